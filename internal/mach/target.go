@@ -1,0 +1,119 @@
+package mach
+
+import "github.com/weft/weft/internal/ir"
+
+// Arch is an instruction set, with all of its CPUs.
+type Arch interface {
+	// Names returns its spellings in a triple or after -march. The first is the usual one.
+	Names() []string
+	CPUs() []string
+	Features() []string
+	// Layout is the data layout of modules that state none.
+	Layout() ir.Layout
+	// HostCPU returns this machine's CPU and features. It reports false on another architecture.
+	HostCPU() (cpu string, features []string, ok bool)
+	// Target returns the code generator for a spec, or an error that names an unknown CPU or feature.
+	Target(spec Spec) (Target, error)
+}
+
+// Spec chooses a Target. Features add up in this order, and each brings or takes along those that it must.
+type Spec struct {
+	Triple       Triple
+	FunctionCPU  string   // "target-cpu", which may be unknown
+	FunctionAttr string   // "target-features", of which unknown ones are ignored
+	CPU          string   // -mcpu
+	Host         []string // the host's features, when running
+	Attr         string   // -mattr
+	Tune         string   // the CPU to model if CPU is empty; may be unknown
+}
+
+// Target is an architecture with a choice of features and a CPU model. It does not change, so workers share it.
+type Target interface {
+	Info() *Info
+	Lowerer
+	Selector
+	Mover
+	// Finish lays out the frame, adds the prologue and the epilogues, resolves every SlotRef and expands
+	// what is left of the target's pseudo-instructions. The blocks are in their final order.
+	Finish(f *Func)
+	// Branch appends the jump to a block, if cond is nil, or else the jumps that the Branches instruction cond
+	// stands for: to the block if its condition equals when, falling through otherwise.
+	Branch(f *Func, out []*Inst, cond *Inst, when bool, to ir.Block) []*Inst
+	// Format appends the instruction as assembly, without indent or newline.
+	Format(out []byte, in *Inst, names Namer) []byte
+	// Timing returns what an allocated instruction takes on the modelled CPU.
+	Timing(in *Inst) Timing
+}
+
+// Info is what shared code knows of a target.
+type Info struct {
+	Spec        Spec
+	CPU         string // the one that is modelled
+	PointerBits int
+	Registers   Registers
+	Model       *Model
+	// VectorBits is the width of the widest fixed vector register, and ScalableBits that of a scalable one
+	// at vscale 1. Either is 0 if there is none.
+	VectorBits, ScalableBits int
+	// LoopAlign and FuncAlign are in bytes.
+	LoopAlign, FuncAlign uint8
+	// PrefersUnsigned says that a promoted fptoui or uitofp stays unsigned even where the signed one would do.
+	PrefersUnsigned bool
+}
+
+// Lowerer tells the legalizer what a target can do. It sees lowered IR: pointers are integers.
+type Lowerer interface {
+	// Holds reports whether one register holds a value of type t. A narrow integer, or a vector of few
+	// lanes, may be held in the low part of a register whose other bits are unknown. Where vectors of i1 are
+	// not held, masks are integer lanes as wide as those they compare or choose.
+	Holds(t ir.Type) bool
+	// Selects reports whether Select takes v as it is. The types of v and its operands are held.
+	Selects(f *ir.Func, v ir.Value) bool
+	// Idiom sees each instruction before legalization, when patterns are still whole and types arbitrary.
+	// It returns a better value for v, or None. What it builds is legalized afterwards.
+	Idiom(b *ir.Builder, v ir.Value) ir.Value
+	// Lower sees an instruction whose types are held, but which the target does not select. It returns the
+	// value, or for a void instruction its replacement, or None for the generic rules. What it builds is
+	// legalized at once, so it may use any operation on any type, as long as that does not lead back to v.
+	Lower(b *ir.Builder, v ir.Value) ir.Value
+	// ReturnsInRegisters reports whether results, split into parts, need no memory.
+	ReturnsInRegisters(results []ir.Slot) bool
+}
+
+// Selector turns legal IR into machine instructions.
+type Selector interface {
+	// ClassOf returns the registers for a type that is held.
+	ClassOf(t ir.Type) Class
+	// Enter emits the code that defines the needed parameters. It runs last.
+	Enter(s *Selection)
+	// Select emits the code of the instruction v, which is neither a phi nor a copy.
+	Select(s *Selection, v ir.Value)
+	// Materialize emits code that puts a constant, or the address of an Alloca, in dst.
+	Materialize(s *Selection, dst VReg, v ir.Value)
+	// Shares reports whether such a value is worth keeping in a register between its uses.
+	Shares(f *ir.Func, v ir.Value) bool
+}
+
+// Mover makes the instructions that the register allocator adds or changes. None may change condition flags.
+type Mover interface {
+	// Move copies a register of class c.
+	Move(f *Func, c Class, to, from Reg) *Inst
+	// Swap exchanges two registers of class c, or returns nil.
+	Swap(f *Func, c Class, a, b Reg) *Inst
+	Spill(f *Func, c Class, slot Ref, from Reg) *Inst
+	Reload(f *Func, c Class, to Reg, slot Ref) *Inst
+	// FoldLoad makes the untied Use number i read size bytes at a SlotRef or ConstantRef instead, and removes
+	// the operand. The later operands move down. It reports false, with no change, if it cannot.
+	FoldLoad(f *Func, in *Inst, i int, from Ref, size int) bool
+	// Retie exchanges the Use number i with the one that the first operand is tied to, and keeps the meaning.
+	// It reports false, with no change, if it cannot.
+	Retie(in *Inst, i int) bool
+	// Untie changes a two-address instruction into one without a tie, where that beats a copy.
+	Untie(f *Func, in *Inst) bool
+}
+
+// Namer spells references in assembly.
+type Namer interface {
+	// AppendRef appends the symbol or label of r, quoted if need be, without what r.Via adds to it.
+	AppendRef(out []byte, r Ref) []byte
+}
