@@ -196,9 +196,10 @@ const (
 
 	// Lowered IR only.
 
-	Machine // the target's own operation: it alone gives Sub and Aux a meaning, and declares effects in Flags
-	Result  // result Aux of a Tuple
-	Pair    // an integer from its low and high halves
+	Machine  // the target's own operation: it alone gives Sub and Aux a meaning, and declares effects in Flags
+	Result   // result Aux of a Tuple
+	Pair     // an integer from its low and high halves
+	SignMask // the top bits of a vector's integer lanes, as an i32, or an i64 for 64 lanes, whose other bits are 0
 
 	// Terminators. Their targets are their block's Succs.
 

@@ -251,6 +251,7 @@ var ops = [NumOps]opInfo{
 	Machine:         {"machine", Variadic, 0},
 	Result:          {"result", 1, pinned},
 	Pair:            {"pair", 2, 0},
+	SignMask:        {"signmask", 1, 0},
 	Br:              {"br", 0, ends | pinned},
 	CondBr:          {"br", 1, ends | pinned},
 	Switch:          {"switch", Variadic, ends | pinned},

@@ -59,6 +59,9 @@ type Info struct {
 	LoopAlign, FuncAlign uint8
 	// PrefersUnsigned says that a promoted fptoui or uitofp stays unsigned even where the signed one would do.
 	PrefersUnsigned bool
+	// VectorISAs are the letters of the vector function ABI whose variants it can call: on x86 b, c, d and e for
+	// SSE2, AVX, AVX2 and AVX-512, and on AArch64 n and s for NEON and SVE.
+	VectorISAs string
 }
 
 // Lowerer tells the legalizer what a target can do. It sees lowered IR: pointers are integers.
