@@ -1,0 +1,59 @@
+package vectorize
+
+import (
+	"strconv"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// LoopReport says what became of one loop, and why.
+type LoopReport struct {
+	Header ir.Block // as numbered when Run began
+	Pos    ir.Pos   // of the header's label
+	Depth  int      // 1 for an outermost loop
+
+	Vectorized bool
+	Shape      // of the chosen code; Width and Interleave are 1 for a scalar loop
+	// Reason is the obstacle for a scalar loop, and otherwise the ground for the choice.
+	Reason string
+	// At is the instruction that stands in the way, if one does, and Remedy what would remove the obstacle.
+	At     ir.Pos
+	Remedy string
+	// Notes lists what the vector code does beyond widening: run-time checks, reductions, gathers, the tail.
+	Notes []string
+	// Candidates are the forms that were priced, the scalar loop first.
+	Candidates []Candidate
+	// Trips is the number of iterations that the prices are for, which is a guess unless TripsKnown.
+	Trips      int
+	TripsKnown bool
+}
+
+// Shape is how many iterations a vector loop runs at once: Interleave vectors of Width lanes, times vscale if
+// it is Scalable.
+type Shape struct {
+	Width      int
+	Scalable   bool
+	Interleave int
+}
+
+// String spells a shape like "8 x 2" or "vscale 4 x 1".
+func (s Shape) String() string {
+	text := strconv.Itoa(s.Width) + " x " + strconv.Itoa(s.Interleave)
+	if s.Scalable {
+		return "vscale " + text
+	}
+	return text
+}
+
+// Candidate is one priced form of a loop.
+type Candidate struct {
+	Shape
+	// Variant tells candidates of one shape apart, such as "gathers" or "scalar division". It may be empty.
+	Variant string
+	// Valid is false if the target cannot compile the candidate, which then has no price.
+	Valid bool
+	// CyclesPerElement is the steady-state cost of one iteration of the source loop.
+	CyclesPerElement float64
+	Bottleneck       string
+	Chosen           bool
+}
