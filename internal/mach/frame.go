@@ -1,5 +1,11 @@
 package mach
 
+import (
+	"math/bits"
+
+	"github.com/weft/weft/internal/ir"
+)
+
 // Frame is a function's stack frame.
 type Frame struct {
 	Slots []Slot
@@ -7,8 +13,12 @@ type Frame struct {
 	Used RegSet
 	// Reserved is the units that the allocator must leave alone in this function, such as a frame pointer.
 	Reserved RegSet
-	// Outgoing is the bytes that calls need for their arguments, at the bottom of the frame.
-	Outgoing int64
+	// Outgoing is the slot at the bottom of the frame that holds the arguments of calls, if any need it.
+	Outgoing Ref
+	// Unnamed is the slot in which a variadic function saves its argument registers, if it does.
+	Unnamed Ref
+	// Scratch is a slot that holds nothing from one instruction to the next, if any needs it.
+	Scratch  Ref
 	HasCalls bool
 	// Dynamic says that the stack pointer moves after the prologue.
 	Dynamic bool
@@ -31,3 +41,64 @@ func (fr *Frame) NewSlot(s Slot) Ref {
 	fr.Slots = append(fr.Slots, s)
 	return Ref{Kind: SlotRef, Index: uint32(len(fr.Slots) - 1)}
 }
+
+// OutgoingArea returns the slot for the arguments of calls, which it grows to a size and an alignment.
+func (fr *Frame) OutgoingArea(size int64, align int) Ref { return fr.grow(&fr.Outgoing, size, align) }
+
+// ScratchArea returns the scratch slot, which it grows to a size and an alignment.
+func (fr *Frame) ScratchArea(size int64, align int) Ref { return fr.grow(&fr.Scratch, size, align) }
+
+func (fr *Frame) grow(ref *Ref, size int64, align int) Ref {
+	if ref.Kind == NoRef {
+		*ref = fr.NewSlot(Slot{})
+	}
+	slot := &fr.Slots[ref.Index]
+	slot.Size, slot.Align = max(slot.Size, size), max(slot.Align, align)
+	return *ref
+}
+
+// Align returns the largest alignment that a slot of fixed size asks for.
+func (fr *Frame) Align() int {
+	align := 1
+	for i := range fr.Slots {
+		if slot := &fr.Slots[i]; !slot.Incoming && !slot.Scalable {
+			align = max(align, slot.Align)
+		}
+	}
+	return align
+}
+
+// Layout gives the slots their offsets, with no alignment above maxAlign. Those of fixed size lie in one area,
+// from the outgoing arguments up, and the scalable ones in another, counted per vscale. It returns both sizes.
+// Small slots come first, where short displacements reach them and little padding is needed.
+func (fr *Frame) Layout(maxAlign int) (fixed, scalable int64) {
+	outgoing := -1
+	if fr.Outgoing.Kind != NoRef {
+		outgoing = int(fr.Outgoing.Index)
+		fixed = fr.Slots[outgoing].Size
+	}
+	var ranks uint
+	for i := range fr.Slots {
+		ranks |= 1 << fr.Slots[i].rank()
+	}
+	for ; ranks != 0; ranks &= ranks - 1 {
+		for i := range fr.Slots {
+			slot, end := &fr.Slots[i], &fixed
+			if slot.Incoming || i == outgoing || slot.rank() != bits.TrailingZeros(ranks) {
+				continue
+			}
+			if slot.Scalable {
+				end = &scalable
+			}
+			slot.Offset = ir.AlignUp(*end, int64(max(1, min(slot.Align, maxAlign))))
+			*end = min(slot.Offset+min(slot.Size, hugeFrame), hugeFrame)
+		}
+	}
+	return fixed, scalable
+}
+
+// hugeFrame is where the size of a frame saturates, far above what any target accepts.
+const hugeFrame = 1 << 60
+
+// rank is the slot's size class.
+func (s *Slot) rank() int { return min(bits.Len64(uint64(max(s.Size, 1)-1)), 12) }

@@ -33,6 +33,7 @@ type Selection struct {
 	waiting []ir.Value // by VReg: the constant that is yet to be put in it
 	hoisted [][]VReg   // by block: the constants of the loops that it leads to
 	spare   []*Inst
+	calls   callState
 }
 
 type placedConst struct {
@@ -53,6 +54,7 @@ func (s *Selection) Run(out *Func, hoistTo []ir.Block) {
 		s.shared = map[placedConst]VReg{}
 	}
 	clear(s.shared)
+	s.calls.reset()
 	for _, b := range out.Order {
 		s.hoisted[b] = s.hoisted[b][:0]
 		s.declarePhis(b)
@@ -325,6 +327,13 @@ func (s *Selection) InLoop() bool { return s.hoistTo[s.Block] != s.Block }
 func (s *Selection) Folds(v ir.Value, op ir.Op) bool {
 	in := s.At(v)
 	return in.Op == op && in.Block == s.Block && s.uses[v] == 1
+}
+
+// IsNear reports whether the instruction v stands in this block or in its innermost loop. Root may then
+// repeat a cheap v, such as a comparison or an address, without keeping its operands alive across a loop.
+func (s *Selection) IsNear(v ir.Value) bool {
+	b := s.At(v).Block
+	return b == s.Block || s.Optimize && b != ir.NoBlock && s.Out.Blocks[b].Loop == s.Out.Blocks[s.Block].Loop
 }
 
 // FoldsLoad reports whether v is a plain load that Root may do itself, as its only user.
