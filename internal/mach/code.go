@@ -1,11 +1,20 @@
 package mach
 
-import "debug/elf"
+import (
+	"debug/elf"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// Assembler is a Target whose output is GNU assembly.
+type Assembler interface {
+	Target
+	Object() *ObjectInfo
+}
 
 // Encoder is a Target that makes machine code, and not only assembly.
 type Encoder interface {
-	Target
-	Object() *ObjectInfo
+	Assembler
 	// Encode appends an instruction that is not a jump to a block.
 	Encode(c *Code, in *Inst)
 	// IsJump reports whether in is a jump to a block, whose length may depend on the distance.
@@ -17,10 +26,37 @@ type Encoder interface {
 	Pad(out []byte, n int) []byte
 }
 
+// JumpFormatter is an Encoder whose assemblers do not lengthen a jump that falls short.
+type JumpFormatter interface {
+	Encoder
+	// FormatJump is Format for the form of a jump that EncodeJump gave size bytes.
+	FormatJump(out []byte, in *Inst, size int, names Namer) []byte
+}
+
+// Describer is an Assembler whose run time needs more than code, such as a GPU's kernel descriptors.
+type Describer interface {
+	Assembler
+	// Describe returns the directives that follow a function's code, and what the module's trailer says of it.
+	Describe(f *Func, names Namer) (directives, record []byte)
+	// Trailer returns the directives that end the module. The records are in the order of the functions.
+	Trailer(m *ir.Module, records [][]byte) []byte
+}
+
+// ModuleWriter is a Target whose output is a language of its own, such as PTX.
+type ModuleWriter interface {
+	Target
+	// Extension is that of its files, with the dot.
+	Extension() string
+	// AppendFunc appends the text of a function.
+	AppendFunc(out []byte, f *Func) []byte
+	// AppendModule appends the whole module, given the text of each function by its GlobalID.
+	AppendModule(out []byte, m *ir.Module, funcs [][]byte) []byte
+}
+
 // Code is machine code in the making.
 type Code struct {
 	Bytes  []byte
-	Fixups []Fixup
+	Fixups []Fixup // in rising order
 }
 
 // Fixup is a place in code that waits for the address of Ref + Addend.
@@ -38,10 +74,23 @@ type Reloc uint32
 type ObjectInfo struct {
 	Machine elf.Machine
 	// The relocations of data: an absolute address, and a distance from the place, of 32 and 64 bits.
+	// One that the machine lacks is 0.
 	Abs32, Abs64, Rel32, Rel64 Reloc
 	// The state of call frame information at a function's entry, in DWARF's register numbers.
 	StackPointer, ReturnAddress uint8
 	// ReturnAddressPushed says that a call leaves the return address on the stack, and not in a register.
 	ReturnAddressPushed bool
-	Comment             string // starts a comment in assembly
+	// NoUnwinding says that the machine has no use for call frame information, and no exceptions.
+	NoUnwinding bool
+	Comment     string // starts a comment in assembly
+	Preamble    string // whole lines that start an assembly file
+
+	Flags uint32 // of the ELF header
+	// StoreAddend, if set, says that relocations have no addend field. It puts one in the four bytes at the place.
+	StoreAddend func(place []byte, t Reloc, addend int64)
+	// CodeMarker, if set, is the mapping symbol that tells a disassembler where code starts.
+	CodeMarker string
+	// Attributes, if set, is the contents of the section of build attributes, which is named AttributesName.
+	Attributes     []byte
+	AttributesName string
 }

@@ -18,6 +18,7 @@ type Func struct {
 	Frame     Frame
 	Constants []Constant
 	Tables    []Table
+	TypeInfos []*ir.Global // see TypeID
 
 	insts         arena[Inst]
 	operands      arena[Operand]
@@ -70,7 +71,7 @@ type Table struct {
 func (f *Func) Reset(source *ir.Func, target Target) {
 	f.IR, f.Target = source, target
 	f.Blocks, f.Order, f.Constants, f.Tables = f.Blocks[:0], f.Order[:0], f.Constants[:0], f.Tables[:0]
-	f.VRegs = append(f.VRegs[:0], VRegInfo{})
+	f.VRegs, f.TypeInfos = append(f.VRegs[:0], VRegInfo{}), f.TypeInfos[:0]
 	f.Frame = Frame{Slots: f.Frame.Slots[:0]}
 	f.insts.reset()
 	f.operands.reset()
@@ -152,6 +153,15 @@ func (f *Func) Constant(data []byte, align int) Ref {
 	}
 	f.Constants[i].Align = max(f.Constants[i].Align, align)
 	return Ref{Kind: ConstantRef, Index: uint32(i)}
+}
+
+// TypeID returns the selector that a landing pad receives when it catches the type info g, or anything if g is nil.
+func (f *Func) TypeID(g *ir.Global) int {
+	i := slices.Index(f.TypeInfos, g)
+	if i < 0 {
+		i, f.TypeInfos = len(f.TypeInfos), append(f.TypeInfos, g)
+	}
+	return i + 1
 }
 
 // SymbolName returns the name of a GlobalRef or an ExternRef.
