@@ -1,0 +1,230 @@
+package emit
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/object"
+)
+
+// frame is what an unwinder needs to know of a function.
+type frame struct {
+	rules       []byte         // DWARF's call frame instructions
+	table       *object.Symbol // its exception table, if it has one
+	personality *object.Symbol // the cell of the routine that reads the table
+}
+
+// DWARF's call frame instructions.
+const (
+	cfaAdvance       = 0x40
+	cfaOffset        = 0x80
+	cfaAdvance1      = 0x02
+	cfaAdvance2      = 0x03
+	cfaAdvance4      = 0x04
+	cfaRememberState = 0x0a
+	cfaRestoreState  = 0x0b
+	cfaDefine        = 0x0c
+	cfaDefineOffset  = 0x0e
+	cfaOffsetSigned  = 0x11
+
+	cfaOperandLimit = 0x40 // of the operand that shares a byte with cfaAdvance or cfaOffset
+	cfaDataFactor   = -4
+)
+
+// The encodings of numbers and pointers in unwind tables.
+const (
+	unsigned32      = 0x03
+	relativePointer = 0x1b // a 32-bit distance from the place
+	indirectPointer = 0x9b // that, to a cell
+	omitted         = 0xff
+)
+
+func isFrameNote(in *mach.Inst) bool { return in.Op >= mach.CFADefine && in.Op <= mach.CFARestore }
+
+// frameState tracks the register of the frame address, so that a change of its offset alone is spelled briefly.
+type frameState struct {
+	base int32 // -1 if unknown
+}
+
+func (m *Module) entryFrame() frameState { return frameState{int32(m.file.Info.StackPointer)} }
+
+// keepsBase notes in, and reports whether it leaves the register as it is.
+func (s *frameState) keepsBase(in *mach.Inst) bool {
+	old := s.base
+	switch in.Op {
+	case mach.CFADefine:
+		s.base = in.Disp
+	case mach.CFARestore:
+		s.base = -1
+	}
+	return s.base == old
+}
+
+func (s *frameState) appendDirective(out []byte, in *mach.Inst) []byte {
+	switch same := s.keepsBase(in); {
+	case in.Op == mach.CFADefine && same:
+		return fmt.Appendf(out, "\t.cfi_def_cfa_offset %d\n", in.Imm)
+	case in.Op == mach.CFADefine:
+		return fmt.Appendf(out, "\t.cfi_def_cfa %d, %d\n", in.Disp, in.Imm)
+	case in.Op == mach.CFASaved:
+		return fmt.Appendf(out, "\t.cfi_offset %d, %d\n", in.Disp, in.Imm)
+	case in.Op == mach.CFARemember:
+		return append(out, "\t.cfi_remember_state\n"...)
+	}
+	return append(out, "\t.cfi_restore_state\n"...)
+}
+
+func (s *frameState) appendRule(out []byte, in *mach.Inst) []byte {
+	switch same := s.keepsBase(in); {
+	case in.Op == mach.CFADefine && same:
+		return binary.AppendUvarint(append(out, cfaDefineOffset), uint64(in.Imm))
+	case in.Op == mach.CFADefine:
+		return binary.AppendUvarint(binary.AppendUvarint(append(out, cfaDefine), uint64(in.Disp)), uint64(in.Imm))
+	case in.Op == mach.CFASaved && in.Disp < cfaOperandLimit && in.Imm <= 0:
+		return binary.AppendUvarint(append(out, cfaOffset|byte(in.Disp)), uint64(in.Imm/cfaDataFactor))
+	case in.Op == mach.CFASaved:
+		return appendSigned(binary.AppendUvarint(append(out, cfaOffsetSigned), uint64(in.Disp)), in.Imm/cfaDataFactor)
+	case in.Op == mach.CFARemember:
+		return append(out, cfaRememberState)
+	}
+	return append(out, cfaRestoreState)
+}
+
+// appendSigned appends a signed LEB128 number.
+func appendSigned(out []byte, n int64) []byte {
+	for ; n < -0x40 || n >= 0x40; n >>= 7 {
+		out = append(out, byte(n)|0x80)
+	}
+	return append(out, byte(n)&0x7f)
+}
+
+// frameRules encodes the notes of a function of size bytes.
+func (e *Emitter) frameRules(size int) []byte {
+	out, state, at := e.scratch[:0], e.mod.entryFrame(), 0
+	for _, n := range e.notes {
+		next := e.offset(n.mark)
+		if next == size {
+			break
+		}
+		switch step := next - at; {
+		case step == 0:
+		case step < cfaOperandLimit:
+			out = append(out, cfaAdvance|byte(step))
+		case step < 1<<8:
+			out = append(out, cfaAdvance1, byte(step))
+		case step < 1<<16:
+			out = binary.LittleEndian.AppendUint16(append(out, cfaAdvance2), uint16(step))
+		default:
+			out = binary.LittleEndian.AppendUint32(append(out, cfaAdvance4), uint32(step))
+		}
+		out, at = state.appendRule(out, n.in), next
+	}
+	e.scratch = out
+	return bytes.Clone(out)
+}
+
+// dataBuilder collects the bytes and references of an atom.
+type dataBuilder struct {
+	bytes []byte
+	refs  []object.Ref
+}
+
+func (d *dataBuilder) word(n int) { d.bytes = binary.LittleEndian.AppendUint32(d.bytes, uint32(n)) }
+
+// distance appends the 32-bit distance to target from base, or from the place itself if base is nil.
+func (d *dataBuilder) distance(target, base *object.Symbol) {
+	d.refs = append(d.refs, object.Ref{Offset: uint64(len(d.bytes)), Size: 4, Relative: base == nil, Target: target, Base: base})
+	d.word(0)
+}
+
+// fill hands the data to an atom.
+func (d *dataBuilder) fill(a *object.Atom) {
+	a.Size, a.Refs, a.Chunks = uint64(len(d.bytes)), d.refs, make([]ir.Chunk, 0, len(d.refs)+1)
+	at := uint64(0)
+	add := func(end uint64) {
+		if at < end {
+			a.Chunks = append(a.Chunks, ir.Chunk{Offset: at, Bytes: d.bytes[at:end]})
+		}
+	}
+	for _, r := range d.refs {
+		add(r.Offset)
+		at = r.Offset + uint64(r.Size)
+	}
+	add(a.Size)
+}
+
+// addFrames adds .eh_frame: an entry for each function, after the common entry for its personality.
+// An assembler builds its own.
+func (m *Module) addFrames() {
+	if m.assembly || m.file.Info.NoUnwinding {
+		return
+	}
+	var d dataBuilder
+	common := map[*object.Symbol]int{}
+	for i := range m.globals {
+		g := &m.globals[i]
+		if !g.placed || m.source.Globals[i].Kind != ir.Function || g.atom.Size == 0 {
+			continue
+		}
+		at, ok := common[g.frame.personality]
+		if !ok {
+			at, common[g.frame.personality] = len(d.bytes), len(d.bytes)
+			m.addCommonEntry(&d, g.frame.personality)
+		}
+		start := len(d.bytes)
+		d.word(0)
+		d.word(start + 4 - at)
+		d.distance(&object.Symbol{Atom: &g.atom}, nil)
+		d.word(int(g.atom.Size))
+		if g.frame.table == nil {
+			d.bytes = append(d.bytes, 0)
+		} else {
+			d.bytes = append(d.bytes, 4)
+			d.distance(&object.Symbol{Atom: g.frame.table.Atom}, nil)
+		}
+		d.bytes = append(d.bytes, g.frame.rules...)
+		m.closeEntry(&d, start)
+	}
+	if len(d.bytes) > 0 {
+		atom := &object.Atom{Section: frameSection, Align: uint64(m.file.PointerSize)}
+		d.fill(atom)
+		m.file.Atoms = append(m.file.Atoms, atom)
+	}
+}
+
+func (m *Module) addCommonEntry(d *dataBuilder, personality *object.Symbol) {
+	const version, codeFactor = 1, 1
+	info, start, augmentation := m.file.Info, len(d.bytes), "zR\x00"
+	if personality != nil {
+		augmentation = "zPLR\x00"
+	}
+	d.word(0)
+	d.word(0)
+	d.bytes = append(append(d.bytes, version), augmentation...)
+	d.bytes = append(appendSigned(append(d.bytes, codeFactor), cfaDataFactor), info.ReturnAddress)
+	if personality == nil {
+		d.bytes = append(d.bytes, 1, relativePointer)
+	} else {
+		d.bytes = append(d.bytes, 7, indirectPointer)
+		d.distance(personality, nil)
+		d.bytes = append(d.bytes, relativePointer, relativePointer)
+	}
+	state, pushed := frameState{-1}, int64(0)
+	if info.ReturnAddressPushed {
+		pushed = int64(m.file.PointerSize)
+	}
+	d.bytes = state.appendRule(d.bytes, &mach.Inst{Op: mach.CFADefine, Disp: int32(info.StackPointer), Imm: pushed})
+	if info.ReturnAddressPushed {
+		d.bytes = state.appendRule(d.bytes, &mach.Inst{Op: mach.CFASaved, Disp: int32(info.ReturnAddress), Imm: -pushed})
+	}
+	m.closeEntry(d, start)
+}
+
+// closeEntry pads the entry from start on, and fills in its length. Padding between sections would read as the end.
+func (m *Module) closeEntry(d *dataBuilder, start int) {
+	d.bytes = append(d.bytes, make([]byte, -len(d.bytes)&(m.file.PointerSize-1))...)
+	binary.LittleEndian.PutUint32(d.bytes[start:], uint32(len(d.bytes)-start-4))
+}
