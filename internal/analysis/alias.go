@@ -1,0 +1,182 @@
+package analysis
+
+import "github.com/weft/weft/internal/ir"
+
+// Aliases tells whether accesses to memory may meet. It stays valid while a pass changes the function,
+// as long as the pass gives no pointer a new way to escape.
+type Aliases struct {
+	f       *ir.Func
+	escapes []bool // indexed by Value; empty until a query needs it
+}
+
+// Reset starts on f, at no cost.
+func (a *Aliases) Reset(f *ir.Func) { a.f, a.escapes = f, a.escapes[:0] }
+
+// Distinct reports whether two locations never share a byte, even where their addresses come from different
+// iterations of a loop. It ignores offsets and sizes.
+func (a *Aliases) Distinct(x, y *Location) bool {
+	if a.distinctTags(x.Tag, y.Tag) {
+		return true
+	}
+	return x.Object != y.Object && (a.excludes(x.Object, y.Object) || a.excludes(y.Object, x.Object))
+}
+
+// MayAlias reports whether two locations may share a byte, given that a value in both addresses is the same number.
+func (a *Aliases) MayAlias(x, y *Location) bool {
+	if x.SameTerms(y.Address) && x.Size != AnySize && y.Size != AnySize {
+		distance := ir.SignExtend(uint64(y.Offset-x.Offset), a.f.Type(x.Base).ElemBits())
+		return distance < x.Size && distance > -y.Size
+	}
+	return !a.Distinct(x, y)
+}
+
+func (a *Aliases) distinctTags(x, y ir.AliasTag) bool {
+	return x != y && x != 0 && y != 0 && !a.descends(x, y) && !a.descends(y, x)
+}
+
+// descends reports whether ancestor may lie above tag.
+func (a *Aliases) descends(tag, ancestor ir.AliasTag) bool {
+	for n := 0; n < maxSteps && tag != ancestor && tag != 0; n++ {
+		tag = a.f.Module.AliasTags[tag].Parent
+	}
+	return tag != 0
+}
+
+// excludes reports whether x is an object that the different pointer y cannot be derived from.
+func (a *Aliases) excludes(x, y ir.Value) bool {
+	f := a.f
+	if g, h := f.GlobalOf(x), f.GlobalOf(y); g != nil {
+		return h != nil && g.Kind == ir.Variable && h.Kind == ir.Variable
+	} else if !IsLocalObject(f, x) {
+		return false
+	}
+	switch f.Op(y) {
+	case ir.Param, ir.Symbol, ir.Alloca, ir.DynAlloca:
+		return true
+	}
+	return IsLocalObject(f, y) || !derives(f.Op(y)) && f.Op(y) != ir.Const && !a.Escapes(x)
+}
+
+// IsLocalObject reports whether all that this function does to an object goes through pointers derived from v.
+func IsLocalObject(f *ir.Func, v ir.Value) bool {
+	switch in := f.At(v); in.Op {
+	case ir.Alloca, ir.DynAlloca:
+		return true
+	case ir.Param:
+		return f.Sig.Params[in.Aux].Attrs&(ir.NoAlias|ir.ByVal) != 0
+	case ir.Call, ir.Invoke:
+		results := f.Signature(v).Results
+		return len(results) == 1 && results[0].Attrs&ir.NoAlias != 0
+	}
+	return false
+}
+
+// Escapes reports whether some pointer into an object may exist that Object does not trace back to it.
+func (a *Aliases) Escapes(object ir.Value) bool {
+	if !IsLocalObject(a.f, object) {
+		return true
+	}
+	if len(a.escapes) == 0 {
+		a.findEscapes()
+	}
+	return int(object) >= len(a.escapes) || a.escapes[object]
+}
+
+func (a *Aliases) findEscapes() {
+	f := a.f
+	a.escapes = ir.Resize(a.escapes, len(f.Insts))
+	for b := range f.Blocks {
+		for _, v := range f.Blocks[b].Insts {
+			for i, arg := range f.Args(v) {
+				if !f.Type(arg).IsPtr() || onlyAccesses(f, v, i) {
+					continue
+				}
+				object := Object(f, arg)
+				if op := f.Op(v); IsLocalObject(f, object) && (op != ir.Phi && !derives(op) || Object(f, v) != object) {
+					a.escapes[object] = true
+				}
+			}
+		}
+	}
+}
+
+// onlyAccesses reports whether v makes no other pointer of its operand i.
+func onlyAccesses(f *ir.Func, v ir.Value, i int) bool {
+	switch op := f.Op(v); op {
+	case ir.MemCopy, ir.MemMove, ir.LifetimeStart, ir.LifetimeEnd, ir.Prefetch, ir.ICmp, ir.Copy:
+		return true
+	case ir.Call, ir.Invoke:
+		return i > 0 && f.Signature(v).Params[i-1].Attrs&(ir.NoCapture|ir.ByVal) != 0
+	default:
+		return op.IsAccess() && i == 0
+	}
+}
+
+// IsConstant reports whether nothing writes a location while the function runs.
+func (a *Aliases) IsConstant(l *Location) bool {
+	if in := a.f.At(l.Object); in.Op == ir.Param {
+		const frozen = ir.NoAlias | ir.ReadOnly
+		return a.f.Sig.Params[in.Aux].Attrs&frozen == frozen
+	}
+	g := a.f.GlobalOf(l.Object)
+	return g != nil && g.Kind == ir.Variable && g.Constant
+}
+
+// MayWrite reports whether the instruction v may change a location, or let another thread's change be seen.
+func (a *Aliases) MayWrite(v ir.Value, l *Location) bool {
+	in := a.f.At(v)
+	switch {
+	case !in.Writes() || in.Op == ir.Prefetch || a.IsConstant(l):
+		return false
+	case in.Op == ir.LifetimeStart || in.Op == ir.LifetimeEnd:
+		object := At(a.f, a.f.Arg(v, 0), AnySize)
+		return !a.Distinct(&object, l)
+	case in.Op == ir.Call || in.Op == ir.Invoke:
+		return a.callTouches(v, l, ir.NoWrite, ir.ReadOnly|ir.ByVal)
+	case in.Op.IsAccess() && !in.Has(ir.Volatile):
+		written := Locate(a.f, v)
+		return a.MayAlias(&written, l)
+	}
+	return true
+}
+
+// MayRead reports whether the instruction v may depend on what a location holds. It does not count that v may
+// leave the function.
+func (a *Aliases) MayRead(v ir.Value, l *Location) bool {
+	in := a.f.At(v)
+	switch {
+	case !in.Reads():
+		return false
+	case in.Op == ir.Call || in.Op == ir.Invoke:
+		return a.callTouches(v, l, 0, 0)
+	case !in.Op.IsAccess() || in.Has(ir.Volatile):
+		return true
+	}
+	read := Locate(a.f, v)
+	if in.Op == ir.MemCopy || in.Op == ir.MemMove {
+		read = Source(a.f, v)
+	}
+	return a.MayAlias(&read, l)
+}
+
+// callTouches reports whether a call may reach a location, where some attributes of it or of an argument say no.
+// A callee may synchronize with other threads, so only an object that has not escaped is out of its reach.
+func (a *Aliases) callTouches(call ir.Value, l *Location, never ir.FuncAttrs, neverThrough ir.Attrs) bool {
+	sig := a.f.Signature(call)
+	switch {
+	case sig.Attrs&(ir.ReturnsTwice|ir.Convergent) != 0:
+		return true
+	case sig.Attrs&never != 0:
+		return false
+	case sig.Attrs&ir.ArgMemOnly == 0 && a.Escapes(l.Object) || call == l.Object:
+		return true
+	}
+	for i, arg := range a.f.Args(call)[1:] {
+		if a.f.Type(arg).IsPtr() && sig.Params[i].Attrs&neverThrough == 0 {
+			if passed := (Location{Object: Object(a.f, arg)}); !a.Distinct(&passed, l) {
+				return true
+			}
+		}
+	}
+	return false
+}
