@@ -1,0 +1,161 @@
+package x86
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+var (
+	condNames   = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
+	viaSuffixes = [...]string{viaPLT: "@PLT", viaGOT: "@GOTPCREL", viaTPOff: "@TPOFF", viaGOTTPOff: "@GOTTPOFF", viaTLSGD: "@TLSGD"}
+)
+
+// Format appends the instruction in AT&T syntax.
+func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
+	r := &rows[in.Op]
+	fs, legacy := r.fields(in), t.isLegacy(r)
+	out = r.appendName(out, in, legacy)
+	separator := "\t"
+	next := func() {
+		out, separator = append(out, separator...), ", "
+	}
+	if r.is(imm8 | immSized | imm64) {
+		next()
+		out = strconv.AppendInt(append(out, '$'), r.printedImm(in), 10)
+	}
+	if r.is(relative) {
+		next()
+		return appendSymbol(out, in, names)
+	}
+	for _, f := range slices.Backward(r.layout[:]) {
+		if f == noField || f == tiedField || f == vexField && legacy {
+			continue
+		}
+		next()
+		if r.is(indirect) {
+			out = append(out, '*')
+		}
+		if f == rmField && in.Form&inMemory != 0 {
+			out = r.appendAddress(out, in, &fs, names)
+		} else {
+			out = appendRegName(append(out, '%'), fs.of[f], r.operandBytes(in, f, fs.of[f]))
+		}
+	}
+	if in.Form&masked != 0 {
+		out = append(appendRegName(append(out, " {%"...), fs.mask, 0), '}')
+	}
+	if in.Form&zeroing != 0 {
+		out = append(out, " {z}"...)
+	}
+	return out
+}
+
+func (r *row) appendName(out []byte, in *mach.Inst, legacy bool) []byte {
+	if in.Form&locked != 0 {
+		out = append(out, "lock "...)
+	}
+	name, evexName, differs := strings.Cut(r.name, " ")
+	switch {
+	case differs && isEVEX(r, in):
+		name = evexName
+	case r.is(simd) && !legacy:
+		out = append(out, 'v')
+	}
+	out = append(out, name...)
+	if r.is(conditional) {
+		out = append(out, condNames[in.Cond]...)
+	}
+	switch {
+	case r.is(sized):
+		out = append(out, "bwlq"[ir.Log2(int(in.Size))])
+	case r.is(maskSized):
+		out = append(out, "bwdq"[ir.Log2(int(in.Size))])
+	case r.is(halfReg) && !r.is(vectorIndex) && !legacy && in.Form&inMemory != 0 && in.Size < 64:
+		out = append(out, "xy"[in.Size/32]) // both lengths write an xmm register
+	}
+	return out
+}
+
+func (r *row) printedImm(in *mach.Inst) int64 {
+	switch {
+	case r.is(imm8):
+		return int64(uint8(in.Imm))
+	case r.is(sized):
+		return ir.SignExtend(uint64(in.Imm), 8*int(in.Size))
+	}
+	return int64(uint32(in.Imm))
+}
+
+// operandBytes returns the size by which the register in a field is named.
+func (r *row) operandBytes(in *mach.Inst, f field, reg mach.Reg) int {
+	size := int(in.Size)
+	switch {
+	case f == countField:
+		return 1
+	case isGPR(reg) && r.is(simd|vexOnly) && !r.is(sized):
+		return 4 << bit(r.code&w1 != 0, 0)
+	case f == rmField || f == opcodeField:
+		return r.rmBytes(in.Size)
+	case r.is(halfReg):
+		return size / 2
+	}
+	return size
+}
+
+func appendSymbol(out []byte, in *mach.Inst, names mach.Namer) []byte {
+	out = append(names.AppendRef(out, in.Ref), viaSuffixes[in.Ref.Via]...)
+	if in.Disp > 0 {
+		out = append(out, '+')
+	}
+	if in.Disp != 0 {
+		out = strconv.AppendInt(out, int64(in.Disp), 10)
+	}
+	return out
+}
+
+func (r *row) appendAddress(out []byte, in *mach.Inst, fs *fields, names mach.Namer) []byte {
+	if in.Form&threadSegment != 0 {
+		out = append(out, "%fs:"...)
+	}
+	hasRegs := fs.base != mach.NoReg || fs.index != mach.NoReg
+	switch {
+	case in.Ref.Kind != mach.NoRef:
+		out = appendSymbol(out, in, names)
+		if in.Ref.Via != viaTPOff && !hasRegs {
+			out = append(out, "(%rip)"...)
+		}
+	case in.Disp != 0 || !hasRegs:
+		out = strconv.AppendInt(out, int64(in.Disp), 10)
+	}
+	if hasRegs {
+		out = append(out, '(')
+		if fs.base != mach.NoReg {
+			out = appendRegName(append(out, '%'), fs.base, 8)
+		}
+		if fs.index != mach.NoReg {
+			out = appendRegName(append(out, ",%"...), fs.index, r.indexBytes(in))
+			if in.Scale > 1 {
+				out = append(out, ',', '0'+in.Scale)
+			}
+		}
+		out = append(out, ')')
+	}
+	if in.Form&broadcast != 0 {
+		out = append(strconv.AppendInt(append(out, "{1to"...), int64(in.Size/r.lane), 10), '}')
+	}
+	return out
+}
+
+func (r *row) indexBytes(in *mach.Inst) int {
+	switch {
+	case r.is(halfIndex):
+		return int(in.Size) / 2
+	case r.is(vectorIndex):
+		return int(in.Size)
+	}
+	return 8
+}

@@ -1,0 +1,124 @@
+package x86
+
+import (
+	"strconv"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+// The registers, in the order of their encodings within each bank.
+const (
+	rax mach.Reg = 1 + iota
+	rcx
+	rdx
+	rbx
+	rsp
+	rbp
+	rsi
+	rdi
+	r8
+	r9
+	r10
+	r11
+	r12
+	r13
+	r14
+	r15
+	xmm0
+	k0       = xmm0 + 32
+	numUnits = k0 + 8
+)
+
+// The register classes.
+const (
+	gpr    mach.Class = 1 + iota
+	vec64             // a scalar float or a short vector
+	vec128            // also x86_fp80 and fp128
+	vec256
+	vec512
+	vecLow // what an instruction without an EVEX form can name; only ever a Limit
+	masks  // not k0, which cannot mask
+)
+
+func isGPR(r mach.Reg) bool { return r < xmm0 }
+
+func isXMM(r mach.Reg) bool { return r >= xmm0 && r < k0 }
+
+// number returns a register's encoding.
+func number(r mach.Reg) byte {
+	switch {
+	case r >= k0:
+		return byte(r - k0)
+	case r >= xmm0:
+		return byte(r - xmm0)
+	}
+	return byte(r - rax)
+}
+
+var gprNames = [4][16]string{
+	{"al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"},
+	{"ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"},
+	{"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d", "r15d"},
+	{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"},
+}
+
+// appendRegName appends the name of the part of r that has at least size bytes.
+func appendRegName(out []byte, r mach.Reg, size int) []byte {
+	switch {
+	case isGPR(r):
+		return append(out, gprNames[ir.Log2(size)][number(r)]...)
+	case !isXMM(r):
+		out = append(out, 'k')
+	default:
+		out = append(out, "xyz"[size/32], 'm', 'm')
+	}
+	return strconv.AppendInt(out, int64(number(r)), 10)
+}
+
+func regRange(first mach.Reg, n int) []mach.Reg {
+	regs := make([]mach.Reg, n)
+	for i := range regs {
+		regs[i] = first + mach.Reg(i)
+	}
+	return regs
+}
+
+func (t *Target) registers() mach.Registers {
+	vectors := regRange(xmm0, 16)
+	if t.has(avx512) {
+		vectors = regRange(xmm0, 32)
+	}
+	names := make([]string, numUnits)
+	for r := rax; r < numUnits; r++ {
+		names[r] = string(appendRegName(nil, r, 8))
+	}
+	return mach.Registers{
+		Classes: []mach.ClassInfo{
+			gpr:    {Name: "gpr", Units: 1, Bytes: 8, Regs: []mach.Reg{rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbx, r14, r15, r12, r13, rbp}},
+			vec64:  {Name: "vec64", Units: 1, Bytes: 8, Regs: vectors},
+			vec128: {Name: "vec128", Units: 1, Bytes: 16, Regs: vectors},
+			vec256: {Name: "vec256", Units: 1, Bytes: 32, Regs: vectors},
+			vec512: {Name: "vec512", Units: 1, Bytes: 64, Regs: vectors},
+			vecLow: {Name: "veclow", Units: 1, Bytes: 32, Regs: vectors[:16]},
+			masks:  {Name: "mask", Units: 1, Bytes: 8, Regs: regRange(k0+1, 7)},
+		},
+		Names: names,
+		Saved: mach.SetOf(rbx, rbp, r12, r13, r14, r15),
+	}
+}
+
+// ClassOf returns the registers for a type that is held.
+func (t *Target) ClassOf(ty ir.Type) mach.Class {
+	switch {
+	case !ty.IsVector() && !ty.IsFloat():
+		return gpr
+	case ty.IsBool():
+		return masks
+	}
+	return vectorClass(ty.Bytes())
+}
+
+func vectorClass(bytes int) mach.Class {
+	return vec64 + mach.Class(ir.Log2(ir.CeilPow2(max(8, bytes)))-3)
+}

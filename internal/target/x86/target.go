@@ -1,0 +1,190 @@
+package x86
+
+import (
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+// Arch is x86-64.
+type Arch struct{}
+
+// Names returns the spellings of x86-64.
+func (Arch) Names() []string { return []string{"x86_64", "x86-64", "amd64", "x86_64h"} }
+
+// Layout returns the data layout of the System V ABI.
+func (Arch) Layout() ir.Layout { return ir.Layout{} }
+
+// Features returns the extensions that weft uses.
+func (Arch) Features() []string { return (^features(0)).names() }
+
+// CPUs returns the names that -mcpu takes.
+func (Arch) CPUs() []string {
+	var names []string
+	for _, c := range cpus {
+		names = append(names, strings.Fields(c.names)...)
+	}
+	return names
+}
+
+// Target is x86-64 with a choice of features and a CPU model.
+type Target struct {
+	info     mach.Info
+	features features
+}
+
+// Target returns the code generator for a spec.
+func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
+	fs, model, err := a.resolve(spec)
+	if err != nil {
+		return nil, err
+	}
+	if fs&avx512 != avx512 {
+		fs = fs.without(avx512F)
+	}
+	t := &Target{features: fs}
+	t.info = mach.Info{
+		Spec: spec, CPU: model, PointerBits: 64, Registers: t.registers(), Model: modelOf(model),
+		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16,
+	}
+	return t, nil
+}
+
+func (a Arch) resolve(spec mach.Spec) (fs features, model string, err error) {
+	own := cpuNamed(spec.FunctionCPU)
+	if own != nil {
+		fs = own.features
+	}
+	fs, _ = fs.apply(spec.FunctionAttr, false)
+	name, host := spec.CPU, spec.Host
+	if name == "native" {
+		var ok bool
+		if name, host, ok = a.HostCPU(); !ok {
+			return 0, "", fmt.Errorf("-mcpu=native: this machine is not x86-64")
+		}
+	}
+	chosen := cpuNamed(name)
+	if chosen != nil {
+		fs |= chosen.features
+	} else if name != "" {
+		return 0, "", fmt.Errorf("unknown x86-64 CPU %q; `weft targets` lists the known ones", name)
+	}
+	fs, _ = fs.apply(strings.Join(host, ","), false)
+	if fs, err = fs.apply(spec.Attr, true); err != nil {
+		return 0, "", err
+	}
+	c := cmp.Or(chosen, cpuNamed(spec.Tune), own, &cpus[0])
+	if fs&(avx2|avx512F)&^c.features != 0 && c.model != "skylake-avx512" && c.model != "sapphirerapids" && c.model != "znver4" {
+		c = cpuNamed(nearestCPU(fs, false)) // an older model knows nothing of these instructions
+	}
+	return fs, c.model, nil
+}
+
+// Info returns what shared code knows of the target.
+func (t *Target) Info() *mach.Info { return &t.info }
+
+var objectInfo = mach.ObjectInfo{
+	Machine: elf.EM_X86_64,
+	Abs32:   mach.Reloc(elf.R_X86_64_32), Abs64: mach.Reloc(elf.R_X86_64_64),
+	Rel32: mach.Reloc(elf.R_X86_64_PC32), Rel64: mach.Reloc(elf.R_X86_64_PC64),
+	StackPointer: 7, ReturnAddress: 16, ReturnAddressPushed: true, Comment: "#",
+}
+
+// Object returns what object files need to know of x86-64.
+func (t *Target) Object() *mach.ObjectInfo { return &objectInfo }
+
+func (t *Target) has(fs features) bool { return t.features&fs == fs }
+
+// vectorBytes returns the size of the widest vector register.
+func (t *Target) vectorBytes() int {
+	switch {
+	case t.has(avx512):
+		return 64
+	case t.has(avx):
+		return 32
+	}
+	return 16
+}
+
+// Holds reports whether one register holds a value of type ty.
+func (t *Target) Holds(ty ir.Type) bool {
+	bits := ty.ElemBits()
+	sized := bits >= 8 && bits <= 64 && ir.IsPow2(bits)
+	switch {
+	case !ty.IsVector():
+		return ty.IsFloat() || ty.IsInt() && (sized || bits == 1)
+	case ty.IsScalable() || ty.Lanes() == 1 || !ir.IsPow2(ty.Lanes()):
+		return false
+	case ty.IsBool():
+		return t.has(avx512) && ty.Lanes() <= 64
+	}
+	return sized && ty.Bytes() <= t.vectorBytes()
+}
+
+// Selects reports whether Select takes v as it is.
+func (t *Target) Selects(f *ir.Func, v ir.Value) bool {
+	if isVectorWork(f, v) {
+		return t.selectsVector(f, v)
+	}
+	return t.selectsScalar(f, v)
+}
+
+// Lower rewrites an instruction that the target does not select.
+func (t *Target) Lower(b *ir.Builder, v ir.Value) ir.Value {
+	if isVectorWork(b.Func, v) {
+		return lowering{b, t}.lower(v)
+	}
+	return t.lowerScalar(b, v)
+}
+
+// Select emits the code of v.
+func (t *Target) Select(s *mach.Selection, v ir.Value) {
+	if isVectorWork(s.Func, v) {
+		selector{s, t}.selectVector(v)
+	} else {
+		selector{s, t}.selectScalar(v)
+	}
+}
+
+// Materialize emits code that puts a constant, or the address of an Alloca, in dst.
+func (t *Target) Materialize(s *mach.Selection, dst mach.VReg, v ir.Value) {
+	if t.ClassOf(s.Type(v)) == gpr {
+		selector{s, t}.scalarConstant(dst, v)
+	} else {
+		selector{s, t}.vectorConstant(dst, v)
+	}
+}
+
+// Shares reports whether a constant is worth keeping in a register between its uses.
+func (t *Target) Shares(f *ir.Func, v ir.Value) bool {
+	return t.ClassOf(f.Type(v)) != gpr || t.sharesScalar(f, v)
+}
+
+// isVectorWork reports whether v computes in vector or mask registers. Calls, returns, atomics, x87
+// arithmetic and the comparison of two scalar floats count as scalar work.
+func isVectorWork(f *ir.Func, v ir.Value) bool {
+	in := f.At(v)
+	t := in.Type
+	switch in.Op {
+	case ir.Machine, ir.Gather, ir.Scatter, ir.MaskedStore, ir.CompressStore:
+		return true
+	case ir.Call, ir.Invoke, ir.Ret, ir.Result, ir.VaArg, ir.AtomicRMW, ir.CmpXchg, ir.Barrier, ir.Opaque:
+		return false
+	case ir.FCmp:
+		return t.IsVector()
+	case ir.Store:
+		t = f.Type(f.Arg(v, 1))
+	}
+	from := t
+	if args := f.Args(v); len(args) > 0 {
+		from = f.Type(args[0])
+	}
+	if t == ir.FP80 && in.Op != ir.Select || from == ir.FP80 {
+		return false
+	}
+	return t.IsVector() || t.IsFloat() || from.IsVector() || from.IsFloat()
+}
