@@ -12,6 +12,12 @@ const (
 	Keep                 // its Uses must be in registers here
 	Jump                 // ends a block with one successor; Target.Branch replaces it, unless the successor is next
 
+	// The parts of a register of several units. The allocator drops these or makes them Moves.
+
+	Join   // a Def, then the Uses that fill it from its first unit on
+	Split  // Defs, then a Use: they are its consecutive parts, from its unit Imm on
+	Insert // a Def tied to the first Use, with the second Use in place of the part at unit Imm
+
 	// Call frame information, in effect from the end of the instruction before. Disp is a DWARF register number.
 
 	CFADefine   // the frame address is register Disp + Imm

@@ -28,6 +28,30 @@ func (s *RegSet) Add(r Reg) { s[r/64] |= 1 << (r % 64) }
 // Has reports whether the unit is in the set.
 func (s *RegSet) Has(r Reg) bool { return s[r/64]>>(r%64)&1 != 0 }
 
+// AddRange adds the n units from r on.
+func (s *RegSet) AddRange(r Reg, n int) {
+	for ; n > 0; n, r = n-1, r+1 {
+		s.Add(r)
+	}
+}
+
+// HasAny reports whether one of the n units from r on is in the set.
+func (s *RegSet) HasAny(r Reg, n int) bool {
+	for ; n > 0; n, r = n-1, r+1 {
+		if s.Has(r) {
+			return true
+		}
+	}
+	return false
+}
+
+// AddAll adds the units of another set.
+func (s *RegSet) AddAll(other *RegSet) {
+	for i, word := range other {
+		s[i] |= word
+	}
+}
+
 // Class is an index into Registers.Classes. 0 is no class.
 type Class uint8
 
@@ -46,6 +70,9 @@ type Registers struct {
 	Classes []ClassInfo // indexed by Class
 	Names   []string    // indexed by unit, for dumps
 	Saved   RegSet      // units that a function must restore if it changes them, so they cost more to use
+	// HalfSaved is the part of Saved of which a call keeps only the low HalfBytes of each unit.
+	HalfSaved RegSet
+	HalfBytes int
 }
 
 // VReg is a virtual register: an index into Func.VRegs. 0 is none.
@@ -55,6 +82,8 @@ type VReg uint32
 type VRegInfo struct {
 	Class Class
 	// Remat, if set, computes the value from no register, so the allocator may repeat it instead of spilling.
+	// Its first operand is the Def. One that Loads a ConstantRef with no Disp must leave those bytes, as they
+	// are, in the low part of the register: the load may be folded into a user.
 	// A register that only phis use may have it as its sole definition, standing in no block.
 	Remat *Inst
 }

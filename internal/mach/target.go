@@ -99,10 +99,11 @@ type Selector interface {
 
 // Mover makes the instructions that the register allocator adds or changes. None may change condition flags.
 type Mover interface {
-	// Move copies a register of class c.
+	// Move copies a register of class c. Two registers of several units may overlap.
 	Move(f *Func, c Class, to, from Reg) *Inst
 	// Swap exchanges two registers of class c, or returns nil.
 	Swap(f *Func, c Class, a, b Reg) *Inst
+	// Spill, Reload and FoldLoad keep the slot in Inst.Ref, where the allocator renumbers it.
 	Spill(f *Func, c Class, slot Ref, from Reg) *Inst
 	Reload(f *Func, c Class, to Reg, slot Ref) *Inst
 	// FoldLoad makes the untied Use number i read size bytes at a SlotRef or ConstantRef instead, and removes
