@@ -1,0 +1,269 @@
+package text
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// calls is the state of the call or function head being read, and the tables that calls share.
+type calls struct {
+	sig        ir.Signature
+	args       []ir.Value // the callee, then the arguments; None for metadata
+	strings    []string   // the metadata strings among the arguments
+	fixed      []ir.Type
+	signatures map[uint64]*ir.Signature
+	intrinsics map[string]*intrinsic
+}
+
+func (p *parser) startSignature() *ir.Signature {
+	p.sig = ir.Signature{Params: p.sig.Params[:0], Results: p.sig.Results[:0]}
+	return &p.sig
+}
+
+func (p *parser) setResult(pos ir.Pos, result ir.Slot) {
+	if result.Type != ir.Void {
+		p.checkValueType(pos, result.Type)
+		p.sig.Results = append(p.sig.Results, result)
+	}
+}
+
+func sameSignature(a, b *ir.Signature) bool {
+	return a.Conv == b.Conv && a.Attrs == b.Attrs && a.Variadic == b.Variadic && a.Fixed == b.Fixed &&
+		slices.Equal(a.Params, b.Params) && slices.Equal(a.Results, b.Results)
+}
+
+// sharedSignature returns a lasting copy of p.sig, which equal signatures share.
+func (p *parser) sharedSignature() *ir.Signature {
+	hash := uint64(p.sig.Attrs) | uint64(p.sig.Fixed)<<32 | uint64(p.sig.Conv)<<56 | uint64(len(p.sig.Results))<<60
+	for _, slots := range [...][]ir.Slot{p.sig.Results, p.sig.Params} {
+		for i := range slots {
+			s := &slots[i]
+			hash = (hash ^ hash>>29 ^ uint64(s.Type) ^ uint64(s.Attrs)<<32) * 0x9e3779b97f4a7c15
+			hash += s.Deref<<8 + uint64(s.Align) + uint64(s.Pointee)<<32
+		}
+	}
+	if known := p.signatures[hash]; known != nil && sameSignature(known, &p.sig) {
+		return known
+	}
+	sig := p.sig
+	slots := slices.Concat(sig.Params, sig.Results)
+	sig.Params, sig.Results = slices.Clip(slots[:len(sig.Params)]), slices.Clip(slots[len(sig.Params):])
+	p.signatures[hash] = &sig
+	return &sig
+}
+
+// call reads a call or an invoke.
+func (p *parser) call(op ir.Op, flags ir.Flags) ir.Value {
+	flags |= p.flags(ir.Call)
+	sig := p.startSignature()
+	sig.Conv = p.convention()
+	stated := p.callType()
+	if p.text == "asm" {
+		return p.inlineAsm(op)
+	}
+	callee, known := ir.None, (*intrinsic)(nil)
+	if p.kind == tokGlobal && isIntrinsic(p.name()) {
+		known = p.intrinsicNamed(p.name())
+		if p.next(); strings.HasPrefix(known.base, "dbg.") && op == ir.Call {
+			p.skipArguments()
+			p.funcAttrList(&funcAttrs{})
+			return ir.None
+		}
+	} else if p.kind == tokGlobal {
+		callee = p.symbol(p.globalUse())
+	} else {
+		callee = p.value(p.m.Ptr(0))
+	}
+	attrs := p.arguments(callee, stated, known != nil)
+	if known != nil {
+		if op == ir.Invoke {
+			ir.Refuse(p.instPos, "invoking the intrinsic %s is not supported", excerpt(known.name))
+		}
+		if v := p.expandIntrinsic(known, flags&ir.FastMath); v != ir.None {
+			return v
+		}
+		p.args[0] = p.f.Symbol(p.intrinsicGlobal(known))
+	}
+	g := p.f.GlobalOf(p.args[0])
+	if g != nil && g.Kind == ir.Function {
+		p.inherit(g.Sig, attrs.builtin)
+	}
+	if op == ir.Invoke {
+		p.expectWord("to")
+		p.successor()
+		p.expectWord("unwind")
+		p.successor()
+	} else if flags |= sig.Attrs.CallFlags(); g != nil && flags&(ir.KnownEffects|ir.ReadsMemory|ir.MustTail) == ir.KnownEffects {
+		if v := p.libraryMath(g, flags&ir.FastMath); v != ir.None {
+			return v
+		}
+	}
+	return p.emit(ir.Inst{Op: op, Flags: flags, Type: sig.Result(), Aux: p.f.AddSignature(p.sharedSignature())}, p.args...)
+}
+
+// callType reads a call's result, and reports whether the parameters' types are stated too.
+func (p *parser) callType() (stated bool) {
+	var result ir.Slot
+	p.slotAttrs(&result)
+	p.addrSpace()
+	pos := p.pos()
+	if result.Type = p.anyType(); result.Type == functionType {
+		shape := &p.lastFunction
+		result.Type, p.sig.Variadic, p.fixed, stated = shape.result, shape.variadic, append(p.fixed[:0], shape.params...), true
+	}
+	p.setResult(pos, result)
+	return stated
+}
+
+// arguments reads a call's arguments, attributes and operand bundles into p.args and p.sig.
+func (p *parser) arguments(callee ir.Value, stated, takesMetadata bool) (attrs funcAttrs) {
+	p.args, p.strings = append(p.args[:0], callee), p.strings[:0]
+	p.expect('(')
+	for n := 0; p.more(n, ')'); n++ {
+		if p.text == "..." {
+			p.fail("passing on a function's variadic arguments is not supported")
+		}
+		if takesMetadata && p.acceptWord("metadata") {
+			p.metadataArgument()
+			continue
+		}
+		pos := p.pos()
+		p.sig.Params = append(p.sig.Params, ir.Slot{Type: p.valueType()})
+		slot := &p.sig.Params[len(p.sig.Params)-1]
+		p.slotAttrs(slot)
+		checkSlot(pos, *slot)
+		p.args = append(p.args, p.value(slot.Type))
+	}
+	if p.sig.Fixed = len(p.sig.Params); stated {
+		p.sig.Fixed = len(p.fixed)
+		if extra := len(p.sig.Params) - len(p.fixed); extra < 0 || extra > 0 && !p.sig.Variadic ||
+			!slices.EqualFunc(p.fixed, p.sig.Params[:len(p.fixed)], func(t ir.Type, s ir.Slot) bool { return t == s.Type }) {
+			ir.Refuse(p.instPos, "the arguments do not match the function's type")
+		}
+	}
+	p.funcAttrList(&attrs)
+	p.sig.Attrs = attrs.flags
+	if p.kind == '[' {
+		p.bundles(takesMetadata)
+	}
+	return attrs
+}
+
+func (p *parser) metadataArgument() {
+	if p.kind != tokMeta {
+		p.typedValue()
+	} else {
+		p.strings = append(p.strings, p.name())
+		p.skipNode()
+	}
+	p.args, p.sig.Params = append(p.args, ir.None), append(p.sig.Params, ir.Slot{Type: metadataType})
+}
+
+// bundles skips the operand bundles of an intrinsic, which only state assumptions, and refuses all others.
+func (p *parser) bundles(ofIntrinsic bool) {
+	if !ofIntrinsic {
+		p.next()
+		p.fail("the operand bundle %s is not supported", excerpt(unquote(p.text)))
+	}
+	p.skipGroup()
+}
+
+// inherit adds the callee's attributes to the call's, if the two agree on the types.
+func (p *parser) inherit(callee *ir.Signature, builtin bool) {
+	sig := &p.sig
+	if sig.Attrs |= callee.Attrs; builtin {
+		sig.Attrs &^= ir.NoBuiltin
+	}
+	if callee.Fixed != sig.Fixed || callee.Result() != sig.Result() {
+		return
+	}
+	merge := func(to, from []ir.Slot) {
+		for i := range from {
+			if s, declared := &to[i], &from[i]; s.Type == declared.Type {
+				s.Attrs |= declared.Attrs
+				if s.Pointee == ir.Void {
+					s.Pointee = declared.Pointee
+				}
+				if s.Align == 0 {
+					s.Align = declared.Align
+				}
+			}
+		}
+	}
+	merge(sig.Params, callee.Params)
+	merge(sig.Results, callee.Results)
+}
+
+// inlineAsm reads inline assembly, which must be empty: then it only hides values and memory from the optimizer.
+func (p *parser) inlineAsm(op ir.Op) ir.Value {
+	p.next()
+	ordered := p.acceptWord("sideeffect")
+	for p.kind == tokWord {
+		p.next()
+	}
+	if code := p.quoted(); strings.TrimSpace(code) != "" || op == ir.Invoke {
+		ir.Refuse(p.instPos, "inline assembly is not supported: %s", excerpt(code))
+	}
+	p.expect(',')
+	constraints := p.quoted()
+	p.arguments(ir.None, false, false)
+	inputs, outputs := p.args[1:], p.tiedOutputs(constraints)
+	if ordered || strings.Contains(constraints, "~{memory}") || strings.Contains(constraints, "*") || len(outputs) == 0 {
+		if barrier := p.make(ir.Barrier, ir.Void, inputs...); len(outputs) == 0 && p.sig.Result() == ir.Void {
+			return barrier
+		}
+	}
+	t := p.sig.Result()
+	for i, input := range outputs {
+		want := t
+		if t.IsAggregate() && uint64(len(outputs)) == p.m.Aggregate(t).Len {
+			want, _ = p.m.Aggregate(t).Member(uint64(i))
+		}
+		if input == ir.None {
+			ir.Refuse(p.instPos, "inline assembly with an output that is not tied to an input is not supported")
+		}
+		if want.IsInt() && p.f.Type(input).IsInt() {
+			input = p.resize(ir.ZExt, want.ElemBits(), input)
+		}
+		outputs[i] = p.make(ir.Opaque, want, input)
+	}
+	if len(outputs) == 1 && !t.IsAggregate() {
+		return outputs[0]
+	}
+	if !t.IsAggregate() {
+		ir.Refuse(p.instPos, "the constraints do not match the result")
+	}
+	return p.join(t, outputs...)
+}
+
+// tiedOutputs returns for each result of inline assembly the input that is tied to it, or None.
+func (p *parser) tiedOutputs(constraints string) (outputs []ir.Value) {
+	inputs := p.args[1:]
+	var resultOf []int // for each output constraint; -1 if it is in memory
+	for constraint := range strings.SplitSeq(constraints, ",") {
+		isOutput := strings.HasPrefix(constraint, "=")
+		switch {
+		case constraint == "" || constraint[0] == '~':
+			continue
+		case isOutput && !strings.Contains(constraint, "*"):
+			resultOf, outputs = append(resultOf, len(outputs)), append(outputs, ir.None)
+			continue
+		case len(inputs) == 0:
+			ir.Refuse(p.instPos, "the constraints do not match the arguments")
+		case isOutput:
+			resultOf = append(resultOf, -1)
+		}
+		first, _, _ := strings.Cut(constraint, "|")
+		if n, err := strconv.ParseUint(first, 10, 16); err == nil && int(n) < len(resultOf) {
+			if resultOf[n] < 0 {
+				ir.Refuse(p.instPos, "inline assembly with an input that is tied to memory is not supported")
+			}
+			outputs[resultOf[n]] = inputs[0]
+		}
+		inputs = inputs[1:]
+	}
+	return outputs
+}
