@@ -2,6 +2,7 @@
 package legalize
 
 import (
+	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/veclib"
@@ -28,9 +29,6 @@ type Legalizer struct{}
 
 // Run legalizes f, whose pointers are erased and whose blocks are all in order, which is reverse postorder.
 // It leaves no Copy and no dead instruction. It refuses with ir.Refuse.
-func (l *Legalizer) Run(f *ir.Func, t Target, order []ir.Block, opts Options) {
+func (l *Legalizer) Run(f *ir.Func, t Target, cfg *analysis.CFG, opts Options) {
 	f.Sweep()
 }
-
-// Idioms recognizes the patterns that splitting would destroy. It runs before Run, on the same arguments.
-func (l *Legalizer) Idioms(f *ir.Func, t Target, order []ir.Block) {}
