@@ -1,11 +1,15 @@
 package text
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/verify"
+)
 
 // body is the state of the function being read. Its memory is reused.
 type body struct {
 	localTable
 	f            ir.Func
+	verifier     verify.Verifier
 	block        ir.Block // NoBlock while reading a phi, whose constant expressions belong in its predecessors
 	instPos      ir.Pos
 	nextNumber   uint64
@@ -79,6 +83,7 @@ func (p *parser) function(e *entity) {
 	p.resolvePlaceholders()
 	p.connect()
 	p.claimLabels(g)
+	p.verifier.Func(&p.f)
 	g.Func = new(ir.Func)
 	g.Func.CopyFrom(&p.f)
 }
@@ -117,7 +122,7 @@ func (p *parser) statement() (ends bool) {
 		p.attachments(v, first)
 	}
 	if v != ir.None && p.f.Op(v) == ir.Invalid {
-		v = p.apply(ir.Copy, v) // a name never stands for a placeholder
+		v = p.apply(ir.Freeze, v) // a name never stands for a placeholder, and copies could form a cycle
 	}
 	switch hasValue := v != ir.None && p.f.Type(v) != ir.Void; {
 	case hasValue && id == 0:

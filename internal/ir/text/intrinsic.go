@@ -86,6 +86,8 @@ func plainIntrinsic(base string) ir.Inst {
 	switch base {
 	case "nearbyint":
 		return ir.Inst{Op: ir.Rint}
+	case "vector.partial.reduce.fadd":
+		return ir.Inst{Op: ir.PartialAdd}
 	case "vector.compress":
 		return ir.Inst{Op: ir.Compress}
 	case "llrint", "llround":
@@ -153,6 +155,9 @@ func (c intrinsicCall) expand(base string, plain ir.Inst) ir.Value {
 func (c intrinsicCall) plain(in ir.Inst) ir.Value {
 	for i := range c.args {
 		c.arg(i)
+	}
+	if in.Op == ir.Math && ir.MathFunc(in.Sub) == ir.PowI && c.t.IsVector() && !c.argType(1).IsVector() {
+		c.args[1] = c.splat(c.t.WithElem(c.argType(1)), c.args[1])
 	}
 	in.Type, in.Flags = c.t, c.flags
 	return c.emit(in, c.args...)
