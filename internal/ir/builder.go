@@ -232,3 +232,22 @@ func (b *Builder) Branch(cond Value, chance Chance, then, otherwise Block) {
 
 // Return ends the block with a return.
 func (b *Builder) Return(results ...Value) { b.Make(Ret, Void, results...) }
+
+// InHalves computes v on the low halves of its vector operands and on the high ones, and joins the results.
+func (b *Builder) InHalves(v Value) Value {
+	var lowSpace, highSpace [4]Value
+	lows, highs := append(lowSpace[:0], b.Args(v)...), append(highSpace[:0], b.Args(v)...)
+	for i, arg := range lows {
+		if b.Type(arg).IsVector() {
+			lows[i], highs[i] = b.Halves(arg)
+		}
+	}
+	t := b.Type(v).Halved()
+	return b.Concat(b.Like(v, t, lows...), b.Like(v, t, highs...))
+}
+
+// Regroup gives the bits of the vector x lanes of another type.
+func (b *Builder) Regroup(elem Type, x Value) Value {
+	t := b.Type(x)
+	return b.Bitcast(t.WithElem(elem).WithLanes(t.Bits()/elem.Bits()), x)
+}

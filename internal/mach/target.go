@@ -75,9 +75,9 @@ type Lowerer interface {
 	// Idiom sees each instruction before legalization, when patterns are still whole and types arbitrary.
 	// It returns a better value for v, or None. What it builds is legalized afterwards.
 	Idiom(b *ir.Builder, v ir.Value) ir.Value
-	// Lower sees an instruction whose types are held, but which the target does not select. It returns the
-	// value, or for a void instruction its replacement, or None for the generic rules. What it builds is
-	// legalized at once, so it may use any operation on any type, as long as that does not lead back to v.
+	// Lower sees an instruction that the target does not select, whose types are held or are vectors that only
+	// need splitting. It returns the value, or for a void instruction its replacement, or None for the generic rules.
+	// What it builds is legalized at once, so it may use any operation on any type that does not lead back to v.
 	Lower(b *ir.Builder, v ir.Value) ir.Value
 	// ReturnsInRegisters reports whether results, split into parts, need no memory.
 	ReturnsInRegisters(results []ir.Slot) bool

@@ -1,0 +1,101 @@
+package legalize
+
+import "github.com/weft/weft/internal/ir"
+
+// bitcast gives x another type, where the target has no instruction for that.
+func (l *Legalizer) bitcast(t ir.Type, x ir.Value) ir.Value {
+	from := l.Type(x)
+	switch {
+	case t.IsScalable():
+		if t.Lanes() < 2 || from.Lanes() < 2 || t.IsBool() || from.IsBool() || l.holds(t) && l.holds(from) {
+			ir.Refuse(l.Pos, "a bitcast from %s to %s is not supported", from, t)
+		}
+		return l.bitcastHalves(t, x)
+	case from.IsVector() && from.Lanes() == 1:
+		return l.Bitcast(t, l.Extract(x, 0))
+	case t.IsVector() && t.Lanes() == 1:
+		return l.Splat(t, l.Bitcast(t.Elem(), x))
+	case !t.IsVector() && !from.IsVector():
+		return l.bitcastScalar(t, x)
+	case t.IsFloat() && !t.IsVector():
+		return l.Bitcast(t, l.Bitcast(t.AsInt(), x))
+	case from.IsFloat() && !from.IsVector():
+		return l.Bitcast(t, l.Bitcast(from.AsInt(), x))
+	case isSized(t) && isSized(from) && ir.IsPow2(t.Bits()) && (!l.holds(t) || !l.holds(from)):
+		return l.bitcastHalves(t, x)
+	case isSized(t) && isSized(from) && t.IsVector() && from.IsVector() && !ir.IsPow2(t.Bits()):
+		return l.unpad(t, l.Bitcast(paddedType(t), l.pad(x)))
+	case from.IsBool():
+		return l.Bitcast(t, l.maskToInteger(x))
+	case from.IsVector():
+		return l.Bitcast(t, l.packLanes(x))
+	case t.IsBool():
+		return l.integerToMask(t, x)
+	}
+	return l.build(t, func(i int) ir.Value {
+		return l.Bitcast(t.Elem(), l.Cast(ir.Trunc, t.Elem().AsInt(), l.ApplyInt(ir.LShr, x, int64(i*t.ElemBits()))))
+	})
+}
+
+// isSized reports whether the lanes of t have a power of two of whole bytes.
+func isSized(t ir.Type) bool { return t.ElemBits() >= 8 && ir.IsPow2(t.ElemBits()) }
+
+func (l *Legalizer) bitcastHalves(t ir.Type, x ir.Value) ir.Value {
+	half := t.Halved()
+	if !t.IsVector() {
+		half = halfInt(t)
+	}
+	low, high := l.halvesOf(x)
+	return l.joinHalves(l.Bitcast(half, low), l.Bitcast(half, high))
+}
+
+// bitcastScalar goes through memory, since no register holds the integer.
+func (l *Legalizer) bitcastScalar(t ir.Type, x ir.Value) ir.Value {
+	slot := l.slotFor(t)
+	l.Store(slot, x, 8)
+	return l.Load(t, slot, 8)
+}
+
+func (l *Legalizer) packLanes(x ir.Value) ir.Value {
+	from := l.Type(x)
+	t := ir.Int(from.Bits())
+	sum := l.Zero(t)
+	for i := range from.Lanes() {
+		lane := l.Cast(ir.ZExt, t, l.Bitcast(from.Elem().AsInt(), l.Extract(x, i)))
+		sum = l.Apply(ir.Or, sum, l.ApplyInt(ir.Shl, lane, int64(i*from.ElemBits())))
+	}
+	return sum
+}
+
+// maskToInteger returns the integer whose bit i is lane i.
+func (l *Legalizer) maskToInteger(mask ir.Value) ir.Value {
+	from := l.Type(mask)
+	n := from.Lanes()
+	switch {
+	case l.shapeOf(from) == padded:
+		return l.Cast(ir.Trunc, ir.Int(n), l.Bitcast(ir.Int(ir.CeilPow2(n)), l.pad(mask)))
+	case n > 64:
+		return l.bitcastHalves(ir.Int(n), mask)
+	case l.target.Info().VectorBits == 0:
+		return l.packLanes(mask)
+	case l.shapeOf(from) == promoted:
+		mask = l.extended(mask, ir.SExt, l.workingType(from, mask))
+	}
+	return l.CastFlags(ir.Trunc, ir.NUW, ir.Int(n), l.Make(ir.SignMask, ir.Int(max(32, n)), mask))
+}
+
+// integerToMask gives each lane a copy of the bits around its own, and tests that one.
+func (l *Legalizer) integerToMask(t ir.Type, x ir.Value) ir.Value {
+	n := t.Lanes()
+	switch {
+	case l.shapeOf(t) == padded:
+		return l.unpad(t, l.Bitcast(paddedType(t), l.extended(x, anyExt, ir.Int(ir.CeilPow2(n)))))
+	case n > 64 || n > 16 && !l.holds(t):
+		return l.bitcastHalves(t, x)
+	case n < 8 && l.holds(t):
+		return l.Subvector(l.Bitcast(t.WithLanes(8), l.extended(x, anyExt, ir.I8)), 0, n)
+	}
+	lanes := t.WithBits(max(n, promotedType(t).ElemBits()))
+	own := l.ConstLanes(lanes, func(i int) uint64 { return 1 << i })
+	return l.Cmp(ir.EQ, l.Apply(ir.And, l.Splat(lanes, l.extended(x, anyExt, lanes.Elem())), own), own)
+}

@@ -1,0 +1,193 @@
+package legalize
+
+import (
+	"strings"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// callPlan is what calls, parameters and returns share.
+type callPlan struct {
+	own        *ir.Signature // the function's as the source has it, if it had to be split
+	resultArea ir.Value      // the hidden parameter that takes results too large for registers
+	invokes    map[ir.Block]splitInvoke
+}
+
+// splitInvoke is an Invoke whose results are put together in its normal successor.
+type splitInvoke struct {
+	call, area, whole ir.Value
+	result            ir.Slot
+}
+
+func (p *callPlan) reset() {
+	p.own, p.resultArea = nil, ir.None
+	clear(p.invokes)
+}
+
+func formOf(slot *ir.Slot) form {
+	switch {
+	case slot.Attrs&ir.ZeroExt != 0:
+		return form{extension: ir.ZExt, inCall: true}
+	case slot.Attrs&ir.SignExt != 0:
+		return form{extension: ir.SExt, inCall: true}
+	}
+	return form{inCall: true}
+}
+
+// isLowered reports whether each slot is one held part. A pointer may stay one, and stands for its integer.
+func (l *Legalizer) isLowered(sig *ir.Signature) bool {
+	for _, slots := range [...][]ir.Slot{sig.Params, sig.Results} {
+		for i := range slots {
+			if t := slots[i].Type; t.IsVector() && (t.IsPtr() || formOf(&slots[i]).shapeOf(l, t) != held) || !t.IsPtr() && !l.holds(t) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// appendParts appends the slots that a source slot becomes.
+func (l *Legalizer) appendParts(parts []ir.Slot, slot *ir.Slot) []ir.Slot {
+	first := len(parts)
+	l.assemble(erased(slot.Type), formOf(slot), 0, func(t ir.Type, offset uint64) ir.Value {
+		part := *slot
+		part.Type, part.Whole, part.Part, part.Offset = t, slot.Type, len(parts)-first, offset
+		parts = append(parts, part)
+		return l.Undef(t)
+	})
+	for i := first; i < len(parts); i++ {
+		parts[i].Parts = len(parts) - first
+	}
+	return parts
+}
+
+// lowerSignature splits the slots. Results that do not fit in registers become a first parameter that points to them.
+func (l *Legalizer) lowerSignature(sig *ir.Signature) (lowered *ir.Signature, inMemory bool) {
+	lowered = &ir.Signature{Conv: sig.Conv, Attrs: sig.Attrs, Variadic: sig.Variadic}
+	for i := range sig.Results {
+		lowered.Results = l.appendParts(lowered.Results, &sig.Results[i])
+	}
+	if inMemory = !l.target.ReturnsInRegisters(lowered.Results); inMemory {
+		lowered.Results, lowered.Fixed = nil, 1
+		lowered.Params = append(lowered.Params, ir.Slot{Type: l.pointer, Attrs: ir.StructRet, Pointee: sig.Result()})
+	}
+	for i := range sig.Params {
+		if lowered.Params = l.appendParts(lowered.Params, &sig.Params[i]); i < sig.Fixed {
+			lowered.Fixed = len(lowered.Params)
+		}
+	}
+	return lowered, inMemory
+}
+
+func (l *Legalizer) splitParams() {
+	if l.Sig == nil {
+		return
+	}
+	if len(l.Params) > 0 {
+		l.Pos = l.At(l.Params[0]).Pos
+	}
+	if l.isLowered(l.Sig) {
+		return
+	}
+	own, params := l.Sig, l.Params
+	sig, inMemory := l.lowerSignature(own)
+	l.callPlan.own, l.Sig, l.Params = own, sig, nil
+	if inMemory {
+		l.callPlan.resultArea = l.NewParam(l.pointer)
+	}
+	for i, v := range params {
+		l.Pos = l.At(v).Pos
+		l.Replace(v, l.assemble(l.Type(v), formOf(&own.Params[i]), 0, func(t ir.Type, _ uint64) ir.Value { return l.NewParam(t) }))
+	}
+}
+
+func (l *Legalizer) splitReturn(v ir.Value) ir.Value {
+	switch plan := &l.callPlan; {
+	case plan.resultArea != ir.None:
+		l.Store(plan.resultArea, l.Arg(v, 0), 1)
+		l.SetArgs(v)
+	case plan.own != nil && len(plan.own.Results) > 0:
+		l.SetArgs(v, l.flatten(nil, l.Arg(v, 0), formOf(&plan.own.Results[0]))...)
+	}
+	return l.append(v)
+}
+
+func (l *Legalizer) splitCall(v ir.Value) ir.Value {
+	l.refuseIntrinsic(v)
+	in, source := *l.At(v), l.Signature(v)
+	sig, inMemory := l.lowerSignature(source)
+	args, area := []ir.Value{l.Arg(v, 0)}, ir.None
+	if inMemory {
+		area = l.slotFor(in.Type)
+		args = append(args, area)
+		in.Flags &^= ir.Tail | ir.KnownEffects | ir.ReadsMemory
+	}
+	for i, arg := range l.Args(v)[1:] {
+		args = l.flatten(args, arg, formOf(&source.Params[i]))
+	}
+	t := in.Type
+	in.Type, in.Aux = sig.Result(), l.AddSignature(sig)
+	call := l.Emit(in, args...)
+	if t == ir.Void {
+		return call
+	}
+	split := splitInvoke{call, area, l.glue(ir.Copy, 0, t, l.Undef(t)), source.Results[0]}
+	if in.Op == ir.Call {
+		return l.receive(split)
+	}
+	if l.callPlan.invokes == nil {
+		l.callPlan.invokes = map[ir.Block]splitInvoke{}
+	}
+	l.callPlan.invokes[l.Succ(l.Block, 0)] = split
+	return split.whole
+}
+
+func (l *Legalizer) finishInvoke(b ir.Block) {
+	if split, ok := l.callPlan.invokes[b]; ok {
+		l.Pos = l.At(split.call).Pos
+		l.Replace(split.whole, l.receive(split))
+	}
+}
+
+func (l *Legalizer) receive(split splitInvoke) ir.Value {
+	if split.area != ir.None {
+		return l.Load(l.Type(split.whole), split.area, 1)
+	}
+	return l.results(l.Type(split.whole), formOf(&split.result), split.call)
+}
+
+// results returns the value of type t whose parts an instruction gives.
+func (l *Legalizer) results(t ir.Type, fm form, from ir.Value) ir.Value {
+	parts := []ir.Value{from}
+	if l.Type(from) == ir.Tuple {
+		parts = parts[:0]
+		for i, slot := range l.appendParts(nil, &ir.Slot{Type: t}) {
+			parts = append(parts, l.append(l.New(ir.Inst{Op: ir.Result, Type: slot.Type, Pos: l.Pos, Aux: uint64(i)}, from)))
+		}
+	}
+	return l.assemble(t, fm, 0, func(ir.Type, uint64) ir.Value {
+		part := parts[0]
+		parts = parts[1:]
+		return part
+	})
+}
+
+func (l *Legalizer) refuseIntrinsic(call ir.Value) {
+	if g := l.Callee(call); g != nil && strings.HasPrefix(g.Name, "llvm.") {
+		ir.Refuse(l.Pos, "the intrinsic %s is not supported on this target", g.Name)
+	}
+}
+
+// slotFor returns a new stack slot that can hold any part of a value of type t.
+func (l *Legalizer) slotFor(t ir.Type) ir.Value {
+	const align = 16
+	if t.IsAggregate() {
+		return l.Alloca(l.pointer, l.Module.Size(t), int(min(l.Module.Align(t), align)))
+	}
+	size := ir.CeilPow2(t.Bytes())
+	slot := l.Alloca(l.pointer, uint64(size), min(size, align))
+	if t.IsScalable() {
+		l.At(slot).Flags |= ir.PerVScale
+	}
+	return slot
+}

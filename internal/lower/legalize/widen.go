@@ -1,0 +1,154 @@
+package legalize
+
+import "github.com/weft/weft/internal/ir"
+
+// pad returns x with undefined lanes added up to a power of two.
+func (l *Legalizer) pad(x ir.Value) ir.Value {
+	t := l.Type(x)
+	if !t.IsVector() {
+		return x
+	}
+	if l.Op(x) == ir.Subvector {
+		return l.Arg(x, 0)
+	}
+	if uniform := l.Retype(x, paddedType(t)); uniform != ir.None {
+		return uniform
+	}
+	return l.padWith(x, ir.None)
+}
+
+// padWith fills the new lanes with those of a uniform constant, or with none.
+func (l *Legalizer) padWith(x, filler ir.Value) ir.Value {
+	t := l.Type(x)
+	return l.permute(paddedType(t), func(i int) (ir.Value, int) {
+		if i < t.Lanes() {
+			return x, i
+		}
+		return filler, 0
+	})
+}
+
+// widen does an operation on an odd number of lanes.
+func (l *Legalizer) widen(v ir.Value) ir.Value {
+	in := *l.At(v)
+	switch op := in.Op; {
+	case op >= ir.UDiv && op <= ir.SRem, (op == ir.Math || op == ir.FRem) && l.libraryLanes(v) == 0:
+		return l.inPieces(v) // a padding lane could trap, or cost a call
+	case op.IsLanewise() || op == ir.Splat || op == ir.StepVector || op == ir.LaneMask:
+		var space [4]ir.Value
+		args := space[:0]
+		for _, arg := range l.Args(v) {
+			args = append(args, l.pad(arg))
+		}
+		return l.unpad(in.Type, l.Like(v, paddedType(in.Type), args...))
+	case op == ir.Load || op == ir.Store:
+		return l.accessInPieces(v)
+	case op == ir.Bitcast:
+		return l.bitcast(in.Type, l.Arg(v, 0))
+	case op == ir.Reduce:
+		return l.reduceInPieces(v)
+	case op == ir.FirstSet:
+		x := l.Arg(v, 0)
+		return l.Like(v, in.Type, l.padWith(x, l.Int(l.Type(x), -1)))
+	case op == ir.CountSet:
+		x := l.Arg(v, 0)
+		return l.Like(v, in.Type, l.padWith(x, l.Zero(l.Type(x))))
+	case op == ir.InsertLane:
+		return l.unpad(in.Type, l.Apply(op, l.pad(l.Arg(v, 0)), l.Arg(v, 1), l.Arg(v, 2)))
+	case op == ir.ExtractLane:
+		return l.Like(v, in.Type, l.pad(l.Arg(v, 0)), l.Arg(v, 1))
+	case maskOperand(op) >= 0:
+		return l.widenMasked(v)
+	}
+	return l.expand(v)
+}
+
+func (l *Legalizer) unpad(t ir.Type, wide ir.Value) ir.Value {
+	if uniform := l.Retype(wide, t); uniform != ir.None {
+		return uniform
+	}
+	return l.glue(ir.Subvector, 0, t, wide)
+}
+
+// widenMasked turns the new lanes off.
+func (l *Legalizer) widenMasked(v ir.Value) ir.Value {
+	var space [4]ir.Value
+	args := append(space[:0], l.Args(v)...)
+	for i, arg := range args {
+		if i == maskOperand(l.Op(v)) {
+			args[i] = l.padWith(arg, l.Zero(l.Type(arg)))
+		} else {
+			args[i] = l.pad(arg)
+		}
+	}
+	t := l.Type(v)
+	if t == ir.Void {
+		return l.Like(v, t, args...)
+	}
+	return l.unpad(t, l.Like(v, paddedType(t), args...))
+}
+
+// pieces yields the start and length of the powers of two that make up n, the largest first.
+func pieces(n int) func(yield func(first, size int) bool) {
+	return func(yield func(first, size int) bool) {
+		for first := 0; first < n; {
+			size := 1 << ir.Log2(n-first)
+			if !yield(first, size) {
+				return
+			}
+			first += size
+		}
+	}
+}
+
+// joinPieces returns the vector whose runs of lanes piece gives.
+func (l *Legalizer) joinPieces(t ir.Type, piece func(first, lanes int) ir.Value) ir.Value {
+	var picks []pick
+	for first, lanes := range pieces(t.Lanes()) {
+		x := piece(first, lanes)
+		for i := range lanes {
+			picks = append(picks, pick{x, i})
+		}
+	}
+	return l.permute(t, func(i int) (ir.Value, int) { return picks[i].from, picks[i].lane })
+}
+
+// inPieces does a lanewise operation on exactly its own lanes.
+func (l *Legalizer) inPieces(v ir.Value) ir.Value {
+	t := l.Type(v)
+	if t.IsScalable() {
+		return l.refuse(v)
+	}
+	return l.joinPieces(t, func(first, lanes int) ir.Value {
+		var space [4]ir.Value
+		args := append(space[:0], l.Args(v)...)
+		for i, arg := range args {
+			if l.Type(arg).IsVector() {
+				args[i] = l.Subvector(arg, first, lanes)
+			}
+		}
+		return l.Like(v, t.WithLanes(lanes), args...)
+	})
+}
+
+// unwrap does an operation on vectors of one lane.
+func (l *Legalizer) unwrap(v ir.Value) ir.Value {
+	switch in := *l.At(v); in.Op {
+	case ir.Splat:
+		return l.glue(ir.Splat, 0, in.Type, l.Arg(v, 0))
+	case ir.Load:
+		return l.Splat(in.Type, l.loadPart(v, in.Type.Elem(), 0))
+	case ir.Store:
+		return l.storePart(v, l.Extract(l.Arg(v, 1), 0), 0)
+	case ir.Bitcast:
+		return l.bitcast(in.Type, l.Arg(v, 0))
+	case ir.Reduce, ir.ExtractLane:
+		return l.scalarAt(l.Arg(v, 0), 0)
+	case ir.InsertLane:
+		return l.Splat(in.Type, l.Arg(v, 1))
+	}
+	if l.Op(v).IsLanewise() {
+		return l.scalarize(v)
+	}
+	return l.expand(v)
+}
