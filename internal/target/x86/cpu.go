@@ -43,7 +43,7 @@ var cpus = [...]cpu{
 	{"sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake", levelIceLake | avxVNNI, "sapphirerapids"},
 	{"alderlake raptorlake meteorlake gracemont arrowlake arrowlake-s lunarlake pantherlake wildcatlake sierraforest grandridge clearwaterforest",
 		levelV3 | avxVNNI | gfni, "sapphirerapids"},
-	{"znver1 znver2 znver3", levelV3, "znver4"},
+	{"znver1 znver2 znver3", levelV3, "znver3"},
 	{"znver4", levelIceLake, "znver4"},
 	{"znver5", levelIceLake | avxVNNI, "znver4"},
 }

@@ -1,8 +1,127 @@
 package x86
 
-import "github.com/weft/weft/internal/mach"
+import (
+	"embed"
+	"strconv"
+	"strings"
+	"sync"
 
-func modelOf(name string) *mach.Model { return &mach.Model{Name: name} }
+	"github.com/weft/weft/internal/cpumodel"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+//go:generate go run ./genmodels
+
+//go:embed models/*.txt
+var modelTables embed.FS
+
+// model is a CPU's timings, which are read on first use.
+type model struct {
+	mach.Model
+	corrections []correction
+	once        sync.Once
+	families    []*cpumodel.Family // indexed by opcode
+}
+
+func newModel(name string, penalties mach.Penalties, corrections []correction) *model {
+	return &model{Model: mach.Model{Name: name, Penalties: penalties}, corrections: corrections}
+}
+
+// The penalties are round figures for each generation, not measurements.
+var models = [...]*model{
+	newModel("sandybridge", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 54}, nil),
+	newModel("haswell", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 60}, nil),
+	newModel("skylake-avx512", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 97}, nil),
+	newModel("sapphirerapids", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 97}, sapphireCorrections),
+	newModel("znver3", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
+	newModel("znver4", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
+}
+
+func modelOf(name string) *model {
+	for _, m := range models {
+		if m.Name == name {
+			m.once.Do(m.load)
+			return m
+		}
+	}
+	panic("x86: no model of " + name)
+}
+
+func (m *model) load() {
+	text, err := modelTables.ReadFile("models/" + m.Name + ".txt")
+	if err != nil {
+		panic(err)
+	}
+	table, err := cpumodel.Parse(string(text))
+	if err != nil {
+		panic(err)
+	}
+	m.IssueWidth, m.Ports = table.IssueWidth, table.Ports
+	m.families = make([]*cpumodel.Family, len(rows))
+	var name []byte
+	for op := range rows {
+		name = rows[op].appendFamily(name[:0])
+		m.families[op] = table.Families[string(name)]
+	}
+	m.correct()
+}
+
+// appendFamily appends the row's name in the timing tables, which outlasts a change in the order of the rows.
+func (r *row) appendFamily(out []byte) []byte {
+	name, _, _ := strings.Cut(r.name, " ")
+	return strconv.AppendUint(append(append(out, name...), '.'), uint64(r.code&(w1|ew1|0xFF)), 16)
+}
+
+// The bits of a variant below those that hold the logarithm of its size.
+const (
+	memoryVariant = 1 << iota
+	maskedVariant
+	sizeVariant
+)
+
+func variantOf(size uint8, form uint16) int {
+	variant := sizeVariant * ir.Log2(int(max(1, size)))
+	if form&inMemory != 0 {
+		variant |= memoryVariant
+	}
+	if form&masked != 0 {
+		variant |= maskedVariant
+	}
+	return variant
+}
+
+// TimingKey returns where the timing tables list an instruction.
+func TimingKey(in *mach.Inst) (family string, variant int) {
+	return string(rows[in.Op].appendFamily(nil)), variantOf(in.Size, in.Form)
+}
+
+// unlisted stands for an instruction that the modelled CPU lacks, though the target's features have it.
+var unlisted = mach.Timing{Latency: 4, MicroOps: 2}
+
+// find returns the timing of a variant, or else of the nearest size: some rows ignore theirs.
+func (m *model) find(op mach.Opcode, variant int) *mach.Timing {
+	family := m.families[op]
+	for distance := 0; family != nil && distance < cpumodel.MaxVariants; distance += sizeVariant {
+		for _, v := range [...]int{variant - distance, variant + distance} {
+			if uint(v) < cpumodel.MaxVariants && family[v] != nil {
+				return family[v]
+			}
+		}
+	}
+	if variant&maskedVariant != 0 {
+		return m.find(op, variant&^maskedVariant)
+	}
+	return &unlisted
+}
 
 // Timing returns what an allocated instruction takes on the modelled CPU.
-func (t *Target) Timing(in *mach.Inst) mach.Timing { return mach.Timing{} }
+func (t *Target) Timing(in *mach.Inst) mach.Timing {
+	r, variant := &rows[in.Op], variantOf(in.Size, in.Form)
+	timing := *t.model.find(in.Op, variant)
+	if in.Traits&mach.Loads != 0 && !r.is(memOnly) {
+		timing.LoadLatency = max(0, timing.Latency-t.model.find(in.Op, variant&^memoryVariant).Latency)
+	}
+	timing.SetsFlags, timing.ReadsFlags = r.is(setsFlags), r.is(readsFlags)
+	return timing
+}

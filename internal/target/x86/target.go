@@ -35,6 +35,7 @@ func (Arch) CPUs() []string {
 type Target struct {
 	info     mach.Info
 	features features
+	model    *model
 }
 
 // Target returns the code generator for a spec.
@@ -46,9 +47,9 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	if fs&avx512 != avx512 {
 		fs = fs.without(avx512F)
 	}
-	t := &Target{features: fs}
+	t := &Target{features: fs, model: modelOf(model)}
 	t.info = mach.Info{
-		Spec: spec, CPU: model, PointerBits: 64, Registers: t.registers(), Model: modelOf(model),
+		Spec: spec, CPU: model, PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
 		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16,
 	}
 	return t, nil
@@ -79,7 +80,7 @@ func (a Arch) resolve(spec mach.Spec) (fs features, model string, err error) {
 	}
 	c := cmp.Or(chosen, cpuNamed(spec.Tune), own, &cpus[0])
 	if fs&(avx2|avx512F)&^c.features != 0 && c.model != "skylake-avx512" && c.model != "sapphirerapids" && c.model != "znver4" {
-		c = cpuNamed(nearestCPU(fs, false)) // an older model knows nothing of these instructions
+		c = cpuNamed(nearestCPU(fs, c.model == "znver3")) // an older model knows nothing of these instructions
 	}
 	return fs, c.model, nil
 }
