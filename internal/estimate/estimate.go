@@ -7,6 +7,7 @@
 package estimate
 
 import (
+	"github.com/weft/weft/internal/backend"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
@@ -19,6 +20,7 @@ const unforeseen = 0.25
 
 // Estimator holds the memory that pricing reuses. Its zero value is ready for use.
 type Estimator struct {
+	backend  backend.Context
 	pressure []mach.PortUse
 	steps    []step
 	chains   chains
