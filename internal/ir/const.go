@@ -167,6 +167,28 @@ func (f *Func) Sint(v Value) (n int64, ok bool) {
 	return SignExtend(in.Aux, in.Type.ElemBits()), in.Op == Const
 }
 
+// AppendBytes appends the memory form of a constant number or vector of numbers. Undefined lanes are zero.
+func (f *Func) AppendBytes(out []byte, v Value) []byte {
+	t, start := f.Type(v), len(out)
+	out = append(out, make([]byte, t.Bytes())...)
+	for i := range t.Lanes() {
+		lane := v
+		if f.Op(v) == ConstList {
+			lane = f.Arg(v, i)
+		}
+		if f.Op(lane) == Undef {
+			continue
+		}
+		words, width := f.Words(lane), t.ElemBits()
+		step := min(width&-width, 8)
+		for bit := 0; bit < width; bit += step {
+			at := i*width + bit
+			out[start+at/8] |= byte(words[bit/64]>>(bit%64)&LowBits(step)) << (at % 8)
+		}
+	}
+	return out
+}
+
 // IsUint reports whether v, or each of its lanes, is the constant with these bits.
 func (f *Func) IsUint(v Value, bits uint64) bool {
 	got, ok := f.Uint(v)

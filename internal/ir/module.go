@@ -1,5 +1,7 @@
 package ir
 
+import "strings"
+
 // Module is a translation unit.
 type Module struct {
 	Types
@@ -132,9 +134,12 @@ func (g *Global) IsDefined() bool {
 	return g.Linkage != AvailableExternally && (g.Init != nil || g.Func != nil || g.Kind >= Alias)
 }
 
+// IsIntrinsic reports whether the name is one of those that LLVM keeps for itself.
+func (g *Global) IsIntrinsic() bool { return strings.HasPrefix(g.Name, "llvm.") }
+
 // IsDirect reports whether the symbol is sure to be in the same executable or library as this module's code.
 func (g *Global) IsDirect() bool {
-	return g.Linkage != ExternWeak && g.Kind != IFunc && (g.Linkage.IsLocal() || g.DSOLocal || g.Visibility != Default)
+	return g.Linkage != ExternWeak && g.Kind != IFunc && (g.Linkage.IsLocal() || g.DSOLocal && g.IsDefined() || g.Visibility != Default)
 }
 
 // Data is a variable's initial bytes. Whatever no chunk or reference covers is zero, so zeros take no memory.

@@ -94,3 +94,26 @@ type ObjectInfo struct {
 	Attributes     []byte
 	AttributesName string
 }
+
+// Linker is an Encoder whose code can be loaded into memory.
+type Linker interface {
+	Encoder
+	// UsesTable reports whether a relocation reads its symbol's address from a table.
+	UsesTable(t Reloc) bool
+	// WriteStub writes code that jumps to the address which is stored at a distance from its start.
+	WriteStub(stub []byte, distance int64)
+	// Relocate fills in the bytes at a place, and reports whether it could.
+	Relocate(place []byte, l Link) bool
+}
+
+// StubSize is the room for a stub, in bytes.
+const StubSize = 16
+
+// Link is a relocation with its addresses.
+type Link struct {
+	Type          Reloc
+	Place, Symbol uint64
+	Addend        int64
+	Callee        uint64 // the symbol or its stub, whichever is near
+	Entry         uint64 // of the symbol in the table, if UsesTable
+}

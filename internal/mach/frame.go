@@ -22,6 +22,8 @@ type Frame struct {
 	HasCalls bool
 	// Dynamic says that the stack pointer moves after the prologue.
 	Dynamic bool
+	// Realigned says that a slot needs more alignment than the stack has on entry.
+	Realigned bool
 }
 
 // Slot is a piece of the frame.

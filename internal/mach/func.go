@@ -19,6 +19,7 @@ type Func struct {
 	Constants []Constant
 	Tables    []Table
 	TypeInfos []*ir.Global // see TypeID
+	Spare     []*Inst      // memory for a pass that rewrites blocks
 
 	insts         arena[Inst]
 	operands      arena[Operand]

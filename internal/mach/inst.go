@@ -39,6 +39,7 @@ const (
 	ReturnsTwice // with Calls: no value or spill slot that is live across it may be reused
 	Branches     // a conditional branch, to the first successor if Cond holds, else to the second
 	Returns      // a return or a tail call, which needs the epilogue before it
+	Copies       // a move between registers that the allocator added
 )
 
 // RefKind says what a Ref names.

@@ -314,6 +314,9 @@ func (s *Selection) Emit(in Inst, operands ...Operand) *Inst {
 	return p
 }
 
+// Last returns the instruction that was emitted last.
+func (s *Selection) Last() *Inst { return s.code[len(s.code)-1] }
+
 // Uses returns how many operands in the function are v.
 func (s *Selection) Uses(v ir.Value) int { return int(s.uses[v]) }
 

@@ -11,6 +11,12 @@ type Vectorizer struct {
 	changed bool
 }
 
+// The largest width and interleave count.
+const (
+	MaxWidth      = 256
+	MaxInterleave = 16
+)
+
 // Options steer the vectorizer.
 type Options struct {
 	// Width and Interleave override the prices, but never legality. 0 leaves the choice free, and a Width of 1

@@ -1,8 +1,6 @@
 package legalize
 
 import (
-	"strings"
-
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -173,7 +171,7 @@ func (l *Legalizer) results(t ir.Type, fm form, from ir.Value) ir.Value {
 }
 
 func (l *Legalizer) refuseIntrinsic(call ir.Value) {
-	if g := l.Callee(call); g != nil && strings.HasPrefix(g.Name, "llvm.") {
+	if g := l.Callee(call); g != nil && g.IsIntrinsic() {
 		ir.Refuse(l.Pos, "the intrinsic %s is not supported on this target", g.Name)
 	}
 }

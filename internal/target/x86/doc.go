@@ -4,8 +4,8 @@
 // selector all read. Vector length, mask and broadcast are fields of an instruction, and the encoder picks
 // the legacy, VEX or EVEX form from them and from the target's features.
 //
-// Narrow integers and short vectors live in the low part of a register whose other bits are unknown. An i1
-// is 0 or 1 in the low byte. AVX-512 is used only where F, BW, DQ and VL are all present; masks are then in
+// Narrow integers and short vectors live in the low part of a register whose other bits are unknown. That goes
+// for an i1 too. AVX-512 is used only where F, BW, DQ and VL are all present; masks are then in
 // k1 to k7.
 //
 // Vector operations that are no single row are rewritten, before selection, into IR of simpler operations

@@ -23,6 +23,9 @@ func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	next := func() {
 		out, separator = append(out, separator...), ", "
 	}
+	if in.Op == JBACK {
+		return strconv.AppendInt(append(out, "\t."...), in.Imm+2, 10)
+	}
 	if r.is(imm8 | immSized | imm64) {
 		next()
 		out = strconv.AppendInt(append(out, '$'), r.printedImm(in), 10)

@@ -17,6 +17,7 @@ func (t *Target) Move(f *mach.Func, c mach.Class, to, from mach.Reg) *mach.Inst 
 	case masks:
 		in = mach.Inst{Op: KMOV, Size: 8}
 	}
+	in.Traits = mach.Copies
 	return f.NewInst(in, to.Def(), from.Use())
 }
 

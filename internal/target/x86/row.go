@@ -83,6 +83,14 @@ func (l layout) index(f field) int {
 	return -1
 }
 
+// count returns the number of operands.
+func (l layout) count() int {
+	if i := l.index(noField); i >= 0 {
+		return i
+	}
+	return len(l)
+}
+
 // encoding is an opcode byte, in the low bits, with what surrounds it.
 type encoding uint32
 
@@ -131,6 +139,7 @@ const (
 	memOnly
 	regOnly
 	addressOnly // the memory is not accessed
+	unsampled   // no instruction by itself, so no oracle is asked about it
 
 	simd        // has a legacy form, unless it needs AVX, and a VEX and an EVEX form
 	vexOnly     // has no other form; without simd, an instruction on general or mask registers
@@ -139,6 +148,7 @@ const (
 	integer     // its 256-bit form needs AVX2
 	broadcasts  // its EVEX form can broadcast a lane from memory
 	maskable    // lane i of its mask governs lane i of its result
+	blends      // its mask chooses between its sources
 	unaligned   // its legacy form takes a whole vector at any address
 	halfReg     // the reg operand has half the vector length
 	vectorIndex // the index of the address is a vector
@@ -260,6 +270,9 @@ const (
 	condGE
 	condLE
 	condG
+	// Equality of floats takes two flags.
+	condEAndNP
+	condNEOrP
 )
 
 // The values of Ref.Via.

@@ -42,7 +42,7 @@ func (t *Target) samples(regs *sampleRegs) iter.Seq[*mach.Inst] {
 func (t *Target) sizesOf(op mach.Opcode) []uint8 {
 	r := &rows[op]
 	switch {
-	case !t.has(r.needs) || slices.Contains(BLENDV0[:], op) && t.has(avx):
+	case !t.has(r.needs) || r.is(unsampled) || slices.Contains(BLENDV0[:], op) && t.has(avx):
 		return nil
 	case r.is(simd):
 		return slices.DeleteFunc([]uint8{16, 32, 64}, func(size uint8) bool { return !t.offers(op, int(size)) })

@@ -1,6 +1,9 @@
 package x86
 
-import "github.com/weft/weft/internal/mach"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
 
 // aluOps is the forms of one arithmetic instruction.
 type aluOps struct {
@@ -131,4 +134,48 @@ var (
 	RET   = scalar("retq", layNone, 0xC3, 0, 0)
 	UD2   = scalar("ud2", layNone, m0F|0x0B, 0, 0)
 	INT3  = scalar("int3", layNone, 0xCC, 0, 0)
+	REPMOVSB = scalar("rep;movsb", layNone, pF3|0xA4, unsampled, 0)
+	JBACK = scalar("j", layNone, 0x70, conditional|imm8|readsFlags|unsampled, 0) // Imm bytes from its own end
+
+	// PREFETCH is indexed by locality.
+	PREFETCH = [4]mach.Opcode{
+		narrow("prefetchnta", layM, m0F|0x18|digit(0), memOnly, 1), narrow("prefetcht2", layM, m0F|0x18|digit(3), memOnly, 1),
+		narrow("prefetcht1", layM, m0F|0x18|digit(2), memOnly, 1), narrow("prefetcht0", layM, m0F|0x18|digit(1), memOnly, 1),
+	}
+
+	// These pad the call of __tls_get_addr to the length that linkers rewrite.
+	DATA16 = scalar("data16", layNone, 0x66, unsampled, 0)
+	REX64  = scalar("rex64", layNone, 0x48, unsampled, 0)
+)
+
+// Pseudo-instructions that Finish expands.
+var (
+	GROWSTACK = scalar("growstack", layMT, 0, regOnly|setsFlags|unsampled, 0) // moves %rsp down to its operand, and gives the new room
+	TLSCALL   = scalar("tlscall", layNone, 0, setsFlags|unsampled, 0)
+)
+
+func x87Memory(name string, code encoding, a attrs, bytes extent) mach.Opcode {
+	return narrow(name, layM, code, a|memOnly, bytes)
+}
+
+// x87 instructions. The arithmetic ones combine the two registers on top of the stack, and pop one.
+var (
+	FLD = map[ir.Type]mach.Opcode{
+		ir.Float: x87Memory("flds", 0xD9, 0, 4), ir.Double: x87Memory("fldl", 0xDD, 0, 8),
+		ir.FP80: x87Memory("fldt", 0xDB|digit(5), 0, 10), ir.I64: x87Memory("fildll", 0xDF|digit(5), 0, 8),
+	}
+	FSTP = map[ir.Type]mach.Opcode{
+		ir.Float: x87Memory("fstps", 0xD9|digit(3), stores, 4), ir.Double: x87Memory("fstpl", 0xDD|digit(3), stores, 8),
+		ir.FP80: x87Memory("fstpt", 0xDB|digit(7), stores, 10), ir.I64: x87Memory("fistpll", 0xDF|digit(7), stores, 8),
+	}
+	FLDCW   = x87Memory("fldcw", 0xD9|digit(5), 0, 2)
+	FNSTCW  = x87Memory("fnstcw", 0xD9|digit(7), stores, 2)
+	FUCOMIP = scalar("fucomip", layNone, 0xDF|tail(0xE9), setsFlags, 0)
+	// AT&T's syntax swaps the names of the plain and the reversed subtraction and division.
+	x87Ops = [ir.NumOps]mach.Opcode{
+		ir.FAdd: scalar("faddp", layNone, 0xDE|tail(0xC1), 0, 0), ir.FMul: scalar("fmulp", layNone, 0xDE|tail(0xC9), 0, 0),
+		ir.FSub: scalar("fsubrp", layNone, 0xDE|tail(0xE9), 0, 0), ir.FDiv: scalar("fdivrp", layNone, 0xDE|tail(0xF9), 0, 0),
+		ir.FNeg: scalar("fchs", layNone, 0xD9|tail(0xE0), 0, 0), ir.FAbs: scalar("fabs", layNone, 0xD9|tail(0xE1), 0, 0),
+		ir.Sqrt: scalar("fsqrt", layNone, 0xD9|tail(0xFA), 0, 0),
+	}
 )

@@ -50,7 +50,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	t := &Target{features: fs, model: modelOf(model)}
 	t.info = mach.Info{
 		Spec: spec, CPU: model, PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
-		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16,
+		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
 	}
 	return t, nil
 }
@@ -109,6 +109,18 @@ func (t *Target) vectorBytes() int {
 		return 32
 	}
 	return 16
+}
+
+func (t *Target) vectorISAs() string {
+	switch {
+	case t.has(avx512):
+		return "bcde"
+	case t.has(avx2):
+		return "bcd"
+	case t.has(avx):
+		return "bc"
+	}
+	return "b"
 }
 
 // Holds reports whether one register holds a value of type ty.

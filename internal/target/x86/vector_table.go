@@ -29,6 +29,14 @@ func (ops *floatOps) of(t ir.Type) mach.Opcode {
 	return 0
 }
 
+// packed returns the instruction for whole registers of lanes as wide as t's.
+func (ops *floatOps) packed(t ir.Type) mach.Opcode {
+	if t.ElemBits() == 64 {
+		return ops.pd
+	}
+	return ops.ps
+}
+
 // vec defines a vector instruction.
 func vec(name string, l layout, code encoding, lane uint8, a attrs, e extent, needs features) mach.Opcode {
 	return define(row{name, l, code, a | simd, lane, e, needs})
@@ -271,7 +279,7 @@ var (
 	PCMPUK  = unmaskable(evexLanes("pcmpu", layRVM, m3A|0x3E, m3A|0x1E, imm8, 0, 0))
 	PTESTM  = unmaskable(evexLanes("ptestm", layRVM, m38|0x26, m38|0x27, commutes, 0, 0))
 	PTESTNM = unmaskable(evexLanes("ptestnm", layRVM, pF3|m38|0x26, pF3|m38|0x27, commutes, 0, 0))
-	PBLENDM = unmaskable(evexLanes("pblendm", layRVM, m38|0x66, m38|0x64, 0, 0, 0))
+	PBLENDM = unmaskable(evexLanes("pblendm", layRVM, m38|0x66, m38|0x64, blends, 0, 0))
 	PMOVM2  = unmaskable(evexLanes("pmovm2", layRM, pF3|m38|0x28, pF3|m38|0x38, regOnly, 0, 0))
 	PMOV2M  = laneOps{vec("pmovb2m", layRM, pF3|m38|0x29, 1, evexOnly|regOnly, whole, 0), vec("pmovw2m", layRM, pF3|m38|0x29|w1, 2, evexOnly|regOnly, whole, 0), vec("pmovd2m", layRM, pF3|m38|0x39, 4, evexOnly|regOnly, whole, 0), vec("pmovq2m", layRM, pF3|m38|0x39|w1, 8, evexOnly|regOnly, whole, 0)}
 	CMPFK   = floatOps{vec("cmpps", layRVM, m0F|0xC2, 4, imm8|evexOnly|broadcasts, whole, 0), vec("cmppd", layRVM, p66|m0F|0xC2|w1, 8, imm8|evexOnly|broadcasts, whole, 0), vec("cmpss", layRVM, pF3|m0F|0xC2, 4, imm8|evexOnly|only128, 4, 0), vec("cmpsd", layRVM, pF2|m0F|0xC2|w1, 8, imm8|evexOnly|only128, 8, 0)}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/weft/weft/internal/compile"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/target"
+	"github.com/weft/weft/internal/veclib"
+	"github.com/weft/weft/internal/vectorize"
+)
+
+func targetFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "mtriple", Usage: "the target `TRIPLE`, in place of the module's"},
+		&cli.StringFlag{Name: "march", Usage: "the architecture's `NAME`, in place of the triple's"},
+		&cli.StringFlag{Name: "mcpu", Usage: "the `CPU` to use and to tune for, or native"},
+		&cli.StringSliceFlag{Name: "mattr", Usage: "`FEATURES` to add or remove, as in +avx2,-fma"},
+		&cli.StringFlag{Name: "vector-library", Usage: "the `LIBRARY` of vector math functions: " + strings.Join(veclib.Names(), ", ")},
+	}
+}
+
+func compileFlags(more ...cli.Flag) []cli.Flag {
+	return slices.Concat(more, targetFlags(), []cli.Flag{
+		&cli.BoolFlag{Name: "O0", Usage: "compile quickly, without optimizing"},
+		&cli.BoolFlag{Name: "O2", Aliases: []string{"O1", "O3"}, Usage: "optimize and vectorize (the default)"},
+		&cli.IntFlag{Name: "force-vector-width", HideDefault: true, Usage: "vectorize with `N` lanes wherever that is legal; 1 turns the vectorizer off",
+			Validator: powerOfTwo(vectorize.MaxWidth)},
+		&cli.IntFlag{Name: "force-vector-interleave", HideDefault: true, Usage: "run `N` vectors in each iteration", Validator: powerOfTwo(vectorize.MaxInterleave)},
+		&cli.IntFlag{Name: "j", HideDefault: true, Usage: "compile `N` functions at once (default: one for each processor)", Validator: func(n int) error {
+			if n < 0 {
+				return fmt.Errorf("%d is negative", n)
+			}
+			return nil
+		}},
+		&cli.StringFlag{Name: "print-after", Usage: "list each function after a `PASS`: " + strings.Join(compile.PassNames(), ", "), Validator: oneOf(compile.PassNames()...)},
+		&cli.BoolFlag{Name: "time-passes", Usage: "print the time that each pass takes"},
+		&cli.BoolFlag{Name: "verify-each", Usage: "check the IR after each pass"},
+	})
+}
+
+func jsonFlag() cli.Flag { return &cli.BoolFlag{Name: "json", Usage: "print JSON"} }
+
+func powerOfTwo(limit int) func(int) error {
+	return func(n int) error {
+		if n != 0 && (!ir.IsPow2(n) || n > limit) {
+			return fmt.Errorf("it must be a power of two up to %d", limit)
+		}
+		return nil
+	}
+}
+
+func oneOf(names ...string) func(string) error {
+	return func(name string) error {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("it must be one of %s", strings.Join(names, ", "))
+		}
+		return nil
+	}
+}
+
+func optionsOf(c *cli.Command) (opts compile.Options, err error) {
+	if !c.Bool("O0") {
+		opts = compile.Optimized()
+	}
+	opts.Target = target.Choice{Triple: c.String("mtriple"), Arch: c.String("march"), CPU: c.String("mcpu"), Attr: strings.Join(c.StringSlice("mattr"), ",")}
+	opts.Width, opts.Interleave, opts.Jobs = c.Int("force-vector-width"), c.Int("force-vector-interleave"), c.Int("j")
+	if c.IsSet("print-after") || c.Bool("time-passes") || c.Bool("verify-each") {
+		opts.Trace = &compile.Trace{PrintAfter: c.String("print-after"), Log: os.Stderr, Verify: c.Bool("verify-each")}
+	}
+	if c.IsSet("print-after") {
+		opts.Jobs = 1 // so that the listings come in order
+	}
+	opts.Library, err = veclib.Lookup(c.String("vector-library"))
+	return opts, err
+}
+
+const parsePass = "parse"
+
+func printTimes(c *cli.Command, trace *compile.Trace) {
+	if !c.Bool("time-passes") {
+		return
+	}
+	for _, pass := range append([]string{parsePass}, compile.PassNames()...) {
+		fmt.Fprintf(os.Stderr, "%9.3f ms  %s\n", float64(trace.Time(pass))/float64(time.Millisecond), pass)
+	}
+}

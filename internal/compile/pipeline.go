@@ -1,0 +1,78 @@
+package compile
+
+import (
+	"github.com/weft/weft/internal/backend"
+	"github.com/weft/weft/internal/emit"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/lower"
+	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/opt"
+	"github.com/weft/weft/internal/vectorize"
+)
+
+// Passes is a set of groups of passes.
+type Passes uint8
+
+// The groups.
+const (
+	ScalarPasses Passes = 1 << iota
+	VectorPasses
+	TuningPasses // those that shape loops for the machine, and leave them harder to analyze
+
+	AllPasses = ScalarPasses | VectorPasses | TuningPasses
+)
+
+// pipeline is the passes on IR, in order. The back end follows.
+var pipeline = [...]struct {
+	name  string
+	group Passes
+	run   func(w *worker)
+}{
+	{"simplify", ScalarPasses, func(w *worker) { w.optimizer.Canonicalize(&w.f, w.target) }},
+	{"loop-vectorize", VectorPasses, (*worker).vectorize},
+}
+
+// worker holds the memory of every pass, so a function costs few allocations once it is warm.
+type worker struct {
+	*job
+	f       ir.Func
+	target  mach.Target
+	reports []vectorize.LoopReport
+
+	optimizer  opt.Optimizer
+	vectorizer vectorize.Vectorizer
+	backend    backend.Context
+	emitter    emit.Emitter
+}
+
+func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
+	w.job, w.target, w.reports = j, j.targets.For(&body.Header), nil
+	w.f.CopyFrom(body)
+	for _, pass := range pipeline {
+		if j.Passes&pass.group != 0 {
+			start := j.Trace.start()
+			pass.run(w)
+			j.Trace.finish(pass.name, start, &w.f, true)
+		}
+	}
+	finish(w)
+}
+
+func (w *worker) vectorize() {
+	w.reports = w.vectorizer.Run(&w.f, w.target, vectorize.Options{Width: w.Width, Interleave: w.Interleave, Explain: w.explain})
+}
+
+// The names under which a Trace sees the back end.
+const (
+	codegenPass = "codegen"
+	emitPass    = "emit"
+)
+
+func (w *worker) generate(out *emit.Module) {
+	start := w.Trace.start()
+	code := w.backend.Compile(&w.f, w.target, lower.Options{Optimize: w.Optimize, Library: w.Library})
+	w.Trace.finish(codegenPass, start, &w.f, false)
+	start = w.Trace.start()
+	w.emitter.Emit(out, code)
+	w.Trace.finish(emitPass, start, &w.f, false)
+}

@@ -1,0 +1,115 @@
+// Package target is the registry: the one place that names the architectures.
+package target
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/target/x86"
+)
+
+// Arches lists the architectures.
+var Arches = []mach.Arch{x86.Arch{}}
+
+// HostTriple returns the triple of this machine.
+func HostTriple() string {
+	arch := runtime.GOARCH
+	if a := archNamed(arch); a != nil {
+		arch = a.Names()[0]
+	}
+	if runtime.GOOS == "linux" {
+		return arch + "-unknown-linux-gnu"
+	}
+	return arch + "-unknown-" + runtime.GOOS
+}
+
+func archNamed(name string) mach.Arch {
+	for _, a := range Arches {
+		if slices.Contains(a.Names(), name) {
+			return a
+		}
+	}
+	return nil
+}
+
+// Choice is what the user says about the target. Its zero value leaves all to the module.
+type Choice struct {
+	Triple string
+	Arch   string // replaces the first part of the triple
+	CPU    string
+	Attr   string
+	// Host says that the code is to run here, so it may use what this machine has.
+	Host bool
+}
+
+func (c Choice) triple(ofModule string) mach.Triple {
+	text := cmp.Or(c.Triple, ofModule, HostTriple())
+	if a := archNamed(c.Arch); c.Arch != "" && (a == nil || a != archNamed(mach.ParseTriple(text).Arch)) {
+		text = c.Arch
+	}
+	return mach.ParseTriple(text)
+}
+
+// Layout returns the data layout for a module that states only this triple.
+func (c Choice) Layout(ofModule string) ir.Layout {
+	if a := archNamed(c.triple(ofModule).Arch); a != nil {
+		return a.Layout()
+	}
+	return ir.Layout{}
+}
+
+// Set is the targets of one module's functions. It is safe for concurrent use.
+type Set struct {
+	// Base is the target of a function without attributes.
+	Base mach.Target
+
+	arch    mach.Arch
+	spec    mach.Spec
+	hostCPU string
+	mu      sync.Mutex
+	known   map[[3]string]mach.Target
+}
+
+// Resolve returns the targets for a module with a triple, which may be empty.
+func (c Choice) Resolve(ofModule string) (*Set, error) {
+	triple := c.triple(ofModule)
+	s := &Set{arch: archNamed(triple.Arch), spec: mach.Spec{Triple: triple, CPU: c.CPU, Attr: c.Attr}, known: map[[3]string]mach.Target{}}
+	if s.arch == nil {
+		var names []string
+		for _, a := range Arches {
+			names = append(names, a.Names()[0])
+		}
+		return nil, fmt.Errorf("the architecture %q is not supported; weft has %s", triple.Arch, strings.Join(names, ", "))
+	}
+	if c.Host {
+		cpu, features, ok := s.arch.HostCPU()
+		if !ok {
+			return nil, fmt.Errorf("code for %s cannot run on this machine, which is %s", triple.Text, HostTriple())
+		}
+		s.hostCPU, s.spec.Host, s.spec.Tune = cpu, features, cpu
+	}
+	var err error
+	s.Base, err = s.arch.Target(s.spec)
+	return s, err
+}
+
+// For returns the target of a function.
+func (s *Set) For(h *ir.Header) mach.Target {
+	key := [3]string{h.CPU, h.Features, cmp.Or(s.hostCPU, h.TuneCPU)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.known[key]
+	if t == nil {
+		spec := s.spec
+		spec.FunctionCPU, spec.FunctionAttr, spec.Tune = key[0], key[1], key[2]
+		t, _ = s.arch.Target(spec) // it ignores unknown attributes, and took the rest for Base
+		s.known[key] = t
+	}
+	return t
+}

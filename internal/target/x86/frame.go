@@ -1,0 +1,254 @@
+package x86
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+// framer lays out a frame and rewrites a function's blocks around it. From the top down a frame has the return
+// address, the saved registers (%rbp first if it is the frame pointer), and the slots.
+type framer struct {
+	*mach.Func
+	t       *Target
+	saved   []mach.Reg
+	size    int64 // by which the prologue moves %rsp below the saved registers
+	below   int64 // bytes of slots in the red zone
+	align   int
+	pointer bool // %rbp is the frame pointer
+	code    []*mach.Inst
+	pos     ir.Pos
+}
+
+const (
+	pageSize     = 4096
+	maxFrameSize = 1<<31 - 1<<25 // leaves room for the displacement within a slot
+)
+
+var (
+	calleeSaved  = [...]mach.Reg{rbp, r15, r14, r13, r12, rbx}
+	dwarfNumbers = [...]int32{rbx: 3, rbp: 6, rsp: 7, r11: 11, r12: 12, r13: 13, r14: 14, r15: 15}
+)
+
+// Finish lays out the frame, and adds the prologue and the epilogues.
+func (t *Target) Finish(f *mach.Func) {
+	var saved [len(calleeSaved)]mach.Reg
+	fr := framer{Func: f, t: t, saved: saved[:0], code: f.Spare}
+	fr.layOut()
+	dirty := dirtyOnEntry(f)
+	for i, id := range f.Order {
+		fr.code, fr.pos = fr.code[:0], 0
+		if i == 0 {
+			fr.prologue()
+		}
+		block := &f.Blocks[id]
+		fr.rewrite(block, dirty != nil && dirty[id], i == len(f.Order)-1)
+		block.Insts = append(block.Insts[:0], tidyFlags(f, fr.code)...)
+	}
+	f.Spare = fr.code
+}
+
+func (fr *framer) layOut() {
+	frame := &fr.Frame
+	// Wide spills are faster if aligned, and take the frame pointer for that if nothing else has.
+	fr.align = stackAlign
+	if frame.Realigned || frame.Align() > stackAlign && !frame.Used.Has(rbp) && !frame.Dynamic {
+		fr.align = frame.Align()
+	}
+	fr.pointer = frame.Reserved.Has(rbp) || fr.align > stackAlign
+	for _, r := range calleeSaved {
+		if frame.Used.Has(r) || frame.Reserved.Has(r) || r == rbp && fr.pointer {
+			fr.saved = append(fr.saved, r)
+		}
+	}
+	if frame.Outgoing.Kind != mach.NoRef {
+		frame.OutgoingArea(ir.AlignUp(frame.Slots[frame.Outgoing.Index].Size, stackAlign), 1)
+	}
+	size, _ := frame.Layout(fr.align)
+	if size > maxFrameSize {
+		ir.Refuse(fr.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes", fr.IR.Name(), maxFrameSize)
+	}
+	if size > 0 || frame.HasCalls || frame.Dynamic {
+		fr.size = ir.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()
+	}
+	if !frame.HasCalls && !frame.Dynamic && fr.align == stackAlign && fr.IR.Sig.Attrs&ir.NoRedZone == 0 {
+		fr.below = min(fr.size, int64(sysV.RedZone))
+		fr.size -= fr.below
+	}
+}
+
+// pushed returns the bytes of the return address and the saved registers.
+func (fr *framer) pushed() int64 { return 8 + 8*int64(len(fr.saved)) }
+
+func (fr *framer) add(in mach.Inst, operands ...mach.Operand) { fr.keep(fr.NewInst(in, operands...)) }
+
+func (fr *framer) keep(in *mach.Inst) {
+	if in.Ref.Kind == mach.SlotRef {
+		fr.resolveSlot(in)
+	}
+	if in.Pos == 0 {
+		in.Pos = fr.pos
+	}
+	fr.code = append(fr.code, in)
+}
+
+func (fr *framer) resolveSlot(in *mach.Inst) {
+	slot, frame := &fr.Frame.Slots[in.Ref.Index], &fr.Frame
+	base, offset := rsp, slot.Offset-fr.below
+	switch {
+	case slot.Incoming && fr.pointer:
+		base, offset = rbp, slot.Offset+16
+	case slot.Incoming:
+		offset = slot.Offset + fr.size + fr.pushed()
+	case !frame.Dynamic || in.Ref == frame.Outgoing:
+	case frame.Realigned:
+		base = rbx
+	default:
+		base, offset = rbp, slot.Offset+16-fr.pushed()-fr.size
+	}
+	var space [24]mach.Operand
+	fr.SetOperands(in, append(append(space[:0], in.Operands...), mach.Operand{Reg: base, Role: mach.Base})...)
+	in.Ref, in.Disp = mach.Ref{}, in.Disp+int32(offset)
+}
+
+func (fr *framer) move(to, from mach.Reg) { fr.keep(fr.t.Move(fr.Func, gpr, to, from)) }
+
+func (fr *framer) adjust(ops *aluOps, r mach.Reg, n int64) {
+	fr.add(mach.Inst{Op: ops.imm, Size: 8, Imm: n}, r.Def(), r.Use())
+}
+
+func (fr *framer) offsetOf(to, base mach.Reg, disp int64) {
+	fr.add(mach.Inst{Op: LEA, Size: 8, Form: inMemory, Disp: int32(disp)}, to.Def(), mach.Operand{Reg: base, Role: mach.Base})
+}
+
+// track tells unwinders that the frame starts at an offset from a register, unless the frame pointer does.
+func (fr *framer) track(r mach.Reg, offset int64) {
+	if !fr.pointer {
+		fr.add(mach.Inst{Op: mach.CFADefine, Disp: dwarfNumbers[r], Imm: offset})
+	}
+}
+
+func (fr *framer) prologue() {
+	for i, r := range fr.saved {
+		depth := 16 + 8*int64(i)
+		fr.add(mach.Inst{Op: PUSH, Size: 8, Traits: mach.Stores}, r.Use())
+		if i == 0 || !fr.pointer {
+			fr.add(mach.Inst{Op: mach.CFADefine, Disp: dwarfNumbers[rsp], Imm: depth})
+		}
+		fr.add(mach.Inst{Op: mach.CFASaved, Disp: dwarfNumbers[r], Imm: -depth})
+		if i == 0 && fr.pointer {
+			fr.move(rbp, rsp)
+			fr.add(mach.Inst{Op: mach.CFADefine, Disp: dwarfNumbers[rbp], Imm: depth})
+		}
+	}
+	switch depth := fr.size + fr.pushed(); {
+	case fr.size+int64(fr.align) > pageSize:
+		fr.offsetOf(r11, rsp, -fr.size)
+		fr.track(r11, depth)
+		if fr.align > stackAlign {
+			fr.adjust(&AND, r11, -int64(fr.align))
+		}
+		fr.probeDownTo(r11)
+		fr.track(rsp, depth)
+	case fr.size > 0:
+		fr.adjust(&SUB, rsp, fr.size)
+		fr.track(rsp, depth)
+		if fr.align > stackAlign {
+			fr.adjust(&AND, rsp, -int64(fr.align))
+		}
+	}
+	if fr.Frame.Reserved.Has(rbx) {
+		fr.move(rbx, rsp)
+	}
+}
+
+// probeDownTo moves %rsp to r and touches each page on the way, so that it cannot jump over the stack's guard.
+func (fr *framer) probeDownTo(r mach.Reg) {
+	start := len(fr.code)
+	fr.add(mach.Inst{Op: TEST, Size: 8, Form: inMemory, Traits: mach.Loads}, rsp.Use(), mach.Operand{Reg: rsp, Role: mach.Base})
+	fr.adjust(&SUB, rsp, pageSize)
+	fr.add(mach.Inst{Op: CMP, Size: 8}, rsp.Use(), r.Use())
+	var loop mach.Code
+	for _, in := range fr.code[start:] {
+		fr.t.Encode(&loop, in)
+	}
+	fr.add(mach.Inst{Op: JBACK, Cond: condA, Imm: -int64(len(loop.Bytes)) - 2})
+	fr.move(rsp, r)
+}
+
+func (fr *framer) epilogue() {
+	if fr.Frame.Dynamic || fr.align > stackAlign {
+		fr.offsetOf(rsp, rbp, 16-fr.pushed())
+	} else if fr.size > 0 {
+		fr.adjust(&ADD, rsp, fr.size)
+		fr.track(rsp, fr.pushed())
+	}
+	for i, r := range slices.Backward(fr.saved) {
+		fr.add(mach.Inst{Op: POP, Size: 8, Traits: mach.Loads}, r.Def())
+		if i == 0 || !fr.pointer {
+			fr.add(mach.Inst{Op: mach.CFADefine, Disp: dwarfNumbers[rsp], Imm: 8 + 8*int64(i)})
+		}
+	}
+}
+
+// rewrite appends the final code of a block. dirty says that the upper halves of vector registers may be in use.
+func (fr *framer) rewrite(block *mach.Block, dirty, last bool) {
+	for i, in := range block.Insts {
+		fr.pos = in.Pos
+		if dirty && in.Traits&(mach.Calls|mach.Returns) != 0 && !hasWideOperand(fr.Func, in) {
+			fr.pos = 0 // it is the price of the function's boundary, not of an operation
+			fr.add(mach.Inst{Op: VZEROUPPER})
+			fr.pos = in.Pos
+		}
+		dirty = staysDirty(fr.Func, in, dirty)
+		switch {
+		case in.Traits&mach.Returns != 0:
+			fr.leave(in, last)
+		case in.Op == GROWSTACK:
+			fr.growStack(in.Operands[0].Reg)
+		case in.Op == TLSCALL:
+			fr.callThreadLocal(in)
+		case in.Traits&mach.Calls != 0 && in.Imm > 0:
+			fr.keep(in)
+			if fr.popX87Results(in.Imm); i == len(block.Insts)-1 && len(block.Succs) > 0 {
+				fr.add(mach.Inst{Op: mach.Jump})
+			}
+		default:
+			fr.keep(in)
+		}
+	}
+}
+
+func (fr *framer) leave(in *mach.Inst, last bool) {
+	fr.pushX87Results(in.Imm)
+	resumes := !last && fr.size+fr.pushed() > 8
+	if resumes {
+		fr.add(mach.Inst{Op: mach.CFARemember})
+	}
+	fr.pos = 0
+	fr.epilogue()
+	fr.keep(in)
+	if resumes {
+		fr.add(mach.Inst{Op: mach.CFARestore})
+	}
+}
+
+// growStack leaves in r the address of the new room, which lies above the outgoing arguments.
+func (fr *framer) growStack(r mach.Reg) {
+	fr.adjust(&AND, r, -int64(fr.align))
+	fr.probeDownTo(r)
+	if area := fr.Frame.Outgoing; area.Kind != mach.NoRef {
+		fr.adjust(&ADD, r, fr.Frame.Slots[area.Index].Size)
+	}
+}
+
+func (fr *framer) callThreadLocal(in *mach.Inst) {
+	fr.add(mach.Inst{Op: DATA16})
+	fr.add(mach.Inst{Op: LEA, Size: 8, Form: inMemory, Ref: in.Ref}, rdi.Def())
+	for _, op := range [...]mach.Opcode{DATA16, DATA16, REX64} {
+		fr.add(mach.Inst{Op: op})
+	}
+	in.Op, in.Ref = CALL, mach.Ref{Kind: mach.ExternRef, Via: viaPLT, Index: uint32(fr.IR.Extern(ir.I64, "__tls_get_addr"))}
+	fr.keep(in)
+}

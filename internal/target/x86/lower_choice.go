@@ -1,0 +1,166 @@
+package x86
+
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+// extremumOf returns the minimum or maximum instruction that the Select v is, or 0, with its operands in order.
+// Such an instruction gives its second operand unless the first is strictly beyond it.
+func extremumOf(f *ir.Func, v ir.Value) (op mach.Opcode, first, second ir.Value) {
+	cond, x, y := f.Args3(v)
+	if f.Op(cond) != ir.FCmp {
+		return 0, x, y
+	}
+	p := f.At(cond).Pred()
+	left, right := f.Args2(cond)
+	if p&ir.IfUnordered != 0 {
+		p, x, y = p.Not(), y, x
+	}
+	if left == y {
+		p, left, right = p.Swapped(), right, left
+	}
+	if f.At(v).Has(ir.NoSignedZeros) || f.At(cond).Has(ir.NoSignedZeros) {
+		p &^= ir.IfEqual
+	}
+	switch {
+	case left != x || right != y:
+	case p == ir.FOLT:
+		op = MINF.of(f.Type(v))
+	case p == ir.FOGT:
+		op = MAXF.of(f.Type(v))
+	}
+	return op, x, y
+}
+
+func isExtremum(f *ir.Func, v ir.Value) bool {
+	op, _, _ := extremumOf(f, v)
+	return op != 0
+}
+
+func (l lowering) lowerSelect(v ir.Value) ir.Value {
+	if op, first, second := extremumOf(l.Func, v); op != 0 {
+		return l.row(op, first, second)
+	}
+	cond, x, y := l.Args3(v)
+	switch t := l.Type(v); {
+	case t.IsBool():
+		return ir.None
+	case l.Type(cond).IsVector():
+		return l.blend(cond, x, y)
+	case t.IsVector():
+		return l.Select(l.Splat(t.AsBool(), cond), x, y)
+	}
+	return l.chooseScalar(cond, x, y)
+}
+
+// chooseScalar chooses between floats in their vector registers.
+func (l lowering) chooseScalar(cond, x, y ir.Value) ir.Value {
+	t := l.Type(x)
+	lanes := ir.Vector(128/min(max(t.Bits(), 32), 64), ir.Int(min(max(t.Bits(), 32), 64)))
+	var mask ir.Value
+	switch {
+	case l.Op(cond) == ir.FCmp && isReal(t) && l.Type(l.Arg(cond, 0)) == t:
+		mask = l.compareFloats(lanes, l.At(cond).Pred(), l.Arg(cond, 0), l.Arg(cond, 1))
+	case t.Bits() > 64:
+		mask = l.Splat(lanes, l.Cast(ir.SExt, lanes.Elem(), cond))
+	default:
+		mask = l.InsertAt(l.Undef(lanes), l.Cast(ir.SExt, lanes.Elem(), cond), 0)
+	}
+	inLanes := func(x ir.Value) ir.Value {
+		if n, ok := l.Uint(x); ok && (t.Bits() <= 64 || n == 0) {
+			return l.Const(lanes, n)
+		}
+		return l.view(lanes, x)
+	}
+	return l.view(t, l.blend(mask, inLanes(x), inLanes(y)))
+}
+
+// blend chooses by a mask of integer lanes.
+func (l lowering) blend(mask, x, y ir.Value) ir.Value {
+	t, bits := l.Type(x), l.Type(mask)
+	if l.Op(mask) == ir.Xor && l.IsOnes(l.Arg(mask, 1)) {
+		mask, x, y = l.Arg(mask, 0), y, x
+	}
+	lane := t.ElemBits() / 8
+	op, legacy := BLENDV.at(lane), BLENDV0.at(lane)
+	if lane == 2 {
+		op, legacy = BLENDV.at(1), BLENDV0.at(1)
+	}
+	simple := l.IsZero(x) || l.IsZero(y) || l.IsOnes(x) || l.IsOnes(y)
+	if !simple && l.t.has(sse41) && !l.t.has(avx512) {
+		if lane != 2 && l.Op(mask) == ir.ICmp && l.At(mask).Pred() == ir.SGT && l.IsZero(l.Arg(mask, 0)) {
+			mask = l.Arg(mask, 1) // only its sign counts
+		}
+		if !l.t.has(avx) {
+			op = legacy
+		}
+		return l.row(op, y, x, mask)
+	}
+	x, y = l.Bitcast(bits, x), l.Bitcast(bits, y)
+	switch {
+	case l.IsOnes(x):
+		return l.Bitcast(t, l.Apply(ir.Or, mask, y))
+	case l.IsOnes(y):
+		return l.Bitcast(t, l.Apply(ir.Or, l.Not(mask), x))
+	}
+	return l.Bitcast(t, l.Apply(ir.Or, l.Apply(ir.And, mask, x), l.Apply(ir.And, l.Not(mask), y)))
+}
+
+// compareFloats compares vectors, or scalars, to integer lanes of type t.
+func (l lowering) compareFloats(t ir.Type, p ir.Pred, x, y ir.Value) ir.Value {
+	from := l.Type(x)
+	switch {
+	case !isReal(from):
+		return ir.None
+	case p == ir.FFalse || p == ir.FTrue:
+		return l.Int(t, -int64(p&1))
+	case l.t.hasFloatPredicate(p):
+		return l.machine(CMPF.of(from), t, int(floatPredicates[p]), x, y)
+	case p == ir.FONE:
+		return l.Apply(ir.And, l.compareFloats(t, ir.FORD, x, y), l.compareFloats(t, ir.FUNE, x, y))
+	case p == ir.FUEQ:
+		return l.Apply(ir.Or, l.compareFloats(t, ir.FUNO, x, y), l.compareFloats(t, ir.FOEQ, x, y))
+	case from.IsVector():
+		return l.CmpTo(t, p.Swapped(), y, x)
+	}
+	return l.compareFloats(t, p.Swapped(), y, x)
+}
+
+// compareIntegers builds every predicate from equality and signed greater-than, which is all there is before AVX-512.
+func (l lowering) compareIntegers(p ir.Pred, x, y ir.Value) ir.Value {
+	t := l.Type(x)
+	cmp := func(p ir.Pred, x, y ir.Value) ir.Value { return l.CmpTo(t, p, x, y) }
+	sign := int64(-1) << (t.ElemBits() - 1)
+	if p&ir.IfLess != 0 && p != ir.NE {
+		p, x, y = p.Swapped(), y, x
+	}
+	switch {
+	case p == ir.NE:
+		return l.Not(cmp(ir.EQ, x, y))
+	case p == ir.SGE:
+		return l.Not(cmp(ir.SGT, y, x))
+	case p == ir.UGE && l.offers(PMINU.of(t), t):
+		return cmp(ir.EQ, l.Apply(ir.UMin, x, y), y)
+	case p == ir.UGE && l.offers(PSUBUS.of(t), t):
+		return cmp(ir.EQ, l.Apply(ir.USubSat, y, x), l.Zero(t))
+	case p == ir.UGE:
+		return l.Not(cmp(ir.UGT, y, x))
+	case p == ir.UGT:
+		return cmp(ir.SGT, l.ApplyInt(ir.Xor, x, sign), l.ApplyInt(ir.Xor, y, sign))
+	}
+	// Quadwords, from their halves.
+	halves := l.Type(l.as(ir.I32, x))
+	spread := func(x ir.Value, pick func(int) int) ir.Value {
+		return l.ShuffleBy(l.as(ir.I32, x), ir.None, halves.Lanes(), pick)
+	}
+	equal, greater := l.CmpTo(halves, ir.EQ, l.as(ir.I32, x), l.as(ir.I32, y)), ir.None
+	if p == ir.EQ {
+		return l.Bitcast(t, l.Apply(ir.And, equal, spread(equal, func(i int) int { return i ^ 1 })))
+	}
+	if greater = l.CmpTo(halves, ir.SGT, l.as(ir.I32, x), l.as(ir.I32, y)); !l.IsZero(x) {
+		// Where the high halves are equal, the borrow from the low ones fills the high half of the difference.
+		greater = l.Apply(ir.Or, greater, l.Apply(ir.And, equal, l.as(ir.I32, l.Apply(ir.Sub, y, x))))
+	}
+	return l.Bitcast(t, spread(greater, func(i int) int { return i | 1 }))
+}

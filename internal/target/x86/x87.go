@@ -1,0 +1,106 @@
+package x86
+
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+// An x86_fp80 lives in a vector register. Each operation takes it through the scratch slot to the x87 stack and
+// back, so that stack is empty between operations.
+
+func selectsX87(op ir.Op, t, from ir.Type) bool {
+	switch op {
+	case ir.FPExt, ir.SIToFP:
+		return t == ir.FP80 && FLD[from] != 0 && from != t
+	case ir.FPTrunc, ir.FPToSI:
+		return from == ir.FP80 && FSTP[t] != 0 && from != t
+	}
+	return t == ir.FP80 && x87Ops[op] != 0
+}
+
+func (s selector) isX87(v ir.Value) bool {
+	return len(s.Args(v)) > 0 && selectsX87(s.Op(v), s.Type(v), s.Type(s.Arg(v, 0)))
+}
+
+// The scratch slot has room for a value and for two control words.
+const (
+	x87Scratch  = 32
+	controlWord = 16
+	truncating  = 0x0C00
+)
+
+func (s selector) scratch() address { return address{ref: s.Out.Frame.ScratchArea(x87Scratch, 16)} }
+
+// inScratch is the type as which a value is moved to and from the scratch slot.
+func inScratch(t ir.Type) ir.Type {
+	if t == ir.FP80 {
+		return ir.FP128
+	}
+	return t
+}
+
+func (s selector) pushX87(v ir.Value) {
+	t, a := s.Type(v), s.scratch()
+	if s.FoldsLoad(v) {
+		a = s.addressOf(s.Arg(v, 0))
+	} else {
+		s.store(a, inScratch(t), s.Reg(v))
+	}
+	s.emit(mach.Inst{Op: FLD[t], Size: 4}, at(a))
+}
+
+func (s selector) selectX87(v ir.Value) {
+	op, t, a := s.Op(v), s.Type(v), s.scratch()
+	for _, x := range s.Args(v) {
+		s.pushX87(x)
+	}
+	if x87Ops[op] != 0 {
+		s.Emit(mach.Inst{Op: x87Ops[op]})
+	}
+	memory := func(op mach.Opcode, a address) { s.emit(mach.Inst{Op: op, Size: 4}, at(a)) }
+	if op == ir.FPToSI {
+		usual, changed := s.TempIn(gpr), s.TempIn(gpr)
+		memory(FNSTCW, a.plus(controlWord))
+		s.load(usual, ir.I16, a.plus(controlWord))
+		s.aluImm(&OR, 4, changed, usual, truncating)
+		s.store(a.plus(controlWord+2), ir.I16, changed)
+		memory(FLDCW, a.plus(controlWord+2))
+	}
+	if memory(FSTP[t], a); op == ir.FPToSI {
+		memory(FLDCW, a.plus(controlWord))
+	}
+	s.load(s.Result(v), inScratch(t), a)
+}
+
+func (s selector) compareX87(x, y ir.Value) {
+	s.pushX87(y)
+	s.pushX87(x)
+	s.Emit(mach.Inst{Op: FUCOMIP})
+	s.emit(mach.Inst{Op: FSTP[ir.Float], Size: 4}, at(s.scratch()))
+}
+
+// x87Results returns how many results travel on the x87 stack. To the allocator they are in x87Bank's registers,
+// and Finish moves them.
+func (s selector) x87Results(results []ir.Slot) (n int64) {
+	for i := range results {
+		if results[i].Type == ir.FP80 {
+			s.scratch()
+			n++
+		}
+	}
+	return n
+}
+
+func (fr *framer) popX87Results(n int64) {
+	for _, r := range x87Bank.Results[:n] {
+		fr.add(mach.Inst{Op: FSTP[ir.FP80], Size: 4, Form: inMemory, Traits: mach.Stores, Ref: fr.Frame.Scratch})
+		fr.keep(fr.t.Reload(fr.Func, vec128, r, fr.Frame.Scratch))
+	}
+}
+
+func (fr *framer) pushX87Results(n int64) {
+	for n--; n >= 0; n-- {
+		fr.keep(fr.t.Spill(fr.Func, vec128, fr.Frame.Scratch, x87Bank.Results[n]))
+		fr.add(mach.Inst{Op: FLD[ir.FP80], Size: 4, Form: inMemory, Traits: mach.Loads, Ref: fr.Frame.Scratch})
+	}
+}
