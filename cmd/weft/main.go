@@ -33,10 +33,10 @@ func main() {
 
 func newCommand() *cli.Command {
 	root := &cli.Command{
-		Name:            "weft",
-		Usage:           "an optimizing, vectorizing back end for LLVM IR",
-		Commands:        []*cli.Command{buildCommand(), runCommand(), costCommand(), explainCommand(), targetsCommand(), llcCommand(), optCommand()},
-		ExitErrHandler:  func(context.Context, *cli.Command, error) {},
+		Name:           "weft",
+		Usage:          "an optimizing, vectorizing back end for LLVM IR",
+		Commands:       []*cli.Command{buildCommand(), runCommand(), costCommand(), explainCommand(), targetsCommand(), llcCommand(), optCommand()},
+		ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Action: func(_ context.Context, c *cli.Command) error {
 			if c.Args().Present() {
 				return fmt.Errorf("there is no command %q; `weft help` lists them", c.Args().First())

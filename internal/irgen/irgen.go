@@ -11,8 +11,10 @@ package irgen
 import (
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/interp"
 	"github.com/weft/weft/internal/ir/text"
 )
 
@@ -52,6 +54,9 @@ type Program struct {
 	In, Out []byte
 	// Results says what is stored where in Out, in rising order.
 	Results []Result
+
+	once      sync.Once
+	reference *interp.Outcome
 }
 
 // Align is the alignment of both buffers.
@@ -66,6 +71,12 @@ type Result struct {
 
 // Text returns the module as LLVM IR.
 func (p *Program) Text() string { return string(text.Print(p.Module, nil)) }
+
+// Reference returns the interpreter's run of the program. Its second buffer is the output.
+func (p *Program) Reference() *interp.Outcome {
+	p.once.Do(func() { p.reference = interp.Run(p.Func, interp.Options{}, interp.Buffer(p.In), interp.Buffer(p.Out)) })
+	return p.reference
+}
 
 // ResultAt returns the result that a byte of the output belongs to. Its Op is Invalid for the area at the start,
 // which accesses with computed addresses share.

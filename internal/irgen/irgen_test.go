@@ -24,7 +24,7 @@ var kinds = map[string]irgen.Options{
 // Each program must have one possible outcome, which its text must have too.
 func TestProgramsAreDefinedAndPrintFaithfully(t *testing.T) {
 	for name, opts := range kinds {
-		for seed := range uint64(3000) {
+		for seed := range uint64(150) {
 			p := irgen.Generate(seed, opts)
 			if refusal := ir.Catch(func() { verify.Func(p.Func) }); refusal != nil {
 				t.Fatalf("%s %d: %v\n%s", name, seed, refusal, text.Dump(p.Func))

@@ -49,6 +49,7 @@ type Target interface {
 type Info struct {
 	Spec        Spec
 	CPU         string // the one that is modelled
+	Features    []string
 	PointerBits int
 	Registers   Registers
 	Model       *Model

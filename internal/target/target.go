@@ -64,6 +64,17 @@ func (c Choice) Layout(ofModule string) ir.Layout {
 	return ir.Layout{}
 }
 
+// RunsHere reports whether this machine has every feature of the choice.
+func (c Choice) RunsHere() bool {
+	plain, err := c.Resolve("")
+	c.Host = true
+	if _, elsewhere := c.Resolve(""); err != nil || elsewhere != nil {
+		return false
+	}
+	_, features, _ := plain.arch.HostCPU()
+	return !slices.ContainsFunc(plain.Base.Info().Features, func(f string) bool { return !slices.Contains(features, f) })
+}
+
 // Set is the targets of one module's functions. It is safe for concurrent use.
 type Set struct {
 	// Base is the target of a function without attributes.

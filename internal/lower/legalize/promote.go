@@ -18,7 +18,9 @@ func extensionFlag(extension ir.Op) ir.Flags {
 	return 0
 }
 
-func (l *Legalizer) isPromoted(x ir.Value) bool { return l.Op(x) == ir.Trunc && l.At(x).Block == ir.NoBlock }
+func (l *Legalizer) isPromoted(x ir.Value) bool {
+	return l.Op(x) == ir.Trunc && l.At(x).Block == ir.NoBlock
+}
 
 // workingType returns the wider type in which values like t are computed: for a mask, that of x if it has one.
 func (l *Legalizer) workingType(t ir.Type, x ir.Value) ir.Type {

@@ -136,6 +136,10 @@ func (l *Legalizer) unwrap(v ir.Value) ir.Value {
 	switch in := *l.At(v); in.Op {
 	case ir.Splat:
 		return l.glue(ir.Splat, 0, in.Type, l.Arg(v, 0))
+	case ir.Concat:
+		if l.shapeOf(in.Type) == halved {
+			return l.split(v)
+		}
 	case ir.Load:
 		return l.Splat(in.Type, l.loadPart(v, in.Type.Elem(), 0))
 	case ir.Store:

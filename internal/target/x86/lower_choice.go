@@ -132,12 +132,11 @@ func (l lowering) compareIntegers(p ir.Pred, x, y ir.Value) ir.Value {
 	t := l.Type(x)
 	cmp := func(p ir.Pred, x, y ir.Value) ir.Value { return l.CmpTo(t, p, x, y) }
 	sign := int64(-1) << (t.ElemBits() - 1)
-	if p&ir.IfLess != 0 && p != ir.NE {
-		p, x, y = p.Swapped(), y, x
-	}
 	switch {
 	case p == ir.NE:
 		return l.Not(cmp(ir.EQ, x, y))
+	case p&ir.IfLess != 0:
+		return cmp(p.Swapped(), y, x)
 	case p == ir.SGE:
 		return l.Not(cmp(ir.SGT, y, x))
 	case p == ir.UGE && l.offers(PMINU.of(t), t):

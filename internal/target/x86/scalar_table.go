@@ -126,16 +126,16 @@ var (
 	CMPXCHG = scalar("cmpxchg", layMR, m0F|0xB1, arithmetic|updates|memOnly, 0)
 	MFENCE  = scalar("mfence", layNone, m0F|0xAE|tail(0xF0), 0, 0)
 
-	JCC   = scalar("j", layNone, m0F|0x80, conditional|relative|readsFlags, 0)
-	JMP   = scalar("jmp", layNone, 0xE9, relative, 0)
-	JMPR  = narrow("jmpq", layM, 0xFF|digit(4), indirect, 8)
-	CALL  = scalar("callq", layNone, 0xE8, relative|setsFlags, 0)
-	CALLR = narrow("callq", layM, 0xFF|digit(2), indirect|setsFlags, 8)
-	RET   = scalar("retq", layNone, 0xC3, 0, 0)
-	UD2   = scalar("ud2", layNone, m0F|0x0B, 0, 0)
-	INT3  = scalar("int3", layNone, 0xCC, 0, 0)
+	JCC      = scalar("j", layNone, m0F|0x80, conditional|relative|readsFlags, 0)
+	JMP      = scalar("jmp", layNone, 0xE9, relative, 0)
+	JMPR     = narrow("jmpq", layM, 0xFF|digit(4), indirect, 8)
+	CALL     = scalar("callq", layNone, 0xE8, relative|setsFlags, 0)
+	CALLR    = narrow("callq", layM, 0xFF|digit(2), indirect|setsFlags, 8)
+	RET      = scalar("retq", layNone, 0xC3, 0, 0)
+	UD2      = scalar("ud2", layNone, m0F|0x0B, 0, 0)
+	INT3     = scalar("int3", layNone, 0xCC, 0, 0)
 	REPMOVSB = scalar("rep;movsb", layNone, pF3|0xA4, unsampled, 0)
-	JBACK = scalar("j", layNone, 0x70, conditional|imm8|readsFlags|unsampled, 0) // Imm bytes from its own end
+	JBACK    = scalar("j", layNone, 0x70, conditional|imm8|readsFlags|unsampled, 0) // Imm bytes from its own end
 
 	// PREFETCH is indexed by locality.
 	PREFETCH = [4]mach.Opcode{

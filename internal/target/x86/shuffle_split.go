@@ -271,7 +271,9 @@ func (l lowering) byShufps(sh *shuffle) ir.Value {
 		}
 	}
 	// The first instruction gathers two doublewords of each source: all that are needed, or those of the mixed half.
-	mixed := func(half int) bool { return lanes[2*half] >= 0 && lanes[2*half+1] >= 0 && lanes[2*half].source() != lanes[2*half+1].source() }
+	mixed := func(half int) bool {
+		return lanes[2*half] >= 0 && lanes[2*half+1] >= 0 && lanes[2*half].source() != lanes[2*half+1].source()
+	}
 	gathered := func(int) bool { return true }
 	if max(len(needed[0]), len(needed[1])) > 2 {
 		half := int(bit(mixed(1), 0))
@@ -325,7 +327,7 @@ func (l lowering) bytesByWords(sh *shuffle) ir.Value {
 		}, sh.sources...))
 		for crosses := range 2 {
 			wanted := func(i int) bool { return i%2 == parity && sh.picks[i] >= 0 && int(sh.picks[i])%2 == parity^crosses }
-			keep := l.ConstLanes(t, func(i int) uint64 { return 0xFF * uint64(bit(wanted(2*i), 0)) | 0xFF00*uint64(bit(wanted(2*i+1), 0)) })
+			keep := l.ConstLanes(t, func(i int) uint64 { return 0xFF*uint64(bit(wanted(2*i), 0)) | 0xFF00*uint64(bit(wanted(2*i+1), 0)) })
 			part := l.ApplyInt([...]ir.Op{ir.LShr, ir.Shl}[parity], l.view(t, words), int64(8*crosses))
 			result = l.Apply(ir.Or, result, l.Apply(ir.And, part, keep))
 		}

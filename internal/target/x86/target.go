@@ -49,7 +49,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	}
 	t := &Target{features: fs, model: modelOf(model)}
 	t.info = mach.Info{
-		Spec: spec, CPU: model, PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
+		Spec: spec, CPU: model, Features: fs.names(), PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
 		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
 	}
 	return t, nil
