@@ -381,6 +381,8 @@ func (s selector) vectorConstant(dst mach.VReg, v ir.Value) {
 		s.emit(mach.Inst{Op: KMOV, Size: maskSize(t)}, def(dst), at(address{ref: s.Out.Constant(data, len(data))}))
 	case s.IsZero(v):
 		s.emit(mach.Inst{Op: ZEROV, Size: 16}, def(dst))
+	case s.IsOnes(v) && s.t.has(avx512): // the allocator may remake it in a register that pcmpeqd cannot name
+		s.emit(mach.Inst{Op: ONESZ, Size: size, Imm: 0xFF}, def(dst))
 	case s.IsOnes(v) && s.t.offers(ONESV, int(size)):
 		s.emit(mach.Inst{Op: ONESV, Size: size}, def(dst))
 	case isReal(t) && !t.IsVector():
