@@ -59,7 +59,7 @@ func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 }
 
 func (w *worker) vectorize() {
-	w.reports = w.vectorizer.Run(&w.f, w.target, vectorize.Options{Width: w.Width, Interleave: w.Interleave, Explain: w.explain})
+	w.reports = w.vectorizer.Run(&w.f, w.target, vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain})
 }
 
 // The names under which a Trace sees the back end.

@@ -18,6 +18,9 @@ const CallCycles = 20
 // unforeseen is the share of a branch's rarer outcomes that its predictor is taken to miss.
 const unforeseen = 0.25
 
+// backEdge is the cycles that a taken branch loses in fetch, on average, since it ends a group of instructions early.
+const backEdge = 0.3
+
 // Estimator holds the memory that pricing reuses. Its zero value is ready for use.
 type Estimator struct {
 	backend  backend.Context
@@ -87,6 +90,21 @@ func (c Cost) Settled(m *mach.Model) Cost {
 	return c
 }
 
+// ThroughMemory adds that a loop, whose body does some iterations at once, loads what it stored a few iterations
+// before. A load that takes its bytes from two stores must wait until both have left the core.
+func (c Cost) ThroughMemory(m *mach.Model, distance, lanes int) Cost {
+	const drained = 16 // runs of a body after which its stores are in the cache
+	if distance >= drained*lanes {
+		return c
+	}
+	wait := m.Forward
+	if distance%lanes != 0 {
+		wait = m.Stall
+	}
+	c.Carried = max(c.Carried, (float64(wait)+max(0, c.Latency-float64(m.Forward)))/float64(max(1, distance/lanes)))
+	return c.Settled(m)
+}
+
 // Insts prices a run of allocated instructions whose repetitions do not depend on each other, such as those
 // that one IR instruction became. A return is free.
 func (e *Estimator) Insts(t mach.Target, insts []*mach.Inst) Cost {
@@ -120,6 +138,9 @@ func (e *Estimator) Loop(code *mach.Func, header ir.Block) Cost {
 				c.Mispredicts += float64(weight * missRate(code, b) * float32(code.Target.Info().Model.Mispredict))
 			}
 		}
+	}
+	if header != ir.NoBlock {
+		c.Mispredicts += backEdge
 	}
 	return e.finish(c, code.Target, header != ir.NoBlock)
 }

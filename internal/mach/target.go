@@ -1,6 +1,10 @@
 package mach
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
 
 // Arch is an instruction set, with all of its CPUs.
 type Arch interface {
@@ -56,6 +60,8 @@ type Info struct {
 	// VectorBits is the width of the widest fixed vector register, and ScalableBits that of a scalable one
 	// at vscale 1. Either is 0 if there is none.
 	VectorBits, ScalableBits int
+	// IndexScales has the factors by which a vector access can scale an index register, beside an offset.
+	IndexScales []int64
 	// LoopAlign and FuncAlign are in bytes.
 	LoopAlign, FuncAlign uint8
 	// PrefersUnsigned says that a promoted fptoui or uitofp stays unsigned even where the signed one would do.
@@ -122,3 +128,6 @@ type Namer interface {
 	// AppendRef appends the symbol or label of r, quoted if need be, without what r.Via adds to it.
 	AppendRef(out []byte, r Ref) []byte
 }
+
+// ScalesIndex reports whether an address can scale an index register by a factor.
+func (i *Info) ScalesIndex(factor int64) bool { return slices.Contains(i.IndexScales, factor) }

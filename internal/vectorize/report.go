@@ -23,9 +23,6 @@ type LoopReport struct {
 	Notes []string
 	// Candidates are the forms that were priced, the scalar loop first.
 	Candidates []Candidate
-	// Trips is the number of iterations that the prices are for, which is a guess unless TripsKnown.
-	Trips      int
-	TripsKnown bool
 }
 
 // Shape is how many iterations a vector loop runs at once: Interleave vectors of Width lanes, times vscale if
@@ -48,10 +45,8 @@ func (s Shape) String() string {
 // Candidate is one priced form of a loop.
 type Candidate struct {
 	Shape
-	// Variant tells candidates of one shape apart, such as "gathers" or "scalar division". It may be empty.
+	// Variant tells candidates of one shape apart, such as "lane by lane". It may be empty.
 	Variant string
-	// Valid is false if the target cannot compile the candidate, which then has no price.
-	Valid bool
 	// CyclesPerElement is the steady-state cost of one iteration of the source loop.
 	CyclesPerElement float64
 	Bottleneck       string

@@ -2,6 +2,7 @@ package scev
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 )
@@ -291,4 +292,9 @@ func (a *Analysis) implies(cond ir.Value, outcome bool, pred ir.Pred, x, y Expr)
 		known, p, q = known.Swapped(), q, p
 	}
 	return p.Equal(x) && q.Equal(y) && (known == pred || pred == ir.ULT && isZero(x) && (known == ir.NE || known == ir.SLT))
+}
+
+// Terms returns the terms of all of the count's expressions.
+func (c Count) Terms() []Term {
+	return slices.Concat(c.Distance.Terms, c.Divisor.Terms, c.From.Terms, c.To.Terms)
 }

@@ -51,6 +51,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	t.info = mach.Info{
 		Spec: spec, CPU: model, Features: fs.names(), PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
 		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
+		IndexScales: []int64{1, 2, 4, 8},
 	}
 	return t, nil
 }

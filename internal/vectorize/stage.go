@@ -1,0 +1,241 @@
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// stage is one loop over the body, which takes the iterations that the stages before it left.
+type stage struct {
+	kind  stageKind
+	parts int // vectors in one run of its body
+}
+
+type stageKind uint8
+
+const (
+	whole       stageKind = iota // runs while it can fill its vectors
+	masked                       // runs to the limit, with the lanes beyond it off
+	overlapping                  // runs to the limit, and steps back so that its last vector ends there
+)
+
+// phase is the stages of one width. The carried values stay in vectors from one of them to the next.
+type phase struct {
+	lanes    int
+	scalable bool
+	stages   []stage
+}
+
+// layout is the vector code of a loop.
+type layout struct {
+	phases  []phase
+	variant variant
+	least   int // the fewest iterations that are worth entering it for
+}
+
+func (ph phase) has(kind stageKind) bool {
+	return slices.ContainsFunc(ph.stages, func(s stage) bool { return s.kind == kind })
+}
+
+func (ph phase) shape() ir.Type {
+	if ph.scalable {
+		return ir.Scalable(ph.lanes, ir.I1)
+	}
+	return ir.Vector(ph.lanes, ir.I1)
+}
+
+// when runs body if cond holds, and returns its results or else the values given. None stays None.
+func (w *widener) when(cond ir.Value, values []ir.Value, body func() []ir.Value) []ir.Value {
+	if w.IsZero(cond) {
+		return values
+	} else if w.IsOnes(cond) {
+		return body()
+	}
+	then, join := w.NewBlock(), w.NewBlock()
+	w.Branch(cond, ir.Certain*3/4, then, join)
+	w.Block = then
+	results := slices.Clone(body())
+	w.Jump(join)
+	w.Block = join
+	for i, result := range results {
+		if result != values[i] {
+			results[i] = w.NewPhi(join, w.Type(result), values[i], result)
+		}
+	}
+	return results
+}
+
+// repeat runs body on the values, and then on its results for as long as it asks.
+func (w *widener) repeat(values []ir.Value, chance ir.Chance, body func(values []ir.Value) (results []ir.Value, again ir.Value)) []ir.Value {
+	header, phis := w.NewBlock(), slices.Clone(values)
+	for i, v := range values {
+		if v != ir.None {
+			phis[i] = w.NewPhi(header, w.Type(v), v)
+		}
+	}
+	w.Jump(header)
+	w.Block = header
+	results, again := body(slices.Clone(phis))
+	for i, phi := range phis {
+		if phi != ir.None {
+			w.AppendArg(phi, results[i])
+		}
+	}
+	after := w.NewBlock()
+	w.Blocks[w.Block].Hint.IsVectorized = true
+	w.Branch(again, chance, header, after)
+	w.Block = after
+	return results
+}
+
+// run writes all phases, and returns the iteration that they reach, and the carried values there.
+func (w *widener) run(phases []phase, total ir.Value) (i ir.Value, scalars []ir.Value) {
+	values := []ir.Value{w.Zero(w.p.index)}
+	for _, c := range w.p.carried {
+		if values = append(values, ir.None); c.source != ir.None {
+			values[len(values)-1] = w.outside(c.start)
+		}
+	}
+	upTo := func(values []ir.Value, limit ir.Value) []ir.Value {
+		for n, ph := range phases {
+			w.shape = ph.shape()
+			worthwhile := w.Bool(true)
+			if n > 0 || len(w.p.paged) > 0 && len(phases) > 1 {
+				worthwhile = w.Cmp(ir.NE, w.end(ph.stages[len(ph.stages)-1], values[0], limit), values[0])
+			}
+			values = w.when(worthwhile, values, func() []ir.Value { return w.phase(ph, values, limit) })
+		}
+		return values
+	}
+	if len(w.p.paged) == 0 {
+		values = upTo(values, total)
+		return values[0], values[1:]
+	}
+	values = w.repeat(values, ir.Certain/2, func(values []ir.Value) ([]ir.Value, ir.Value) {
+		limit := w.pageLimit(values[0], total)
+		values = upTo(values, limit)
+		values[0] = limit
+		return values, w.Cmp(ir.NE, limit, total)
+	})
+	return total, values[1:]
+}
+
+// phase takes and returns an iteration followed by the carried values.
+func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value) []ir.Value {
+	i := values[0]
+	w.phaseState = phaseState{i, values[1:], ph.has(masked)}
+	state := w.open()
+	for _, s := range ph.stages {
+		end := w.end(s, i, limit)
+		enter := w.Cmp(ir.NE, end, i)
+		if s.kind == overlapping {
+			enter = w.Apply(ir.And, enter, w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)))
+			end = w.Select(w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)), end, i)
+		}
+		once := s.kind != whole && len(ph.stages) > 1 && ph.stages[0].parts == 1 && !w.p.overreads()
+		state = w.when(enter, state, func() []ir.Value { return w.stage(s, state, i, end, once) })
+		i = end
+	}
+	return append([]ir.Value{i}, w.close(state, i)...)
+}
+
+// end returns the iteration that a stage reaches from i.
+func (w *widener) end(s stage, i, limit ir.Value) ir.Value {
+	if s.kind != whole {
+		return limit
+	}
+	left := w.Apply(ir.Sub, limit, i)
+	if w.p.overreads() {
+		left = w.ApplyInt(ir.Add, left, -1)
+	}
+	return w.Apply(ir.Add, i, w.Apply(ir.And, left, w.Neg(w.lanes(w.p.index, s.parts))))
+}
+
+// stage runs the iterations from start to end, of which there are some.
+func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once bool) []ir.Value {
+	p, n := w.p, len(w.p.carried)
+	step := w.lanes(p.index, s.parts)
+	once = once || w.IsOnes(w.Cmp(ir.ULE, w.Apply(ir.Sub, end, start), step))
+	values := append([]ir.Value{start}, state...)
+	for range s.parts - 1 {
+		for _, c := range p.carried {
+			if values = append(values, ir.None); c.isSeparable() {
+				values[len(values)-1] = w.accumulator(c)
+			}
+		}
+	}
+	body := func(values []ir.Value) ([]ir.Value, ir.Value) {
+		next, again := w.stageBody(s, values, end)
+		w.home = ir.NoBlock
+		return append([]ir.Value{next}, values[1:]...), again
+	}
+	p.made.Reset()
+	w.home, w.inside, w.header, w.start, w.parts = w.Block, ir.Block(len(w.Blocks)), ir.NoBlock, start, s.parts
+	switch {
+	case once:
+		w.inside = ir.NoBlock // nothing moves
+		values, _ = body(values)
+	case s.kind == whole && s.parts > 1 || w.opened == start:
+		w.header = w.inside
+		values = w.repeat(values, 0, body)
+	default:
+		if s.kind != overlapping {
+			w.header = w.inside
+		}
+		values = w.repeat(values, ir.Certain/2, body)
+	}
+	state = values[1 : 1+n]
+	for parts := s.parts; parts > 1; parts /= 2 {
+		for i := range parts / 2 * n {
+			if c := p.carried[i%n]; c.isSeparable() {
+				values[1+i] = w.merge(c, values[1+i], values[1+i+parts/2*n])
+			}
+		}
+	}
+	return state
+}
+
+// stageBody changes the values, which are an iteration and then the state of each part.
+func (w *widener) stageBody(s stage, values []ir.Value, end ir.Value) (next, again ir.Value) {
+	p, n := w.p, len(w.p.carried)
+	step := w.lanes(p.index, s.parts)
+	w.i, w.active, w.steppers = values[0], ir.None, w.steppers[:0]
+	switch s.kind {
+	case masked:
+		w.remaining = w.Apply(ir.Sub, end, w.i)
+		w.active = w.Make(ir.LaneMask, w.shape, w.Zero(p.index), w.remaining)
+	case overlapping:
+		w.i = w.Apply(ir.UMin, w.i, w.Apply(ir.Sub, end, step))
+	}
+	for w.part = range s.parts {
+		own := func(c *carried) *ir.Value {
+			if c.isSeparable() {
+				return &values[1+w.part*n+c.number]
+			}
+			return &values[1+c.number]
+		}
+		w.state = w.state[:0]
+		for _, c := range p.carried {
+			w.state = append(w.state, *own(c))
+		}
+		w.body()
+		for _, c := range p.carried {
+			*own(c) = w.state[c.number]
+		}
+	}
+	w.Pos = p.At(p.Terminator(p.loop.Latch)).Pos
+	for _, s := range w.steppers {
+		if w.Type(s.phi).IsPtr() {
+			w.AppendArg(s.phi, w.PtrAdd(s.phi, s.step, 1, 0))
+		} else {
+			w.AppendArg(s.phi, w.Apply(ir.Add, s.phi, s.step))
+		}
+	}
+	// A fresh addition stands last, so that it is not an address's twin and can fuse with the branch.
+	next = w.New(ir.Inst{Op: ir.Add, Type: p.index, Pos: w.Pos}, values[0], step)
+	if w.Append(w.Block, next); s.kind == whole {
+		return next, w.Cmp(ir.NE, next, end)
+	}
+	return next, w.Cmp(ir.ULT, next, end)
+}

@@ -1,0 +1,92 @@
+package vectorize
+
+import (
+	"math"
+	"slices"
+)
+
+// arrange adds to the main stage those that take the iterations it leaves, by what an average remainder costs.
+func (c *chooser) arrange(best option) *layout {
+	l := &layout{phases: []phase{c.mainPhase(best.Shape)}, variant: best.variant}
+	then := func(s stage) {
+		last := &l.phases[len(l.phases)-1]
+		if last.lanes != best.Width {
+			l.phases = append(l.phases, phase{best.Width, best.Scalable, nil})
+			last = &l.phases[len(l.phases)-1]
+		}
+		last.stages = append(last.stages, s)
+	}
+	single := c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
+	left := float64(best.Width) / 2
+	if total, known := c.Uint(c.total); known && !best.Scalable && !c.overreads() && len(c.paged) == 0 {
+		if left = float64(total % uint64(best.Width)); left == 0 {
+			if total%uint64(best.lanes) != 0 {
+				then(stage{whole, 1})
+			}
+			l.least = best.Width
+			return l
+		}
+	}
+	withMask := c.priceStage(phase{best.Width, best.Scalable, []stage{{masked, 1}}}, best.variant)
+	inScalars := left * c.scalar.Cycles
+	narrower, inNarrower := c.narrower(best, left)
+	unmasked := min(inScalars, inNarrower)
+	overlaps := c.repeats && !c.overreads() && !best.Scalable && single.Cycles < unmasked
+	if overlaps {
+		unmasked = single.Cycles + unmasked/4 // a short loop, which has nothing to overlap, is the rarer case
+	}
+	first := single.price
+	switch {
+	case withMask.valid && withMask.Cycles*float64(1+best.Interleave/2) < unmasked+single.Cycles*float64(best.Interleave/2):
+		if first = withMask; withMask.perElement()*beatsSmaller <= best.perElement() {
+			l.phases[0] = phase{best.Width, best.Scalable, nil}
+		}
+		then(stage{masked, 1})
+		c.note("a masked tail")
+	case overlaps:
+		then(stage{overlapping, 1})
+		c.note("a tail that overlaps the last vector")
+	case best.Interleave > 1:
+		then(stage{whole, 1})
+	}
+	if last := l.phases[len(l.phases)-1]; !last.has(masked) {
+		if inNarrower < inScalars && (!overlaps || best.Width >= 16) {
+			l.phases, first = append(l.phases, c.mainPhase(narrower.Shape)), narrower.price
+			c.note("a tail of narrower vectors")
+		}
+		if len(c.paged) > 0 {
+			l.phases = append(l.phases, phase{1, false, []stage{{whole, 1}}}) // reaches the end of the page exactly
+		}
+	}
+	l.least = max(c.fewest(l), int(math.Ceil((first.overhead+first.Cycles)/max(c.scalar.Cycles, 1))))
+	return l
+}
+
+// narrower returns a shape for what the chosen width leaves, and what it and the scalar loop then take.
+func (c *chooser) narrower(best option, left float64) (option, float64) {
+	width := best.Width / 2
+	if best.Width >= 16 {
+		width /= 2
+	}
+	if width < 4 || best.Scalable {
+		return option{}, math.Inf(1)
+	}
+	o := c.try(Shape{width, false, 1}, best.variant)
+	if !o.valid {
+		return o, math.Inf(1)
+	}
+	rest := min(left, float64(width-1)/2)
+	return o, o.overhead/2 + (left-rest)*o.perElement() + rest*c.scalar.Cycles
+}
+
+// fewest returns the fewest iterations of which some stage can run any.
+func (c *chooser) fewest(l *layout) int {
+	if slices.ContainsFunc(l.phases, func(ph phase) bool { return ph.has(masked) }) {
+		return 1
+	}
+	least := l.phases[len(l.phases)-1].lanes
+	if c.overreads() {
+		least++
+	}
+	return least
+}

@@ -1,0 +1,237 @@
+package vectorize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+func (p *plan) stores() bool {
+	return slices.ContainsFunc(p.accesses, func(a *access) bool { return a.isStore })
+}
+
+func (w *widener) advanced(address, n, step ir.Value) ir.Value {
+	n = w.Resize(ir.SExt, w.Type(step), n)
+	if stride, ok := w.Sint(step); ok && stride > 0 {
+		if count, ok := w.Sint(n); ok {
+			return w.Offset(address, count*stride)
+		}
+		return w.PtrAdd(address, n, uint64(stride), 0)
+	}
+	return w.PtrAdd(address, w.Apply(ir.Mul, n, step), 1, 0)
+}
+
+// address returns where a stream is in the first lane of this part. Where the target can scale the counter in
+// an address, all streams share it, and else each has a pointer of its own.
+func (w *widener) address(s *stream, offset int64) ir.Value {
+	base, step := w.outside(s.base), w.outside(s.step)
+	t := w.Type(step)
+	if w.header == ir.NoBlock || s.constant && (s.stride == 0 || w.p.target.Info().ScalesIndex(s.stride)) {
+		base = w.advanced(base, w.i, step)
+	} else {
+		base = w.stepping(w.advanced(base, w.start, step), w.Apply(ir.Mul, step, w.lanes(t, w.parts)))
+	}
+	if s.inner != nil {
+		base = w.advanced(base, w.scalar(s.inner.counter), w.outside(s.innerStep))
+	}
+	skipped := w.ApplyInt(ir.Add, w.Apply(ir.Mul, step, w.lanes(t, w.part)), offset)
+	return w.PtrAdd(base, skipped, 1, 0)
+}
+
+// memory makes an access with the alignment and the alias tag of a.
+func (w *widener) memory(a *access, op ir.Op, t ir.Type, scale uint8, args ...ir.Value) ir.Value {
+	in := w.p.At(a.source)
+	return w.Memory(op, t, min(in.Align(), int(a.size)), ir.Access{Tag: in.Access().Tag, Scale: scale}, args...)
+}
+
+func (w *widener) load(a *access) ir.Value {
+	elem, mask := w.p.Type(a.value), w.gated(w.p.Arg(a.value, 1))
+	t := w.typeOf(elem)
+	switch a.pattern {
+	case uniform:
+		return w.memory(a, ir.Load, elem, 0, w.address(a.stream, a.offset))
+	case adjacent:
+		return w.loadField(a, t)
+	case packed:
+		return w.memory(a, ir.ExpandLoad, t, 0, w.scalar(w.p.Arg(a.value, 0)), mask, w.Zero(t))
+	}
+	base, indices, scale := w.spread(a)
+	if !w.goesByLanes(mask) {
+		return w.memory(a, ir.Gather, t, scale, base, indices, mask, w.Zero(t))
+	}
+	return w.fromLanes(t, 0, func(i int) ir.Value { return w.memory(a, ir.Load, elem, 0, w.laneAddress(base, indices, scale, i)) })
+}
+
+// fromLanes builds a vector in pieces of a size that any target inserts into.
+func (w *widener) fromLanes(t ir.Type, first int, lane func(i int) ir.Value) ir.Value {
+	if half := t.Halved(); t.Bits() > 128 {
+		low := w.fromLanes(half, first, lane)
+		return w.Concat(low, w.fromLanes(half, first+half.Lanes(), lane))
+	}
+	x := w.Undef(t)
+	for i := range t.Lanes() {
+		x = w.InsertAt(x, lane(first+i), i)
+	}
+	return x
+}
+
+func (w *widener) store(a *access) {
+	place, _, value := w.p.Args3(a.value)
+	mask := w.gated(w.p.Arg(a.value, 1))
+	switch a.pattern {
+	case uniform:
+		last := w.scalar(value)
+		if w.p.varies(value) {
+			last = w.Make(ir.ExtractLane, w.p.Type(value), last, w.ApplyInt(ir.Add, w.activeCount(), -1))
+		}
+		w.memory(a, ir.Store, ir.Void, 0, w.address(a.stream, a.offset), last)
+	case adjacent:
+		if w.p.position(a) == w.p.node(a.value).at {
+			w.storeGroup(a)
+		}
+	case packed:
+		w.memory(a, ir.CompressStore, ir.Void, 0, w.scalar(place), w.vector(value), mask)
+	default:
+		base, indices, scale := w.spread(a)
+		if !w.goesByLanes(mask) {
+			w.memory(a, ir.Scatter, ir.Void, scale, base, indices, w.vector(value), mask)
+			return
+		}
+		for i := range w.shape.Lanes() {
+			w.memory(a, ir.Store, ir.Void, 0, w.laneAddress(base, indices, scale, i), w.Extract(w.vector(value), i))
+		}
+	}
+}
+
+func (w *widener) activeCount() ir.Value {
+	if w.active == ir.None {
+		return w.lanes(w.p.index, 1)
+	}
+	return w.Apply(ir.UMin, w.remaining, w.lanes(w.p.index, 1))
+}
+
+func (w *widener) goesByLanes(mask ir.Value) bool {
+	return w.variant&byLanes != 0 && w.IsOnes(mask) && !w.shape.IsScalable()
+}
+
+func (w *widener) laneAddress(base, indices ir.Value, scale uint8, i int) ir.Value {
+	return w.PtrAdd(base, w.Resize(ir.SExt, w.Type(base).AsInt(), w.Extract(indices, i)), uint64(scale), 0)
+}
+
+// spread returns the operands of a gather or a scatter.
+func (w *widener) spread(a *access) (base, indices ir.Value, scale uint8) {
+	if a.pattern == indexed {
+		return w.outside(a.base), w.vector(w.p.Arg(a.value, 0)), a.scale
+	}
+	step := w.outside(a.stream.step)
+	if s := a.stream; s.constant && max(s.stride, -s.stride) < math.MaxInt32/(MaxWidth*MaxInterleave) {
+		step = w.Int(ir.I32, s.stride)
+	}
+	return w.address(a.stream, a.offset), w.Apply(ir.Mul, w.Make(ir.StepVector, w.typeOf(w.Type(step))), w.splat(step)), 1
+}
+
+// records returns the lowest address of a group's wide access, and its mask.
+func (w *widener) records(a *access) (address, mask ir.Value) {
+	g, s, own := a.group, a.stream, w.p.Arg(a.value, 1)
+	address, mask = w.address(s, g.offset), w.gated(own)
+	if s.stride < 0 {
+		address = w.advanced(address, w.ApplyInt(ir.Add, w.lanes(w.p.index, 1), -1), w.outside(s.step))
+		mask = w.Apply(ir.Reverse, mask)
+	}
+	n := len(g.fields)
+	t := w.Type(mask).WithLanes(n * w.shape.Lanes())
+	switch writesGaps := a.isStore && slices.Contains(g.fields, nil); {
+	case n == 1:
+		return address, mask
+	case writesGaps:
+	case w.IsOnes(mask):
+		return address, w.Int(t, -1)
+	case mask == w.active:
+		count := w.ApplyInt(ir.Add, w.ApplyInt(ir.Mul, w.activeCount(), int64(n)), -int64(g.trailingGap()))
+		return address, w.Make(ir.LaneMask, t, w.Zero(w.p.index), count)
+	}
+	masks := make([]ir.Value, n)
+	for i, field := range g.fields {
+		if masks[i] = mask; field == nil {
+			masks[i] = w.Zero(w.Type(mask))
+		}
+	}
+	return address, w.Make(ir.Interleave, t, masks...)
+}
+
+func (w *widener) inOrder(a *access, x ir.Value) ir.Value {
+	if a.stream.stride < 0 {
+		return w.Apply(ir.Reverse, x)
+	}
+	return x
+}
+
+// loadField loads all fields of a group at the first of them.
+func (w *widener) loadField(a *access, t ir.Type) ir.Value {
+	g, at := a.group, w.p.node(a.value).at
+	if w.p.position(a) != at {
+		return w.values[at]
+	}
+	n := len(g.fields)
+	address, mask := w.records(a)
+	var wide ir.Value
+	if whole := t.WithLanes(n * t.Lanes()); w.IsOnes(mask) {
+		wide = w.groupAccess(a, ir.Load, whole, address)
+	} else {
+		wide = w.groupAccess(a, ir.MaskedLoad, whole, address, mask, w.Zero(whole))
+	}
+	for _, b := range g.all {
+		field := wide
+		if n > 1 {
+			field = w.Emit(ir.Inst{Op: ir.Deinterleave, Type: t, Sub: uint8(slices.Index(g.fields, b)), Aux: uint64(n)}, wide)
+		}
+		w.values[w.p.node(b.value).at] = w.inOrder(a, field)
+	}
+	return w.values[at]
+}
+
+// groupAccess is memory for an access that may span fields of several alias tags.
+func (w *widener) groupAccess(a *access, op ir.Op, t ir.Type, args ...ir.Value) ir.Value {
+	if len(a.group.fields) == 1 {
+		return w.memory(a, op, t, 0, args...)
+	}
+	return w.Memory(op, t, min(w.p.At(a.source).Align(), int(a.size)), ir.Access{}, args...)
+}
+
+func (w *widener) storeGroup(a *access) {
+	t := w.typeOf(accessed(w.p.Func, a.source))
+	fields := make([]ir.Value, len(a.group.fields))
+	for i, b := range a.group.fields {
+		if fields[i] = w.Undef(t); b != nil {
+			fields[i] = w.inOrder(a, w.vector(w.p.Arg(b.value, 2)))
+		}
+	}
+	wide := fields[0]
+	if len(fields) > 1 {
+		wide = w.Make(ir.Interleave, t.WithLanes(len(fields)*t.Lanes()), fields...)
+	}
+	if address, mask := w.records(a); w.IsOnes(mask) {
+		w.groupAccess(a, ir.Store, ir.Void, address, wide)
+	} else {
+		w.groupAccess(a, ir.MaskedStore, ir.Void, address, wide, mask)
+	}
+}
+
+// pageBytes divides the size of a page on every system.
+const pageBytes = 4096
+
+// pageLimit returns the iteration, from i on and at most the total, at which a speculative load enters a new page.
+func (w *widener) pageLimit(i, total ir.Value) ir.Value {
+	room := w.Apply(ir.Sub, total, i)
+	for _, a := range w.p.paged {
+		address := w.Offset(w.advanced(w.outside(a.stream.base), i, w.outside(a.stream.step)), a.offset)
+		at := w.Cast(ir.PtrToInt, w.p.index, address)
+		if a.stream.stride > 0 {
+			at = w.Not(at)
+		}
+		further := w.ApplyInt(ir.LShr, w.ApplyInt(ir.And, at, pageBytes-1), int64(ir.Log2(a.size)))
+		room = w.Apply(ir.UMin, room, w.ApplyInt(ir.Add, further, 1))
+	}
+	return w.Apply(ir.Add, i, room)
+}

@@ -1,0 +1,253 @@
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// phaseState is what the carried values were when the vectors of the current width took them over.
+type phaseState struct {
+	opened  ir.Value   // the iteration
+	scalars []ir.Value // by number of the carried value
+	masked  bool       // the last vector may be partly filled
+}
+
+// term returns the operand of a carried value's update.
+func (p *plan) term(c *carried) ir.Value { return p.Arg(c.update, 0) }
+
+// condition returns the mask and the invariant that a term is the product of, or None.
+func (p *plan) condition(term ir.Value) (mask, amount ir.Value) {
+	switch op := p.Op(term); {
+	case !p.varies(term):
+	case op == ir.ZExt && p.Type(p.Arg(term, 0)).IsBool():
+		return p.Arg(term, 0), p.Int(p.Type(term), 1)
+	case op == ir.SExt && p.Type(p.Arg(term, 0)).IsBool():
+		return p.Arg(term, 0), p.Int(p.Type(term), -1)
+	case op == ir.Select && p.isInvariant(p.Arg(term, 1)) && p.IsZero(p.Arg(term, 2)):
+		return p.Args2(term)
+	}
+	return ir.None, ir.None
+}
+
+func (p *plan) isTally(c *carried) bool {
+	mask, _ := p.condition(p.term(c))
+	return c.kind == summed && mask != ir.None
+}
+
+// sourceBits returns the width of the lanes that a term of a sum is extended from.
+func (p *plan) sourceBits(term ir.Value) int {
+	switch op := p.Op(term); {
+	case p.Op(term) == ir.Const:
+		return 0
+	case op == ir.Mul:
+		return max(p.sourceBits(p.Arg(term, 0)), p.sourceBits(p.Arg(term, 1)))
+	case op != ir.ZExt && op != ir.SExt:
+		return p.Type(term).Bits()
+	case p.Type(p.Arg(term, 0)).IsBool():
+		return p.maskBits(p.Arg(term, 0))
+	}
+	return p.Type(p.Arg(term, 0)).Bits()
+}
+
+// accumulator returns a vector that a reduction can start from.
+func (w *widener) accumulator(c *carried) ir.Value {
+	start := w.scalars[c.number]
+	t := w.typeOf(w.Type(start))
+	switch {
+	case c.kind == summed && w.variant&byCount != 0 && w.p.isTally(c):
+		return w.Zero(t.Elem())
+	case c.kind == summed:
+		// Narrow terms are summed in as many bytes as they fill.
+		if from := w.p.sourceBits(w.p.term(c)); from >= 8 && ir.IsPow2(from) && ir.IsPow2(t.ElemBits()) && from < t.ElemBits() {
+			t = t.WithLanes(max(min(2, t.Lanes()), t.Lanes()*from/t.ElemBits()))
+		}
+	case isIdempotent(c.op):
+		return w.splat(start)
+	case c.op == ir.FAdd && c.flags&ir.NoSignedZeros != 0:
+		return w.Zero(t)
+	}
+	return identity(w.Func, c.op, t)
+}
+
+// isSeparable reports whether each part of an interleaved body can have a value of its own.
+func (c *carried) isSeparable() bool { return c.kind == reduced || c.kind == summed }
+
+func (w *widener) merge(c *carried, x, y ir.Value) ir.Value {
+	if !w.Type(x).IsFloat() {
+		return w.Apply(c.op, x, y)
+	}
+	return w.ApplyFlags(c.op, c.flags, x, y)
+}
+
+// open returns the state of the carried values in vectors.
+func (w *widener) open() []ir.Value {
+	state := make([]ir.Value, len(w.p.carried))
+	for i, c := range w.p.carried {
+		switch {
+		case c.isSeparable():
+			state[i] = w.accumulator(c)
+		case c.kind == cursor:
+			state[i] = w.scalars[i]
+		case c.source == ir.None:
+			state[i] = w.splat(w.outside(c.start))
+		case c.kind != picked || !w.p.isInvariant(w.p.term(c)):
+			state[i] = w.splat(w.scalars[i])
+		}
+	}
+	return state
+}
+
+// close returns the carried values as the scalar loop has them at iteration i.
+func (w *widener) close(state []ir.Value, i ir.Value) []ir.Value {
+	scalars := slices.Clone(w.scalars)
+	for n, c := range w.p.carried {
+		switch x := state[n]; c.kind {
+		case reduced, summed:
+			if w.Type(x).IsFloat() {
+				x = w.Reduce(c.op, c.flags|ir.Reassoc, x)
+			} else if w.Type(x).IsVector() {
+				x = w.Reduce(c.op, 0, x)
+			}
+			if scalars[n] = x; !isIdempotent(c.op) {
+				scalars[n] = w.merge(c, x, w.scalars[n])
+			}
+		case previous:
+			lane := w.ApplyInt(ir.Add, w.lanes(w.p.index, 1), -1)
+			if w.masked {
+				lane = w.Apply(ir.And, w.Apply(ir.Add, i, w.Not(w.opened)), lane)
+			}
+			scalars[n] = w.Make(ir.ExtractLane, w.Type(x).Elem(), x, lane)
+		case running:
+			scalars[n] = w.Extract(x, 0)
+		case cursor:
+			scalars[n] = x
+		}
+	}
+	for _, pk := range w.p.picks {
+		w.closePick(pk, state, scalars)
+	}
+	return scalars
+}
+
+// closePick finds the stamp of the pick that the scalar loop would have made last, and takes that lane's values.
+func (w *widener) closePick(pk *pick, state, scalars []ir.Value) {
+	stamps := state[pk.stamp.number]
+	if pk.key != nil {
+		keys := state[pk.key.number]
+		best, equal := w.Reduce(extremum(pk.order), w.p.At(w.p.term(pk.key)).Flags&ir.FastMath, keys), ir.EQ
+		if pk.order.IsFloat() {
+			equal = ir.FOEQ
+		}
+		scalars[pk.key.number] = best
+		stamps = w.Select(w.Cmp(equal, keys, w.splat(best)), stamps, w.Zero(w.Type(stamps)))
+	}
+	var stamp ir.Value
+	if pk.key != nil && pk.order&ir.IfEqual == 0 {
+		stamp = w.ApplyInt(ir.Add, w.Reduce(ir.UMin, 0, w.ApplyInt(ir.Add, stamps, -1)), 1) // of equal keys, the first stays
+	} else {
+		stamp = w.Reduce(ir.UMax, 0, stamps)
+	}
+	for _, m := range pk.members {
+		var value ir.Value
+		switch x := state[m.number]; {
+		case x == ir.None:
+			value = w.valueAt(m.value, w.ApplyInt(ir.Add, stamp, -1))
+		case m.carried == pk.key && !pk.order.IsFloat():
+			continue
+		default:
+			value = w.laneWhere(w.Cmp(ir.EQ, stamps, w.splat(stamp)), x)
+		}
+		scalars[m.number] = w.Select(w.CmpInt(ir.NE, stamp, 0), value, w.scalars[m.number])
+	}
+}
+
+func (w *widener) laneWhere(mask, x ir.Value) ir.Value {
+	return w.Make(ir.ExtractLane, w.Type(x).Elem(), x, w.Make(ir.FirstSet, w.p.index, mask))
+}
+
+func (w *widener) incoming(phi ir.Value, c *carried) ir.Value {
+	before := w.state[c.number]
+	if c.kind != previous && c.kind != running {
+		return before
+	}
+	const lastLane = 1<<64 - 1
+	return w.Emit(ir.Inst{Op: ir.Splice, Type: w.Type(before), Aux: lastLane}, before, w.vector(w.p.Arg(phi, 0)))
+}
+
+func (w *widener) outgoing(c *carried, term ir.Value) ir.Value {
+	before := w.state[c.number]
+	switch c.kind {
+	case summed:
+		return w.add(before, term)
+	case previous:
+		return w.vector(term)
+	case running:
+		last := w.shape.Lanes() - 1
+		return w.ShuffleBy(w.vector(term), ir.None, last+1, func(int) int { return last })
+	case cursor:
+		count := w.Make(ir.CountSet, w.Type(before).AsInt(), w.gated(term))
+		if w.Type(before).IsPtr() {
+			return w.PtrAdd(before, count, uint64(c.step), 0)
+		}
+		return w.Apply(ir.Add, before, w.ApplyInt(ir.Mul, count, c.step))
+	}
+	if before == ir.None {
+		return ir.None
+	}
+	return w.ifActive(w.vector(term), before)
+}
+
+func (w *widener) add(sum, term ir.Value) ir.Value {
+	t := w.Type(sum)
+	switch mask, amount := w.p.condition(term); {
+	case !t.IsVector():
+		return w.Apply(ir.Add, sum, w.Apply(ir.Mul, w.Resize(ir.ZExt, t, w.Make(ir.CountSet, w.p.index, w.gated(mask))), w.outside(amount)))
+	case t.Lanes() < w.shape.Lanes():
+		return w.Apply(ir.PartialAdd, sum, w.zeroIfIdle(term))
+	case mask != ir.None && w.p.IsUint(amount, 1):
+		return w.Apply(ir.Sub, sum, w.Cast(ir.SExt, t, w.gated(mask)))
+	}
+	return w.Apply(ir.Add, sum, w.zeroIfIdle(term))
+}
+
+// zeroIfIdle clears the lanes of a term that are not active, while they are still narrow.
+func (w *widener) zeroIfIdle(term ir.Value) ir.Value {
+	x := w.vector(term)
+	switch op := w.p.Op(term); {
+	case w.active == ir.None:
+		return x
+	case w.p.isInvariant(term):
+	case op == ir.ZExt || op == ir.SExt:
+		return w.Cast(op, w.Type(x), w.zeroIfIdle(w.p.Arg(term, 0)))
+	case op == ir.Mul && w.p.sourceBits(term) < w.p.Type(term).Bits() && w.p.is(w.p.Arg(w.p.Arg(term, 0), 0), loaded):
+		return w.Apply(op, w.zeroIfIdle(w.p.Arg(term, 0)), w.vector(w.p.Arg(term, 1)))
+	case w.p.is(term, loaded) && w.Op(x) == ir.MaskedLoad && w.Arg(x, 1) == w.active:
+		return x
+	case w.p.Type(term).IsBool():
+		return w.gated(term)
+	}
+	return w.Select(w.active, x, w.Zero(w.Type(x)))
+}
+
+// scan combines each lane with those before it, in as many steps as the lane number has bits. Within 16 bytes
+// a step shifts the lanes, and beyond them it spreads the last lane of each lower half over the upper one.
+func (w *widener) scan(c *carried, term ir.Value) ir.Value {
+	x := w.vector(term)
+	t := w.Type(x)
+	n, neutral := t.Lanes(), identity(w.Func, c.op, t)
+	x = w.ifActive(x, neutral)
+	run := max(1, 128/t.ElemBits())
+	for reach := 1; reach < n; reach *= 2 {
+		x = w.Apply(c.op, x, w.ShuffleBy(x, neutral, n, func(i int) int {
+			switch {
+			case reach < run && i%run >= reach:
+				return i - reach
+			case reach >= run && i&reach != 0:
+				return i&-reach - 1
+			}
+			return n + i
+		}))
+	}
+	return w.Apply(c.op, x, w.state[c.number])
+}
