@@ -28,8 +28,14 @@ var pipeline = [...]struct {
 	group Passes
 	run   func(w *worker)
 }{
-	{"simplify", ScalarPasses, func(w *worker) { w.optimizer.Canonicalize(&w.f, w.target) }},
+	{"inline", ScalarPasses, func(w *worker) { w.optimizer.Inline() }},
+	{"promote-slots", ScalarPasses, func(w *worker) { w.optimizer.PromoteSlots() }},
+	{"simplify", ScalarPasses, (*worker).simplify},
+	{"rotate-loops", ScalarPasses, (*worker).rotate},
+	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
 	{"loop-vectorize", VectorPasses, (*worker).vectorize},
+	{"reduce-strength", TuningPasses, func(w *worker) { w.optimizer.ReduceStrength() }},
+	{"unroll", TuningPasses, func(w *worker) { w.optimizer.UnrollLoops() }},
 }
 
 // worker holds the memory of every pass, so a function costs few allocations once it is warm.
@@ -40,6 +46,7 @@ type worker struct {
 	reports []vectorize.LoopReport
 
 	optimizer  opt.Optimizer
+	sketcher   opt.Optimizer // works on the loops that the vectorizer prices
 	vectorizer vectorize.Vectorizer
 	backend    backend.Context
 	emitter    emit.Emitter
@@ -48,6 +55,7 @@ type worker struct {
 func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 	w.job, w.target, w.reports = j, j.targets.For(&body.Header), nil
 	w.f.CopyFrom(body)
+	w.optimizer.Start(&w.f, w.target)
 	for _, pass := range pipeline {
 		if j.Passes&pass.group != 0 {
 			start := j.Trace.start()
@@ -58,8 +66,33 @@ func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 	finish(w)
 }
 
+func (w *worker) simplify() {
+	const rounds = 3
+	for range rounds {
+		if w.optimizer.Simplify(); !w.optimizer.SimplifyBranches() {
+			return
+		}
+	}
+}
+
+func (w *worker) rotate() {
+	if w.optimizer.RotateLoops() {
+		w.simplify()
+	}
+}
+
 func (w *worker) vectorize() {
-	w.reports = w.vectorizer.Run(&w.f, w.target, vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain})
+	opts := vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain}
+	opts.Tidy = func(loop *ir.Func, t mach.Target) {
+		w.sketcher.Start(loop, t)
+		w.sketcher.ReduceStrength()
+	}
+	if w.reports = w.vectorizer.Run(&w.f, w.target, opts); w.vectorizer.Changed() {
+		w.optimizer.Start(&w.f, w.target)
+		w.optimizer.Simplify()
+		w.optimizer.SimplifyBranches()
+		w.optimizer.HoistInvariants()
+	}
 }
 
 // The names under which a Trace sees the back end.

@@ -1,31 +1,86 @@
-// Package opt holds the passes that improve scalar IR.
+// Package opt holds the passes that improve scalar IR, one to a file.
+//
+// They take a front end's output as well as LLVM's. On the latter most find nothing to do, so each looks for its
+// work in one scan before it asks for any analysis. Every pass leaves no Copy and no dead instruction.
 package opt
 
 import (
+	"github.com/weft/weft/internal/analysis"
+	"github.com/weft/weft/internal/analysis/scev"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/simplify"
 )
 
 // Optimizer optimizes one function at a time, and keeps its memory for the next.
-type Optimizer struct{}
+type Optimizer struct {
+	ir.Builder
+	target mach.Target
 
-// Canonicalize turns a front end's code into the form that the vectorizer expects.
-func (o *Optimizer) Canonicalize(f *ir.Func, target mach.Target) {}
+	analyzed bool // cfg and loops are current
+	cfg      analysis.CFG
+	loops    analysis.Loops
+	aliases  analysis.Aliases
+	scev     scev.Analysis
+	taken    []ir.Value // the instructions of the block that is being rebuilt
+	twins    []ir.Value // by value: its copy
+	exits    []analysis.Exit
 
-// CleanUp removes what the vectorizer left behind.
-func (o *Optimizer) CleanUp(f *ir.Func, target mach.Target) {}
+	numbering numbering
+	promotion promotion
+}
 
-// TuneLoops unrolls small loops and chooses their counters. It is the last pass before lowering.
-func (o *Optimizer) TuneLoops(f *ir.Func, target mach.Target) {}
+// Start makes f the function that the passes work on. It is needed again after anything else has changed f.
+func (o *Optimizer) Start(f *ir.Func, target mach.Target) {
+	o.Builder, o.target, o.analyzed = ir.Builder{Func: f}, target, false
+}
 
-// Inline returns the body to compile for each global of m, by its ID: nil if it has none or nothing needs it any
-// more, a new function where calls were inlined, and else the module's own. It does not change m.
-func (o *Optimizer) Inline(m *ir.Module) []*ir.Func {
-	bodies := make([]*ir.Func, len(m.Globals))
-	for i, g := range m.Globals {
-		if g.IsDefined() {
-			bodies[i] = g.Func
+func (o *Optimizer) analyze() {
+	if !o.analyzed {
+		o.cfg.Compute(o.Func)
+		o.loops.Compute(o.Func, &o.cfg)
+		o.analyzed = true
+	}
+}
+
+// folding points the builder at the end of a block. It appends what does not fold.
+func (o *Optimizer) folding(b ir.Block) *ir.Builder {
+	builder := &ir.Builder{Func: o.Func, Block: b, Pos: o.Pos}
+	builder.Place = func(v ir.Value) ir.Value {
+		if same := simplify.Fold(o.Func, v); same != ir.None {
+			return same
+		}
+		o.Append(builder.Block, v)
+		return v
+	}
+	return builder
+}
+
+// dropTerminator takes away the last instruction of b, but not its edges.
+func (o *Optimizer) dropTerminator(b ir.Block) {
+	insts := o.Blocks[b].Insts
+	o.At(insts[len(insts)-1]).Block, o.Blocks[b].Insts = ir.NoBlock, insts[:len(insts)-1]
+}
+
+// addEdgeLike gives the phis of a block, which has just got an edge, what they take from an older one.
+func (o *Optimizer) addEdgeLike(b ir.Block, older int32) {
+	for _, phi := range o.Phis(b) {
+		if o.Op(phi) == ir.Phi {
+			o.AppendArg(phi, o.Arg(phi, int(older)))
 		}
 	}
-	return bodies
+}
+
+func isBranch(op ir.Op) bool { return op == ir.Br || op == ir.CondBr || op == ir.Switch }
+
+// calls reports whether any of some blocks calls a function.
+func (o *Optimizer) calls(blocks []ir.Block) bool {
+	for _, b := range blocks {
+		for _, v := range o.Blocks[b].Insts {
+			if op := o.Op(v); op == ir.Call || op == ir.Invoke {
+				return true
+			}
+		}
+	}
+	return false
 }
