@@ -133,12 +133,12 @@ const (
 
 // Write compiles a module and writes it. It writes nothing unless the compilation succeeds.
 func Write(out io.Writer, m *ir.Module, form Form, opts Options) error {
+	if form == IR {
+		return writeIR(out, m, opts)
+	}
 	j, err := newJob(m, opts)
 	if err != nil {
 		return err
-	}
-	if form == IR {
-		return j.writeIR(out)
 	}
 	file, err := j.object(form == Assembly)
 	if err != nil {
@@ -154,18 +154,27 @@ func Write(out io.Writer, m *ir.Module, form Form, opts Options) error {
 	return buffered.Flush()
 }
 
-func (j *job) writeIR(out io.Writer) error {
-	bodies := make([]*ir.Func, len(j.module.Globals))
-	err := j.each(func(w *worker) {
+// Optimize returns what the passes on IR make of each defined function, by the ID of its global.
+func Optimize(m *ir.Module, opts Options) ([]*ir.Func, error) {
+	j, err := newJob(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	bodies := make([]*ir.Func, len(m.Globals))
+	return bodies, j.each(func(w *worker) {
 		body := new(ir.Func)
 		body.CopyFrom(&w.f)
 		bodies[w.f.Global.ID] = body
 	})
+}
+
+func writeIR(out io.Writer, m *ir.Module, opts Options) error {
+	bodies, err := Optimize(m, opts)
 	if err != nil {
 		return err
 	}
 	var printed []byte
-	if err := Guard(j.module, func() { printed = text.Print(j.module, bodies) }); err != nil {
+	if err := Guard(m, func() { printed = text.Print(m, bodies) }); err != nil {
 		return err
 	}
 	_, err = out.Write(printed)

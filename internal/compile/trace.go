@@ -19,6 +19,8 @@ type Trace struct {
 	Log        io.Writer
 	// Verify checks the IR after each pass.
 	Verify bool
+	// After, if it is not nil, sees each function after each pass on IR. Several workers may call it at once.
+	After func(pass string, f *ir.Func)
 
 	mu    sync.Mutex
 	times map[string]time.Duration
@@ -56,6 +58,9 @@ func (t *Trace) finish(pass string, start time.Time, f *ir.Func, verifiable bool
 		if refusal := ir.Catch(func() { verify.Func(f) }); refusal != nil {
 			panic(fmt.Sprintf("after %s: %s\n%s", pass, refusal.Message, text.Dump(f)))
 		}
+	}
+	if t.After != nil && verifiable {
+		t.After(pass, f)
 	}
 }
 

@@ -99,11 +99,11 @@ type generator struct {
 	pool    []ir.Value // the values that are defined here
 	slots   []slot
 	indices []ir.Value // the counters of the loops around here
+	kernel  *kernel    // the loop over arrays around here
 	depth   int        // of statements and calls
 }
 
-// Generate returns the program for a seed.
-func Generate(seed uint64, opts Options) *Program {
+func newGenerator(seed uint64, opts Options) *generator {
 	if opts.Elems == nil {
 		opts.Elems = OrdinaryElems
 	}
@@ -117,7 +117,13 @@ func Generate(seed uint64, opts Options) *Program {
 		opts.Size = 20
 	}
 	p := &Program{Module: &ir.Module{AliasTags: []ir.AliasNode{{}}}}
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), opts: opts, program: p}
+	return &generator{Rand: rand.New(rand.NewPCG(seed, 0)), opts: opts, program: p}
+}
+
+// Generate returns the program for a seed.
+func Generate(seed uint64, opts Options) *Program {
+	g := newGenerator(seed, opts)
+	p := g.program
 	for range sharedBytes {
 		p.In, p.Out = append(p.In, byte(g.Uint32())), append(p.Out, byte(g.Uint32()))
 	}
@@ -127,7 +133,7 @@ func Generate(seed uint64, opts Options) *Program {
 		live = append(live, g.input(g.anyType()))
 	}
 	g.pool = append(g.pool, live...)
-	g.statements(opts.Size)
+	g.statements(g.opts.Size)
 	for _, v := range live {
 		g.keep(v)
 	}
@@ -207,7 +213,7 @@ func (g *generator) value(t ir.Type) ir.Value {
 
 // add makes v an operand for later operations, and stores it more often than not.
 func (g *generator) add(v ir.Value) {
-	if g.pool = append(g.pool, v); !g.oneIn(3) {
+	if g.pool = append(g.pool, v); g.kernel == nil && !g.oneIn(3) {
 		g.keep(v)
 	}
 }

@@ -34,6 +34,9 @@ func (g *generator) reserve(buffer *[]byte, t ir.Type) (offset, align int) {
 
 // input loads a new value of type t.
 func (g *generator) input(t ir.Type) ir.Value {
+	if g.kernel != nil {
+		return g.element(t)
+	}
 	stored, all := inMemory(t), new(big.Int)
 	offset, align := g.reserve(&g.program.In, stored)
 	for range t.Lanes() {

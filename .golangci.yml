@@ -1,0 +1,14 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - errorlint
+    - misspell
+    - unconvert
+    - usestdlibvars
+  settings:
+    misspell:
+      ignore-rules: [modelled]
+formatters:
+  enable:
+    - gofmt
