@@ -8,7 +8,10 @@ linters:
     - usestdlibvars
   settings:
     misspell:
-      ignore-rules: [modelled]
+      ignore-rules: [rela]
+    staticcheck:
+      # The instruction tables spell out an opcode of 0x00 like any other.
+      checks: [all, -QF1002, -QF1003, -SA4016]
 formatters:
   enable:
     - gofmt

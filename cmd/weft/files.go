@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -80,7 +81,7 @@ func writeOutput(path string, write func(io.Writer) error) error {
 	}
 	file, err := os.OpenFile(draft, flags, 0o666)
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err.(*os.PathError).Err)
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	err = write(file)
 	if closing := file.Close(); err == nil {

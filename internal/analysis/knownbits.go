@@ -215,7 +215,7 @@ func knownCast(f *ir.Func, v ir.Value, depth int) Known {
 func knownBinary(f *ir.Func, v ir.Value, depth int) Known {
 	in := f.At(v)
 	x, y := knownBits(f, f.Arg(v, 0), depth), knownBits(f, f.Arg(v, 1), depth)
-	k := Known{Width: x.Width}
+	var k Known
 	switch in.Op {
 	case ir.And:
 		return Known{x.Zero | y.Zero, x.One & y.One, x.Width}

@@ -7,6 +7,7 @@ package compile
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -114,7 +115,7 @@ func (j *job) each(finish func(w *worker)) error {
 	work()
 	helpers.Wait()
 	for i, err := range errs {
-		if bug, ok := err.(*Bug); ok {
+		if bug, ok := errors.AsType[*Bug](err); ok {
 			bug.Message += ", in @" + globals[i].Name
 		}
 	}

@@ -102,8 +102,10 @@ func objectOf(c Case, name string) ([]byte, error) {
 
 func check(c Case, runs []string) error {
 	want := c.Reference()
-	if want.Err != nil || want.Guessed {
-		return fmt.Errorf("the interpreter gives no reference: %v", want.Err)
+	if want.Err != nil {
+		return fmt.Errorf("the interpreter gives no reference: %w", want.Err)
+	} else if want.Guessed {
+		return errors.New("the program has more than one right outcome")
 	}
 	for _, line := range runs {
 		got, err := hex.DecodeString(line)

@@ -158,7 +158,7 @@ func (f *Func) SetArgs(v Value, args ...Value) { f.setArgs(&f.Insts[v], args) }
 func (f *Func) setArgs(in *Inst, args []Value) {
 	if len(args) <= len(in.args) {
 		var inline [3]Value
-		for i, arg := range args {
+		for i, arg := range args { //nolint:staticcheck // copy would be a call
 			inline[i] = arg
 		}
 		in.args, in.nargs = inline, uint8(len(args))

@@ -57,7 +57,7 @@ func (g *generator) keep(v ir.Value) {
 // address returns a place in the shared part of a buffer, aligned to the lanes of t, with widestAccess bytes after it.
 func (g *generator) address(buffer ir.Value, t ir.Type) ir.Value {
 	b, size := &g.b, min(8, t.Elem().Bytes())
-	at := ir.None
+	var at ir.Value
 	switch {
 	case len(g.indices) > 0 && !g.oneIn(4):
 		at = g.affine()

@@ -84,7 +84,8 @@ func (g *generator) accumulate() {
 		return
 	}
 	sum := g.result(g.constant(t))
-	op, term := pick(g, ir.Add, ir.Add, ir.Add, ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.SMin, ir.SMax, ir.UMin, ir.UMax), ir.None
+	var term ir.Value
+	op := pick(g, ir.Add, ir.Add, ir.Add, ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.SMin, ir.SMax, ir.UMin, ir.UMax)
 	if g.oneIn(5) {
 		term = b.Cast(pick(g, ir.ZExt, ir.SExt), t, g.condition())
 	} else {
@@ -111,7 +112,8 @@ func (g *generator) remember() {
 // choose finds the last match, or the place of an extreme.
 func (g *generator) choose() {
 	b, t := &g.b, g.anyType()
-	at, cond := g.result(b.Int(ir.I64, -1)), ir.None
+	var cond ir.Value
+	at := g.result(b.Int(ir.I64, -1))
 	updates := []func(){func() { g.set(at, pick(g, g.kernel.i, g.kernel.i, b.Int(ir.I64, 5))) }}
 	if g.oneIn(3) {
 		cond = g.condition()

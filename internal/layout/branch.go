@@ -17,7 +17,8 @@ func ResolveBranches(f *mach.Func) {
 		if in == nil {
 			continue
 		}
-		rest, onward := len(block.Insts)-1, ir.NoBlock
+		var onward ir.Block
+		rest := len(block.Insts) - 1
 		switch {
 		case in.Op == mach.Jump:
 			block.Insts, onward = block.Insts[:rest], block.Succs[0].Block

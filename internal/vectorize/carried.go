@@ -18,7 +18,6 @@ type carried struct {
 	op    ir.Op // that combines its lanes
 	flags ir.Flags
 	step  int64 // of a cursor
-	pick  *pick
 }
 
 type carriedKind uint8

@@ -107,7 +107,7 @@ func (fl *flattener) restate(v, mask ir.Value) ir.Value {
 
 func (fl *flattener) headerPhi(phi ir.Value) ir.Value {
 	t, start := fl.Type(phi), fl.Incoming(phi, fl.loop.Entering)
-	value := ir.None
+	var value ir.Value
 	if _, step, ok := fl.scev.Recurrence(phi); ok && t.IsPtr() {
 		value = fl.PtrAdd(start, fl.induction(fl.Zero(step.Type), scev.Expand(&fl.Builder, step, step.Type)), 1, 0)
 	} else if ok && !t.IsBool() {

@@ -104,7 +104,7 @@ func (o *Outcome) Refines(reference *Outcome) error {
 	case want == nil && got != nil:
 		return got
 	case want != nil && !isObservable(got):
-		return fmt.Errorf("the run ended with %v, want %w", got, want)
+		return fmt.Errorf("the run ended with %w, want %w", got, want)
 	case want == nil && !allows(reference.Result, o.Result):
 		return fmt.Errorf("the result is %s, want %s", o.Result, reference.Result)
 	}

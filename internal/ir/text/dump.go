@@ -44,7 +44,7 @@ func (d *dumper) typeName(t ir.Type) string {
 	if d.f.Module == nil {
 		return t.String()
 	}
-	return d.f.Module.Types.String(t)
+	return d.f.Module.String(t)
 }
 
 func (d *dumper) block(b int, block *ir.BlockData) {

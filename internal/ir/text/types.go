@@ -71,7 +71,7 @@ func (p *parser) typeName(t ir.Type) string {
 		return "a type that contains itself"
 	}
 	if t.IsAggregate() {
-		return excerpt(p.m.Types.String(t))
+		return excerpt(p.m.String(t))
 	}
 	return t.String()
 }

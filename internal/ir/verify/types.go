@@ -43,7 +43,7 @@ func (c *Verifier) name(t ir.Type) string {
 	if c.f.Module == nil {
 		return t.String()
 	}
-	return c.f.Module.Types.String(t)
+	return c.f.Module.String(t)
 }
 
 func (c *Verifier) mistyped() {

@@ -166,7 +166,7 @@ func (l *Legalizer) intToFloat(v ir.Value) ir.Value {
 		return l.Apply(ir.FAdd, l.Cast(ir.SIToFP, t, x), l.Select(l.CmpInt(ir.SLT, x, 0), l.real(t, 0x1p64), l.Zero(t)))
 	case t.Kind() == ir.KindDouble && bits == 32:
 		return l.Apply(ir.FSub, l.over(0x1p52, t, l.Cast(ir.ZExt, t.AsInt(), x)), l.Float(t, 0x1p52))
-	case isUsualFloat(t) && bits == t.ElemBits() && (t.IsVector() || !l.hasCast(ir.SIToFP, t, from)):
+	case isUsualFloat(t) && bits == t.ElemBits() && (t.IsVector() || bits == 64 || !l.hasCast(ir.SIToFP, t, from)):
 		return l.convertInHalves(t, x)
 	case isUsualFloat(t):
 		// Halving keeps the dropped bit as a sticky one, so the result is rounded once.

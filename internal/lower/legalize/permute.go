@@ -69,7 +69,7 @@ func (l *Legalizer) origin(x ir.Value, lane int) pick {
 			return pick{x, 0}
 		case in.Op.IsConst():
 			x = l.ConstLane(x, lane)
-		case in.Block != ir.NoBlock:
+		case in.Block != ir.NoBlock && (in.Op != ir.Concat || !l.isPadded(x)):
 			return pick{x, lane}
 		case in.Op == ir.Concat:
 			half := in.Type.Lanes() / 2
@@ -80,6 +80,12 @@ func (l *Legalizer) origin(x ir.Value, lane int) pick {
 			return pick{x, lane}
 		}
 	}
+}
+
+// isPadded reports whether a Concat ends in the undefined lane of an odd vector. Its pieces are the better sources.
+func (l *Legalizer) isPadded(concat ir.Value) bool {
+	high := l.Arg(concat, 1)
+	return l.Op(high) == ir.InsertLane && l.Op(l.Arg(high, 0)) == ir.Undef
 }
 
 func (l *Legalizer) scalarAt(x ir.Value, lane int) ir.Value {

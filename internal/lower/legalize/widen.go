@@ -35,12 +35,7 @@ func (l *Legalizer) widen(v ir.Value) ir.Value {
 	case op >= ir.UDiv && op <= ir.SRem, (op == ir.Math || op == ir.FRem) && l.libraryLanes(v) == 0:
 		return l.inPieces(v) // a padding lane could trap, or cost a call
 	case op.IsLanewise() || op == ir.Splat || op == ir.StepVector || op == ir.LaneMask:
-		var space [4]ir.Value
-		args := space[:0]
-		for _, arg := range l.Args(v) {
-			args = append(args, l.pad(arg))
-		}
-		return l.unpad(in.Type, l.Like(v, paddedType(in.Type), args...))
+		return l.unpad(in.Type, l.onPadded(v))
 	case op == ir.Load || op == ir.Store:
 		return l.accessInPieces(v)
 	case op == ir.Bitcast:
@@ -61,6 +56,24 @@ func (l *Legalizer) widen(v ir.Value) ir.Value {
 		return l.widenMasked(v)
 	}
 	return l.expand(v)
+}
+
+// onPadded does a lanewise operation with padding. Wide operands that are still in two registers stay so.
+func (l *Legalizer) onPadded(v ir.Value) ir.Value {
+	var space [4]ir.Value
+	args, apart := space[:0], l.Op(v).IsLanewise()
+	for _, arg := range l.Args(v) {
+		arg = l.pad(arg)
+		args = append(args, arg)
+		if t := l.Type(arg); t.IsVector() && !t.IsBool() && !l.Op(arg).IsConst() {
+			apart = apart && l.Op(arg) == ir.Concat && t.Bytes() > 16
+		}
+	}
+	in := *l.At(v)
+	if in.Type = paddedType(in.Type); apart && !in.Type.IsBool() && !in.Type.IsScalable() {
+		return l.InHalves(l.New(in, args...))
+	}
+	return l.Emit(in, args...)
 }
 
 func (l *Legalizer) unpad(t ir.Type, wide ir.Value) ir.Value {
@@ -103,6 +116,9 @@ func pieces(n int) func(yield func(first, size int) bool) {
 
 // joinPieces returns the vector whose runs of lanes piece gives.
 func (l *Legalizer) joinPieces(t ir.Type, piece func(first, lanes int) ir.Value) ir.Value {
+	if !t.IsBool() {
+		return l.unpad(t, l.concatPieces(paddedType(t), 0, t.Lanes(), piece))
+	}
 	var picks []pick
 	for first, lanes := range pieces(t.Lanes()) {
 		x := piece(first, lanes)
@@ -111,6 +127,21 @@ func (l *Legalizer) joinPieces(t ir.Type, piece func(first, lanes int) ir.Value)
 		}
 	}
 	return l.permute(t, func(i int) (ir.Value, int) { return picks[i].from, picks[i].lane })
+}
+
+// concatPieces returns a vector that starts with the n lanes from first on, in a form that is free to take apart.
+func (l *Legalizer) concatPieces(t ir.Type, first, n int, piece func(first, lanes int) ir.Value) ir.Value {
+	switch half := t.Halved(); {
+	case n == t.Lanes():
+		return piece(first, n)
+	case half.Lanes() == 1:
+		return l.InsertAt(l.Undef(t), l.Extract(piece(first, 1), 0), 0)
+	case n <= half.Lanes():
+		return l.Concat(l.concatPieces(half, first, n, piece), l.Undef(half))
+	default:
+		low := piece(first, half.Lanes())
+		return l.Concat(low, l.concatPieces(half, first+half.Lanes(), n-half.Lanes(), piece))
+	}
 }
 
 // inPieces does a lanewise operation on exactly its own lanes.

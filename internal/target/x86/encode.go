@@ -11,12 +11,12 @@ import (
 // encoded is an instruction's fields as numbers, on their way into its prefix and ModRM bytes.
 type encoded struct {
 	fields
-	code          encoding
-	reg, vex      byte
-	rm, index     byte // rm is the base of an address
-	w             bool
-	dispScale     int32 // of a one-byte displacement
-	hasREX, isMem bool
+	code      encoding
+	reg, vex  byte
+	rm, index byte // rm is the base of an address
+	w         bool
+	dispScale int32 // of a one-byte displacement
+	isMem     bool
 }
 
 // Encode appends an instruction.

@@ -153,11 +153,12 @@ func (l lowering) compareIntegers(p ir.Pred, x, y ir.Value) ir.Value {
 	spread := func(x ir.Value, pick func(int) int) ir.Value {
 		return l.ShuffleBy(l.as(ir.I32, x), ir.None, halves.Lanes(), pick)
 	}
-	equal, greater := l.CmpTo(halves, ir.EQ, l.as(ir.I32, x), l.as(ir.I32, y)), ir.None
+	equal := l.CmpTo(halves, ir.EQ, l.as(ir.I32, x), l.as(ir.I32, y))
 	if p == ir.EQ {
 		return l.Bitcast(t, l.Apply(ir.And, equal, spread(equal, func(i int) int { return i ^ 1 })))
 	}
-	if greater = l.CmpTo(halves, ir.SGT, l.as(ir.I32, x), l.as(ir.I32, y)); !l.IsZero(x) {
+	greater := l.CmpTo(halves, ir.SGT, l.as(ir.I32, x), l.as(ir.I32, y))
+	if !l.IsZero(x) {
 		// Where the high halves are equal, the borrow from the low ones fills the high half of the difference.
 		greater = l.Apply(ir.Or, greater, l.Apply(ir.And, equal, l.as(ir.I32, l.Apply(ir.Sub, y, x))))
 	}

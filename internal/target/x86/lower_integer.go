@@ -79,8 +79,9 @@ func (l lowering) absolute(x ir.Value) ir.Value {
 // saturate finds overflow in the sign bits. The wrapped result then has the wrong sign, which gives the limit.
 func (l lowering) saturate(op ir.Op, x, y ir.Value) ir.Value {
 	top := int64(l.Type(x).ElemBits() - 1)
-	result, other := l.Apply(ir.Add, x, y), ir.None
-	if other = l.Apply(ir.Xor, result, y); op == ir.SSubSat {
+	result := l.Apply(ir.Add, x, y)
+	other := l.Apply(ir.Xor, result, y)
+	if op == ir.SSubSat {
 		result, other = l.Apply(ir.Sub, x, y), l.Apply(ir.Xor, x, y)
 	}
 	overflow := l.CmpInt(ir.SLT, l.Apply(ir.And, l.Apply(ir.Xor, result, x), other), 0)

@@ -23,6 +23,12 @@ func (l lowering) shift(op ir.Op, x, count ir.Value) ir.Value {
 		return l.row(countedShift[op].of(t), x, l.countOf(l.Arg(count, 0)))
 	case op == ir.Shl && l.Op(count) == ir.ConstList && width < 64:
 		return l.Apply(ir.Mul, x, l.Apply(ir.Shl, l.Int(t, 1), count))
+	case width < 32 && t.Lanes() <= 4 && l.t.has(avx2):
+		wide, extension := t.WithElem(ir.I32), [...]ir.Op{ir.ZExt, ir.SExt}[bit(op == ir.AShr, 0)]
+		return l.Cast(ir.Trunc, t, l.Apply(op, l.Cast(extension, wide, x), l.Cast(ir.ZExt, wide, count)))
+	case width == 16 && op == ir.Shl && !l.t.has(avx2):
+		wide := t.WithElem(ir.I32)
+		return l.Apply(ir.Mul, x, l.CastFlags(ir.Trunc, ir.NUW, t, l.Apply(op, l.Int(wide, 1), l.Cast(ir.ZExt, wide, count))))
 	case width < 32 && l.offers(PSLLV.at(int(width/4)), t):
 		return l.shiftInPairs(op, x, count)
 	case width == 32 && op == ir.Shl:

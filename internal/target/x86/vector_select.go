@@ -256,7 +256,7 @@ func (s selector) compareLanes(dst mach.VReg, v ir.Value, m masking) {
 	switch toMask := s.Type(v).IsBool(); {
 	case toMask && p.IsEquality() && s.IsZero(y) && !s.FoldsLoad(x):
 		fm.op = [...]*laneOps{&PTESTM, &PTESTNM}[bit(p == ir.EQ, 0)].of(s.Type(x))
-		if y = x; s.Folds(x, ir.And) {
+		if s.Folds(x, ir.And) {
 			x, y = s.Args2(x)
 		} else {
 			s.emitMasked(mach.Inst{Op: fm.op, Size: fm.size}, m, def(dst), use(s.Reg(x)), use(s.Reg(x)))
