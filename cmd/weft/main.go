@@ -19,7 +19,7 @@ import (
 func init() { runtime.LockOSThread() }
 
 // gcPercent is high because nearly all that a compilation allocates lives until it ends.
-const gcPercent = 400
+const gcPercent = 800
 
 func main() {
 	if os.Getenv("GOGC") == "" {

@@ -90,6 +90,13 @@ func (c Cost) Settled(m *mach.Model) Cost {
 	return c
 }
 
+// Including adds some runs of an inner loop, whose bound is taken for the whole.
+func (c Cost) Including(inner Cost, runs float64) Cost {
+	c.Cycles, c.Bound, c.Busiest = c.Cycles+runs*inner.Cycles, inner.Bound, inner.Busiest
+	c.Pressure, c.Carried = c.Pressure+runs*max(inner.Pressure, backEdge), c.Carried+runs*inner.Carried
+	return c
+}
+
 // ThroughMemory adds that a loop, whose body does some iterations at once, loads what it stored a few iterations
 // before. A load that takes its bytes from two stores must wait until both have left the core.
 func (c Cost) ThroughMemory(m *mach.Model, distance, lanes int) Cost {

@@ -12,9 +12,12 @@ import (
 
 // A price must be below these shares of another to beat it: larger code has costs that no price shows.
 const (
-	beatsScalar  = 0.9
+	beatsScalar  = 0.8
 	beatsSmaller = 0.97
 )
+
+// roomy is the micro-ops of a body that has little to gain from being larger.
+const roomy = 64
 
 // option is a priced shape.
 type option struct {
@@ -76,7 +79,7 @@ func (c *chooser) try(s Shape, v variant) option {
 
 func (p *plan) variants() []variant {
 	all := []variant{0}
-	if slices.ContainsFunc(p.accesses, func(a *access) bool { return a.pattern == indexed || a.pattern == strided }) {
+	if slices.ContainsFunc(p.accesses, func(a *access) bool { return (a.pattern == indexed || a.pattern == strided) && p.hasNative(a) }) {
 		all = append(all, byLanes)
 	}
 	if slices.ContainsFunc(p.carried, p.isTally) {
@@ -85,6 +88,34 @@ func (p *plan) variants() []variant {
 		}
 	}
 	return all
+}
+
+// hasNative reports whether the target has one instruction for an access under a mask. Without one the legalizer
+// goes lane by lane, which is slow to compile and could not win as a variant or as a tail.
+func (p *plan) hasNative(a *access) bool {
+	t := ir.Vector(p.target.Info().VectorBits/max(32, 8*int(a.size)), accessed(p.Func, a.source))
+	if t.IsPtr() {
+		t = t.AsInt()
+	}
+	address, data, mask := p.Undef(p.index), p.Undef(t), p.Undef(t.AsBool())
+	in, args := ir.Inst{Op: ir.MaskedLoad, Type: t, Aux: ir.Access{Scale: 1}.Pack()}, []ir.Value{address, mask, data}
+	switch spread := a.pattern == indexed || a.pattern == strided; {
+	case a.pattern == uniform:
+		return true
+	case spread && a.isStore:
+		in.Op, in.Type, args = ir.Scatter, ir.Void, []ir.Value{address, p.Undef(t.WithElem(ir.I32)), data, mask}
+	case spread:
+		in.Op, args = ir.Gather, []ir.Value{address, p.Undef(t.WithElem(ir.I32)), mask, data}
+	default:
+		in.Type = t.WithLanes(p.target.Info().VectorBits / t.ElemBits())
+		args = []ir.Value{address, p.Undef(in.Type.AsBool()), p.Undef(in.Type)}
+	}
+	return p.target.Selects(p.Func, p.New(in, args...))
+}
+
+func (p *plan) goesLaneByLane(a *access) bool {
+	plain := a.pattern == adjacent && p.IsOnes(p.Arg(a.value, 1)) && (!a.isStore || !slices.Contains(a.group.fields, nil))
+	return !plain && !p.hasNative(a)
 }
 
 // promise returns the cycles per element that an option could reach by interleaving.
@@ -100,24 +131,38 @@ func (c *chooser) promise(o option) float64 {
 	return o.perElement()
 }
 
-// chooseWidth goes down from the widest shape, for as long as narrower ones may do better.
+// chooseWidth starts where the widest lanes fill a register, and goes up, or else down, for as long as that gains.
 func (c *chooser) chooseWidth(forced int) (best option) {
+	_, widestLane := c.laneBits()
 	most, least := min(c.widest(), ir.CeilPow2(c.mostTrips)), 2
 	if forced > 1 {
 		most, least = forced, forced
 	}
 	most = floorPow2(min(most, c.maxLanes, MaxWidth))
-	_, widestLane := c.laneBits()
-	for width := most; width >= min(least, most); width /= 2 {
-		improved := false
-		for _, v := range c.variants() {
-			if o := c.try(Shape{width, false, 1}, v); c.promise(o)*beatsSmaller <= c.promise(best) && (o.Width < best.Width || c.promise(o) < c.promise(best)) {
-				best, improved = o, true
-			}
+	first := min(most, max(least, c.target.Info().VectorBits/widestLane))
+	if slices.ContainsFunc(c.accesses, c.goesLaneByLane) {
+		first = min(first, max(least, 4))
+	}
+	for _, v := range c.variants() {
+		if o := c.try(Shape{first, false, 1}, v); c.promise(o) < c.promise(best) {
+			best = o
 		}
-		if !improved && width*widestLane < c.target.Info().VectorBits {
+	}
+	const hopeless = 1.5 // times the scalar price
+	for best.valid && best.Width < most && c.promise(best) < hopeless*c.scalar.perElement() && best.MicroOps < roomy {
+		o := c.try(Shape{2 * best.Width, false, 1}, best.variant)
+		if c.promise(o) > beatsSmaller*c.promise(best) {
 			break
 		}
+		best = o
+	}
+	const ample = 3 // times as fast as scalar code: fewer lanes will not do better
+	for best.valid && best.Width <= first && best.Width > max(least, 128/widestLane) && ample*c.promise(best) > c.scalar.perElement() {
+		o := c.try(Shape{best.Width / 2, false, 1}, best.variant)
+		if c.promise(o) > c.promise(best) {
+			break
+		}
+		best = o
 	}
 	if bits := c.target.Info().ScalableBits; bits > 0 && c.canScale() && (forced <= 1 || c.hint.Scalable) {
 		narrowest, _ := c.laneBits()
@@ -146,18 +191,56 @@ func (c *chooser) chooseInterleave(best option, forced int) option {
 		}
 		return best
 	}
-	const usual, largeBody = 4, 100 // parts, and micro-ops
-	for parts := 2; parts <= most && parts*best.Width <= c.mostTrips && best.MicroOps < largeBody; parts *= 2 {
-		if parts > usual && (best.Bound != estimate.ByLatency || parts > 2*usual) {
-			break
+	// Interleaving hides latency and shares out the loop's own instructions, which count only in a small body.
+	const usual = 4
+	parts := min(usual, int(roomy/best.MicroOps))
+	if best.Bound == estimate.ByLatency {
+		parts = max(parts, min(2*usual, ir.CeilPow2(int(math.Ceil(best.Cycles/c.throughput(best))))))
+	}
+	parts = floorPow2(max(1, min(parts, most, c.mostTrips/best.Width)))
+	if !c.isJammed() {
+		// The parts run one after another, so only their accumulators add to the pressure on registers.
+		for parts > 1 && parts*c.accumulators(best) > maxAccumulators {
+			parts /= 2
 		}
-		o := with(parts)
-		if !o.valid || o.perElement() > beatsSmaller*best.perElement() {
-			break
+		return c.interleaved(best, parts)
+	}
+	for ; parts > 1; parts /= 2 {
+		if o := with(parts); o.valid && o.perElement() <= beatsSmaller*best.perElement() {
+			return o
 		}
-		best = o
 	}
 	return best
+}
+
+// maxAccumulators leaves room for other values among 16 vector registers.
+const maxAccumulators = 12
+
+// accumulators returns the registers that the reductions of one part take.
+func (c *chooser) accumulators(o option) (n int) {
+	for _, own := range c.carried {
+		if bits := c.Type(own.start).Bits(); own.kind == summed {
+			n += max(1, o.Width*min(bits, c.sourceBits(c.term(own)))/c.target.Info().VectorBits)
+		} else if own.kind == reduced {
+			n += max(1, o.Width*bits/c.target.Info().VectorBits)
+		}
+	}
+	return n
+}
+
+// interleaved returns an option of several parts, priced as that many runs of one, which it does not exceed.
+func (c *chooser) interleaved(o option, parts int) option {
+	perElement := c.promise(o)
+	if parts > 1 {
+		o.Interleave, o.lanes, o.Cycles = parts, o.lanes*parts, perElement*float64(o.lanes*parts)
+	}
+	return o
+}
+
+// throughput returns the cycles that an option would take if nothing waited for an earlier iteration.
+func (c *chooser) throughput(o option) float64 {
+	o.Carried = 0
+	return o.Settled(c.target.Info().Model).Cycles
 }
 
 // choose returns the layout to commit, or nil if the scalar loop is best.
@@ -166,7 +249,7 @@ func (p *plan) choose(report *LoopReport) *layout {
 	width := cmp.Or(p.opts.Width, int(p.hint.Width))
 	forced := width > 1 || p.hint.Enable
 	best := c.chooseWidth(width)
-	if best.valid && (forced || c.promise(best) < c.scalar.perElement() || len(p.inners) > 0) {
+	if best.valid && (forced || c.promise(best) < beatsScalar*c.scalar.perElement() || len(p.inners) > 0) {
 		best = c.chooseInterleave(best, cmp.Or(p.opts.Interleave, int(p.hint.Interleave)))
 	}
 	var l *layout
@@ -184,7 +267,8 @@ func (p *plan) choose(report *LoopReport) *layout {
 		if l = c.arrange(best); l.least > p.mostTrips {
 			l, report.Reason = nil, "it has too few iterations to repay the work around a vector loop"
 		} else if p.opts.Explain {
-			report.Reason = fmt.Sprintf("%.1f times as fast as the scalar loop, by its price", c.scalar.perElement()/best.perElement())
+			speedup := c.scalar.perElement() / c.try(best.Shape, best.variant).perElement()
+			report.Reason = fmt.Sprintf("%.1f times as fast as the scalar loop, by its price", speedup)
 		}
 	}
 	if forced && l != nil {
@@ -201,6 +285,12 @@ func (p *plan) choose(report *LoopReport) *layout {
 
 func (c *chooser) describe(report *LoopReport, best option) {
 	model := c.target.Info().Model
+	if best.valid {
+		c.try(best.Shape, best.variant)
+		for width := best.Width / 2; width >= max(2, best.Width/4); width /= 2 {
+			c.try(Shape{width, best.Scalable, 1}, best.variant) // for comparison
+		}
+	}
 	slices.SortStableFunc(c.options, func(a, b option) int { return cmp.Or(a.Width-b.Width, a.Interleave-b.Interleave) })
 	for _, o := range slices.Insert(c.options, 0, option{Shape: Shape{Width: 1, Interleave: 1}, price: c.scalar}) {
 		if o.valid {

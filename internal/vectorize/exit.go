@@ -66,6 +66,9 @@ func (p *plan) guardSpeculation() {
 		return
 	}
 	p.note("an exit that depends on data, which the scalar loop then takes")
+	if p.mostTrips <= 8*probed {
+		p.stop(p.exits[0], "it is a search of too few elements", "")
+	}
 	passed := 0
 	for _, v := range p.body[:p.node(p.exits[len(p.exits)-1]).at] {
 		switch n := p.node(v); {

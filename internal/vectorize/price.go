@@ -157,7 +157,7 @@ func (p *plan) priceLoop(header ir.Block, inner []ir.Block, lanes int) price {
 		if n, ok := p.Uint(p.inners[i].backedges); ok {
 			trips = float64(n) + 1
 		}
-		c.Cycles, c.Bound, c.Busiest = c.Cycles+trips*own.Cycles, own.Bound, own.Busiest
+		c = c.Including(own, trips)
 	}
 	return price{Cost: c, valid: true, lanes: lanes, overhead: p.estimator.Loop(code, ir.NoBlock).Cycles}
 }

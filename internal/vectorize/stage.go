@@ -34,6 +34,12 @@ type layout struct {
 	least   int // the fewest iterations that are worth entering it for
 }
 
+// singleLane reaches any limit exactly.
+var singleLane = phase{lanes: 1, stages: []stage{{whole, 1}}}
+
+// probed is how many iterations of a search run by themselves first, since many searches end at once.
+const probed = 4
+
 func (ph phase) has(kind stageKind) bool {
 	return slices.ContainsFunc(ph.stages, func(s stage) bool { return s.kind == kind })
 }
@@ -112,6 +118,8 @@ func (w *widener) run(phases []phase, total ir.Value) (i ir.Value, scalars []ir.
 		values = upTo(values, total)
 		return values[0], values[1:]
 	}
+	w.shape = singleLane.shape()
+	values = w.phase(singleLane, values, w.Int(w.p.index, probed))
 	values = w.repeat(values, ir.Certain/2, func(values []ir.Value) ([]ir.Value, ir.Value) {
 		limit := w.pageLimit(values[0], total)
 		values = upTo(values, limit)

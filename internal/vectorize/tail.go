@@ -27,9 +27,15 @@ func (c *chooser) arrange(best option) *layout {
 			return l
 		}
 	}
-	withMask := c.priceStage(phase{best.Width, best.Scalable, []stage{{masked, 1}}}, best.variant)
+	var withMask price
+	if best.Scalable || !slices.ContainsFunc(c.accesses, func(a *access) bool { return !c.hasNative(a) }) {
+		withMask = c.priceStage(phase{best.Width, best.Scalable, []stage{{masked, 1}}}, best.variant)
+	}
 	inScalars := left * c.scalar.Cycles
-	narrower, inNarrower := c.narrower(best, left)
+	narrower, inNarrower := option{}, math.Inf(1)
+	if !withMask.valid || withMask.Cycles > inScalars/2 {
+		narrower, inNarrower = c.narrower(single, left)
+	}
 	unmasked := min(inScalars, inNarrower)
 	overlaps := c.repeats && !c.overreads() && !best.Scalable && single.Cycles < unmasked
 	if overlaps {
@@ -55,7 +61,7 @@ func (c *chooser) arrange(best option) *layout {
 			c.note("a tail of narrower vectors")
 		}
 		if len(c.paged) > 0 {
-			l.phases = append(l.phases, phase{1, false, []stage{{whole, 1}}}) // reaches the end of the page exactly
+			l.phases = append(l.phases, singleLane)
 		}
 	}
 	l.least = max(c.fewest(l), int(math.Ceil((first.overhead+first.Cycles)/max(c.scalar.Cycles, 1))))
@@ -63,25 +69,25 @@ func (c *chooser) arrange(best option) *layout {
 }
 
 // narrower returns a shape for what the chosen width leaves, and what it and the scalar loop then take.
-func (c *chooser) narrower(best option, left float64) (option, float64) {
-	width := best.Width / 2
-	if best.Width >= 16 {
+// Fewer lanes take no longer than the same instructions on more, so that price stands in for theirs.
+func (c *chooser) narrower(o option, left float64) (option, float64) {
+	width := o.Width / 2
+	if o.Width >= 16 {
 		width /= 2
 	}
-	if width < 4 || best.Scalable {
+	if width < 4 || o.Scalable || len(c.exits) > 0 {
 		return option{}, math.Inf(1)
 	}
-	o := c.try(Shape{width, false, 1}, best.variant)
-	if !o.valid {
-		return o, math.Inf(1)
-	}
+	o.Width, o.lanes = width, width
 	rest := min(left, float64(width-1)/2)
 	return o, o.overhead/2 + (left-rest)*o.perElement() + rest*c.scalar.Cycles
 }
 
 // fewest returns the fewest iterations of which some stage can run any.
 func (c *chooser) fewest(l *layout) int {
-	if slices.ContainsFunc(l.phases, func(ph phase) bool { return ph.has(masked) }) {
+	if len(c.paged) > 0 {
+		return 4 * probed
+	} else if slices.ContainsFunc(l.phases, func(ph phase) bool { return ph.has(masked) }) {
 		return 1
 	}
 	least := l.phases[len(l.phases)-1].lanes
