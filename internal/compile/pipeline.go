@@ -32,8 +32,12 @@ var pipeline = [...]struct {
 	{"promote-slots", ScalarPasses, func(w *worker) { w.optimizer.PromoteSlots() }},
 	{"simplify", ScalarPasses, (*worker).simplify},
 	{"rotate-loops", ScalarPasses, (*worker).rotate},
+	{"unroll-tiny", ScalarPasses, func(w *worker) { w.straighten(tinyLoop) }},
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
+	{"forward-neighbours", ScalarPasses, func(w *worker) { w.optimizer.ForwardStores(1) }},
 	{"loop-vectorize", VectorPasses, (*worker).vectorize},
+	{"unroll-short", TuningPasses, func(w *worker) { w.straighten(shortLoop) }},
+	{"forward-stores", TuningPasses, func(w *worker) { w.optimizer.ForwardStores(shortReach) }},
 	{"reduce-strength", TuningPasses, func(w *worker) { w.optimizer.ReduceStrength() }},
 	{"unroll", TuningPasses, func(w *worker) { w.optimizer.UnrollLoops() }},
 }
@@ -78,6 +82,25 @@ func (w *worker) simplify() {
 func (w *worker) rotate() {
 	if w.optimizer.RotateLoops() {
 		w.simplify()
+	}
+}
+
+// The most iterations of a loop that is unrolled fully. A tiny one goes before the vectorizer, which can then take
+// the loop around it, and a short one if the vectorizer has left it.
+const (
+	tinyLoop  = 3
+	shortLoop = 16
+)
+
+// shortReach is the most iterations that a stored value is kept in registers for. Before the vectorizer it is one,
+// which turns a sum through memory into a scan.
+const shortReach = 4
+
+func (w *worker) straighten(most uint64) {
+	if w.optimizer.UnrollFully(most) {
+		w.simplify()
+		w.optimizer.PromoteSlots()
+		w.optimizer.HoistInvariants()
 	}
 }
 

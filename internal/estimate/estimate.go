@@ -90,6 +90,14 @@ func (c Cost) Settled(m *mach.Model) Cost {
 	return c
 }
 
+// Shared returns what a run of a loop's body would take if some runs shared its counting and its branch.
+func (c Cost) Shared(m *mach.Model, runs int) Cost {
+	const control = 2 // micro-ops
+	saved := 1 - 1/float64(runs)
+	c.MicroOps, c.Mispredicts = c.MicroOps-control*saved, c.Mispredicts-backEdge*saved
+	return c.Settled(m)
+}
+
 // Including adds some runs of an inner loop, whose bound is taken for the whole.
 func (c Cost) Including(inner Cost, runs float64) Cost {
 	c.Cycles, c.Bound, c.Busiest = c.Cycles+runs*inner.Cycles, inner.Bound, inner.Busiest

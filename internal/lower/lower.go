@@ -27,7 +27,7 @@ type Lowerer struct {
 // Run rewrites f for the target and selects it into out. Blocks keep their numbers. It refuses with ir.Refuse.
 func (l *Lowerer) Run(f *ir.Func, t mach.Target, opts Options, out *mach.Func) {
 	f.ErasePointers()
-	l.preparer.Run(f, t, opts.Optimize)
+	l.preparer.Run(f, t, opts.Optimize, opts.Library)
 	l.cfg.Compute(f)
 	l.loops.Compute(f, &l.cfg)
 	l.frequencies.Compute(f, &l.cfg, &l.loops)

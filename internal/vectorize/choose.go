@@ -124,10 +124,13 @@ func (c *chooser) promise(o option) float64 {
 	if !o.valid {
 		return math.Inf(1)
 	}
-	if o.Bound == estimate.ByLatency && c.reuse == 0 && len(c.inners) == 0 && !slices.ContainsFunc(c.carried, func(c *carried) bool { return c.kind == running }) {
-		o.Carried /= parts
-		o.Cost = o.Settled(c.target.Info().Model)
+	if len(c.inners) > 0 {
+		return o.perElement()
 	}
+	if c.reuse == 0 && !slices.ContainsFunc(c.carried, func(c *carried) bool { return c.kind == running }) {
+		o.Carried /= parts
+	}
+	o.Cost = o.Shared(c.target.Info().Model, parts)
 	return o.perElement()
 }
 
@@ -151,6 +154,9 @@ func (c *chooser) chooseWidth(forced int) (best option) {
 	const hopeless = 1.5 // times the scalar price
 	for best.valid && best.Width < most && c.promise(best) < hopeless*c.scalar.perElement() && best.MicroOps < roomy {
 		o := c.try(Shape{2 * best.Width, false, 1}, best.variant)
+		if c.promise(o) > beatsSmaller*c.promise(best) && best.MicroOps*float64(most/best.Width) < roomy {
+			o = c.try(Shape{most, false, 1}, best.variant) // whole registers of the narrowest lanes have instructions of their own
+		}
 		if c.promise(o) > beatsSmaller*c.promise(best) {
 			break
 		}
@@ -261,7 +267,7 @@ func (p *plan) choose(report *LoopReport) *layout {
 	case best.perElement() > beatsScalar*c.scalar.perElement():
 		report.Reason = "vectors would be no faster"
 		if p.opts.Library == nil && slices.ContainsFunc(p.body, func(v ir.Value) bool { return p.Op(v) == ir.Math }) {
-			report.Remedy = "-vector-library, for its math functions"
+			report.Remedy = "-vector-library, or for exp, log, sin and cos -ffast-math (afn in IR)"
 		}
 	default:
 		if l = c.arrange(best); l.least > p.mostTrips {

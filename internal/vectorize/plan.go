@@ -176,7 +176,7 @@ func unfit(f *ir.Func, v ir.Value) (reason, remedy string) {
 	switch {
 	case in.Op == ir.Call || in.Op == ir.Invoke:
 		if g := f.Callee(v); g != nil && isMathName(g.Name) {
-			return "it calls a math function that may set errno", "-fno-math-errno or -ffast-math, with -vector-library"
+			return "it calls a math function that may set errno", "-ffast-math, or -fno-math-errno with -vector-library"
 		}
 		return "it calls a function", "make the callee inline"
 	case in.Has(ir.Volatile):

@@ -6,7 +6,8 @@
 //   - each successor of an Invoke or IndirectBr has one predecessor and no phi;
 //   - the Aux of a BlockAddress is its block, or Entry if no jump can lead there;
 //   - the target selects every AtomicRMW, which is of type Void if its value is unused;
-//   - no division or float conversion is wider than the run-time library's, which is two pointers.
+//   - no division or float conversion is wider than the run-time library's, which is two pointers;
+//   - math on vectors that may be approximated is arithmetic, unless there is a vector library.
 //
 // When optimizing it also merges stack slots whose lifetimes are disjoint, turns selects and compound
 // conditions into branches where that pays, and gives each call that could be a tail call its own return.
@@ -17,6 +18,7 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/veclib"
 )
 
 // Preparer holds the memory that Run reuses.
@@ -24,11 +26,13 @@ type Preparer struct {
 	ir.Builder
 	target   mach.Target
 	optimize bool
+	library  *veclib.Library
 
 	order   []ir.Block // the reachable blocks, in reverse postorder
 	visits  []visit
 	marks   []bool // by block
 	uses    []int32
+	twins   []ir.Value // sines and cosines that wait for the expansion of an earlier one
 	found   findings
 	changed bool
 
@@ -49,9 +53,9 @@ type visit struct {
 }
 
 // Run prepares f for legalization.
-func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool) {
-	p.Builder, p.target, p.optimize, p.changed = ir.Builder{Func: f}, target, optimize, false
-	p.uses = p.uses[:0]
+func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *veclib.Library) {
+	p.Builder, p.target, p.optimize, p.library, p.changed = ir.Builder{Func: f}, target, optimize, library, false
+	p.uses, p.twins = p.uses[:0], p.twins[:0]
 	p.dropUnreachable()
 	f.Sweep()
 	p.scan()
@@ -109,6 +113,8 @@ func (p *Preparer) scan() {
 				found.returnsTwice = found.returnsTwice || p.Signature(v).Attrs&ir.ReturnsTwice != 0
 			case ir.AtomicRMW:
 				expands = true
+			case ir.Math:
+				expands = expands || p.isInlineMath(v)
 			case ir.Select:
 				expands = expands || p.optimize && p.prefersBranch(v)
 			default:
@@ -159,6 +165,8 @@ func (p *Preparer) expandBlock(b ir.Block) {
 			p.expandAtomic(b, i)
 		case op == ir.Select && p.optimize && p.prefersBranch(v):
 			p.branchOnSelect(b, i)
+		case p.isInlineMath(v):
+			p.expandMath(b, i)
 		case p.isTooWide(v):
 			p.replaceWith(b, i, p.expandWide)
 		}

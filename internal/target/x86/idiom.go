@@ -13,6 +13,8 @@ func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 	switch b.Op(v) {
 	case ir.Mul:
 		return l.widenedProduct(v)
+	case ir.Trunc:
+		return l.shiftedProduct(ty, b.Arg(v, 0))
 	case ir.PartialAdd:
 		if isWord(ty) && ir.IsPow2(b.Type(b.Arg(v, 1)).Lanes()) {
 			return l.partialAdd(b.Arg(v, 0), b.Arg(v, 1))
@@ -37,6 +39,29 @@ func (l lowering) widenedProduct(v ir.Value) ir.Value {
 	return l.machine(op, t, 0, lowHalf(l.Arg(v, 0)), lowHalf(l.Arg(v, 1)))
 }
 
+// shiftedProduct takes 16 bits of a product of words from its two halves, so that nothing is widened.
+func (l lowering) shiftedProduct(t ir.Type, x ir.Value) ir.Value {
+	if op := l.Op(x); t.Elem() != ir.I16 || op != ir.LShr && op != ir.AShr || l.Type(x).Elem() != ir.I32 {
+		return ir.None
+	}
+	product := l.Resolve(l.Arg(x, 0))
+	n, constant := l.Sint(l.Arg(x, 1))
+	if !constant || n < 1 || n > 31 || l.Op(product) != ir.Mul {
+		return ir.None
+	}
+	for _, form := range [...]struct{ extension, high ir.Op }{{ir.SExt, ir.SMulHi}, {ir.ZExt, ir.UMulHi}} {
+		op := form.high
+		a, b := l.narrowed(l.Arg(product, 0), ir.I16, form.extension), l.narrowed(l.Arg(product, 1), ir.I16, form.extension)
+		if a == ir.None || b == ir.None {
+			continue
+		} else if n >= 16 {
+			return l.ApplyInt(l.Op(x), l.Apply(op, a, b), n-16)
+		}
+		return l.Apply(ir.Or, l.ApplyInt(ir.Shl, l.Apply(op, a, b), 16-n), l.ApplyInt(ir.LShr, l.Apply(ir.Mul, a, b), n))
+	}
+	return ir.None
+}
+
 // narrowed returns the lanes of x as a narrower type that extends to them, or None.
 func (l lowering) narrowed(x ir.Value, elem ir.Type, extension ir.Op) ir.Value {
 	x = l.Resolve(x)
@@ -46,6 +71,11 @@ func (l lowering) narrowed(x ir.Value, elem ir.Type, extension ir.Op) ir.Value {
 			return l.Int(t, n)
 		}
 		return ir.None
+	}
+	if l.Op(x) == ir.Splat {
+		if scalar := l.narrowed(l.Arg(x, 0), elem, extension); scalar != ir.None {
+			return l.Splat(t, scalar)
+		}
 	}
 	op := l.Op(x)
 	if op != ir.ZExt && op != ir.SExt {

@@ -32,7 +32,7 @@ func newModel(name string, penalties mach.Penalties, corrections []correction) *
 var models = [...]*model{
 	newModel("sandybridge", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 54}, nil),
 	newModel("haswell", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 60}, nil),
-	newModel("skylake-avx512", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 97}, nil),
+	newModel("skylake-avx512", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 97}, skylakeCorrections),
 	newModel("sapphirerapids", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 97}, sapphireCorrections),
 	newModel("znver3", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
 	newModel("znver4", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),

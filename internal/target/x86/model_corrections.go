@@ -28,6 +28,13 @@ var zenCorrections = []correction{
 	{[]mach.Opcode{DIV, IDIV}, 6.5, 0},
 }
 
+// skylakeCorrections were measured on an Ice Lake Xeon (family 6 model 106), in runs of independent instructions.
+// The microcode against gather data sampling, which CPUs from Skylake to Tiger Lake have, adds the fixed part of a gather.
+var skylakeCorrections = []correction{
+	{gathers, 22, 0.65},
+	{scatters, 2.4, 1},
+}
+
 // sapphireCorrections are llvm-mca's figures for skylake-avx512: those for sapphirerapids leave out the divider,
 // and let a gather or scatter move its lanes faster than plain loads and stores of whole vectors can.
 var sapphireCorrections = []correction{

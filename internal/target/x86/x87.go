@@ -31,7 +31,7 @@ const (
 
 func (s selector) scratch() address { return address{ref: s.Out.Frame.ScratchArea(x87Scratch, 16)} }
 
-// inScratch is the type as which a value is moved to and from the scratch slot.
+// inScratch is the type as which a value is moved to the scratch slot.
 func inScratch(t ir.Type) ir.Type {
 	if t == ir.FP80 {
 		return ir.FP128
@@ -69,7 +69,7 @@ func (s selector) selectX87(v ir.Value) {
 	if memory(FSTP[t], a); op == ir.FPToSI {
 		memory(FLDCW, a.plus(controlWord))
 	}
-	s.load(s.Result(v), inScratch(t), a)
+	s.load(s.Result(v), t, a) // no more than was stored, or the load would stall
 }
 
 func (s selector) compareX87(x, y ir.Value) {
