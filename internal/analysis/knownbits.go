@@ -228,7 +228,7 @@ func knownBinary(f *ir.Func, v ir.Value, depth int) Known {
 	case ir.Mul:
 		k = x.times(y)
 	case ir.Sub:
-		if k = x.plus(y.not(), 1); in.Has(ir.NUW) {
+		if k = x.plus(y.not(), 1); in.Has(ir.NUW) || x.One >= y.Max() {
 			k.Zero |= atMost(x.Max(), x.Width).Zero &^ k.One
 		}
 		return k

@@ -17,13 +17,20 @@ func (o *Optimizer) RotateLoops() bool {
 	for i := range o.loops.All {
 		if loop := &o.loops.All[i]; loop.Latch == ir.NoBlock && loop.Innermost && !o.calls(loop.Blocks) {
 			joined = o.joinLatches(loop) || joined
+		} else if o.testsAtTop(loop) {
+			for i, edge := range o.Blocks[loop.Header].Succs {
+				if o.loops.IsHeader(edge.Block) {
+					o.SplitEdge(loop.Header, i) // or that loop would get a second way in
+					joined = true
+				}
+			}
 		}
 	}
 	o.analyzed = !joined
 	o.analyze()
 	var rotated []*analysis.Loop
 	for i := range o.loops.All {
-		if loop := &o.loops.All[i]; o.testsAtTop(loop) {
+		if loop := &o.loops.All[i]; o.testsAtTop(loop) && !o.loops.IsHeader(o.Succ(loop.Header, 0)) && !o.loops.IsHeader(o.Succ(loop.Header, 1)) {
 			rotated = append(rotated, loop)
 		}
 	}
@@ -73,11 +80,6 @@ func (o *Optimizer) testsAtTop(loop *analysis.Loop) bool {
 		!isBranch(o.Op(o.Terminator(loop.Entering))) || o.Op(o.Terminator(header)) != ir.CondBr ||
 		loop.Contains(o.Succ(header, 0)) == loop.Contains(o.Succ(header, 1)) {
 		return false
-	}
-	for _, edge := range o.Blocks[header].Succs {
-		if o.loops.IsHeader(edge.Block) {
-			return false // it would get a second way in
-		}
 	}
 	work := o.Blocks[header].Insts[len(o.Phis(header)):]
 	return len(work) <= maxRotated && !slices.ContainsFunc(o.Blocks[header].Insts, func(v ir.Value) bool {

@@ -66,6 +66,9 @@ func (r rewriter) integerChoice(cond, x, y ir.Value) ir.Value {
 	} else if ok {
 		return r.Apply(byDirection(pred, ir.UMin, ir.UMax), x, y)
 	}
+	if clamped := r.clamp(cond, x, y); clamped != ir.None {
+		return clamped
+	}
 	if r.Op(x) != ir.Sub {
 		cond, x, y = r.opposite(cond), y, x
 	}
@@ -76,6 +79,21 @@ func (r rewriter) integerChoice(cond, x, y ir.Value) ir.Value {
 		return r.Apply(ir.Abs, y)
 	}
 	return ir.None
+}
+
+// clamp finds a choice between one bound and a value that is held to the other already.
+func (r rewriter) clamp(cond, bound, held ir.Value) ir.Value {
+	op := r.Op(held)
+	if op != ir.SMin && op != ir.SMax {
+		return ir.None
+	}
+	pred, related := r.relation(cond, r.operand(held, 0), bound)
+	own, constant := r.Sint(bound)
+	other, otherConstant := r.Sint(r.operand(held, 1))
+	if !related || !constant || !otherConstant || !pred.IsSigned() || byDirection(pred, ir.SMin, ir.SMax) != op || (own < other) != (op == ir.SMin) {
+		return ir.None
+	}
+	return r.Apply(byDirection(pred, ir.SMax, ir.SMin), held, bound)
 }
 
 // opposite returns the negation of a comparison, in no block, for a pattern to look at.

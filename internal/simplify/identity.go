@@ -195,6 +195,8 @@ func selectIdentity(f *ir.Func, cond, then, otherwise ir.Value) ir.Value {
 		return otherwise
 	case f.Type(cond) == f.Type(then) && (f.IsOnes(then) || then == cond) && (f.IsZero(otherwise) || otherwise == cond):
 		return cond
+	case f.Op(then) == ir.MaskedLoad && operand(f, then, 1) == cond && operand(f, then, 2) == otherwise:
+		return then
 	case f.Op(cond) == ir.ICmp && f.At(cond).Pred().IsEquality() && f.Type(then).IsInt():
 		x, y := operand(f, cond, 0), operand(f, cond, 1)
 		if x != then || y != otherwise {

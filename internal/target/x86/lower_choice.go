@@ -146,7 +146,13 @@ func (l lowering) compareIntegers(p ir.Pred, x, y ir.Value) ir.Value {
 	case p == ir.UGE:
 		return l.Not(cmp(ir.UGT, y, x))
 	case p == ir.UGT:
-		return cmp(ir.SGT, l.ApplyInt(ir.Xor, x, sign), l.ApplyInt(ir.Xor, y, sign))
+		flipped := func(x ir.Value) ir.Value {
+			if l.Op(x) == ir.Add && l.Op(l.Arg(x, 1)) == ir.Const {
+				return l.Apply(ir.Add, l.Arg(x, 0), l.ApplyInt(ir.Xor, l.Arg(x, 1), sign))
+			}
+			return l.ApplyInt(ir.Xor, x, sign)
+		}
+		return cmp(ir.SGT, flipped(x), flipped(y))
 	}
 	// Quadwords, from their halves.
 	halves := l.Type(l.as(ir.I32, x))

@@ -114,6 +114,8 @@ var (
 	ANDN   = scalar("andn", layRVM, m38|0xF2, sized|vexOnly|setsFlags, bmi)
 	BLSR   = scalar("blsr", layVM, m38|0xF3|digit(1), sized|vexOnly|setsFlags, bmi)
 	BLSI   = scalar("blsi", layVM, m38|0xF3|digit(3), sized|vexOnly|setsFlags, bmi)
+	PDEP   = scalar("pdep", layRVM, pF2|m38|0xF5, sized|vexOnly, bmi2)
+	PEXT   = scalar("pext", layRVM, pF3|m38|0xF5, sized|vexOnly, bmi2)
 	BZHI   = scalar("bzhi", layRMV, m38|0xF5, sized|vexOnly|setsFlags, bmi2)
 	MULX   = scalar("mulx", layRVM, pF2|m38|0xF6, sized|vexOnly, bmi2)
 	RORX   = scalar("rorx", layRM, pF2|m3A|0xF0, sized|vexOnly|imm8, bmi2)

@@ -173,6 +173,9 @@ func (l lowering) splitAcrossLanes(sh *shuffle) ir.Value {
 			return with
 		}
 	}
+	if with := l.lanesLast(sh); with != ir.None {
+		return with
+	}
 	if with := l.byTwoLanes(sh); with != ir.None {
 		return with
 	}
@@ -183,6 +186,23 @@ func (l lowering) splitAcrossLanes(sh *shuffle) ir.Value {
 		panic("x86: one source of two lanes always regroups")
 	}
 	return l.permuteGroups(sh)
+}
+
+// lanesLast serves a shuffle whose every lane of 16 bytes mixes the same lane of both sources, or returns None.
+// It mixes all lanes alike and then picks one, so the two halves of an interleaving share the mixing.
+func (l lowering) lanesLast(sh *shuffle) ir.Value {
+	if sh.size != 32 || len(sh.sources) != 2 || sh.hasZeros() || slices.Contains(sh.bytes(), anyByte) {
+		return ir.None
+	}
+	for i, p := range sh.bytes() {
+		if p.offset()/16 != sh.picks[i&16].offset()/16 {
+			return ir.None
+		}
+	}
+	mixed := func(start int) ir.Value {
+		return l.permute(newShuffle(32, func(i int) pick { return sh.picks[start+i%16]&^16 | pick(i&16) }, sh.sources...))
+	}
+	return l.permute(newShuffle(32, func(i int) pick { return pickOf(i/16, sh.picks[i].offset()&16+i%16) }, mixed(0), mixed(16)))
 }
 
 // byTwoLanes lines up the one or two lanes of 16 bytes that each lane of the result needs, or returns None.

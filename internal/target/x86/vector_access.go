@@ -213,7 +213,9 @@ func (l lowering) lowerAccess(v ir.Value) ir.Value {
 		return l.lowerIndexed(v)
 	case ir.CompressStore, ir.ExpandLoad:
 		// The forms of these that access memory take hundreds of cycles on Zen 4.
-		if data.IsBool() || data.Bytes() < 16 || !l.t.offers(PCOMPRESS.of(data), data.Bytes()) {
+		if in.Op == ir.CompressStore && !l.t.has(avx512) && l.t.has(avx2|bmi2) && data.Bytes() == 32 && data.ElemBits() >= 32 {
+			return l.compressByPermute(v)
+		} else if data.IsBool() || data.Bytes() < 16 || !l.t.offers(PCOMPRESS.of(data), data.Bytes()) {
 			return ir.None
 		}
 		mask := args[1+bit(in.Op == ir.CompressStore, 0)]
@@ -239,6 +241,17 @@ func (l lowering) lowerAccess(v ir.Value) ir.Value {
 		rest = l.view(whole, args[2])
 	}
 	return l.view(data, l.Like(v, whole, args[0], l.padMask(args[1], whole.Lanes()), rest))
+}
+
+// compressByPermute spreads the mask over the bytes of a word, with which pext picks the numbers of the set lanes.
+func (l lowering) compressByPermute(store ir.Value) ir.Value {
+	address, x, mask := l.Args3(store)
+	t := ir.Vector(8, ir.I32)
+	bits := l.Cast(ir.ZExt, ir.I64, l.Make(ir.SignMask, ir.I32, l.Bitcast(t, mask)))
+	spread := l.ApplyInt(ir.Mul, l.machine(PDEP, ir.I64, 0, bits, l.Int(ir.I64, 0x0101010101010101)), 0xFF)
+	order := l.Cast(ir.ZExt, t, l.Bitcast(t.WithElem(ir.I8), l.machine(PEXT, ir.I64, 0, l.Int(ir.I64, 0x0706050403020100), spread)))
+	leading := l.Cmp(ir.SGT, l.Splat(t, l.Cast(ir.Trunc, ir.I32, l.Apply(ir.CtPop, bits))), l.Make(ir.StepVector, t))
+	return l.Memory(ir.MaskedStore, ir.Void, 1, l.At(store).Access(), address, l.machine(PERM.at(4), t, 0, order, x), leading)
 }
 
 // padMask adds lanes that are off.
