@@ -7,3 +7,8 @@ require (
 	github.com/urfave/cli/v3 v3.14.0
 	golang.org/x/sys v0.50.0
 )
+
+require (
+	github.com/rogpeppe/go-internal v1.16.0
+	golang.org/x/tools v0.26.0 // indirect
+)

@@ -41,6 +41,7 @@ type pricedBlock struct {
 	Cycles       float64             `json:"cycles"`
 	Bottleneck   string              `json:"bottleneck"`
 	Instructions []pricedInstruction `json:"instructions"`
+	Overhead     []string            `json:"overhead,omitempty"`
 }
 
 type pricedInstruction struct {
@@ -83,7 +84,7 @@ func priceModule(m *ir.Module, opts compile.Options) (functions []pricedFunction
 }
 
 func describeBlock(source *ir.Source, index int, b price.Block) pricedBlock {
-	block := pricedBlock{Name: text.Name(source, b.Pos), Cycles: rounded(b.Cycles), Bottleneck: b.Bottleneck}
+	block := pricedBlock{Name: text.Name(source, b.Pos), Cycles: rounded(b.Cycles), Bottleneck: b.Bottleneck, Overhead: b.Overhead}
 	if block.Name == "" && index == 0 {
 		block.Name = "entry"
 	}
@@ -155,6 +156,9 @@ func printFunction(out io.Writer, f pricedFunction) {
 			for _, line := range in.Machine {
 				printf(out, "%s%s\n", indent, line)
 			}
+		}
+		if len(b.Overhead) > 0 {
+			printf(out, "%s; the function also has: %s\n", indent, strings.Join(b.Overhead, "; "))
 		}
 	}
 }

@@ -32,6 +32,8 @@ type Options struct {
 	Control, Calls bool
 	// Live is the number of values that stay live from the start of the function to its end.
 	Live int
+	// KeepAll stores every result, so that none is dead.
+	KeepAll bool
 }
 
 // Sets of types for Options.
@@ -213,7 +215,7 @@ func (g *generator) value(t ir.Type) ir.Value {
 
 // add makes v an operand for later operations, and stores it more often than not.
 func (g *generator) add(v ir.Value) {
-	if g.pool = append(g.pool, v); g.kernel == nil && !g.oneIn(3) {
+	if g.pool = append(g.pool, v); g.kernel == nil && !g.oneIn(3) || g.opts.KeepAll {
 		g.keep(v)
 	}
 }

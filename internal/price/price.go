@@ -20,10 +20,12 @@ import (
 
 // Block is the price of a basic block.
 type Block struct {
-	Pos          ir.Pos // of its label
-	Cycles       float64
-	Bottleneck   string
-	Instructions []Instruction
+	Pos             ir.Pos // of its label
+	Cycles, Latency float64
+	Bottleneck      string
+	Instructions    []Instruction
+	// Overhead is the code that belongs to no instruction, such as the prologue. The entry block lists it all.
+	Overhead []string
 }
 
 // Instruction is the price of a source instruction.
@@ -90,12 +92,16 @@ func (p *Pricer) Func(f *ir.Func, t mach.Target) []Block {
 		}
 		if refusal == nil {
 			cost := p.estimator.Insts(t, all)
+			block.Latency = cost.Latency
 			if whole := p.estimator.Block(p.code, b); slices.Contains(p.code.Order, b) && whole.Cycles > cost.Cycles {
 				cost = whole // it has the loop's latency, and what no instruction is charged with
 			}
 			block.Cycles, block.Bottleneck = cost.Cycles, cost.Bottleneck(t.Info().Model)
 		}
 		blocks = append(blocks, block)
+	}
+	if refusal == nil {
+		blocks[ir.Entry].Overhead = p.instruction(0).Machine
 	}
 	return blocks
 }

@@ -186,7 +186,11 @@ func (l *Legalizer) joinHalves(low, high ir.Value) ir.Value {
 func (l *Legalizer) inParts(v ir.Value) ir.Value {
 	var parts []ir.Value
 	for _, arg := range l.Args(v) {
-		parts = l.flatten(parts, arg, form{})
+		fm := form{}
+		if l.Op(v) == ir.Barrier && l.Type(arg).IsBool() && l.isPromoted(arg) {
+			fm.maskBits = l.Type(l.Arg(arg, 0)).ElemBits() // any form will do, so it stays in its own
+		}
+		parts = l.flatten(parts, arg, fm)
 	}
 	if l.Op(v) == ir.Barrier {
 		l.SetArgs(v, parts...)
@@ -197,4 +201,15 @@ func (l *Legalizer) inParts(v ir.Value) ir.Value {
 		parts = parts[1:]
 		return part
 	})
+}
+
+// Parts returns the type of the registers that hold a scalar or a vector, and how many it takes. It may refuse.
+func Parts(target Target, t ir.Type) (part ir.Type, n int) {
+	l := &Legalizer{Builder: ir.Builder{Func: new(ir.Func)}, target: target, pointer: ir.Int(target.Info().PointerBits)}
+	l.Reset(ir.Header{})
+	l.assemble(t, form{}, 0, func(held ir.Type, _ uint64) ir.Value {
+		part, n = held, n+1
+		return l.Undef(held)
+	})
+	return part, n
 }

@@ -13,10 +13,13 @@ type twinKey struct {
 }
 
 // hasTwin reports whether the block computes the other result of v's function on the operand that v's source has.
-func (l *Legalizer) hasTwin(v ir.Value) bool { return l.At(v).Aux == twinned }
+func (l *Legalizer) hasTwin(v ir.Value) bool { return l.At(v).Aux >= twinned }
 
-// twinned is the Aux of a sine or cosine whose block needs the other one too.
-const twinned = 1
+// The Aux of a sine or cosine whose block needs the other one too, and of one that the source asks for with it.
+const (
+	twinned = 1 + iota
+	joint
+)
 
 // markTwins finds the sines and cosines that can share a call.
 func (l *Legalizer) markTwins(v ir.Value) {
@@ -30,7 +33,10 @@ func (l *Legalizer) markTwins(v ir.Value) {
 	x := l.Resolve(l.Arg(v, 0))
 	l.twins[twinKey{l.Block, x, fn}] = v
 	if other, ok := l.twins[twinKey{l.Block, x, fn ^ 1}]; ok {
-		l.At(v).Aux, l.At(other).Aux = twinned, twinned
+		if l.At(v).Aux = twinned; l.At(v).Pos == l.At(other).Pos {
+			l.At(v).Aux = joint
+		}
+		l.At(other).Aux = l.At(v).Aux
 	}
 }
 
@@ -106,12 +112,12 @@ func (l *Legalizer) callVariant(function veclib.Function, attrs ir.FuncAttrs, re
 }
 
 // libraryName returns the name under which the vector library has v's function on the type t, if it does.
-// It prefers two calls to one that takes a pointer for each lane, which is slower than they are.
+// It does not merge two calls into one that takes a pointer for each lane, which is slower than they are.
 func (l *Legalizer) libraryName(v ir.Value, t ir.Type) string {
 	isas, name := l.target.Info().VectorISAs, mathName(l.At(v))
-	if joint := l.jointName(v); joint != "" && joint != name {
-		if function, ok := l.opts.Library.Find(isas, joint, t); ok && function.Pointers == veclib.Linear {
-			return joint
+	if both := l.jointName(v); both != "" && both != name {
+		if function, ok := l.opts.Library.Find(isas, both, t); ok && (function.Pointers == veclib.Linear || l.At(v).Aux == joint) {
+			return both
 		}
 	}
 	if l.holds(t) && l.opts.Library.Has(isas, name, t) {

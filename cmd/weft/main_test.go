@@ -1,0 +1,50 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/weft/weft/internal/oracle"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected text in the scripts")
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"weft": main}) }
+
+// In a script, `need TOOL...` puts oracles on the path, or skips the rest.
+func need(ts *testscript.TestScript, _ bool, tools []string) {
+	t := ts.Value(scriptTest{}).(testing.TB)
+	for _, tool := range tools {
+		path, err := oracle.FindLLVM(tool)
+		if tool == "linux/amd64" && runtime.GOOS+"/"+runtime.GOARCH != tool {
+			t.Skip("this needs linux/amd64")
+		} else if tool == "linux/amd64" {
+			continue
+		} else if err != nil {
+			path = oracle.Tool(t, tool)
+		}
+		ts.Setenv("PATH", filepath.Dir(path)+string(os.PathListSeparator)+ts.Getenv("PATH"))
+	}
+}
+
+type scriptTest struct{}
+
+func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", UpdateScripts: *update, Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
+			env.Values[scriptTest{}] = env.T()
+			return nil
+		},
+	})
+}

@@ -1,0 +1,156 @@
+// Package weft compiles LLVM's textual IR to machine code, and says how it vectorizes each loop.
+//
+// Package cost prices single operations.
+package weft
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/weft/weft/internal/compile"
+	"github.com/weft/weft/internal/handle"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/text"
+	"github.com/weft/weft/internal/target"
+	"github.com/weft/weft/internal/veclib"
+	"github.com/weft/weft/internal/vectorize"
+)
+
+// Target says what code is for, in LLVM's spelling. What it leaves empty comes from the module, and else the
+// triple is this machine's and the CPU the architecture's baseline.
+type Target struct {
+	Triple   string // such as "x86_64-linux-gnu"
+	CPU      string // such as "haswell", or "native"
+	Features string // such as "+avx2,-fma"
+}
+
+// Module is a translation unit and its target. It never changes, so it is safe for concurrent use.
+type Module handle.Module
+
+// Error is a fault in a module, or a part of it that weft does not support.
+type Error struct {
+	File         string
+	Line, Column int // from 1, or 0 if the fault has no place
+	Message      string
+
+	shown string
+}
+
+// Error returns "file:line:column: message", followed by that line and a caret.
+func (e *Error) Error() string { return e.shown }
+
+func exported(err error) error {
+	if e, ok := errors.AsType[*ir.Error](err); ok {
+		return &Error{e.File, e.Line, e.Column, e.Message, e.Error()}
+	}
+	return err
+}
+
+// Parse reads and checks a module. The name appears in errors.
+func Parse(name, source string, t Target) (*Module, error) {
+	choice := target.Choice{Triple: t.Triple, CPU: t.CPU, Attr: t.Features}
+	m, err := compile.Parse(name, source, compile.Options{Target: choice})
+	if err == nil {
+		_, err = choice.Resolve(m.Triple)
+	}
+	if err != nil {
+		return nil, exported(err)
+	}
+	return (*Module)(handle.Wrap(m, choice)), nil
+}
+
+// Options steer a compilation. The zero value optimizes and vectorizes.
+type Options struct {
+	// Unoptimized compiles as quickly as possible, like -O0.
+	Unoptimized bool
+	// VectorLibrary names a library of vector math functions, such as "LIBMVEC".
+	VectorLibrary string
+	// VectorWidth and VectorInterleave are powers of two that override the vectorizer's prices, or 0.
+	// A width of 1 turns the vectorizer off.
+	VectorWidth, VectorInterleave int
+	// Jobs bounds the functions that are compiled at once. 0 means one for each processor.
+	Jobs int
+}
+
+func (m *Module) open(o Options) (module *ir.Module, opts compile.Options, err error) {
+	within := func(n, limit int) bool { return n == 0 || n > 0 && n <= limit && ir.IsPow2(n) }
+	if !within(o.VectorWidth, vectorize.MaxWidth) || !within(o.VectorInterleave, vectorize.MaxInterleave) || o.Jobs < 0 {
+		return nil, opts, fmt.Errorf("weft: VectorWidth and VectorInterleave must be 0 or powers of two up to %d and %d, and Jobs not negative",
+			vectorize.MaxWidth, vectorize.MaxInterleave)
+	}
+	if !o.Unoptimized {
+		opts = compile.Optimized()
+	}
+	module, opts.Target = handle.Open((*handle.Module)(m))
+	opts.Width, opts.Interleave, opts.Jobs = o.VectorWidth, o.VectorInterleave, o.Jobs
+	opts.Library, err = veclib.Lookup(o.VectorLibrary)
+	return module, opts, err
+}
+
+func (m *Module) write(w io.Writer, form compile.Form, o Options) error {
+	module, opts, err := m.open(o)
+	if err != nil {
+		return err
+	}
+	return exported(compile.Write(w, module, form, opts))
+}
+
+// WriteObject compiles the module to an ELF object. Like the other writers, it writes nothing if that fails.
+func (m *Module) WriteObject(w io.Writer, o Options) error { return m.write(w, compile.Object, o) }
+
+// WriteAssembly compiles the module to its target's assembly language.
+func (m *Module) WriteAssembly(w io.Writer, o Options) error { return m.write(w, compile.Assembly, o) }
+
+// WriteIR writes the module as LLVM IR, after the passes that the options ask for.
+func (m *Module) WriteIR(w io.Writer, o Options) error { return m.write(w, compile.IR, o) }
+
+// Loop says what became of a loop.
+type Loop struct {
+	Function string
+	Header   string // the label of its first block
+	Line     int
+
+	Vectorized bool
+	Shape
+	// Reason is the ground for the choice, or the obstacle, and Remedy what would remove that. Both are prose.
+	Reason, Remedy string
+	// Candidates are the forms that were priced, the scalar loop first.
+	Candidates []Candidate
+}
+
+// Shape is how many iterations run at once: Interleave vectors of Width lanes, times vscale if they are Scalable.
+type Shape struct {
+	Width, Interleave int
+	Scalable          bool
+}
+
+// Candidate is a form of a loop, and what one iteration of the source takes in it.
+type Candidate struct {
+	Shape
+	CyclesPerElement float64
+}
+
+func shapeOf(s vectorize.Shape) Shape { return Shape{s.Width, s.Interleave, s.Scalable} }
+
+// Explain reports on every loop of the module.
+func (m *Module) Explain(o Options) ([]Loop, error) {
+	module, opts, err := m.open(o)
+	if err != nil {
+		return nil, err
+	}
+	opts.Passes |= compile.VectorPasses
+	functions, err := compile.Explain(module, opts)
+	var loops []Loop
+	lines := ir.LineCounter{Source: &module.Source}
+	for _, f := range functions {
+		for _, r := range f.Loops {
+			loop := Loop{f.Func.Name(), text.Name(&module.Source, r.Pos), lines.Line(r.Pos), r.Vectorized, shapeOf(r.Shape), r.Reason, r.Remedy, nil}
+			for _, c := range r.Candidates {
+				loop.Candidates = append(loop.Candidates, Candidate{shapeOf(c.Shape), c.CyclesPerElement})
+			}
+			loops = append(loops, loop)
+		}
+	}
+	return loops, exported(err)
+}
