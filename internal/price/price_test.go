@@ -42,7 +42,6 @@ func TestPricedInstructionsAreEmitted(t *testing.T) {
 				for i, elem := range irgen.OrdinaryElems {
 					for _, lanes := range []int{0, 2, 3, 4, 16, 32} {
 						p := irgen.Generate(uint64(i), irgen.Options{Ops: []ir.Op{op}, Elems: []ir.Type{elem, ir.I32}, Lanes: []int{lanes}, Size: 1, KeepAll: true})
-						p.Func.Sweep() // a dead value has a price, but no code
 						if err := compare(p.Text(), choice, targets); err != nil {
 							t.Fatalf("%s on %d of %s: %v", op, lanes, elem, err)
 						}
@@ -59,6 +58,7 @@ func compare(source string, choice target.Choice, targets *target.Set) error {
 	if err != nil {
 		return err
 	}
+	m.Lookup("f").Func.Sweep() // a dead value has a price, but no code
 	var assembly bytes.Buffer
 	if err := compile.Write(&assembly, m, compile.Assembly, opts); err != nil {
 		return err
