@@ -31,7 +31,7 @@ type Case struct {
 }
 
 // maxReports bounds the failures that one run describes.
-const maxReports = 5
+const maxReports = 12
 
 // Run compiles and runs the cases, and fails the test for each whose output the interpreter does not allow.
 // With $WEFT_KEEP set, it leaves the IR of those in that folder.

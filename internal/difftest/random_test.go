@@ -27,6 +27,12 @@ type machine struct {
 var machines = []machine{
 	{"x86-64", oracle.X86}, {"x86-64-v2", oracle.X86}, {"sandybridge", oracle.X86}, {"haswell", oracle.X86},
 	{"skylake-avx512", oracle.X86}, {"icelake-server", oracle.X86},
+	{"cortex-a72", oracle.AArch64}, {"neoverse-n1", oracle.AArch64},
+	{"neoverse-v2", withSVE(16)}, {"neoverse-v1", withSVE(32)}, {"a64fx", withSVE(64)}, {"grace", withSVE(256)},
+}
+
+func withSVE(bytes int) oracle.Platform {
+	return oracle.AArch64.Emulating(fmt.Sprint("max,sve-default-vector-length=", bytes))
 }
 
 func (m machine) choice() target.Choice { return target.Choice{Triple: m.platform.Triple, CPU: m.cpu} }
@@ -63,9 +69,30 @@ func TestRandomPrograms(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			onEachMachine(t, func(seed uint64, opts compile.Options) []Case {
+				kind := kind
+				if opts.Target.Triple != oracle.X86.Triple {
+					kind.Elems = slices.DeleteFunc(slices.Clone(kind.Elems), func(t ir.Type) bool { return t == ir.FP80 })
+				}
 				p := irgen.Generate(seed, kind)
 				return []Case{{fmt.Sprint(seed, "-O2"), p, opts}, {fmt.Sprint(seed, "-O0"), p, compile.Options{Target: opts.Target}}}
 			})
+		})
+	}
+}
+
+func TestScalableVectors(t *testing.T) {
+	for _, vscale := range []int{1, 2, 4, 16} {
+		t.Run(fmt.Sprint("vscale=", vscale), func(t *testing.T) {
+			t.Parallel()
+			m, opts := machine{"neoverse-v2", withSVE(16 * vscale)}, compile.Optimized()
+			opts.Target = m.choice()
+			var cases []Case
+			for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+				kind := irgen.Options{VScale: vscale, Size: 12, Live: 40 * int(seed%4/3), Elems: append([]ir.Type{ir.Half}, irgen.OrdinaryElems...)}
+				p := irgen.Generate(seed+uint64(vscale)<<32, kind)
+				cases = append(cases, Case{fmt.Sprint(seed, "-O2"), p, opts}, Case{fmt.Sprint(seed, "-O0"), p, compile.Options{Target: opts.Target}})
+			}
+			Run(t, m.platform, cases)
 		})
 	}
 }

@@ -153,7 +153,10 @@ func (f *Func) Uint(v Value) (bits uint64, ok bool) {
 	if in.Op == WideConst {
 		return f.wideUint(v)
 	}
-	return in.Aux, in.Op == Const
+	if in.Op != Const {
+		return 0, false
+	}
+	return in.Aux, true
 }
 
 func (f *Func) wideUint(v Value) (uint64, bool) {
@@ -164,7 +167,10 @@ func (f *Func) wideUint(v Value) (uint64, bool) {
 // Sint is Uint for a signed number of at most 64 bits.
 func (f *Func) Sint(v Value) (n int64, ok bool) {
 	in := &f.Insts[v]
-	return SignExtend(in.Aux, in.Type.ElemBits()), in.Op == Const
+	if in.Op != Const {
+		return 0, false
+	}
+	return SignExtend(in.Aux, in.Type.ElemBits()), true
 }
 
 // AppendBytes appends the memory form of a constant number or vector of numbers. Undefined lanes are zero.

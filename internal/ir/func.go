@@ -338,3 +338,14 @@ func Resize[T any](s []T, n int) []T {
 	clear(s)
 	return s
 }
+
+// DataType returns the type that an access reads or writes.
+func (f *Func) DataType(v Value) Type {
+	switch {
+	case f.Type(v) != Void:
+		return f.Type(v)
+	case f.Op(v) == Scatter:
+		return f.Type(f.Arg(v, 2))
+	}
+	return f.Type(f.Arg(v, 1))
+}

@@ -160,4 +160,4 @@ func CeilPow2(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
 func IsPow2[T ~int | ~int64 | ~uint64](n T) bool { return n > 0 && n&(n-1) == 0 }
 
 // Log2 returns the floor of the logarithm of a positive n.
-func Log2[T ~int | ~int64 | ~uint64](n T) int { return bits.Len64(uint64(n)) - 1 }
+func Log2[T ~int | ~int64 | ~uint8 | ~uint64](n T) int { return bits.Len64(uint64(n)) - 1 }

@@ -8,6 +8,7 @@ const (
 	ConvC      Conv = iota
 	ConvKernel      // a GPU's entry point
 	ConvVector      // AArch64's vector calling convention
+	ConvSoft        // Arm's base convention: floats and vectors travel as integers
 	ConvGo          // Go's stack-based ABI0
 )
 

@@ -159,3 +159,6 @@ func (t Type) String() string {
 	}
 	return kindNames[t.Kind()]
 }
+
+// MaxVScale is the most that vscale can be. Prices take it as 1.
+const MaxVScale = 16

@@ -34,6 +34,8 @@ type Options struct {
 	Live int
 	// KeepAll stores every result, so that none is dead.
 	KeepAll bool
+	// VScale, if not 0, makes the vectors scalable, for a machine of that vscale.
+	VScale int
 }
 
 // Sets of types for Options.
@@ -57,6 +59,7 @@ type Program struct {
 	// Results says what is stored where in Out, in rising order.
 	Results []Result
 
+	vscale    int
 	once      sync.Once
 	reference *interp.Outcome
 }
@@ -76,7 +79,9 @@ func (p *Program) Text() string { return string(text.Print(p.Module, nil)) }
 
 // Reference returns the interpreter's run of the program. Its second buffer is the output.
 func (p *Program) Reference() *interp.Outcome {
-	p.once.Do(func() { p.reference = interp.Run(p.Func, interp.Options{}, interp.Buffer(p.In), interp.Buffer(p.Out)) })
+	p.once.Do(func() {
+		p.reference = interp.Run(p.Func, interp.Options{VScale: p.vscale}, interp.Buffer(p.In), interp.Buffer(p.Out))
+	})
 	return p.reference
 }
 
@@ -118,7 +123,7 @@ func newGenerator(seed uint64, opts Options) *generator {
 	if opts.Size == 0 {
 		opts.Size = 20
 	}
-	p := &Program{Module: &ir.Module{AliasTags: []ir.AliasNode{{}}}}
+	p := &Program{Module: &ir.Module{AliasTags: []ir.AliasNode{{}}}, vscale: opts.VScale}
 	return &generator{Rand: rand.New(rand.NewPCG(seed, 0)), opts: opts, program: p}
 }
 
@@ -165,7 +170,22 @@ func (g *generator) anyType() ir.Type {
 	if isLong(elem) {
 		return elem
 	}
-	return ir.Vector(pick(g, g.opts.Lanes...), elem)
+	return g.vector(pick(g, g.opts.Lanes...), elem)
+}
+
+func (g *generator) vector(lanes int, elem ir.Type) ir.Type {
+	if g.opts.VScale != 0 && lanes > 1 {
+		return ir.Scalable(lanes, elem)
+	}
+	return ir.Vector(lanes, elem)
+}
+
+// atRunTime returns the fixed type that t is when the program runs.
+func (g *generator) atRunTime(t ir.Type) ir.Type {
+	if t.IsScalable() {
+		return ir.Vector(t.Lanes()*g.opts.VScale, t.Elem())
+	}
+	return t
 }
 
 // typeWhere returns a type that suits, by choice that of a recent value. It returns Void if it finds none.

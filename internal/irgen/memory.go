@@ -18,7 +18,7 @@ func isAddressable(t ir.Type) bool { return t.ElemBits() >= 8 && ir.IsPow2(t.Ele
 
 // inMemory returns the type that holds t with no padding bits.
 func inMemory(t ir.Type) ir.Type {
-	if t.Bits()%8 == 0 {
+	if t.Bits()%8 == 0 && !t.IsScalable() {
 		return t
 	}
 	return t.WithBits(ir.AlignUp(t.ElemBits(), 8))
@@ -28,7 +28,7 @@ func inMemory(t ir.Type) ir.Type {
 func (g *generator) reserve(buffer *[]byte, t ir.Type) (offset, align int) {
 	align = pick(g, 1, min(Align, ir.CeilPow2(t.Bytes())))
 	offset = ir.AlignUp(len(*buffer), align)
-	*buffer = append(*buffer, make([]byte, offset+t.Bytes()-len(*buffer))...)
+	*buffer = append(*buffer, make([]byte, offset+g.atRunTime(t).Bytes()-len(*buffer))...)
 	return offset, align
 }
 
@@ -39,7 +39,7 @@ func (g *generator) input(t ir.Type) ir.Value {
 	}
 	stored, all := inMemory(t), new(big.Int)
 	offset, align := g.reserve(&g.program.In, stored)
-	for range t.Lanes() {
+	for range g.atRunTime(t).Lanes() {
 		all.Or(all.Lsh(all, uint(stored.ElemBits())), g.bits(t.Elem()))
 	}
 	slices.Reverse(all.FillBytes(g.program.In[offset:]))

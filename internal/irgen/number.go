@@ -108,7 +108,7 @@ func (g *generator) uniform(t ir.Type, bits *big.Int) ir.Value {
 }
 
 func (g *generator) constant(t ir.Type) ir.Value {
-	if !t.IsVector() || g.oneIn(2) {
+	if !t.IsVector() || t.IsScalable() || g.oneIn(2) {
 		return g.uniform(t, g.bits(t.Elem()))
 	}
 	lanes := make([]ir.Value, t.Lanes())
@@ -139,7 +139,7 @@ func (g *generator) below(t ir.Type, n int) ir.Value {
 		return g.value(t)
 	case g.oneIn(4):
 		return g.b.Int(t, int64(g.IntN(n)))
-	case g.oneIn(4):
+	case !t.IsScalable() && g.oneIn(4):
 		return g.b.ConstLanes(t, func(int) uint64 { return uint64(g.IntN(n)) })
 	case t.IsVector() && g.oneIn(4):
 		return g.b.Splat(t, g.below(t.Elem(), n))

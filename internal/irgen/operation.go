@@ -17,7 +17,7 @@ func AllOps() (ops []ir.Op) {
 // operation emits one random operation, unless the types that it needs are ruled out.
 func (g *generator) operation() {
 	op := pick(g, g.opts.Ops...)
-	t := g.typeWhere(func(t ir.Type) bool { return takes(op, t) })
+	t := g.typeWhere(func(t ir.Type) bool { return takes(op, g.atRunTime(t)) && (!t.IsScalable() || scales(op)) })
 	v := ir.None
 	switch {
 	case t == ir.Void:
@@ -63,6 +63,11 @@ func takes(op ir.Op, t ir.Type) bool {
 		return t.IsInt() && isAddressable(t) && !t.IsVector() && t.Bits() <= 64
 	}
 	return isAddressable(t) && t.Bytes() <= widestAccess && (t.IsVector() || op <= ir.Store || op >= ir.MemCopy)
+}
+
+// scales reports whether op can be done on scalable vectors without a library.
+func scales(op ir.Op) bool {
+	return op != ir.Shuffle && op != ir.Math && op != ir.FRem && op != ir.ExpandLoad
 }
 
 func (g *generator) values(t ir.Type, n int) (values []ir.Value) {
@@ -202,13 +207,13 @@ func (g *generator) bitcast(from ir.Type) ir.Value {
 	elem := g.elemWhere(from.Elem(), func(elem ir.Type) bool {
 		lanes := from.Bits() / elem.Bits()
 		return elem != from.Elem() && !isLong(elem) && lanes*elem.Bits() == from.Bits() && lanes <= mostLanes &&
-			(lanes == 1 || g.hasVectors())
+			(lanes == 1 || g.hasVectors()) && (g.opts.VScale == 0 || lanes > 1 == from.IsVector() && !from.IsBool())
 	})
 	if elem == ir.Void {
 		return ir.None
 	}
 	if lanes := from.Bits() / elem.Bits(); lanes > 1 {
-		elem = ir.Vector(lanes, elem)
+		elem = g.vector(lanes, elem)
 	}
 	return g.settled(g.b.Bitcast(elem, g.settled(g.value(from))))
 }

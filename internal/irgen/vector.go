@@ -16,9 +16,9 @@ func (g *generator) acrossLanes(op ir.Op, t ir.Type) ir.Value {
 	b, n := &g.b, t.Lanes()
 	switch op {
 	case ir.ExtractLane:
-		return b.Make(op, t.Elem(), g.value(t), g.below(ir.I32, n))
+		return b.Make(op, t.Elem(), g.value(t), g.below(ir.I32, g.atRunTime(t).Lanes()))
 	case ir.InsertLane:
-		return b.Apply(op, g.value(t), g.value(t.Elem()), g.below(ir.I32, n))
+		return b.Apply(op, g.value(t), g.value(t.Elem()), g.below(ir.I32, g.atRunTime(t).Lanes()))
 	case ir.Shuffle:
 		return g.shuffle(t)
 	case ir.Splat:
@@ -32,7 +32,7 @@ func (g *generator) acrossLanes(op ir.Op, t ir.Type) ir.Value {
 	case ir.Reduce:
 		return g.reduce(t)
 	case ir.ReduceOrdered:
-		return b.Emit(ir.Inst{Op: op, Sub: uint8(pick(g, ir.FAdd, ir.FMul)), Type: t.Elem()}, g.value(t.Elem()), g.value(t))
+		return b.Emit(ir.Inst{Op: op, Sub: uint8(g.combining(t, ir.FAdd, ir.FMul)), Type: t.Elem()}, g.value(t.Elem()), g.value(t))
 	case ir.LaneMask:
 		counter := pick(g, ir.I32, ir.I64)
 		return b.Make(op, t.AsBool(), g.below(counter, n), g.below(counter, 2*n))
@@ -47,7 +47,7 @@ func (g *generator) acrossLanes(op ir.Op, t ir.Type) ir.Value {
 // regroup emits an operation between vectors of type t and one that is some times as long.
 func (g *generator) regroup(op ir.Op, t ir.Type) ir.Value {
 	b, times := &g.b, pick(g, 2, 2, 3, 4)
-	if op == ir.Concat {
+	if op == ir.Concat || times == 3 && t.IsScalable() {
 		times = 2
 	}
 	if times*t.Lanes() > mostLanes {
@@ -87,12 +87,21 @@ func (g *generator) shuffle(t ir.Type) ir.Value {
 	return g.b.ShuffleBy(g.value(t), g.value(t), lanes, func(i int) int { return pattern(i) % (2 * n) })
 }
 
+// combining picks the operation of a reduction. Scalable vectors have no products.
+func (g *generator) combining(t ir.Type, ops ...ir.Op) ir.Op {
+	op := pick(g, ops...)
+	if t.IsScalable() && (op == ir.Mul || op == ir.FMul) {
+		return ops[0]
+	}
+	return op
+}
+
 func (g *generator) reduce(t ir.Type) ir.Value {
 	b := &g.b
 	if t.IsInt() {
-		return b.Reduce(pick(g, ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor, ir.SMin, ir.SMax, ir.UMin, ir.UMax), 0, g.value(t))
+		return b.Reduce(g.combining(t, ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor, ir.SMin, ir.SMax, ir.UMin, ir.UMax), 0, g.value(t))
 	}
-	op := pick(g, ir.FAdd, ir.FMul, ir.MinNum, ir.MaxNum, ir.Minimum, ir.Maximum)
+	op := g.combining(t, ir.FAdd, ir.FMul, ir.MinNum, ir.MaxNum, ir.Minimum, ir.Maximum)
 	switch op {
 	case ir.FAdd:
 		return b.Reduce(op, ir.Reassoc, b.Cast(ir.SIToFP, t, g.below(t.WithBits(32), 2)))

@@ -147,6 +147,9 @@ func (c *Convention) storeArgument(s *Selection, p Passer, area Ref, offset int6
 		p.CopyToSlot(s, area, offset, s.Reg(v), size)
 	default:
 		r, t := c.passed(s, p, v, slot)
+		if c.SlotBytes < c.ExtendsTo.Bytes() {
+			t = s.Type(v) // packed arguments leave no room
+		}
 		p.StoreSlot(s, area, offset, t, r)
 	}
 }
@@ -186,4 +189,44 @@ func structRetOf(sig *ir.Signature) int {
 
 func hasByVal(sig *ir.Signature) bool {
 	return slices.ContainsFunc(sig.Params, func(p ir.Slot) bool { return p.Attrs&ir.ByVal != 0 })
+}
+
+// SymbolRef returns the reference to a Symbol or an Extern, and whether it lies in the same binary.
+func (s *Selection) SymbolRef(v ir.Value) (ref Ref, direct bool) {
+	if g := s.GlobalOf(v); g != nil {
+		return Ref{Kind: GlobalRef, Index: uint32(g.ID)}, g.IsDirect()
+	}
+	return Ref{Kind: ExternRef, Index: uint32(v)}, false
+}
+
+// AddressRef is SymbolRef for a symbol whose address is needed as a constant.
+func (s *Selection) AddressRef(v ir.Value) (ref Ref, direct bool) {
+	if g := s.GlobalOf(v); g != nil && g.TLS != ir.NotThreadLocal {
+		ir.Refuse(g.Pos, "the address of the thread-local @%s is no constant", g.Name)
+	}
+	return s.SymbolRef(v)
+}
+
+// IncomingSlot returns a slot at an offset from the first stack argument.
+func (s *Selection) IncomingSlot(offset int64) Ref {
+	return s.Out.Frame.NewSlot(Slot{Size: 8, Align: 1, Incoming: true, Offset: offset})
+}
+
+// Land emits the definition of the results of a LandingPad, which arrive in two registers.
+func (s *Selection) Land(pad ir.Value, regs []Reg) {
+	var results [2]VReg
+	var defs []Operand
+	s.Results(pad, results[:])
+	for i, r := range results {
+		if r != 0 {
+			defs = append(defs, r.Def().In(regs[i]))
+		}
+	}
+	s.Emit(Inst{Op: Define}, defs...)
+}
+
+// NewTable returns the table of the JumpTable v.
+func (s *Selection) NewTable(v ir.Value) Ref {
+	s.Out.Tables = append(s.Out.Tables, Table{From: s.Block, Succs: s.Table(v)})
+	return Ref{Kind: TableRef, Index: uint32(len(s.Out.Tables) - 1)}
 }

@@ -26,8 +26,12 @@ type Convention struct {
 	EvenPairs bool
 	// Exhausts says that once an argument misses its bank, so do all later ones.
 	Exhausts bool
-	// UnnamedOnStack says that variadic arguments take no registers.
-	UnnamedOnStack bool
+	// IsBlock, if set, reports whether the parts of an aggregate, which are of one type, take consecutive registers or none.
+	IsBlock func(whole *ir.Aggregate, part ir.Type) bool
+	// Straddles, if set, is the bank in which a block or a byval argument may start and go on into an empty stack.
+	Straddles *Bank
+	// UnnamedSlotBytes, if not 0, says that variadic arguments take no registers, and is SlotBytes for them.
+	UnnamedSlotBytes int
 	// MaxUnnamedBytes, if not 0, is the size of the largest variadic argument that takes a register.
 	MaxUnnamedBytes int
 
@@ -44,6 +48,7 @@ type Bank struct {
 }
 
 // Place is where an argument or result travels: a register, or else an offset among the stack arguments.
+// The first words of a byval argument that straddles are in the last registers, and its Offset is that far below 0.
 type Place struct {
 	Reg    Reg
 	Offset int64
@@ -123,14 +128,14 @@ func (c *Convention) AssignParams(types *ir.Types, sig *ir.Signature, a *Assignm
 		i := len(a.Places)
 		switch slot := &sig.Params[i]; {
 		case slot.Attrs&ir.ByVal != 0:
-			size, align := byValShape(types, slot)
-			c.assignStack(a, size, align)
+			c.assignByVal(a, types, slot)
 		case slot.Attrs&ir.StructRet != 0 && c.StructRet != NoReg:
 			a.Places = append(a.Places, Place{Reg: c.StructRet})
 		case slot.Attrs&ir.Nest != 0 && c.Nest != NoReg:
 			a.Places = append(a.Places, Place{Reg: c.Nest})
 		default:
-			c.assignValue(a, slot, sig.Variadic && i >= sig.Fixed)
+			parts, align := c.together(types, sig.Params[i:])
+			c.assignValue(a, slot.Type, parts, align, sig.Variadic && i >= sig.Fixed)
 		}
 	}
 }
@@ -142,39 +147,82 @@ func byValShape(types *ir.Types, slot *ir.Slot) (size int64, align int) {
 	return int64(types.Size(slot.Pointee)), align
 }
 
-// assignValue places one part, or both halves of a double-width integer, which never straddle.
-func (c *Convention) assignValue(a *Assignment, slot *ir.Slot, unnamed bool) {
-	parts, size := 1, ir.CeilPow2(slot.Type.Bytes())
-	if slot.Parts == 2 && slot.Part == 0 && slot.Whole.IsInt() && !slot.Whole.IsVector() {
-		parts = 2
-	}
-	bank := c.BankOf(slot.Type)
-	if !unnamed || !c.UnnamedOnStack && (c.MaxUnnamedBytes == 0 || size <= c.MaxUnnamedBytes) {
-		next := a.firstFree(bank.Args, bank.Units)
-		if parts == 2 && c.EvenPairs && next%2 == 1 {
-			a.take(bank.Args[next:next+1], bank.Units)
-			next++
+// together returns how many slots from the first on are placed as one, and their alignment.
+func (c *Convention) together(types *ir.Types, slots []ir.Slot) (parts, align int) {
+	first := &slots[0]
+	size := ir.CeilPow2(first.Type.Bytes())
+	switch whole := first.Whole; {
+	case first.Part > 0 || first.Parts < 2:
+	case whole.IsAggregate():
+		alike := !slices.ContainsFunc(slots[:first.Parts], func(s ir.Slot) bool { return s.Type != first.Type })
+		if alike && c.IsBlock != nil && c.IsBlock(types.Aggregate(whole), first.Type) {
+			return first.Parts, int(types.Align(whole))
 		}
-		if next >= 0 && next+parts <= len(bank.Args) {
-			a.assign(bank.Args[next:next+parts], bank.Units)
-			return
+	case !first.Type.IsVector() && (first.Parts == 2 && !whole.IsVector() || c.Straddles != nil):
+		return first.Parts, 2 * size
+	}
+	return 1, size
+}
+
+// firstRun returns the index of the first n free registers in a row, which may run past the last, or -1.
+func (c *Convention) firstRun(a *Assignment, bank *Bank, n int, even bool) int {
+	for i := range bank.Args {
+		taken := func(r Reg) bool { return a.Taken.HasAny(r, bank.Units) }
+		if (!even || i%2 == 0) && !slices.ContainsFunc(bank.Args[i:min(i+n, len(bank.Args))], taken) {
+			if even {
+				a.take(bank.Args[:i], bank.Units)
+			}
+			return i
+		}
+	}
+	return -1
+}
+
+func (c *Convention) assignByVal(a *Assignment, types *ir.Types, slot *ir.Slot) {
+	size, align := byValShape(types, slot)
+	if bank := c.Straddles; bank != nil {
+		next := c.firstRun(a, bank, len(bank.Args), align > c.SlotBytes)
+		if a.take(bank.Args, 1); next >= 0 && a.StackBytes == 0 {
+			a.StackBytes = -int64(c.SlotBytes * (len(bank.Args) - next))
+			align = 1
+		}
+	}
+	if c.assignStack(a, 1, size, align, c.SlotBytes); a.StackBytes < 0 {
+		ir.Refuse(0, "a byval argument that fits in registers is not supported on this target")
+	}
+}
+
+func (c *Convention) assignValue(a *Assignment, t ir.Type, parts, align int, unnamed bool) {
+	bank, size, least := c.BankOf(t), ir.CeilPow2(t.Bytes()), c.SlotBytes
+	switch {
+	case unnamed && c.UnnamedSlotBytes != 0:
+		least = c.UnnamedSlotBytes
+	case !unnamed || c.MaxUnnamedBytes == 0 || size <= c.MaxUnnamedBytes:
+		next := c.firstRun(a, bank, parts, c.EvenPairs && align > size && t.IsInt() && !t.IsVector())
+		if fit := min(parts, len(bank.Args)-next); next >= 0 && (fit == parts || bank == c.Straddles && a.StackBytes == 0) {
+			if a.assign(bank.Args[next:next+fit], bank.Units); fit == parts {
+				return
+			}
+			parts -= fit
 		}
 		if c.Exhausts {
 			a.take(bank.Args, bank.Units)
 		}
 	}
-	c.assignStack(a, int64(size), parts*size)
-	if parts == 2 {
-		c.assignStack(a, int64(size), size)
+	if t.IsScalable() {
+		ir.Refuse(0, "more arguments of scalable types than there are registers for are not supported")
 	}
+	c.assignStack(a, parts, int64(size), align, least)
 }
 
-func (c *Convention) assignStack(a *Assignment, size int64, align int) {
-	align = max(align, c.SlotBytes)
+func (c *Convention) assignStack(a *Assignment, parts int, size int64, align, least int) {
+	align = max(align, least)
 	if c.MaxArgAlign != 0 {
 		align = min(align, c.MaxArgAlign)
 	}
 	offset := ir.AlignUp(a.StackBytes, int64(align))
-	a.Places = append(a.Places, Place{Offset: offset})
-	a.StackBytes, a.StackAlign = offset+ir.AlignUp(size, int64(c.SlotBytes)), max(a.StackAlign, align)
+	for range parts {
+		a.Places, offset = append(a.Places, Place{Offset: offset}), offset+size
+	}
+	a.StackBytes, a.StackAlign = ir.AlignUp(offset, int64(least)), max(a.StackAlign, align)
 }

@@ -99,6 +99,9 @@ func (fr *Frame) Layout(maxAlign int) (fixed, scalable int64) {
 	return fixed, scalable
 }
 
+// MaxFrameSize is the limit on a frame. It leaves room for a displacement within a slot.
+const MaxFrameSize = 1<<31 - 1<<25
+
 // hugeFrame is where the size of a frame saturates, far above what any target accepts.
 const hugeFrame = 1 << 60
 

@@ -29,7 +29,7 @@ const (
 )
 
 // Traits are what shared code needs to know of an instruction.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -40,6 +40,8 @@ const (
 	Branches     // a conditional branch, to the first successor if Cond holds, else to the second
 	Returns      // a return or a tail call, which needs the epilogue before it
 	Copies       // a move between registers that the allocator added
+	Skips        // a jump that Finish made within a block, which no instruction may move across
+	Tuples       // an operand covers several registers
 )
 
 // RefKind says what a Ref names.
@@ -68,8 +70,8 @@ type Ref struct {
 type Inst struct {
 	Op       Opcode
 	Traits   Traits
-	Size     uint8
 	Form     uint16
+	Size     uint8
 	Cond     uint8
 	Scale    uint8
 	Disp     int32

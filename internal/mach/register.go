@@ -135,3 +135,12 @@ func (r Reg) Use() Operand { return Operand{Reg: r} }
 
 // Def returns an operand that writes the physical register r.
 func (r Reg) Def() Operand { return Operand{Reg: r, Role: Def} }
+
+// Range returns n consecutive registers.
+func Range(first Reg, n int) []Reg {
+	regs := make([]Reg, n)
+	for i := range regs {
+		regs[i] = first + Reg(i)
+	}
+	return regs
+}

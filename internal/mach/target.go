@@ -69,6 +69,22 @@ type Info struct {
 	// VectorISAs are the letters of the vector function ABI whose variants it can call: on x86 b, c, d and e for
 	// SSE2, AVX, AVX2 and AVX-512, and on AArch64 n and s for NEON and SVE.
 	VectorISAs string
+	// VaListBytes is the size of a va_list.
+	VaListBytes int64
+	// KeepsLoadsWhole says that a vector's halves are cheaper to take from its register than to load.
+	KeepsLoadsWhole bool
+	// SoftVariadics says that a variadic function has the convention ir.ConvSoft.
+	SoftVariadics bool
+	// Routines has the library functions that differ here, by their usual names.
+	Routines map[string]Routine
+}
+
+// Routine is a library function under another name.
+type Routine struct {
+	Name string
+	Conv ir.Conv
+	// ReturnsBoth says that it returns the two results that the usual one stores.
+	ReturnsBoth bool
 }
 
 // Lowerer tells the legalizer what a target can do. It sees lowered IR: pointers are integers.

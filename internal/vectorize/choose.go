@@ -93,19 +93,28 @@ func (p *plan) variants() []variant {
 // hasNative reports whether the target has one instruction for an access under a mask. Without one the legalizer
 // goes lane by lane, which is slow to compile and could not win as a variant or as a tail.
 func (p *plan) hasNative(a *access) bool {
-	t := ir.Vector(p.target.Info().VectorBits/max(32, 8*int(a.size)), accessed(p.Func, a.source))
+	vector := ir.Vector
+	if p.target.Info().ScalableBits != 0 {
+		vector = ir.Scalable
+	}
+	t := vector(p.target.Info().VectorBits/max(32, 8*int(a.size)), accessed(p.Func, a.source))
 	if t.IsPtr() {
 		t = t.AsInt()
 	}
 	address, data, mask := p.Undef(p.index), p.Undef(t), p.Undef(t.AsBool())
-	in, args := ir.Inst{Op: ir.MaskedLoad, Type: t, Aux: ir.Access{Scale: 1}.Pack()}, []ir.Value{address, mask, data}
+	indices := p.Undef(t.WithElem(ir.I32))
+	if t.IsScalable() {
+		indices = p.Undef(t.WithElem(ir.Int(max(32, t.ElemBits()))))
+	}
+	in := ir.Inst{Op: ir.MaskedLoad, Type: t, Aux: ir.Access{Scale: 1}.Pack()}
+	var args []ir.Value
 	switch spread := a.pattern == indexed || a.pattern == strided; {
 	case a.pattern == uniform:
 		return true
 	case spread && a.isStore:
-		in.Op, in.Type, args = ir.Scatter, ir.Void, []ir.Value{address, p.Undef(t.WithElem(ir.I32)), data, mask}
+		in.Op, in.Type, args = ir.Scatter, ir.Void, []ir.Value{address, indices, data, mask}
 	case spread:
-		in.Op, args = ir.Gather, []ir.Value{address, p.Undef(t.WithElem(ir.I32)), mask, data}
+		in.Op, args = ir.Gather, []ir.Value{address, indices, mask, data}
 	default:
 		in.Type = t.WithLanes(p.target.Info().VectorBits / t.ElemBits())
 		args = []ir.Value{address, p.Undef(in.Type.AsBool()), p.Undef(in.Type)}
@@ -182,7 +191,7 @@ func (c *chooser) chooseWidth(forced int) (best option) {
 }
 
 func (p *plan) canScale() bool {
-	return p.maxLanes > MaxWidth*maxVScale && !slices.ContainsFunc(p.carried, func(c *carried) bool { return c.kind == running })
+	return p.maxLanes > MaxWidth*ir.MaxVScale && !slices.ContainsFunc(p.carried, func(c *carried) bool { return c.kind == running })
 }
 
 func (c *chooser) chooseInterleave(best option, forced int) option {

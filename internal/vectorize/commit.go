@@ -31,7 +31,7 @@ func (p *plan) commit(l *layout) {
 	f, header := p.Func, p.loop.Header
 	lanes := l.phases[0].lanes
 	if l.phases[0].scalable {
-		lanes *= maxVScale
+		lanes *= ir.MaxVScale
 	}
 	p.requireDistances(lanes)
 	enough := p.CmpInt(ir.UGE, p.total, int64(l.least))

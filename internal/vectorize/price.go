@@ -21,9 +21,6 @@ func (c price) perElement() float64 { return c.Cycles / float64(c.lanes) }
 // assumedInnerTrips stands for the count of an inner loop that is not constant.
 const assumedInnerTrips = 16
 
-// maxVScale is the most that vscale can be. Prices take it as 1.
-const maxVScale = 16
-
 // sketch empties the scratch function, and returns how to bring an invariant of the loop into it.
 // Nothing is known of one there, but for its constant value or what it was extended from.
 func (p *plan) sketch() func(ir.Value) ir.Value {

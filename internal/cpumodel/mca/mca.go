@@ -27,7 +27,7 @@ var (
 	resourceLine = regexp.MustCompile(`(?m)^\[\d+\]\s+- (\w+):(\d+)(.*)$`)
 	dispatchLine = regexp.MustCompile(`Dispatch Width:\s+(\d+)`)
 	resourceUse  = regexp.MustCompile(`^(\w+)(?:\[(\d+)\])?$`)
-	vendorPrefix = regexp.MustCompile(`^(SB|HW|SKX|SPR|ICX|Zn\d)`)
+	vendorPrefix = regexp.MustCompile(`^(SB|HW|SKX|SPR|ICX|Zn\d|N1Unit|V2Unit|CyUnit|A9Unit|A57Unit)`)
 )
 
 // machine is the execution units of a CPU, and the sets of them that llvm-mca has names for.

@@ -45,8 +45,7 @@ func (l *Legalizer) expandAcross(v ir.Value) ir.Value {
 	case ir.StepVector:
 		if half := in.Type.Halved(); !l.holds(in.Type) && half.Lanes() > 1 {
 			low := l.Make(ir.StepVector, half)
-			lanes := l.ApplyInt(ir.Mul, l.Make(ir.VScale, half.Elem()), int64(half.Lanes()))
-			return l.Concat(low, l.Apply(ir.Add, low, l.Splat(half, lanes)))
+			return l.Concat(low, l.Apply(ir.Add, low, l.Splat(half, l.countOf(half.Elem(), half, half.Lanes()))))
 		}
 	case ir.VScale:
 		if l.target.Info().ScalableBits == 0 {
@@ -85,10 +84,7 @@ func (l *Legalizer) shuffleByLanes(v ir.Value) ir.Value {
 func (l *Legalizer) extractLane(v ir.Value) ir.Value {
 	x, index := l.Args2(v)
 	t := l.Type(x)
-	if t.IsScalable() {
-		return l.refuse(v)
-	}
-	if t.IsBool() && t.Lanes() <= 64 {
+	if t.IsBool() && t.Lanes() <= 64 && !t.IsScalable() {
 		bits := l.Cast(ir.ZExt, ir.Int(max(32, t.Lanes())), l.Bitcast(ir.Int(t.Lanes()), x))
 		return l.Cast(ir.Trunc, ir.I1, l.Apply(ir.LShr, bits, l.Resize(ir.ZExt, l.Type(bits), index)))
 	} else if t.IsBool() {
@@ -96,7 +92,7 @@ func (l *Legalizer) extractLane(v ir.Value) ir.Value {
 	}
 	slot := l.slotFor(t)
 	l.Store(slot, x, 1)
-	index = l.ApplyInt(ir.And, l.Resize(ir.ZExt, l.pointer, index), int64(t.Lanes()-1))
+	index = l.Apply(ir.And, l.Resize(ir.ZExt, l.pointer, index), l.ApplyInt(ir.Add, l.countOf(l.pointer, t, t.Lanes()), -1))
 	return l.Load(t.Elem(), l.PtrAdd(slot, index, uint64(t.Elem().Bytes()), 0), 1)
 }
 
@@ -104,7 +100,11 @@ func (l *Legalizer) extractLane(v ir.Value) ir.Value {
 func (l *Legalizer) insertLane(v ir.Value) ir.Value {
 	x, elem, index := l.Args3(v)
 	t := l.Type(v)
-	numbers := t.WithBits(min(64, max(8, ir.CeilPow2(t.ElemBits()), ir.CeilPow2(ir.Log2(t.Lanes())+1))))
+	most := t.Lanes()
+	if t.IsScalable() {
+		most *= ir.MaxVScale / 2 // the numbers are unsigned
+	}
+	numbers := t.WithBits(min(64, max(8, ir.CeilPow2(t.ElemBits()), ir.CeilPow2(ir.Log2(most)+1))))
 	here := l.Cmp(ir.EQ, l.Make(ir.StepVector, numbers), l.Splat(numbers, l.Resize(ir.ZExt, numbers.Elem(), index)))
 	return l.Select(here, l.Splat(t, elem), x)
 }
@@ -114,6 +114,8 @@ func (l *Legalizer) reduce(v ir.Value) ir.Value {
 	in, x := *l.At(v), l.Arg(v, 0)
 	op, t := ir.Op(in.Sub), l.Type(x)
 	switch {
+	case t.IsScalable() && t.IsBool():
+		return l.reduceScalableMask(v)
 	case t.IsScalable():
 		return l.refuse(v)
 	case t.IsBool():
@@ -146,9 +148,6 @@ func (l *Legalizer) reduceMask(op ir.Op, mask ir.Value) ir.Value {
 // reduceInPieces reduces an odd number of lanes.
 func (l *Legalizer) reduceInPieces(v ir.Value) ir.Value {
 	in, x := *l.At(v), l.Arg(v, 0)
-	if l.Type(x).IsScalable() {
-		return l.refuse(v)
-	}
 	sum := ir.None
 	for first, lanes := range pieces(l.Type(x).Lanes()) {
 		var piece ir.Value

@@ -7,8 +7,10 @@ func (l *Legalizer) bitcast(t ir.Type, x ir.Value) ir.Value {
 	from := l.Type(x)
 	switch {
 	case t.IsScalable():
-		if t.Lanes() < 2 || from.Lanes() < 2 || t.IsBool() || from.IsBool() || l.holds(t) && l.holds(from) {
+		if !isSized(t) || !isSized(from) {
 			ir.Refuse(l.Pos, "a bitcast from %s to %s is not supported", from, t)
+		} else if l.holds(t) {
+			return l.bitcastInMemory(t, x)
 		}
 		return l.bitcastHalves(t, x)
 	case from.IsVector() && from.Lanes() == 1:
@@ -16,7 +18,7 @@ func (l *Legalizer) bitcast(t ir.Type, x ir.Value) ir.Value {
 	case t.IsVector() && t.Lanes() == 1:
 		return l.Splat(t, l.Bitcast(t.Elem(), x))
 	case !t.IsVector() && !from.IsVector():
-		return l.bitcastScalar(t, x)
+		return l.bitcastInMemory(t, x)
 	case t.IsFloat() && !t.IsVector():
 		return l.Bitcast(t, l.Bitcast(t.AsInt(), x))
 	case from.IsFloat() && !from.IsVector():
@@ -49,8 +51,8 @@ func (l *Legalizer) bitcastHalves(t ir.Type, x ir.Value) ir.Value {
 	return l.joinHalves(l.Bitcast(half, low), l.Bitcast(half, high))
 }
 
-// bitcastScalar goes through memory, since no register holds the integer.
-func (l *Legalizer) bitcastScalar(t ir.Type, x ir.Value) ir.Value {
+// bitcastInMemory serves where no register holds the bits of both types in one order.
+func (l *Legalizer) bitcastInMemory(t ir.Type, x ir.Value) ir.Value {
 	slot := l.slotFor(t)
 	l.Store(slot, x, 8)
 	return l.Load(t, slot, 8)

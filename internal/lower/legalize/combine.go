@@ -79,7 +79,7 @@ func (l *Legalizer) combineSubvector(v ir.Value) ir.Value {
 		return l.Subvector(l.Arg(x, first/(from.Lanes()/2)), first%(from.Lanes()/2), t.Lanes())
 	case l.Op(x) == ir.Splat:
 		return l.Splat(t, l.Arg(x, 0))
-	case l.isByteLoad(x) && ir.IsPow2(t.Lanes()) && t.Bytes() >= 4:
+	case l.isByteLoad(x) && ir.IsPow2(t.Lanes()) && t.Bytes() >= 4 && !l.target.Info().KeepsLoadsWhole:
 		return l.loadPart(x, t, int64(first*t.Elem().Bytes()))
 	}
 	return ir.None

@@ -10,6 +10,8 @@ func (l *Legalizer) expand(v ir.Value) ir.Value {
 	switch op := in.Op; {
 	case op == ir.Select:
 		with = l.expandSelect(args[0], args[1], args[2])
+	case op >= ir.CtPop && op <= ir.Cttz && (t == ir.I8 || t == ir.I16):
+		with = l.countInWord(op, args[0])
 	case op >= ir.Add && op <= ir.UMulOverflow && op != ir.FCmp:
 		with = l.expandInteger(v)
 	case op == ir.FCmp || op >= ir.IsFPClass && op <= ir.Math:
@@ -33,6 +35,10 @@ func (l *Legalizer) expand(v ir.Value) ir.Value {
 		with = l.Apply(ir.Or, l.Cast(ir.ZExt, in.Type, args[0]), high)
 	case op == ir.SignMask:
 		with = l.signMask(v)
+	case op == ir.DynAlloca:
+		with = l.allocateAligned(v)
+	case op == ir.VaCopy:
+		with = l.Memory(ir.MemCopy, ir.Void, l.pointer.Bytes(), ir.Access{}, args[0], args[1], l.Int(l.pointer, l.target.Info().VaListBytes))
 	case op == ir.Prefetch:
 		with = v
 	case op == ir.Call || op == ir.Invoke:
@@ -49,7 +55,7 @@ func (l *Legalizer) expand(v ir.Value) ir.Value {
 }
 
 func (l *Legalizer) expandAccess(v ir.Value) ir.Value {
-	t := l.dataType(v)
+	t := l.DataType(v)
 	switch {
 	case t.IsVector():
 		return l.accessOdd(v)
@@ -76,4 +82,31 @@ func (l *Legalizer) expandSelect(cond, x, y ir.Value) ir.Value {
 		return l.Bitcast(t, l.Apply(ir.Or, l.Not(mask), x))
 	}
 	return l.Bitcast(t, l.Apply(ir.Or, l.Apply(ir.And, mask, x), l.Apply(ir.And, l.Not(mask), y)))
+}
+
+// countInWord counts the bits of a narrow integer in 32. A bit beside the narrow ones stops the count.
+func (l *Legalizer) countInWord(op ir.Op, x ir.Value) ir.Value {
+	t := l.Type(x)
+	bits := int64(t.Bits())
+	x = l.Cast(ir.ZExt, ir.I32, x)
+	switch op {
+	case ir.Ctlz:
+		x = l.ApplyInt(ir.Or, l.ApplyInt(ir.Shl, x, 32-bits), 1<<(31-bits))
+	case ir.Cttz:
+		x = l.ApplyInt(ir.Or, x, 1<<bits)
+	}
+	return l.CastFlags(ir.Trunc, ir.NUW, t, l.ApplyFlags(op, ir.EdgePoison, x))
+}
+
+// allocateAligned takes more of the stack than a DynAlloca asks for, and aligns the result within that.
+func (l *Legalizer) allocateAligned(v ir.Value) ir.Value {
+	const given = 8 // the alignment that every stack has
+	in := *l.At(v)
+	if in.Sub == 0 && l.Type(l.Arg(v, 0)) == in.Type {
+		return ir.None
+	}
+	slack := int64(max(0, in.Align()-given))
+	in.Sub = 0
+	room := l.Emit(in, l.ApplyInt(ir.Add, l.Resize(ir.ZExt, in.Type, l.Arg(v, 0)), slack))
+	return l.ApplyInt(ir.And, l.ApplyInt(ir.Add, room, slack), -slack-given)
 }

@@ -24,6 +24,9 @@ func (l *Legalizer) callWith(conv ir.Conv, attrs ir.FuncAttrs, name string, resu
 	for i, arg := range args {
 		types[i] = l.Type(arg)
 	}
+	if own, ok := l.target.Info().Routines[name]; ok {
+		name, conv = own.Name, own.Conv
+	}
 	sig := ir.NewSignature(result, types...)
 	sig.Conv, sig.Attrs = conv, attrs
 	l.note(LibraryCall, types[0])

@@ -49,7 +49,7 @@ func (l *Legalizer) scratchFor(t ir.Type) ir.Value {
 
 // accessMasked does a masked access one lane at a time. It needs no branch: a lane that is off goes to the stack.
 func (l *Legalizer) accessMasked(v ir.Value) ir.Value {
-	in, data, args := *l.At(v), l.dataType(v), l.Args(v)
+	in, data, args := *l.At(v), l.DataType(v), l.Args(v)
 	mask, base := args[maskOperand(in.Op)], args[0]
 	indexed := in.Op == ir.Gather || in.Op == ir.Scatter
 	switch {
@@ -57,6 +57,8 @@ func (l *Legalizer) accessMasked(v ir.Value) ir.Value {
 		return l.Memory(ir.Store, ir.Void, in.Align(), in.Access(), base, args[1])
 	case l.IsOnes(mask) && !indexed:
 		return l.Memory(ir.Load, data, in.Align(), in.Access(), base)
+	case data.IsScalable() && data.Lanes() > 2 && data.ElemBits()%8 == 0:
+		return l.splitAccess(v)
 	case data.IsScalable() || data.ElemBits()%8 != 0:
 		return l.refuse(v)
 	}
@@ -117,7 +119,7 @@ func (l *Legalizer) compress(v ir.Value) ir.Value {
 func (l *Legalizer) scanMask(v ir.Value) ir.Value {
 	t, mask := l.Type(v), l.asBools(l.Arg(v, 0))
 	if l.Type(mask).IsScalable() {
-		return l.refuse(v)
+		return l.scanInHalves(v)
 	}
 	n := l.Type(mask).Lanes()
 	word := ir.Int(max(32, ir.CeilPow2(n)))

@@ -24,20 +24,9 @@ func (l *Legalizer) storePart(store, x ir.Value, offset int64) ir.Value {
 	return l.Emit(l.part(store, ir.Void, offset), l.Offset(l.Arg(store, 0), offset), x)
 }
 
-// dataType returns the type that an access reads or writes.
-func (l *Legalizer) dataType(v ir.Value) ir.Type {
-	switch op := l.Op(v); {
-	case l.Type(v) != ir.Void:
-		return l.Type(v)
-	case op == ir.Scatter:
-		return l.Type(l.Arg(v, 2))
-	}
-	return l.Type(l.Arg(v, 1))
-}
-
 // splitAccess does any access in halves.
 func (l *Legalizer) splitAccess(v ir.Value) ir.Value {
-	op, data := l.Op(v), l.dataType(v)
+	op, data := l.Op(v), l.DataType(v)
 	half := data.Halved()
 	if !data.IsVector() {
 		half = halfInt(data)
@@ -72,10 +61,7 @@ func (l *Legalizer) splitAccess(v ir.Value) ir.Value {
 
 // accessInPieces loads or stores an odd number of lanes, and no more.
 func (l *Legalizer) accessInPieces(v ir.Value) ir.Value {
-	t := l.dataType(v)
-	if t.IsScalable() {
-		return l.refuse(v)
-	}
+	t := l.DataType(v)
 	if t.ElemBits()%8 != 0 {
 		return l.accessOdd(v)
 	}
@@ -91,7 +77,7 @@ func (l *Legalizer) accessInPieces(v ir.Value) ir.Value {
 
 // accessOdd loads or stores odd integers, or vectors of them, whose bits lie packed in memory.
 func (l *Legalizer) accessOdd(v ir.Value) ir.Value {
-	t := l.dataType(v)
+	t := l.DataType(v)
 	switch {
 	case t.IsScalable():
 		return l.refuse(v)
@@ -122,7 +108,7 @@ func (l *Legalizer) accessOdd(v ir.Value) ir.Value {
 }
 
 func (l *Legalizer) accessLanes(v ir.Value) ir.Value {
-	t := l.dataType(v)
+	t := l.DataType(v)
 	size := t.Elem().Bytes()
 	if l.Op(v) == ir.Load {
 		return l.build(t, func(i int) ir.Value { return l.loadPart(v, t.Elem(), int64(i*size)) })

@@ -17,7 +17,7 @@ func (l *Legalizer) rearrange(v ir.Value) ir.Value {
 	in, args := *l.At(v), l.Args(v)
 	x, y := args[0], args[len(args)-1]
 	if in.Type.IsScalable() || l.Type(x).IsScalable() {
-		return l.refuse(v)
+		return l.rearrangeScalable(v)
 	}
 	n := l.Type(x).Lanes()
 	return l.permute(in.Type, func(i int) (ir.Value, int) {

@@ -258,7 +258,7 @@ func (l *Legalizer) promoteAcross(v ir.Value) ir.Value {
 		}
 	}
 	if i := maskOperand(in.Op); i >= 0 {
-		if data := l.dataType(v); l.shapeOf(data) != promoted && data.ElemBits() <= 64 && l.Type(args[i]).IsBool() && l.shapeOf(l.Type(args[i])) == promoted {
+		if data := l.DataType(v); l.shapeOf(data) != promoted && data.ElemBits() <= 64 && l.Type(args[i]).IsBool() && l.shapeOf(l.Type(args[i])) == promoted {
 			l.SetArg(v, i, l.extended(args[i], ir.SExt, data.AsInt()))
 			return l.place(v)
 		}

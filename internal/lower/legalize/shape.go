@@ -27,9 +27,11 @@ func (l *Legalizer) shapeOf(t ir.Type) shape {
 		return members
 	case t.IsScalable() && l.target.Info().ScalableBits == 0:
 		ir.Refuse(l.Pos, "this target has no scalable vectors such as %s", t)
-	case t.IsVector() && t.Lanes() == 1 && !t.IsScalable():
+	case t.IsScalable() && (t.Lanes() == 1 || !ir.IsPow2(t.Lanes()) || bits > 64):
+		ir.Refuse(l.Pos, "the scalable type %s is not supported: it needs 2, 4, 8 or more lanes of at most 64 bits", t)
+	case t.IsVector() && t.Lanes() == 1:
 		return single
-	case t.IsVector() && (t.Lanes() == 1 || !ir.IsPow2(t.Lanes())):
+	case t.IsVector() && !ir.IsPow2(t.Lanes()):
 		return padded
 	case t.IsBool() && l.hasMasks(t):
 		return halved

@@ -28,9 +28,9 @@ func (l *Legalizer) split(v ir.Value) ir.Value {
 		bits := func(x ir.Value) ir.Value { return l.Cast(ir.ZExt, in.Type, l.Make(op, ir.I32, x)) }
 		return l.Apply(ir.Or, bits(low), l.ApplyInt(ir.Shl, bits(high), int64(l.Type(low).Lanes())))
 	case ir.LaneMask:
-		if half := in.Type.Halved(); l.holds(half.WithLanes(2)) && !half.IsScalable() && l.Type(l.Arg(v, 0)).Bits() > 16 {
+		if half := in.Type.Halved(); l.holds(half.WithLanes(2)) && l.Type(l.Arg(v, 0)).Bits() > 16 {
 			left := l.Apply(ir.USubSat, l.Arg(v, 1), l.Arg(v, 0))
-			from := func(lane int) ir.Value { return l.Make(op, half, l.Int(l.Type(left), int64(lane)), left) }
+			from := func(lane int) ir.Value { return l.Make(op, half, l.countOf(l.Type(left), half, lane), left) }
 			return l.Concat(from(0), from(half.Lanes()))
 		}
 	case ir.Reverse:

@@ -59,7 +59,12 @@ func (l *Legalizer) jointName(v ir.Value) string {
 func (l *Legalizer) jointResult(v ir.Value, function veclib.Function) ir.Value {
 	fn, x := ir.MathFunc(l.At(v).Sub), l.Arg(v, 0)
 	key := twinKey{l.Block, x, fn}
-	if _, ok := l.twins[key]; !ok {
+	if l.twins == nil {
+		l.twins = map[twinKey]ir.Value{}
+	}
+	if _, ok := l.twins[key]; !ok && l.target.Info().Routines[function.Name].ReturnsBoth {
+		l.callForBoth(l.target.Info().Routines[function.Name].Name, fn&^1, x)
+	} else if !ok {
 		types, first := [2]ir.Type{l.Type(x), l.Type(x)}, fn&^1
 		if first == ir.FrexpFraction {
 			types[1] = ir.I32
@@ -74,9 +79,6 @@ func (l *Legalizer) jointResult(v ir.Value, function veclib.Function) ir.Value {
 			slots[i] = l.slotFor(t)
 			args = l.appendPlaces(args, slots[i], t, function.Pointers)
 		}
-		if l.twins == nil {
-			l.twins = map[twinKey]ir.Value{}
-		}
 		result := l.callVariant(function, ir.NoUnwind, returned, args)
 		for i, slot := range slots {
 			if slot != ir.None {
@@ -89,6 +91,17 @@ func (l *Legalizer) jointResult(v ir.Value, function veclib.Function) ir.Value {
 		return l.Resize(ir.SExt, l.Type(v), l.twins[key])
 	}
 	return l.twins[key]
+}
+
+func (l *Legalizer) callForBoth(name string, first ir.MathFunc, x ir.Value) {
+	t := l.Type(x)
+	sig := ir.NewSignature(t, t)
+	sig.Attrs, sig.Results = ir.NoUnwind, append(sig.Results, sig.Results[0])
+	l.note(LibraryCall, t)
+	both := l.Call(sig, l.Extern(l.pointer, name), x)
+	for i := range ir.MathFunc(2) {
+		l.twins[twinKey{l.Block, x, first + i}] = l.append(l.New(ir.Inst{Op: ir.Result, Type: t, Pos: l.Pos, Aux: uint64(i)}, both))
+	}
 }
 
 // appendPlaces appends the arguments that tell a function where a result goes.

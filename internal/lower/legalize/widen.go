@@ -70,7 +70,7 @@ func (l *Legalizer) onPadded(v ir.Value) ir.Value {
 		}
 	}
 	in := *l.At(v)
-	if in.Type = paddedType(in.Type); apart && !in.Type.IsBool() && !in.Type.IsScalable() {
+	if in.Type = paddedType(in.Type); apart && !in.Type.IsBool() {
 		return l.InHalves(l.New(in, args...))
 	}
 	return l.Emit(in, args...)
@@ -147,9 +147,6 @@ func (l *Legalizer) concatPieces(t ir.Type, first, n int, piece func(first, lane
 // inPieces does a lanewise operation on exactly its own lanes.
 func (l *Legalizer) inPieces(v ir.Value) ir.Value {
 	t := l.Type(v)
-	if t.IsScalable() {
-		return l.refuse(v)
-	}
 	return l.joinPieces(t, func(first, lanes int) ir.Value {
 		var space [4]ir.Value
 		args := append(space[:0], l.Args(v)...)

@@ -12,8 +12,8 @@ const stackAlign = 16
 // The System V ABI has two result registers of each kind. LLVM uses more for what C cannot return, and Rust relies on that.
 var (
 	integerBank = mach.Bank{Args: []mach.Reg{rdi, rsi, rdx, rcx, r8, r9}, Results: []mach.Reg{rax, rdx, rcx}, Units: 1}
-	vectorBank  = mach.Bank{Args: regRange(xmm0, 8), Results: regRange(xmm0, 4), Units: 1}
-	x87Bank     = mach.Bank{Results: regRange(xmm0+14, 2), Units: 1}
+	vectorBank  = mach.Bank{Args: mach.Range(xmm0, 8), Results: mach.Range(xmm0, 4), Units: 1}
+	x87Bank     = mach.Bank{Results: mach.Range(xmm0+14, 2), Units: 1}
 )
 
 var sysV = mach.Convention{
@@ -27,7 +27,7 @@ var sysV = mach.Convention{
 		return &integerBank
 	},
 	Unnamed:   []ir.Type{ir.I64, ir.FP128},
-	Clobbers:  mach.SetOf(append(regRange(xmm0, int(numUnits-xmm0)), rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11)...),
+	Clobbers:  mach.SetOf(append(mach.Range(xmm0, int(numUnits-xmm0)), rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11)...),
 	SlotBytes: 8, StackAlign: stackAlign, RedZone: 128, ExtendsTo: ir.I32, MaxUnnamedBytes: 16, ReturnsStructRet: true, Nest: r10,
 }
 
@@ -121,7 +121,7 @@ func (s selector) transfer(in mach.Inst, indirect mach.Opcode, call ir.Value, op
 	var memory *address
 	switch op := s.Op(callee); {
 	case op == ir.Symbol || op == ir.Extern:
-		in.Ref, _ = s.symbolRef(callee)
+		in.Ref, _ = s.SymbolRef(callee)
 		in.Ref.Via = viaPLT
 	case in.Traits&mach.Returns != 0:
 		in.Op, all = indirect, append(all, s.Reg(callee).Use().In(r11)) // which the epilogue leaves alone
@@ -153,23 +153,6 @@ func (s selector) selectReturn(v ir.Value) {
 	s.Emit(mach.Inst{Op: RET, Traits: mach.Returns, Imm: s.x87Results(s.Sig.Results)}, sysV.Return(s.Selection, passer{s}, v)...)
 }
 
-func (s selector) selectLandingPad(v ir.Value) {
-	var results [2]mach.VReg
-	var defs []mach.Operand
-	s.Results(v, results[:])
-	for i, r := range results {
-		if r != 0 {
-			defs = append(defs, r.Def().In(integerBank.Results[i]))
-		}
-	}
-	s.Emit(mach.Inst{Op: mach.Define}, defs...)
-}
-
-// incoming returns a slot at an offset from the first stack argument.
-func (s selector) incoming(offset int64) mach.Ref {
-	return s.Out.Frame.NewSlot(mach.Slot{Size: 8, Align: 1, Incoming: true, Offset: offset})
-}
-
 // The fields of a va_list, and the sizes of the area in which the argument registers are saved.
 const (
 	vaIntegerOffset, vaVectorOffset, vaStackArea, vaSavedArea, vaListSize = 0, 4, 8, 16, 24
@@ -187,7 +170,7 @@ func (s selector) selectVaStart(v ir.Value) {
 	list, stack, saved := s.addressOf(s.Arg(v, 0)), s.TempIn(gpr), s.TempIn(gpr)
 	s.storeImm(list.plus(vaIntegerOffset), 4, int64(8*own.Count(integerBank.Args)))
 	s.storeImm(list.plus(vaVectorOffset), 4, int64(savedIntegers+16*own.Count(vectorBank.Args)))
-	s.lea(stack, 8, address{ref: s.incoming(own.StackBytes)})
+	s.lea(stack, 8, address{ref: s.IncomingSlot(own.StackBytes)})
 	s.store(list.plus(vaStackArea), ir.I64, stack)
 	s.lea(saved, 8, address{ref: frame.Unnamed})
 	s.store(list.plus(vaSavedArea), ir.I64, saved)

@@ -37,7 +37,7 @@ func (s selector) selectStore(v ir.Value) {
 	switch {
 	case s.At(v).Access().Ordering == ir.SeqCst && t.IsInt():
 		s.emit(mach.Inst{Op: XCHGM, Size: uint8(t.Bytes())}, def(s.TempIn(gpr)), use(s.Reg(x)), at(s.addressOf(pointer)))
-	case t == ir.I1 && !s.isZeroExtended(x, 8, 0) || t == ir.I1 && constant:
+	case t == ir.I1 && !s.isZeroExtended(x, 8) || t == ir.I1 && constant:
 		s.store(s.addressOf(pointer), t, s.zeroExtended(x))
 	case constant && t.IsInt():
 		s.storeImm(s.addressOf(pointer), t.Bytes(), n)

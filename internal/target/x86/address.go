@@ -145,14 +145,6 @@ func (s selector) lea(dst mach.VReg, size uint8, a address) {
 	s.emit(mach.Inst{Op: LEA, Size: size}, def(dst), at(a))
 }
 
-// symbolRef returns the reference to a Symbol or an Extern, and whether it lies in the same binary.
-func (s selector) symbolRef(v ir.Value) (ref mach.Ref, direct bool) {
-	if g := s.GlobalOf(v); g != nil {
-		return mach.Ref{Kind: mach.GlobalRef, Index: uint32(g.ID)}, g.IsDirect()
-	}
-	return mach.Ref{Kind: mach.ExternRef, Index: uint32(v)}, false
-}
-
 func (s selector) scalarConstant(dst mach.VReg, v ir.Value) {
 	switch in := s.At(v); in.Op {
 	case ir.Const:
@@ -160,10 +152,7 @@ func (s selector) scalarConstant(dst mach.VReg, v ir.Value) {
 	case ir.Alloca:
 		s.lea(dst, 8, address{ref: s.slot(v)})
 	default:
-		if g := s.GlobalOf(v); g != nil && g.TLS != ir.NotThreadLocal {
-			ir.Refuse(g.Pos, "the address of the thread-local @%s is no constant", g.Name)
-		}
-		if ref, direct := s.symbolRef(v); direct {
+		if ref, direct := s.AddressRef(v); direct {
 			s.lea(dst, 8, address{ref: ref})
 		} else {
 			ref.Via = viaGOT

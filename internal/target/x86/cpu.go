@@ -3,6 +3,8 @@ package x86
 import (
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/target/feature"
 )
 
 // The feature levels that CPUs share.
@@ -14,59 +16,41 @@ const (
 	levelIceLake = levelV4 | avx512VBMI | avx512VBMI2 | avx512VNNI | avx512BITALG | avx512VPOPCNTDQ | gfni
 )
 
-// cpu is some CPUs that weft does not tell apart, and the nearest CPU that it has a model of.
-type cpu struct {
-	names    string
-	features features
-	model    string
-}
-
-var cpus = [...]cpu{
-	{"x86-64 generic k8 opteron athlon64", sse2, "sandybridge"},
-	{"nocona", sse3 | cx16, "sandybridge"},
-	{"core2", sse3 | ssse3 | cx16, "sandybridge"},
-	{"penryn", sse3 | ssse3 | sse41 | cx16, "sandybridge"},
-	{"x86-64-v2 nehalem corei7 westmere", levelV2, "sandybridge"},
-	{"silvermont slm goldmont goldmont-plus", levelV2 | movbe, "sandybridge"},
-	{"tremont", levelV2 | movbe | gfni, "sandybridge"},
-	{"sandybridge corei7-avx", levelAVX, "sandybridge"},
-	{"ivybridge core-avx-i", levelAVX | f16c, "sandybridge"},
-	{"bdver1", levelAVX | lzcnt, "sandybridge"},
-	{"bdver2 bdver3", levelAVX | lzcnt | f16c | fma | bmi, "sandybridge"},
-	{"btver2", levelAVX | lzcnt | f16c | bmi | movbe, "sandybridge"},
-	{"x86-64-v3 haswell core-avx2 broadwell bdver4 knl knm", levelV3, "haswell"},
-	{"skylake", levelV3, "skylake-avx512"},
-	{"x86-64-v4 skylake-avx512 skx", levelV4, "skylake-avx512"},
-	{"cascadelake cooperlake", levelV4 | avx512VNNI, "skylake-avx512"},
-	{"cannonlake", levelV4 | avx512VBMI, "skylake-avx512"},
-	{"icelake-client icelake-server tigerlake rocketlake", levelIceLake, "skylake-avx512"},
-	{"sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake", levelIceLake | avxVNNI, "sapphirerapids"},
-	{"alderlake raptorlake meteorlake gracemont arrowlake arrowlake-s lunarlake pantherlake wildcatlake sierraforest grandridge clearwaterforest",
-		levelV3 | avxVNNI | gfni, "sapphirerapids"},
-	{"znver1 znver2 znver3", levelV3, "znver3"},
-	{"znver4", levelIceLake, "znver4"},
-	{"znver5", levelIceLake | avxVNNI, "znver4"},
-}
-
-func cpuNamed(name string) *cpu {
-	for i := range cpus {
-		for known := range strings.FieldsSeq(cpus[i].names) {
-			if known == name {
-				return &cpus[i]
-			}
-		}
-	}
-	return nil
+var cpus = feature.CPUs[features]{
+	{Names: "x86-64 generic k8 opteron athlon64", Features: sse2, Model: "sandybridge"},
+	{Names: "nocona", Features: sse3 | cx16, Model: "sandybridge"},
+	{Names: "core2", Features: sse3 | ssse3 | cx16, Model: "sandybridge"},
+	{Names: "penryn", Features: sse3 | ssse3 | sse41 | cx16, Model: "sandybridge"},
+	{Names: "x86-64-v2 nehalem corei7 westmere", Features: levelV2, Model: "sandybridge"},
+	{Names: "silvermont slm goldmont goldmont-plus", Features: levelV2 | movbe, Model: "sandybridge"},
+	{Names: "tremont", Features: levelV2 | movbe | gfni, Model: "sandybridge"},
+	{Names: "sandybridge corei7-avx", Features: levelAVX, Model: "sandybridge"},
+	{Names: "ivybridge core-avx-i", Features: levelAVX | f16c, Model: "sandybridge"},
+	{Names: "bdver1", Features: levelAVX | lzcnt, Model: "sandybridge"},
+	{Names: "bdver2 bdver3", Features: levelAVX | lzcnt | f16c | fma | bmi, Model: "sandybridge"},
+	{Names: "btver2", Features: levelAVX | lzcnt | f16c | bmi | movbe, Model: "sandybridge"},
+	{Names: "x86-64-v3 haswell core-avx2 broadwell bdver4 knl knm", Features: levelV3, Model: "haswell"},
+	{Names: "skylake", Features: levelV3, Model: "skylake-avx512"},
+	{Names: "x86-64-v4 skylake-avx512 skx", Features: levelV4, Model: "skylake-avx512"},
+	{Names: "cascadelake cooperlake", Features: levelV4 | avx512VNNI, Model: "skylake-avx512"},
+	{Names: "cannonlake", Features: levelV4 | avx512VBMI, Model: "skylake-avx512"},
+	{Names: "icelake-client icelake-server tigerlake rocketlake", Features: levelIceLake, Model: "skylake-avx512"},
+	{Names: "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake", Features: levelIceLake | avxVNNI, Model: "sapphirerapids"},
+	{Names: "alderlake raptorlake meteorlake gracemont arrowlake arrowlake-s lunarlake pantherlake wildcatlake sierraforest grandridge clearwaterforest",
+		Features: levelV3 | avxVNNI | gfni, Model: "sapphirerapids"},
+	{Names: "znver1 znver2 znver3", Features: levelV3, Model: "znver3"},
+	{Names: "znver4", Features: levelIceLake, Model: "znver4"},
+	{Names: "znver5", Features: levelIceLake | avxVNNI, Model: "znver4"},
 }
 
 // nearestCPU returns the name of the newest listed CPU of a vendor whose features are all among fs.
 func nearestCPU(fs features, amd bool) string {
-	var best *cpu
+	var best *feature.CPU[features]
 	for i, c := range cpus {
-		if fs&c.features == c.features && (best == nil || c.features&best.features == best.features && (amd || !strings.HasPrefix(c.names, "znver"))) {
+		if fs&c.Features == c.Features && (best == nil || c.Features&best.Features == best.Features && (amd || !strings.HasPrefix(c.Names, "znver"))) {
 			best = &cpus[i]
 		}
 	}
-	names := strings.Fields(best.names)
+	names := strings.Fields(best.Names)
 	return names[max(0, slices.IndexFunc(names, func(name string) bool { return !strings.HasPrefix(name, "x86-64-v") }))]
 }

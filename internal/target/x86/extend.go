@@ -19,11 +19,11 @@ func (s selector) extend(dst mach.VReg, op mach.Opcode, size uint8, from arg) ma
 // zeroExtended returns a register whose 64 bits are the integer v, zero-extended.
 func (s selector) zeroExtended(v ir.Value) mach.VReg {
 	t := s.Type(v)
-	if s.isZeroExtended(v, 64, 0) {
+	if s.isZeroExtended(v, 64) {
 		return s.Reg(v)
 	}
 	dst := s.TempIn(gpr)
-	if t == ir.I1 && !s.isZeroExtended(v, 8, 0) {
+	if t == ir.I1 && !s.isZeroExtended(v, 8) {
 		s.aluImm(&AND, 4, dst, s.Reg(v), 1)
 		return dst
 	}
@@ -41,38 +41,18 @@ func (s selector) signExtended(v ir.Value, size uint8) mach.VReg {
 }
 
 // isZeroExtended reports whether the code selected for v leaves zeros in its register above v's own bits, up to a width.
-func (s selector) isZeroExtended(v ir.Value, width, depth int) bool {
-	const maxDepth, maxPhiArgs = 3, 4
-	in := s.At(v)
-	own := in.Type.Bits()
-	operand := func(i, width int) bool { return depth < maxDepth && s.isZeroExtended(s.Arg(v, i), width, depth+1) }
-	if own >= width {
-		return true
-	}
-	switch in.Op {
-	case ir.Const, ir.Load, ir.ZExt, ir.LShr, ir.SignMask:
+func (s selector) isZeroExtended(v ir.Value, width int) bool {
+	return s.IsZeroExtended(v, width, s.clearsUpperBits)
+}
+
+func (s selector) clearsUpperBits(v ir.Value, width int) bool {
+	switch in := s.At(v); in.Op {
+	case ir.SignMask:
 		return true
 	case ir.ICmp, ir.FCmp, ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow, ir.SMulOverflow, ir.UMulOverflow:
 		return width <= 8
 	case ir.Param:
 		return width <= 8 && s.Sig.Params[in.Aux].Attrs&ir.ZeroExt != 0
-	case ir.Trunc:
-		return in.Has(ir.NUW) && operand(0, width)
-	case ir.And:
-		return own == 32 || operand(1, min(width, 32)) || operand(0, min(width, 32))
-	case ir.Or, ir.Xor:
-		return own == 32 || operand(1, min(width, 32)) && operand(0, min(width, 32))
-	case ir.Select:
-		return own == 32 || operand(1, min(width, 32)) && operand(2, min(width, 32))
-	case ir.Phi:
-		for i := range s.Args(v) {
-			if i >= maxPhiArgs || !operand(i, width) {
-				return false
-			}
-		}
-		return true
-	case ir.Add, ir.Sub, ir.Mul, ir.Shl, ir.AShr, ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.SExt, ir.CtPop, ir.Ctlz, ir.BSwap, ir.Abs:
-		return own == 32 // an instruction that writes 32 bits clears the rest
 	}
 	return false
 }

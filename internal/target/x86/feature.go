@@ -1,10 +1,6 @@
 package x86
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "github.com/weft/weft/internal/target/feature"
 
 // features is a set of instruction set extensions beyond SSE2.
 type features uint32
@@ -98,64 +94,10 @@ const idleFeatures = "adx aes amx-bf16 amx-fp16 amx-int8 amx-tile avx10.1 avx10.
 	"ptwrite rdpid rdpru rdrnd rdseed rtm sahf serialize sgx sha sha512 shstk sm3 sm4 sse4a tbm tsxldtrk uintr vaes " +
 	"vpclmulqdq waitpkg wbnoinvd widekl xop xsave xsavec xsaveopt xsaves"
 
-// with adds features and all that they need.
-func (fs features) with(more features) features {
-	fs |= more
-	for _, f := range slices.Backward(featureTable[:]) {
-		if fs&f.is != 0 {
-			fs |= f.needs
-		}
-	}
-	return fs
-}
-
-// without removes features and all that need them.
-func (fs features) without(less features) features {
-	fs &^= less
+var extensions = func() (t feature.Table[features]) {
+	t.Arch, t.Baseline, t.Idle = "x86-64", baselineFeatures, idleFeatures
 	for _, f := range featureTable {
-		if fs&f.needs != f.needs {
-			fs &^= f.is
-		}
+		t.List = append(t.List, feature.Feature[features]{Name: f.name, Is: f.is, Needs: f.needs})
 	}
-	return fs
-}
-
-func featureNamed(name string) features {
-	for _, f := range featureTable {
-		if f.name == name {
-			return f.is
-		}
-	}
-	return 0
-}
-
-// apply adds and removes what a list such as "+avx2,-fma" says. If strict, it refuses names that it does not know.
-func (fs features) apply(list string, strict bool) (features, error) {
-	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
-		name, off := strings.CutPrefix(strings.TrimPrefix(item, "+"), "-")
-		switch f := featureNamed(name); {
-		case f != 0 && off:
-			fs = fs.without(f)
-		case f != 0:
-			fs = fs.with(f)
-		case !strict:
-		case slices.Contains(strings.Fields(baselineFeatures), name):
-			if off {
-				return 0, fmt.Errorf("x86-64 code without %q is not supported", name)
-			}
-		case !slices.Contains(strings.Fields(idleFeatures), name):
-			return 0, fmt.Errorf("unknown x86-64 feature %q", name)
-		}
-	}
-	return fs, nil
-}
-
-func (fs features) names() []string {
-	var names []string
-	for _, f := range featureTable {
-		if fs&f.is != 0 {
-			names = append(names, f.name)
-		}
-	}
-	return names
-}
+	return t
+}()

@@ -21,10 +21,7 @@ type framer struct {
 	pos     ir.Pos
 }
 
-const (
-	pageSize     = 4096
-	maxFrameSize = 1<<31 - 1<<25 // leaves room for the displacement within a slot
-)
+const pageSize = 4096
 
 var (
 	calleeSaved  = [...]mach.Reg{rbp, r15, r14, r13, r12, rbx}
@@ -66,8 +63,8 @@ func (fr *framer) layOut() {
 		frame.OutgoingArea(ir.AlignUp(frame.Slots[frame.Outgoing.Index].Size, stackAlign), 1)
 	}
 	size, _ := frame.Layout(fr.align)
-	if size > maxFrameSize {
-		ir.Refuse(fr.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes", fr.IR.Name(), maxFrameSize)
+	if size > mach.MaxFrameSize {
+		ir.Refuse(fr.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes", fr.IR.Name(), mach.MaxFrameSize)
 	}
 	if size > 0 || frame.HasCalls || frame.Dynamic {
 		fr.size = ir.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()

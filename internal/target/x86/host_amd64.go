@@ -30,10 +30,10 @@ func (Arch) HostCPU() (string, []string, bool) {
 		saved = xgetbv()
 	}
 	if saved&ymmState != ymmState {
-		fs = fs.without(avx)
+		fs = extensions.Without(fs, avx)
 	}
 	if saved&zmmState != zmmState {
-		fs = fs.without(avx512F)
+		fs = extensions.Without(fs, avx512F)
 	}
-	return nearestCPU(fs, vendor == amdVendor), fs.names(), true
+	return nearestCPU(fs, vendor == amdVendor), extensions.Names(fs), true
 }

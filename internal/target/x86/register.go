@@ -76,18 +76,10 @@ func appendRegName(out []byte, r mach.Reg, size int) []byte {
 	return strconv.AppendInt(out, int64(number(r)), 10)
 }
 
-func regRange(first mach.Reg, n int) []mach.Reg {
-	regs := make([]mach.Reg, n)
-	for i := range regs {
-		regs[i] = first + mach.Reg(i)
-	}
-	return regs
-}
-
 func (t *Target) registers() mach.Registers {
-	vectors := regRange(xmm0, 16)
+	vectors := mach.Range(xmm0, 16)
 	if t.has(avx512) {
-		vectors = regRange(xmm0, 32)
+		vectors = mach.Range(xmm0, 32)
 	}
 	names := make([]string, numUnits)
 	for r := rax; r < numUnits; r++ {
@@ -101,7 +93,7 @@ func (t *Target) registers() mach.Registers {
 			vec256: {Name: "vec256", Units: 1, Bytes: 32, Regs: vectors},
 			vec512: {Name: "vec512", Units: 1, Bytes: 64, Regs: vectors},
 			vecLow: {Name: "veclow", Units: 1, Bytes: 32, Regs: vectors[:16]},
-			masks:  {Name: "mask", Units: 1, Bytes: 8, Regs: regRange(k0+1, 7)},
+			masks:  {Name: "mask", Units: 1, Bytes: 8, Regs: mach.Range(k0+1, 7)},
 		},
 		Names: names,
 		Saved: mach.SetOf(rbx, rbp, r12, r13, r14, r15),

@@ -12,16 +12,8 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 		from = f.Type(args[0])
 	}
 	switch in.Op {
-	case ir.Call, ir.Invoke:
-		g := f.Callee(v)
-		return g == nil || !g.IsIntrinsic()
-	case ir.Load, ir.Store, ir.Select, ir.And, ir.Or, ir.Xor, ir.Trunc, ir.ZExt, ir.SExt, ir.CmpXchg, ir.Fence, ir.Prefetch, ir.Trap,
-		ir.DebugTrap, ir.Alloca, ir.StackSave, ir.StackRestore, ir.VaStart, ir.BlockAddress, ir.ThreadLocal, ir.TypeID,
-		ir.ReturnAddress, ir.FrameAddress, ir.Result, ir.Opaque, ir.Barrier, ir.Br, ir.CondBr, ir.JumpTable, ir.IndirectBr, ir.Ret,
-		ir.Unreachable:
+	case ir.Load, ir.Store, ir.Select, ir.And, ir.Or, ir.Xor, ir.Trunc, ir.ZExt, ir.SExt, ir.CmpXchg, ir.Prefetch:
 		return true
-	case ir.DynAlloca:
-		return in.Align() <= stackAlign && from == ir.I64
 	case ir.PtrAdd:
 		n, constant := f.Sint(f.Arg(v, 1))
 		return ty == ir.I64 && (in.Aux <= 8 && ir.IsPow2(in.Aux) || constant && in.Aux < 1<<30 && fitsInt32(n) && fitsInt32(n*int64(in.Aux)))
@@ -44,24 +36,19 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 	case ir.AtomicRMW:
 		return selectsUpdate(in.Access().Update, ty, f.Type(f.Arg(v, 1)))
 	}
-	return selectsX87(in.Op, ty, from)
+	return mach.IsControl(f, v, stackAlign) || selectsX87(in.Op, ty, from)
 }
 
 func (t *Target) lowerScalar(b *ir.Builder, v ir.Value) ir.Value {
 	in := *b.At(v)
 	switch in.Op {
-	case ir.CtPop, ir.Ctlz, ir.Cttz:
-		return t.lowerBitCount(b, v)
+	case ir.Ctlz, ir.Cttz:
+		if x := b.Arg(v, 0); in.Type.Bits() >= 32 {
+			return b.Select(b.CmpInt(ir.EQ, x, 0), b.Int(in.Type, int64(in.Type.Bits())), b.ApplyFlags(in.Op, ir.EdgePoison, x))
+		}
 	case ir.BSwap:
 		x := b.Arg(v, 0)
 		return b.Apply(ir.FShl, x, x, b.Int(in.Type, 8))
-	case ir.DynAlloca:
-		slack := int64(max(0, in.Align()-stackAlign))
-		in.Sub = 0
-		room := b.Emit(in, b.ApplyInt(ir.Add, b.Resize(ir.ZExt, ir.I64, b.Arg(v, 0)), slack))
-		return b.ApplyInt(ir.And, b.ApplyInt(ir.Add, room, slack), -slack-stackAlign)
-	case ir.VaCopy:
-		return b.Memory(ir.MemCopy, ir.Void, 8, ir.Access{}, b.Arg(v, 0), b.Arg(v, 1), b.Int(ir.I64, vaListSize))
 	case ir.VaArg:
 		return lowerVaArg(b, in.Type, b.Arg(v, 0))
 	case ir.SIToFP:
@@ -72,26 +59,6 @@ func (t *Target) lowerScalar(b *ir.Builder, v ir.Value) ir.Value {
 		return b.CastFlags(ir.Trunc, ir.NSW, in.Type, b.Cast(ir.FPToSI, ir.I64, b.Arg(v, 0)))
 	}
 	return ir.None
-}
-
-func (t *Target) lowerBitCount(b *ir.Builder, v ir.Value) ir.Value {
-	op, ty, x := b.Op(v), b.Type(v), b.Arg(v, 0)
-	bits := int64(ty.Bits())
-	switch {
-	case ty == ir.I1 || op == ir.CtPop && bits >= 32:
-		return ir.None
-	case bits >= 32:
-		return b.Select(b.CmpInt(ir.EQ, x, 0), b.Int(ty, bits), b.ApplyFlags(op, ir.EdgePoison, x))
-	}
-	// A bit beside the narrow ones stops the count.
-	x = b.Cast(ir.ZExt, ir.I32, x)
-	switch op {
-	case ir.Ctlz:
-		x = b.ApplyInt(ir.Or, b.ApplyInt(ir.Shl, x, 32-bits), 1<<(31-bits))
-	case ir.Cttz:
-		x = b.ApplyInt(ir.Or, x, 1<<bits)
-	}
-	return b.CastFlags(ir.Trunc, ir.NUW, ty, b.ApplyFlags(op, ir.EdgePoison, x))
 }
 
 func (s selector) selectScalar(v ir.Value) {
@@ -157,7 +124,7 @@ func (s selector) selectControl(v ir.Value) {
 	case ir.Ret:
 		s.selectReturn(v)
 	case ir.LandingPad:
-		s.selectLandingPad(v)
+		s.Land(v, integerBank.Results)
 	case ir.TypeID:
 		s.moveImm(s.Result(v), int64(s.Out.TypeID(s.GlobalOf(s.Arg(v, 0)))))
 	case ir.VaStart:
@@ -167,17 +134,16 @@ func (s selector) selectControl(v ir.Value) {
 	case ir.DebugTrap:
 		s.Emit(mach.Inst{Op: INT3})
 	case ir.ReturnAddress:
-		s.load(s.Result(v), ir.I64, address{ref: s.incoming(-8)})
+		s.load(s.Result(v), ir.I64, address{ref: s.IncomingSlot(-8)})
 	default:
 		s.selectStack(v)
 	}
 }
 
 func (s selector) selectJumpTable(v ir.Value) {
-	s.Out.Tables = append(s.Out.Tables, mach.Table{From: s.Block, Succs: s.Table(v)})
 	table, distance, target := s.TempIn(gpr), s.TempIn(gpr), s.TempIn(gpr)
 	index := s.zeroExtended(s.Arg(v, 0))
-	s.lea(table, 8, address{ref: mach.Ref{Kind: mach.TableRef, Index: uint32(len(s.Out.Tables) - 1)}})
+	s.lea(table, 8, address{ref: s.NewTable(v)})
 	s.emit(mach.Inst{Op: MOVSXD, Size: 8}, def(distance), at(address{base: table, index: index, scale: 4}))
 	s.emit(mach.Inst{Op: ADD.reg, Size: 8}, def(target), use(distance), use(table))
 	s.emit(mach.Inst{Op: JMPR, Size: 8}, use(target))

@@ -1,10 +1,7 @@
 package x86
 
 import (
-	"cmp"
 	"debug/elf"
-	"fmt"
-	"strings"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
@@ -20,16 +17,10 @@ func (Arch) Names() []string { return []string{"x86_64", "x86-64", "amd64", "x86
 func (Arch) Layout() ir.Layout { return ir.Layout{} }
 
 // Features returns the extensions that weft uses.
-func (Arch) Features() []string { return (^features(0)).names() }
+func (Arch) Features() []string { return extensions.Names(^features(0)) }
 
 // CPUs returns the names that -mcpu takes.
-func (Arch) CPUs() []string {
-	var names []string
-	for _, c := range cpus {
-		names = append(names, strings.Fields(c.names)...)
-	}
-	return names
-}
+func (Arch) CPUs() []string { return cpus.Names() }
 
 // Target is x86-64 with a choice of features and a CPU model.
 type Target struct {
@@ -45,45 +36,26 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		return nil, err
 	}
 	if fs&avx512 != avx512 {
-		fs = fs.without(avx512F)
+		fs = extensions.Without(fs, avx512F)
 	}
 	t := &Target{features: fs, model: modelOf(model)}
 	t.info = mach.Info{
-		Spec: spec, CPU: model, Features: fs.names(), PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
+		Spec: spec, CPU: model, Features: extensions.Names(fs), PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
 		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
-		IndexScales: []int64{1, 2, 4, 8},
+		IndexScales: []int64{1, 2, 4, 8}, VaListBytes: vaListSize,
 	}
 	return t, nil
 }
 
 func (a Arch) resolve(spec mach.Spec) (fs features, model string, err error) {
-	own := cpuNamed(spec.FunctionCPU)
-	if own != nil {
-		fs = own.features
-	}
-	fs, _ = fs.apply(spec.FunctionAttr, false)
-	name, host := spec.CPU, spec.Host
-	if name == "native" {
-		var ok bool
-		if name, host, ok = a.HostCPU(); !ok {
-			return 0, "", fmt.Errorf("-mcpu=native: this machine is not x86-64")
-		}
-	}
-	chosen := cpuNamed(name)
-	if chosen != nil {
-		fs |= chosen.features
-	} else if name != "" {
-		return 0, "", fmt.Errorf("unknown x86-64 CPU %q; `weft targets` lists the known ones", name)
-	}
-	fs, _ = fs.apply(strings.Join(host, ","), false)
-	if fs, err = fs.apply(spec.Attr, true); err != nil {
+	fs, c, err := extensions.Resolve(a, cpus, spec)
+	if err != nil {
 		return 0, "", err
 	}
-	c := cmp.Or(chosen, cpuNamed(spec.Tune), own, &cpus[0])
-	if fs&(avx2|avx512F)&^c.features != 0 && c.model != "skylake-avx512" && c.model != "sapphirerapids" && c.model != "znver4" {
-		c = cpuNamed(nearestCPU(fs, c.model == "znver3")) // an older model knows nothing of these instructions
+	if fs&(avx2|avx512F)&^c.Features != 0 && c.Model != "skylake-avx512" && c.Model != "sapphirerapids" && c.Model != "znver4" {
+		c = cpus.Named(nearestCPU(fs, c.Model == "znver3")) // an older model knows nothing of these instructions
 	}
-	return fs, c.model, nil
+	return fs, c.Model, nil
 }
 
 // Info returns what shared code knows of the target.

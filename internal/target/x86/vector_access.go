@@ -5,19 +5,8 @@ import (
 	"github.com/weft/weft/internal/mach"
 )
 
-// accessed returns the type of the data of an access.
-func accessed(f *ir.Func, v ir.Value) ir.Type {
-	switch op := f.Op(v); {
-	case op == ir.Scatter:
-		return f.Type(f.Arg(v, 2))
-	case f.Type(v) == ir.Void:
-		return f.Type(f.Arg(v, 1))
-	}
-	return f.Type(v)
-}
-
 func (t *Target) selectsAccess(f *ir.Func, v ir.Value) bool {
-	op, data := f.Op(v), accessed(f, v)
+	op, data := f.Op(v), f.DataType(v)
 	if data.IsBool() {
 		return (op == ir.Load || op == ir.Store) && data.Lanes() >= 8
 	}
@@ -153,7 +142,7 @@ func (s selector) storeNarrowed(pointer, x ir.Value) bool {
 }
 
 func (s selector) selectVectorAccess(v ir.Value) {
-	t, args := accessed(s.Func, v), s.Args(v)
+	t, args := s.DataType(v), s.Args(v)
 	size := uint8(t.Bytes())
 	switch op := s.Op(v); {
 	case op == ir.Load:
@@ -177,7 +166,7 @@ func (s selector) selectVectorAccess(v ir.Value) {
 
 // selectIndexed selects a gather or a scatter. Both clear their mask as they go, and a gather's registers must differ.
 func (s selector) selectIndexed(v ir.Value) {
-	t, args := accessed(s.Func, v), s.Args(v)
+	t, args := s.DataType(v), s.Args(v)
 	wide := bit(s.Type(args[1]).ElemBits() == 64, 0)
 	in := mach.Inst{Size: uint8(vectorSize(s.Func, v)), Form: masked}
 	a := address{index: s.Reg(args[1]), scale: s.At(v).Access().Scale}
@@ -207,7 +196,7 @@ func (s selector) selectIndexed(v ir.Value) {
 
 // lowerAccess rewrites the masked and indexed accesses that are near to an instruction.
 func (l lowering) lowerAccess(v ir.Value) ir.Value {
-	in, data, args := *l.At(v), accessed(l.Func, v), l.Args(v)
+	in, data, args := *l.At(v), l.DataType(v), l.Args(v)
 	switch in.Op {
 	case ir.Gather, ir.Scatter:
 		return l.lowerIndexed(v)
@@ -265,7 +254,7 @@ func (l lowering) padMask(mask ir.Value, lanes int) ir.Value {
 }
 
 func (l lowering) lowerIndexed(v ir.Value) ir.Value {
-	in, data := *l.At(v), accessed(l.Func, v)
+	in, data := *l.At(v), l.DataType(v)
 	var space [4]ir.Value
 	args, access := append(space[:0], l.Args(v)...), in.Access()
 	switch index := l.Type(args[1]); {

@@ -1,0 +1,116 @@
+package mach
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// WorkType returns the vector type that v computes on, a scalable one first, or Void if it is scalar work.
+// Calls, returns and their like count as scalar work.
+func WorkType(f *ir.Func, v ir.Value) ir.Type {
+	switch f.Op(v) {
+	case ir.Call, ir.Invoke, ir.Ret, ir.Result, ir.VaArg, ir.AtomicRMW, ir.CmpXchg, ir.Barrier, ir.Opaque:
+		return ir.Void
+	}
+	work := f.Type(v)
+	for _, arg := range f.Args(v) {
+		if t := f.Type(arg); t.IsScalable() || t.IsVector() && !work.IsVector() {
+			work = t
+		}
+	}
+	if !work.IsVector() {
+		return ir.Void
+	}
+	return work
+}
+
+// IsControl reports whether v concerns the flow of control or the stack, in a form that every CPU selects.
+func IsControl(f *ir.Func, v ir.Value, stackAlign int) bool {
+	switch in := f.At(v); in.Op {
+	case ir.Call, ir.Invoke:
+		g := f.Callee(v)
+		return g == nil || !g.IsIntrinsic()
+	case ir.DynAlloca:
+		return in.Align() <= stackAlign && f.Type(f.Arg(v, 0)) == in.Type
+	case ir.Fence, ir.Trap, ir.DebugTrap, ir.Alloca, ir.StackSave, ir.StackRestore, ir.VaStart, ir.BlockAddress, ir.ThreadLocal, ir.TypeID,
+		ir.ReturnAddress, ir.FrameAddress, ir.Result, ir.Opaque, ir.Barrier, ir.Br, ir.CondBr, ir.JumpTable, ir.IndirectBr, ir.Ret, ir.Unreachable:
+		return true
+	}
+	return false
+}
+
+// MultiplyAdd is X*Y + Addend, rounded once.
+type MultiplyAdd struct {
+	X, Y, Addend                  ir.Value
+	NegatesProduct, NegatesAddend bool
+}
+
+// MultiplyAdd returns the fused operation that v is, or that its flags allow it to be.
+func (s *Selection) MultiplyAdd(v ir.Value) (m MultiplyAdd, ok bool) {
+	contracts := func(x ir.Value) bool {
+		return s.Folds(x, ir.FMul) && s.At(x).Has(ir.Contract) && s.At(v).Has(ir.Contract)
+	}
+	switch op := s.Op(v); {
+	case op == ir.FMA || op == ir.FMulAdd:
+		m.X, m.Y, m.Addend = s.Args3(v)
+	case op != ir.FAdd && op != ir.FSub:
+		return m, false
+	case contracts(s.Arg(v, 1)):
+		m.X, m.Y = s.Args2(s.Arg(v, 1))
+		m.Addend, m.NegatesProduct = s.Arg(v, 0), op == ir.FSub
+	case contracts(s.Arg(v, 0)):
+		m.X, m.Y = s.Args2(s.Arg(v, 0))
+		m.Addend, m.NegatesAddend = s.Arg(v, 1), op == ir.FSub
+	default:
+		return m, false
+	}
+	strip := func(x *ir.Value, negates *bool) {
+		if s.Op(*x) == ir.FNeg && s.IsNear(*x) {
+			*x, *negates = s.Arg(*x, 0), !*negates
+		}
+	}
+	strip(&m.X, &m.NegatesProduct)
+	strip(&m.Y, &m.NegatesProduct)
+	strip(&m.Addend, &m.NegatesAddend)
+	return m, true
+}
+
+// ConstantLane returns the lane that an ExtractLane or an InsertLane names. One out of range gives poison, so it wraps.
+func (s *Selection) ConstantLane(v ir.Value) int64 {
+	args := s.Args(v)
+	return int64(s.At(args[len(args)-1]).Aux % uint64(s.Type(args[0]).Lanes()))
+}
+
+// Transfer emits a call or a tail call, by the opcode indirect unless the callee has a name. Its address is then
+// the first operand, in the register through if that is set.
+func (s *Selection) Transfer(in Inst, call ir.Value, operands []Operand, indirect Opcode, through Reg) {
+	if callee := s.Arg(call, 0); s.Op(callee) == ir.Symbol || s.Op(callee) == ir.Extern {
+		in.Ref, _ = s.SymbolRef(callee)
+	} else {
+		in.Op, operands = indirect, slices.Insert(operands, 0, s.Reg(callee).Use().In(through))
+	}
+	s.Emit(in, operands...)
+}
+
+// JoinInto puts values in the consecutive parts of a register.
+func (s *Selection) JoinInto(whole VReg, parts []ir.Value) {
+	operands := []Operand{whole.Def()}
+	for _, part := range parts {
+		operands = append(operands, s.Reg(part).Use())
+	}
+	s.Emit(Inst{Op: Join}, operands...)
+}
+
+// SplitResults says that the n results of v, of type t, are the consecutive parts of a register.
+func (s *Selection) SplitResults(v ir.Value, whole VReg, n int, t ir.Type) {
+	results, operands := make([]VReg, n), make([]Operand, 0, n+1)
+	s.Results(v, results)
+	for _, r := range results {
+		if r == 0 {
+			r = s.Temp(t)
+		}
+		operands = append(operands, r.Def())
+	}
+	s.Emit(Inst{Op: Split}, append(operands, whole.Use())...)
+}

@@ -1,0 +1,186 @@
+package aarch64
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/target/fixed"
+)
+
+// framer lays out a frame and rewrites a function's blocks around it. From the top down a frame has the saved
+// registers with the frame record last, the scalable slots, and the others.
+type framer struct {
+	fixed.Rewriter
+	t        *Target
+	saved    [][2]mach.Reg // each pair takes 16 bytes; the second may be missing
+	kept     []keptVector
+	size     int64
+	scalable int64 // bytes per vscale
+	align    int
+	pointer  bool // x29 is the frame pointer
+}
+
+// keptVector is a register that a convention for vectors has a function restore.
+type keptVector struct {
+	reg   mach.Reg
+	class mach.Class
+	slot  mach.Ref
+}
+
+const pageSize = 4096
+
+// Finish lays out the frame, adds the prologue and the epilogues, and expands the pseudo-instructions.
+func (t *Target) Finish(f *mach.Func) {
+	fr := framer{Rewriter: fixed.Rewriter{Func: f, Table: &table}, t: t}
+	fr.keepVectors()
+	fr.layOut()
+	fr.Rewrite(fr.prologue, fr.expand, fr.epilogue, tidy)
+}
+
+func (fr *framer) keepVectors() {
+	class, regs := vec128, []mach.Reg(nil)
+	if usesSVE(fr.IR.Sig) {
+		class, regs = scalable, append(mach.Range(v0+8, 16), mach.Range(p0+4, 12)...)
+	} else if fr.IR.Sig.Conv == ir.ConvVector {
+		regs = mach.Range(v0+8, 16)
+	}
+	for _, r := range regs {
+		if r >= p0 {
+			class = predicate
+		}
+		if info := &fr.t.info.Registers.Classes[class]; fr.Frame.Used.Has(r) || fr.Frame.HasCalls {
+			fr.kept = append(fr.kept, keptVector{r, class, fr.Frame.NewSlot(mach.Slot{Size: int64(info.Bytes), Align: info.Bytes, Scalable: info.Scalable})})
+		}
+	}
+}
+
+func (fr *framer) layOut() {
+	frame := &fr.Frame
+	if fr.align = stackAlign; frame.Realigned {
+		fr.align = max(stackAlign, frame.Align())
+	}
+	fr.size, fr.scalable = fr.LayOut(fr.align, stackAlign)
+	keeps := fr.IR.Sig.Attrs&ir.KeepFramePointer != 0 || fr.t.darwin && frame.HasCalls
+	if fr.pointer = keeps || frame.Reserved.Has(fp) || fr.scalable > 0 || !fr.isSmall(); fr.pointer || frame.HasCalls {
+		fr.saved = append(fr.saved, [2]mach.Reg{fp, lr})
+	}
+	for _, r := range calleeSaved {
+		last := len(fr.saved) - 1
+		switch {
+		case !frame.Used.Has(r) && !frame.Reserved.Has(r):
+		case last >= 0 && fr.saved[last][1] == mach.NoReg && isGPR(fr.saved[last][0]) == isGPR(r):
+			fr.saved[last][1] = r
+		default:
+			fr.saved = append(fr.saved, [2]mach.Reg{r})
+		}
+	}
+}
+
+// isSmall reports whether the stack pointer can move down in one step.
+func (fr *framer) isSmall() bool {
+	return fr.size+fr.scalable*ir.MaxVScale <= pageSize && fr.align == stackAlign
+}
+
+func (fr *framer) pushed() int64 { return 16 * int64(len(fr.saved)) }
+
+func dwarfNumber(r mach.Reg) int32 {
+	if r >= v0 {
+		return 64 + int32(number(r))
+	}
+	return int32(number(r))
+}
+
+// track tells unwinders that the frame starts at an offset from a register.
+func (fr *framer) track(r mach.Reg, offset int64) {
+	fr.Add(mach.Inst{Op: mach.CFADefine, Disp: dwarfNumber(r), Imm: offset})
+}
+
+// transferSaved stores or loads the ith pair. The first moves the stack pointer too.
+func (fr *framer) transferSaved(i int, loads bool) {
+	regs := fr.saved[i]
+	in, operands := mach.Inst{Size: 8, Disp: 16 * int32(i)}, []mach.Operand{regs[0].Use(), regs[1].Use()}
+	in.Op = [...]mach.Opcode{STP, LDP, STPF, LDPF, STR, LDR, STRF, LDRF}[bit(loads, 0)|bit(!isGPR(regs[0]), 1)|bit(regs[1] == mach.NoReg, 2)]
+	if loads {
+		operands = []mach.Operand{regs[0].Def(), regs[1].Def()}
+	}
+	if i == 0 && loads {
+		in.Form, in.Disp = postIndexed, int32(fr.pushed())
+	} else if i == 0 {
+		in.Form, in.Disp = preIndexed, -int32(fr.pushed())
+	}
+	fr.Add(in, append(operands[:1+min(regs[1], 1)], mach.Operand{Reg: sp, Role: mach.Base})...)
+}
+
+func (fr *framer) prologue() {
+	for i, regs := range fr.saved {
+		if fr.transferSaved(i, false); i == 0 {
+			fr.track(sp, fr.pushed())
+		}
+		for j, r := range regs[:1+min(regs[1], 1)] {
+			fr.Add(mach.Inst{Op: mach.CFASaved, Disp: dwarfNumber(r), Imm: int64(16*i+8*j) - fr.pushed()})
+		}
+	}
+	if fr.pointer {
+		fr.offsetOf(fp, sp, 0)
+		fr.track(fp, fr.pushed())
+	}
+	if !fr.isSmall() {
+		fr.offsetOf(x16, fr.scalableOffset(x16, sp, -fr.scalable), -fr.size)
+		fr.probeDownTo(x16)
+	} else if fr.scalableOffset(sp, sp, -fr.scalable); fr.size > 0 {
+		if fr.offsetOf(sp, sp, -fr.size); !fr.pointer {
+			fr.track(sp, fr.pushed()+fr.size)
+		}
+	}
+	if fr.Frame.Dynamic {
+		fr.offsetOf(x19, sp, 0)
+	}
+	for _, k := range fr.kept {
+		fr.expand(fr.t.Spill(fr.Func, k.class, k.slot, k.reg))
+	}
+}
+
+// probeDownTo aligns r and moves the stack pointer there. It touches each page on the way, so that it cannot jump
+// over the stack's guard.
+func (fr *framer) probeDownTo(r mach.Reg) {
+	fr.Add(mach.Inst{Op: ANDI, Size: 8, Imm: -int64(fr.align)}, x16.Def(), r.Use())
+	fr.Add(mach.Inst{Op: LDR, Size: 8}, x17.Def(), mach.Operand{Reg: sp, Role: mach.Base})
+	fr.offsetOf(sp, sp, -pageSize)
+	fr.Add(mach.Inst{Op: CMPSP, Size: 8}, x16.Use())
+	fr.Add(mach.Inst{Op: BCOND, Size: 8, Cond: fixed.HI, Disp: -12, Traits: mach.Skips})
+	fr.offsetOf(sp, x16, 0)
+}
+
+func (fr *framer) epilogue() {
+	for _, k := range fr.kept {
+		fr.expand(fr.t.Reload(fr.Func, k.class, k.reg, k.slot))
+	}
+	if fr.Frame.Dynamic || fr.scalable > 0 || !fr.isSmall() {
+		fr.offsetOf(sp, fp, 0)
+	} else if fr.size > 0 {
+		fr.offsetOf(sp, sp, fr.size)
+	}
+	if fr.pointer || fr.size > 0 {
+		fr.track(sp, fr.pushed())
+	}
+	for i := range slices.Backward(fr.saved) {
+		if fr.transferSaved(i, true); i == 0 {
+			fr.track(sp, 0)
+		}
+	}
+}
+
+// locate returns the register and the offset that reach a slot of fixed size.
+func (fr *framer) locate(ref mach.Ref) (mach.Reg, int64) {
+	switch slot := &fr.Frame.Slots[ref.Index]; {
+	case slot.Incoming && fr.pointer:
+		return fp, slot.Offset + fr.pushed()
+	case slot.Incoming:
+		return sp, slot.Offset + fr.pushed() + fr.size
+	case fr.Frame.Dynamic && ref != fr.Frame.Outgoing:
+		return x19, slot.Offset
+	default:
+		return sp, slot.Offset
+	}
+}

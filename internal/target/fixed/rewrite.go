@@ -1,0 +1,143 @@
+package fixed
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+// Rewriter gives the blocks of an allocated function their final code.
+type Rewriter struct {
+	*mach.Func
+	Table *Table
+	code  []*mach.Inst
+	pos   ir.Pos
+}
+
+// Add adds an instruction to the block at hand.
+func (r *Rewriter) Add(in mach.Inst, operands ...mach.Operand) {
+	added := r.NewInst(in, operands...)
+	if in.Op >= mach.FirstOpcode {
+		added.Traits |= r.Table.Row(in.Op).accesses()
+	}
+	r.Keep(added)
+}
+
+// Keep is Add for an instruction that exists.
+func (r *Rewriter) Keep(in *mach.Inst) {
+	in.Pos = cmp.Or(in.Pos, r.pos)
+	r.code = append(r.code, in)
+}
+
+// LayOut gives the slots their offsets, and returns the sizes of both areas as multiples of the stack's alignment.
+func (r *Rewriter) LayOut(slotAlign int, stackAlign int64) (fixed, scalable int64) {
+	if r.Frame.Outgoing.Kind != mach.NoRef {
+		r.Frame.OutgoingArea(ir.AlignUp(r.OutgoingBytes(), stackAlign), 1)
+	}
+	fixed, scalable = r.Frame.Layout(slotAlign)
+	if fixed > mach.MaxFrameSize || scalable > maxScalableSize {
+		ir.Refuse(r.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes, or %d for each vscale", r.IR.Name(), mach.MaxFrameSize, maxScalableSize)
+	}
+	return ir.AlignUp(fixed, stackAlign), ir.AlignUp(scalable, stackAlign)
+}
+
+const maxScalableSize = 1 << 20
+
+// OutgoingBytes returns the size of the area for the arguments of calls.
+func (r *Rewriter) OutgoingBytes() int64 {
+	if r.Frame.Outgoing.Kind == mach.NoRef {
+		return 0
+	}
+	return r.Frame.Slots[r.Frame.Outgoing.Index].Size
+}
+
+// Rewrite has expand add the code of each instruction, and tidy improve each block.
+func (r *Rewriter) Rewrite(prologue func(), expand func(*mach.Inst), epilogue func(), tidy func(*mach.Func, []*mach.Inst) []*mach.Inst) {
+	r.code = r.Spare[:0]
+	prologue()
+	framed := len(r.code) > 0
+	for i, id := range r.Order {
+		block := &r.Blocks[id]
+		for _, in := range block.Insts {
+			if r.pos = in.Pos; in.Traits&mach.Returns == 0 {
+				expand(in)
+				continue
+			}
+			resumes := framed && i < len(r.Order)-1
+			if r.pos = 0; resumes {
+				r.Add(mach.Inst{Op: mach.CFARemember})
+			}
+			epilogue()
+			if r.Keep(in); resumes {
+				r.Add(mach.Inst{Op: mach.CFARestore})
+			}
+		}
+		block.Insts, r.code = append(block.Insts[:0], tidy(r.Func, r.code)...), r.code[:0]
+	}
+	r.Spare = r.code
+}
+
+// UnitsInOrder yields the n parts of a tuple in an order in which moving one overwrites none that is yet to move.
+func UnitsInOrder(to, from mach.Reg, n int) iter.Seq[mach.Reg] {
+	units := mach.Range(0, n)
+	if to > from {
+		slices.Reverse(units)
+	}
+	return slices.Values(units)
+}
+
+// window bounds how far apart two instructions are that become one.
+const window = 24
+
+// isBarrier reports whether nothing moves across an instruction: a call, a jump, or a note for unwinders.
+func isBarrier(in *mach.Inst) bool {
+	return in.Op < mach.FirstOpcode && in.Op != mach.Keep && in.Op != mach.Define || in.Traits&(mach.Calls|mach.Returns|mach.Branches|mach.Skips) != 0
+}
+
+// Following yields the instructions after i that may be merged with it. Those that are nil are gone.
+func Following(code []*mach.Inst, i int) iter.Seq2[int, *mach.Inst] {
+	return func(yield func(int, *mach.Inst) bool) {
+		for j := i + 1; j < min(len(code), i+window); j++ {
+			if code[j] != nil && (isBarrier(code[j]) || !yield(j, code[j])) {
+				return
+			}
+		}
+	}
+}
+
+// LastToTouch returns the nearest instruction before i that reads or writes a register, or nil.
+func LastToTouch(code []*mach.Inst, i int, r mach.Reg) *mach.Inst {
+	for _, in := range slices.Backward(code[max(0, i-4*window):i]) {
+		if in != nil && isBarrier(in) {
+			break
+		} else if in != nil && Touches(in, r) {
+			return in
+		}
+	}
+	return nil
+}
+
+// widestTuple is the most units that an operand covers on a machine whose accesses are paired.
+const widestTuple = 4
+
+func covers(o mach.Operand, in *mach.Inst, r mach.Reg) bool {
+	return o.Reg == r || in.Traits&mach.Tuples != 0 && r > o.Reg && r < o.Reg+widestTuple
+}
+
+// Touches reports whether an instruction may read or write a register.
+func Touches(in *mach.Inst, r mach.Reg) bool {
+	return slices.ContainsFunc(in.Operands, func(o mach.Operand) bool { return covers(o, in, r) })
+}
+
+// Writes reports whether an instruction may write a register.
+func Writes(in *mach.Inst, r mach.Reg) bool {
+	return slices.ContainsFunc(in.Operands, func(o mach.Operand) bool { return o.IsDef() && covers(o, in, r) })
+}
+
+// OnlyAddresses reports whether in, which may be nil, uses a register as the base of its address and in no other way.
+func OnlyAddresses(in *mach.Inst, r mach.Reg) bool {
+	return in != nil && !slices.ContainsFunc(in.Operands, func(o mach.Operand) bool { return (o.Reg == r) != (o.Role == mach.Base) }) && in.Operand(mach.Base) != nil
+}
