@@ -18,7 +18,7 @@ func isAddressable(t ir.Type) bool { return t.ElemBits() >= 8 && ir.IsPow2(t.Ele
 
 // inMemory returns the type that holds t with no padding bits.
 func inMemory(t ir.Type) ir.Type {
-	if t.Bits()%8 == 0 && !t.IsScalable() {
+	if t.ElemBits()%8 == 0 || t.Bits()%8 == 0 && !t.IsScalable() {
 		return t
 	}
 	return t.WithBits(ir.AlignUp(t.ElemBits(), 8))

@@ -180,17 +180,16 @@ func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once boo
 	}
 	p.made.Reset()
 	w.home, w.inside, w.header, w.start, w.parts = w.Block, ir.Block(len(w.Blocks)), ir.NoBlock, start, s.parts
+	if !once && s.kind != overlapping { // which steps back, so nothing else may step with it
+		w.header = w.inside
+	}
 	switch {
 	case once:
 		w.inside = ir.NoBlock // nothing moves
 		values, _ = body(values)
 	case s.kind == whole && s.parts > 1 || w.opened == start:
-		w.header = w.inside
 		values = w.repeat(values, 0, body)
 	default:
-		if s.kind != overlapping {
-			w.header = w.inside
-		}
 		values = w.repeat(values, ir.Certain/2, body)
 	}
 	state = values[1 : 1+n]

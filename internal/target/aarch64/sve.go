@@ -37,7 +37,7 @@ func selectsScalable(f *ir.Func, v ir.Value) bool {
 	}
 	t, from := in.Type, f.Type(args[0])
 	takes := func(op mach.Opcode, t ir.Type) bool {
-		return op != 0 && !t.IsBool() && table.Row(op).Takes(laneSize(t), false)
+		return op != 0 && !t.IsBool() && t.Kind() != ir.KindBFloat && table.Row(op).Takes(laneSize(t), false)
 	}
 	switch in.Op {
 	case ir.Load, ir.Store, ir.MaskedStore:
@@ -64,7 +64,7 @@ func selectsScalable(f *ir.Func, v ir.Value) bool {
 	case ir.Reduce:
 		return takes(foldingRows[in.Sub], from) || from.IsBool() && ir.Op(in.Sub) == ir.Or
 	case ir.ReduceOrdered:
-		return ir.Op(in.Sub) == ir.FAdd && isReal(t)
+		return ir.Op(in.Sub) == ir.FAdd && takes(FADDA, t)
 	case ir.FirstSet, ir.CountSet:
 		return t == ir.I64
 	case ir.LaneMask:

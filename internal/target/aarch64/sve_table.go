@@ -79,8 +79,8 @@ var (
 		ir.SMax: folding("smaxv", 0x04082000, integers), ir.UMax: folding("umaxv", 0x04092000, integers),
 		ir.SMin: folding("sminv", 0x040A2000, integers), ir.UMin: folding("uminv", 0x040B2000, integers),
 		ir.Or: folding("orv", 0x04182000, integers), ir.Xor: folding("eorv", 0x04192000, integers), ir.And: folding("andv", 0x041A2000, integers),
-		ir.FAdd: folding("faddv", 0x65002000, words), ir.MaxNum: folding("fmaxnmv", 0x65042000, words), ir.MinNum: folding("fminnmv", 0x65052000, words),
-		ir.Maximum: folding("fmaxv", 0x65062000, words), ir.Minimum: folding("fminv", 0x65072000, words),
+		ir.FAdd: folding("faddv", 0x65002000, size2|words), ir.MaxNum: folding("fmaxnmv", 0x65042000, size2|words), ir.MinNum: folding("fminnmv", 0x65052000, size2|words),
+		ir.Maximum: folding("fmaxv", 0x65062000, size2|words), ir.Minimum: folding("fminv", 0x65072000, size2|words),
 	}
 	testingRows = [ir.SLE + 1]mach.Opcode{
 		ir.UGE: compares("cmphs", 0x24000000, integers), ir.UGT: compares("cmphi", 0x24000010, integers), ir.SGE: compares("cmpge", 0x24008000, integers),
@@ -125,7 +125,7 @@ var (
 	ZFMLA, ZFMLS, ZMLA = accumulating("fmla", 0x65200000, words), accumulating("fmls", 0x65202000, words), accumulating("mla", 0x04004000, integers)
 	ZSDOT, ZUDOT       = sveRow("sdot <ZSd><U=>, <ZBn>, <ZBm>", 0x44800000, size4, 0), sveRow("udot <ZSd><U=>, <ZBn>, <ZBm>", 0x44800400, size4, 0)
 	SEL                = sized("sel <Zd>, <Gg>, <Zn>, <Zm>", 0x0520C000, integers)
-	FADDA              = sized("fadda <Fd>, <Gg>, <F=>, <Zn>", 0x65182000, words)
+	FADDA              = sized("fadda <Fd>, <Gg>, <F=>, <Zn>", 0x65182000, size2|words)
 
 	ZZIP1, ZZIP2     = free("zip1", 0x05206000, integers), free("zip2", 0x05206400, integers)
 	ZUZP1, ZUZP2     = free("uzp1", 0x05206800, integers), free("uzp2", 0x05206C00, integers)
