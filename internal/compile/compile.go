@@ -194,8 +194,12 @@ func Link(m *ir.Module, opts Options) (*object.File, mach.Target, error) {
 
 func (j *job) object(assembly bool) (file *object.File, err error) {
 	assembler := j.targets.Base.(mach.Assembler)
-	if triple := assembler.Info().Spec.Triple; triple.OS != mach.Linux {
+	switch triple := assembler.Info().Spec.Triple; {
+	case triple.OS == mach.Linux:
+	case triple.OS != mach.Darwin || !assembler.Object().MachO:
 		return nil, fmt.Errorf("code for %s is not supported: weft writes ELF for Linux", triple.Text)
+	case !assembly:
+		return nil, fmt.Errorf("Mach-O objects are not supported: for %s weft writes only assembly", triple.Text)
 	}
 	var out *emit.Module
 	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, assembly) }); err != nil {

@@ -72,15 +72,17 @@ func libraryKernels() (module, checks string) {
 
 func TestVectorLibraries(t *testing.T) {
 	module, checks := libraryKernels()
-	for _, library := range []struct{ name, flag, symbol string }{{"none", "-lm", "sincosf"}, {"LIBMVEC", "-lmvec", "vvv_sincosf"}, {"sleefgnuabi", "-lsleefgnuabi", "l8_modf"}} {
+	for _, library := range []struct{ name, flag, symbol, archs string }{
+		{"none", "-lm", "sincosf", oracle.X86.Triple + oracle.AArch64.Triple + oracle.ARM.Triple},
+		{"LIBMVEC", "-lmvec", "vvv_sincosf", oracle.X86.Triple}, // Debian 12 has none for AArch64
+		{"sleefgnuabi", "-lsleefgnuabi", "l8_modf", oracle.X86.Triple + oracle.AArch64.Triple},
+	} {
 		for _, m := range machines {
 			t.Run(library.name+"/"+m.cpu, func(t *testing.T) {
-				if t.Parallel(); m.platform != oracle.X86 || !m.choice().RunsHere() {
+				if t.Parallel(); !strings.Contains(library.archs, m.platform.Triple) || m.platform.IsNative() && !m.choice().RunsHere() {
 					t.Skipf("this machine cannot run %s with that library", m.cpu)
 				}
-				if _, err := oracle.Output("int main(void) {}", m.platform.GCC(t), "-xc", "-", "-o", os.DevNull, library.flag); err != nil {
-					oracle.Missing(t, "gcc cannot link with %s", library.flag)
-				}
+				needLibrary(t, m.platform, library.flag)
 				opts := compile.Optimized()
 				opts.Target = m.choice()
 				opts.Library, _ = veclib.Lookup(library.name)
@@ -88,10 +90,72 @@ func TestVectorLibraries(t *testing.T) {
 				if data, _ := os.ReadFile(object); !strings.Contains(string(data), library.symbol) {
 					t.Errorf("the code never calls %s", library.symbol)
 				}
-				if wrong := oracle.Run(t, "", m.platform.Link(t, Source(t, checks), object, library.flag)); wrong != "" {
+				if wrong := oracle.Run(t, "", m.platform.Command(t, m.platform.Link(t, Source(t, checks), object, library.flag))...); wrong != "" {
 					t.Errorf("wrong results from:\n%s", wrong)
 				}
 			})
 		}
+	}
+}
+
+// The loop's trip count is no multiple of any vector, and what follows its arrays must stay as it is.
+const scalableLoop = `define void @both(ptr noalias %in, ptr noalias %sines, ptr noalias %cosines, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%next, %loop]
+  %p = getelementptr inbounds float, ptr %in, i64 %i
+  %x = load float, ptr %p
+  %both = call {float, float} @llvm.sincos.f32(float %x)
+  %sine = extractvalue {float, float} %both, 0
+  %cosine = extractvalue {float, float} %both, 1
+  %s = getelementptr inbounds float, ptr %sines, i64 %i
+  store float %sine, ptr %s
+  %c = getelementptr inbounds float, ptr %cosines, i64 %i
+  store float %cosine, ptr %c
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop, !llvm.loop !0
+exit:
+  ret void
+}
+!0 = distinct !{!0, !1, !2}
+!1 = !{!"llvm.loop.vectorize.width", i32 4}
+!2 = !{!"llvm.loop.vectorize.scalable.enable", i1 true}
+`
+
+const scalableChecker = `#include <math.h>
+#include <stdio.h>
+void both(float *, float *, float *, long);
+int main(void) {
+  static float in[256], sines[256], cosines[256];
+  for (int i = 0; i < 256; i++) in[i] = 0.3 + i * 0.17;
+  both(in, sines, cosines, 131);
+  for (int i = 0; i < 256; i++)
+    if (!(fabs(sines[i] - (i < 131) * sin(in[i])) + fabs(cosines[i] - (i < 131) * cos(in[i])) < 1e-5)) printf("%d ", i);
+}
+`
+
+func TestScalableLibraryCalls(t *testing.T) {
+	opts := compile.Optimized()
+	opts.Target = machine{"neoverse-v2", oracle.AArch64}.choice()
+	opts.Library, _ = veclib.Lookup("sleefgnuabi")
+	object := Object(t, scalableLoop, opts)
+	if data, _ := os.ReadFile(object); !strings.Contains(string(data), "_ZGVsMxvl4l4_sincosf") {
+		t.Error("the code never calls the scalable function")
+	}
+	needLibrary(t, oracle.AArch64, "-lsleefgnuabi")
+	program := oracle.AArch64.Link(t, Source(t, scalableChecker), object, "-lsleefgnuabi")
+	for _, bytes := range []int{16, 32, 64, 256} {
+		if wrong := oracle.Run(t, "", withSVE(bytes).Command(t, program)...); wrong != "" {
+			t.Errorf("with vectors of %d bytes, these elements are wrong: %s", bytes, wrong)
+		}
+	}
+}
+
+func needLibrary(t *testing.T, p oracle.Platform, flag string) {
+	t.Helper()
+	if _, err := oracle.Output("int main(void) {}", p.GCC(t), "-xc", "-", "-o", os.DevNull, flag); err != nil {
+		oracle.Missing(t, "gcc for %s cannot link with %s", p.Triple, flag)
 	}
 }

@@ -41,7 +41,12 @@ func (e *Emitter) findSites() {
 	case f.IR.Personality == nil:
 		ir.Refuse(e.out.atom.Pos, "%q has a landing pad but no personality", f.IR.Name())
 	}
-	e.out.frame.personality, e.out.frame.table = e.mod.cell(f.IR.Personality), e.newTable(exceptionLabel, 0, exceptionSection)
+	e.out.frame.table = e.newTable(exceptionLabel, 0, exceptionSection)
+	if e.mod.file.MachO { // whose assembler makes the cell
+		e.out.frame.personality = e.mod.globals[f.IR.Personality.ID].symbol.Use()
+	} else {
+		e.out.frame.personality = e.mod.cell(f.IR.Personality)
+	}
 }
 
 // invokeOf returns the call that ends b, and its landing pad, if it has one.

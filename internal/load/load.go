@@ -74,6 +74,7 @@ func Load(file *object.File, linker mach.Linker, resolve Resolver) (*Image, erro
 		return nil, err
 	}
 	if err = l.fill(); err == nil {
+		flushCode(uintptr(l.base()), uintptr(l.base()+l.ends[codePart]))
 		err = protect(l.memory[:l.ends[codePart]], l.memory[l.ends[codePart]:l.ends[readOnlyPart]])
 	}
 	if err != nil {

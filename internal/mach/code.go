@@ -82,8 +82,10 @@ type ObjectInfo struct {
 	ReturnAddressPushed bool
 	// NoUnwinding says that the machine has no use for call frame information, and no exceptions.
 	NoUnwinding bool
-	Comment     string // starts a comment in assembly
-	Preamble    string // whole lines that start an assembly file
+	// MachO says that the target can spell its assembly for Darwin.
+	MachO    bool
+	Comment  string // starts a comment in assembly
+	Preamble string // whole lines that start an assembly file
 
 	Flags uint32 // of the ELF header
 	// StoreAddend, if set, says that relocations have no addend field. It puts one in the four bytes at the place.

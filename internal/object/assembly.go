@@ -32,6 +32,9 @@ type assemblyWriter struct {
 func (f *File) WriteAssembly(out *bufio.Writer) {
 	w := &assemblyWriter{f, out}
 	var d dialect = &gnuDialect{assemblyWriter: w}
+	if f.MachO {
+		d = &machODialect{assemblyWriter: w}
+	}
 	sections := f.gather()
 	w.printf("%s", f.Info.Preamble)
 	if f.SourceName != "" && !f.MachO {
@@ -107,6 +110,18 @@ func (w *assemblyWriter) label(s *Symbol) {
 	} else {
 		w.printf("\t.set\t%s, .%+d\n", spell(s.Name), int64(s.Offset))
 	}
+}
+
+// labelled writes an atom after its symbols.
+func (w *assemblyWriter) labelled(d dialect, a *Atom) {
+	w.align(a)
+	for _, s := range a.Symbols {
+		if s.isListed() {
+			d.declare(s)
+			w.label(s)
+		}
+	}
+	w.contents(a)
 }
 
 // contents writes an atom's code or data.
@@ -258,14 +273,7 @@ func (d *gnuDialect) declare(s *Symbol) {
 }
 
 func (d *gnuDialect) define(_ *Placed, a *Atom) {
-	d.align(a)
-	for _, s := range a.Symbols {
-		if s.isListed() {
-			d.declare(s)
-			d.label(s)
-		}
-	}
-	d.contents(a)
+	d.labelled(d, a)
 	for _, s := range a.Symbols {
 		switch name := spell(s.Name); {
 		case !s.isListed() || s.Type == elf.STT_NOTYPE:

@@ -1,8 +1,10 @@
 package oracle
 
 import (
+	"cmp"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 )
 
@@ -45,11 +47,7 @@ func (p Platform) GCC(t testing.TB) string {
 func (p Platform) Link(t testing.TB, args ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "program")
-	command := append([]string{p.GCC(t), "-o", program}, args...)
-	if !p.isHost() {
-		command = append(command, "-static")
-	}
-	Run(t, "", append(command, "-lm")...)
+	Run(t, "", slices.Concat([]string{p.GCC(t), "-o", program}, args, []string{"-lm"})...)
 	return program
 }
 
@@ -57,12 +55,8 @@ func (p Platform) Link(t testing.TB, args ...string) string {
 func (p Platform) Command(t testing.TB, program string, args ...string) []string {
 	t.Helper()
 	var command []string
-	switch {
-	case p.IsNative():
-	case p.cpu == "":
-		command = []string{Tool(t, p.qemu), "-cpu", "max"}
-	default:
-		command = []string{Tool(t, p.qemu), "-cpu", p.cpu}
+	if !p.IsNative() {
+		command = []string{Tool(t, p.qemu), "-L", "/usr/" + p.Triple, "-cpu", cmp.Or(p.cpu, "max")}
 	}
 	return append(append(command, program), args...)
 }

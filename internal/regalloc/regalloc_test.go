@@ -12,7 +12,9 @@ import (
 	"github.com/weft/weft/internal/target"
 )
 
-var choices = []target.Choice{{Arch: "x86-64", CPU: "x86-64"}, {Arch: "x86-64", CPU: "skylake-avx512"}}
+var choices = []target.Choice{
+	{Arch: "x86-64", CPU: "x86-64"}, {Arch: "x86-64", CPU: "skylake-avx512"}, {Arch: "aarch64", CPU: "neoverse-n1"}, {Arch: "aarch64", CPU: "neoverse-v2"},
+}
 
 func allocated(t *testing.T, choice target.Choice, seed uint64) *checker {
 	targets, err := choice.Resolve("")

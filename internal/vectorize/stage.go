@@ -207,7 +207,7 @@ func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once boo
 func (w *widener) stageBody(s stage, values []ir.Value, end ir.Value) (next, again ir.Value) {
 	p, n := w.p, len(w.p.carried)
 	step := w.lanes(p.index, s.parts)
-	w.i, w.active, w.steppers = values[0], ir.None, w.steppers[:0]
+	w.i, w.limit, w.active, w.steppers, w.gauge = values[0], end, ir.None, w.steppers[:0], gauge{}
 	switch s.kind {
 	case masked:
 		w.remaining = w.Apply(ir.Sub, end, w.i)
@@ -241,8 +241,11 @@ func (w *widener) stageBody(s stage, values []ir.Value, end ir.Value) (next, aga
 	}
 	// A fresh addition stands last, so that it is not an address's twin and can fuse with the branch.
 	next = w.New(ir.Inst{Op: ir.Add, Type: p.index, Pos: w.Pos}, values[0], step)
-	if w.Append(w.Block, next); s.kind == whole {
-		return next, w.Cmp(ir.NE, next, end)
+	switch w.Append(w.Block, next); {
+	case s.kind != whole:
+		return next, w.Cmp(ir.ULT, next, end)
+	case w.gauge.phi != ir.None && len(p.target.Info().IndexScales) == 0:
+		return next, w.Cmp(ir.NE, w.Arg(w.gauge.phi, 1), w.gauge.last)
 	}
-	return next, w.Cmp(ir.ULT, next, end)
+	return next, w.Cmp(ir.NE, next, end)
 }

@@ -35,7 +35,9 @@ type widener struct {
 	inside       ir.Block // the first block that repeats
 	start, i     ir.Value // the first iteration of the loop, and of this run of its body
 	parts, part  int
+	limit        ir.Value // the iteration at which the loop ends
 	steppers     []stepper
+	gauge        gauge
 	innerHeaders []ir.Block
 
 	// The part of the body that is being widened.
@@ -46,6 +48,9 @@ type widener struct {
 
 // stepper is a phi of the stage's loop, which follows the iteration.
 type stepper struct{ start, phi, step ir.Value }
+
+// gauge is a stepping pointer, and its value at the limit. It can end the loop, which may then need no counter.
+type gauge struct{ phi, last ir.Value }
 
 func (w *widener) place(v ir.Value) ir.Value {
 	if same := simplify.Fold(w.Func, v); same != ir.None {

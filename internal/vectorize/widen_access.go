@@ -31,6 +31,9 @@ func (w *widener) address(s *stream, offset int64) ir.Value {
 		base = w.advanced(base, w.i, step)
 	} else {
 		base = w.stepping(w.advanced(base, w.start, step), w.Apply(ir.Mul, step, w.lanes(t, w.parts)))
+		if s.constant && w.gauge.phi == ir.None {
+			w.gauge = gauge{base, w.advanced(w.outside(s.base), w.limit, step)}
+		}
 	}
 	if s.inner != nil {
 		base = w.advanced(base, w.scalar(s.inner.counter), w.outside(s.innerStep))

@@ -12,6 +12,8 @@ func (u Unit) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 	switch b.Op(v) {
 	case ir.PartialAdd:
 		return l.partialAdd(b.Args2(v))
+	case ir.Mul:
+		return l.multiplyLong(v)
 	case ir.Deinterleave:
 		return l.loadField(v)
 	case ir.Store:
@@ -35,6 +37,24 @@ func Narrowed(b *ir.Builder, x ir.Value, bits int) (ir.Value, ir.Op) {
 		return ir.None, ir.Invalid
 	}
 	return b.Cast(op, b.Type(x).WithBits(bits), b.Resolve(b.Arg(x, 0))), op
+}
+
+// multiplyLong spreads a narrow factor before it is extended, so that a widening multiplication can take it.
+func (l lowering) multiplyLong(v ir.Value) ir.Value {
+	t := l.Type(v)
+	x, y := l.Args2(v)
+	if l.Op(x) == ir.Splat {
+		x, y = y, x
+	}
+	extension := l.Op(x)
+	if l.Op(y) != ir.Splat || extension != ir.ZExt && extension != ir.SExt || t.ElemBits() < 16 || !isWhole(t) {
+		return ir.None
+	}
+	half := t.WithBits(t.ElemBits() / 2)
+	if factor, other := Narrowed(l.Builder, l.Arg(y, 0), half.ElemBits()); other == extension {
+		return l.Like(v, t, x, l.Cast(extension, t, l.Splat(half, factor)))
+	}
+	return ir.None
 }
 
 func (l lowering) partialAdd(sum, x ir.Value) ir.Value {

@@ -74,7 +74,7 @@ func (l lowering) cast(v ir.Value) ir.Value {
 			return l.Cast(op, t, l.Cast(op, t.WithBits(2*bits), x))
 		}
 	case ir.Trunc, ir.TruncSSat, ir.TruncUSat, ir.TruncSUSat:
-		if op == ir.Trunc && from.Bytes() > 16 && !l.HalfRegisters {
+		if op == ir.Trunc && from.Bytes() > 16 && !l.HalfRegisters && !l.isShiftedRight(x) {
 			return l.Cast(op, t, l.everyOther(x, 0))
 		} else if bits > 2*to && op == ir.TruncSUSat {
 			return l.Cast(ir.TruncUSat, t, l.Cast(op, t.WithBits(bits/2), x))
@@ -94,11 +94,24 @@ func (l lowering) cast(v ir.Value) ir.Value {
 			return l.Cast(ir.TruncSSat, t, l.Cast(op, from.AsInt(), x))
 		case op == ir.FPToUISat:
 			return l.Cast(ir.TruncUSat, t, l.Cast(op, from.AsInt(), x))
-		case to >= 32:
+		case to >= 32 || from.Bytes() > 16:
 			return l.Cast(ir.Trunc, t, l.Cast(op, from.AsInt(), x))
 		}
 	}
 	return ir.None
+}
+
+// isShiftedRight reports whether the parts of x are shifts that a narrowing instruction can do.
+func (l lowering) isShiftedRight(x ir.Value) bool {
+	bits := l.Type(x).ElemBits()
+	for l.Op(x) == ir.Concat {
+		x = l.Arg(x, 0)
+	}
+	if l.Op(x) != ir.LShr && l.Op(x) != ir.AShr {
+		return false
+	}
+	n, constant := l.Sint(l.Arg(x, 1))
+	return constant && int(n) <= bits/2
 }
 
 // everyOther returns the low (0) or the high (1) halves of the lanes of x.

@@ -142,7 +142,7 @@ func (m matcher) form(op Op, sources ...ir.Value) Form { return formOf(m.Func, o
 
 // extended returns what v doubles the lanes of, and how.
 func (m matcher) extended(v ir.Value) (ir.Value, ir.Op) {
-	if op := m.Op(v); (op == ir.ZExt || op == ir.SExt) && m.IsNear(v) {
+	if op := m.Op(v); (op == ir.ZExt || op == ir.SExt) && (m.IsNear(v) || m.Op(m.Arg(v, 0)) == ir.Splat) {
 		return m.Arg(v, 0), op
 	}
 	return ir.None, ir.Invalid
