@@ -9,11 +9,19 @@ import (
 // unknown returns a value that takes no code, and of which nothing is known.
 func unknown(b *ir.Builder, t ir.Type) ir.Value { return b.Make(ir.Opaque, t, b.Undef(t)) }
 
+// An operand is one of a source instruction's. The instructions that compute its several results share it.
+type operand struct {
+	pos   ir.Pos
+	index int
+	t     ir.Type
+}
+
 // pin gives each unused value a use, and makes undefined operands unknown.
 func pin(f *ir.Func) {
 	uses, b := f.CountUses(nil), ir.Builder{Func: f}
 	for b.Block = range ir.Block(len(f.Blocks)) {
 		var unused []ir.Value
+		unknowns := map[operand]ir.Value{}
 		for _, v := range f.Take(b.Block, nil) {
 			if op := f.Op(v); op != ir.Phi && op != ir.LandingPad {
 				for _, x := range unused {
@@ -24,8 +32,11 @@ func pin(f *ir.Func) {
 			b.Pos = f.At(v).Pos
 			for i, arg := range f.Args(v) {
 				if f.Op(arg) == ir.Undef && !meansUndefined(f, v) {
-					x := unknown(&b, f.Type(arg))
-					f.SetArg(v, i, x)
+					key := operand{b.Pos, i, f.Type(arg)}
+					if _, ok := unknowns[key]; !ok {
+						unknowns[key] = unknown(&b, key.t)
+					}
+					f.SetArg(v, i, unknowns[key])
 				}
 			}
 			f.Append(b.Block, v)

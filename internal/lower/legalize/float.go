@@ -47,6 +47,9 @@ func (l *Legalizer) expandFloat(v ir.Value) ir.Value {
 		return l.Apply(ir.FMul, x, l.Apply(ir.Opaque, l.real(t, 1)))
 	}
 	if isShortFloat(t) {
+		if in.Op == ir.Math && t.IsVector() {
+			return ir.None // no library has these lanes
+		}
 		return l.throughFloat(v)
 	}
 	switch in.Op {

@@ -273,6 +273,9 @@ func (l *Legalizer) findIdioms(b ir.Block) {
 
 func (l *Legalizer) refuse(v ir.Value) ir.Value {
 	_, t := l.worstShape(v)
+	if op := l.Op(v); t.IsScalable() && (op == ir.Math || op == ir.FRem) {
+		ir.Refuse(l.Pos, "%s on the scalable type %s needs a -vector-library that has it, since its lanes cannot be taken one by one", l.nameOf(v), t)
+	}
 	if t.IsScalable() {
 		ir.Refuse(l.Pos, "this target cannot do %s on the scalable type %s, whose lanes cannot be taken one by one", l.nameOf(v), t)
 	}
