@@ -21,7 +21,7 @@ import (
 // choices are the targets that every kind of input is tried on.
 var choices = []target.Choice{
 	{Triple: "x86_64-linux-gnu"}, {Triple: "x86_64-linux-gnu", CPU: "haswell"}, {Triple: "x86_64-linux-gnu", CPU: "icelake-server"},
-	{Triple: "aarch64-linux-gnu"}, {Triple: "aarch64-linux-gnu", CPU: "neoverse-v2"},
+	{Triple: "aarch64-linux-gnu"}, {Triple: "aarch64-linux-gnu", CPU: "neoverse-v2"}, {Triple: "armv7-linux-gnueabihf"},
 }
 
 func examples(t testing.TB) (sources []string) {

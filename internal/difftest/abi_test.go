@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/internal/target"
 )
 
-var platforms = []oracle.Platform{oracle.X86, oracle.AArch64}
+var platforms = []oracle.Platform{oracle.X86, oracle.AArch64, oracle.ARM}
 
 // cType is a C type, and the ways from a value of it to each of its numbers.
 type cType struct {

@@ -92,8 +92,12 @@ func objectOf(c Case, name string) ([]byte, error) {
 	defer func(old string) { g.Name = old }(g.Name)
 	g.Name = name
 	c.Options.Trace = &compile.Trace{Verify: true}
+	m, err := c.For(c.Options.Target.Layout(""))
+	if err != nil {
+		return nil, err
+	}
 	var out bytes.Buffer
-	err := compile.Write(&out, c.Module, compile.Object, c.Options)
+	err = compile.Write(&out, m, compile.Object, c.Options)
 	if bug, ok := errors.AsType[*compile.Bug](err); ok {
 		return nil, fmt.Errorf("%w\n%s", err, bug.Stack)
 	}

@@ -2,6 +2,7 @@ package difftest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/interp"
 	"github.com/weft/weft/internal/irgen"
+	"github.com/weft/weft/internal/oracle"
 )
 
 // loopsPerSeed weighs loops against other programs, since they have many more ways to go wrong.
@@ -18,6 +20,12 @@ const loopsPerSeed = 4
 func forced(seed uint64, opts compile.Options) compile.Options {
 	opts.Width, opts.Interleave = 2<<(seed%5), 1<<(seed%3)
 	return opts
+}
+
+// wideMachine picks a machine whose pointers are as wide as those of a generated program.
+func wideMachine(seed uint64) machine {
+	wide := slices.DeleteFunc(slices.Clone(machines), func(m machine) bool { return m.platform.Triple == oracle.ARM.Triple })
+	return wide[seed%uint64(len(wide))]
 }
 
 func TestRandomLoops(t *testing.T) {
@@ -38,7 +46,7 @@ func TestPassesKeepMeaning(t *testing.T) {
 			p = irgen.Generate(seed, irgen.Options{Control: true, Calls: true, Lanes: []int{0, 0, 0, 4}, Size: 40})
 		}
 		opts := compile.Optimized()
-		opts.Target = machines[seed%uint64(len(machines))].choice()
+		opts.Target = wideMachine(seed).choice()
 		if strings.Contains(notesOn(t, p, forced(seed, opts)), "exit that depends on data") {
 			opts.Passes &^= compile.VectorPasses // such a loop reads on to the end of a page, which only hardware allows
 		}
@@ -63,7 +71,7 @@ func TestRandomLoopsReachEveryCapability(t *testing.T) {
 	var notes strings.Builder
 	for seed := range uint64(200) {
 		opts := compile.Optimized()
-		opts.Target = machines[seed%uint64(len(machines))].choice()
+		opts.Target = wideMachine(seed).choice()
 		notes.WriteString(notesOn(t, irgen.GenerateLoop(seed), forced(seed, opts)))
 	}
 	for _, capability := range []string{

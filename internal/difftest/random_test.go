@@ -29,6 +29,7 @@ var machines = []machine{
 	{"skylake-avx512", oracle.X86}, {"icelake-server", oracle.X86},
 	{"cortex-a72", oracle.AArch64}, {"neoverse-n1", oracle.AArch64},
 	{"neoverse-v2", withSVE(16)}, {"neoverse-v1", withSVE(32)}, {"a64fx", withSVE(64)}, {"grace", withSVE(256)},
+	{"cortex-a9", oracle.ARM}, {"cortex-a15", oracle.ARM.Emulating("cortex-a15")},
 }
 
 func withSVE(bytes int) oracle.Platform {
@@ -70,9 +71,9 @@ func TestRandomPrograms(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onEachMachine(t, func(seed uint64, opts compile.Options) []Case {
 				kind := kind
-				if opts.Target.Triple != oracle.X86.Triple {
-					kind.Elems = slices.DeleteFunc(slices.Clone(kind.Elems), func(t ir.Type) bool { return t == ir.FP80 })
-				}
+				kind.Elems = slices.DeleteFunc(slices.Clone(kind.Elems), func(t ir.Type) bool {
+					return t == ir.FP80 && opts.Target.Triple != oracle.X86.Triple || t == ir.FP128 && opts.Target.Triple == oracle.ARM.Triple
+				})
 				p := irgen.Generate(seed, kind)
 				return []Case{{fmt.Sprint(seed, "-O2"), p, opts}, {fmt.Sprint(seed, "-O0"), p, compile.Options{Target: opts.Target}}}
 			})

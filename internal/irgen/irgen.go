@@ -77,6 +77,14 @@ type Result struct {
 // Text returns the module as LLVM IR.
 func (p *Program) Text() string { return string(text.Print(p.Module, nil)) }
 
+// For returns the module for a target. Where pointers are narrow, that is its text read anew.
+func (p *Program) For(layout ir.Layout) (*ir.Module, error) {
+	if layout.NarrowSpaces == 0 {
+		return p.Module, nil
+	}
+	return text.Parse("program", p.Text(), text.Options{Layout: func(string) ir.Layout { return layout }})
+}
+
 // Reference returns the interpreter's run of the program. Its second buffer is the output.
 func (p *Program) Reference() *interp.Outcome {
 	p.once.Do(func() {

@@ -127,7 +127,7 @@ func (c *Convention) Call(s *Selection, p Passer, call ir.Value) ([]Operand, *As
 		}
 	}
 	c.AssignParams(s.types(), sig, &cs.other)
-	if cs.other.StackBytes > 0 {
+	if cs.other.StackBytes > 0 || hasByVal(sig) {
 		area := frame.OutgoingArea(cs.other.StackBytes, cs.other.StackAlign)
 		for i, place := range cs.other.Places {
 			if place.Reg == NoReg {

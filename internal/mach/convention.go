@@ -48,7 +48,7 @@ type Bank struct {
 }
 
 // Place is where an argument or result travels: a register, or else an offset among the stack arguments.
-// The first words of a byval argument that straddles are in the last registers, and its Offset is that far below 0.
+// A byval argument that starts in a register has an Offset below 0, as if the last register lay just below the stack.
 type Place struct {
 	Reg    Reg
 	Offset int64
@@ -181,15 +181,17 @@ func (c *Convention) firstRun(a *Assignment, bank *Bank, n int, even bool) int {
 func (c *Convention) assignByVal(a *Assignment, types *ir.Types, slot *ir.Slot) {
 	size, align := byValShape(types, slot)
 	if bank := c.Straddles; bank != nil {
-		next := c.firstRun(a, bank, len(bank.Args), align > c.SlotBytes)
-		if a.take(bank.Args, 1); next >= 0 && a.StackBytes == 0 {
-			a.StackBytes = -int64(c.SlotBytes * (len(bank.Args) - next))
-			align = 1
+		words := int(ir.AlignUp(size, int64(c.SlotBytes))) / c.SlotBytes
+		next := c.firstRun(a, bank, words, align > c.SlotBytes)
+		if left := len(bank.Args) - next; next >= 0 && (words <= left || a.StackBytes == 0) {
+			a.take(bank.Args[next:next+min(words, left)], 1)
+			a.Places = append(a.Places, Place{Offset: -int64(c.SlotBytes * left)})
+			a.StackBytes += int64(c.SlotBytes * max(0, words-left))
+			return
 		}
+		a.take(bank.Args, 1)
 	}
-	if c.assignStack(a, 1, size, align, c.SlotBytes); a.StackBytes < 0 {
-		ir.Refuse(0, "a byval argument that fits in registers is not supported on this target")
-	}
+	c.assignStack(a, 1, size, align, c.SlotBytes)
 }
 
 func (c *Convention) assignValue(a *Assignment, t ir.Type, parts, align int, unnamed bool) {

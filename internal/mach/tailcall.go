@@ -10,7 +10,7 @@ import (
 func (c *Convention) TailCallOf(s *Selection, ret ir.Value) ir.Value {
 	call := s.callBefore()
 	switch {
-	case call == ir.None:
+	case call == ir.None || c.Straddles != nil && hasByVal(s.Signature(call)):
 		return ir.None
 	case s.At(call).Has(ir.MustTail):
 		return call

@@ -18,6 +18,7 @@ import (
 var choices = []target.Choice{
 	{Triple: "x86_64-linux-gnu"}, {Triple: "x86_64-linux-gnu", CPU: "sandybridge"}, {Triple: "x86_64-linux-gnu", CPU: "haswell"},
 	{Triple: "x86_64-linux-gnu", CPU: "skylake-avx512"}, {Triple: "aarch64-linux-gnu"}, {Triple: "aarch64-linux-gnu", CPU: "neoverse-v2"},
+	{Triple: "armv7-linux-gnueabihf"},
 }
 
 // mnemonics counts the instructions in some assembly.

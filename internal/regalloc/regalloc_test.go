@@ -14,6 +14,7 @@ import (
 
 var choices = []target.Choice{
 	{Arch: "x86-64", CPU: "x86-64"}, {Arch: "x86-64", CPU: "skylake-avx512"}, {Arch: "aarch64", CPU: "neoverse-n1"}, {Arch: "aarch64", CPU: "neoverse-v2"},
+	{Arch: "armv7", CPU: "cortex-a9"},
 }
 
 func allocated(t *testing.T, choice target.Choice, seed uint64) *checker {

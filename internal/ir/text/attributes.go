@@ -324,6 +324,8 @@ func (p *parser) convention() ir.Conv {
 		conv = ir.ConvKernel
 	case "aarch64_vector_pcs":
 		conv = ir.ConvVector
+	case "arm_aapcscc":
+		conv = ir.ConvSoft
 	default:
 		if p.kind == tokWord && isConvention(word) {
 			p.fail("the calling convention %s is not supported", excerpt(word))

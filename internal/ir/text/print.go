@@ -216,6 +216,8 @@ func (p *printer) convention(conv ir.Conv) string {
 		return "amdgpu_kernel"
 	case conv == ir.ConvKernel:
 		return "ptx_kernel"
+	case conv == ir.ConvSoft:
+		return "arm_aapcscc"
 	}
 	return when(conv == ir.ConvVector, "aarch64_vector_pcs")
 }

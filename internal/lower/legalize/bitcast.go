@@ -17,6 +17,8 @@ func (l *Legalizer) bitcast(t ir.Type, x ir.Value) ir.Value {
 		return l.Bitcast(t, l.Extract(x, 0))
 	case t.IsVector() && t.Lanes() == 1:
 		return l.Splat(t, l.Bitcast(t.Elem(), x))
+	case !t.IsVector() && !from.IsVector() && t.Bits() == 64 && l.holds(ir.Vector(2, ir.I32)):
+		return l.bitcastInWords(t, x)
 	case !t.IsVector() && !from.IsVector():
 		return l.bitcastInMemory(t, x)
 	case t.IsFloat() && !t.IsVector():
@@ -49,6 +51,18 @@ func (l *Legalizer) bitcastHalves(t ir.Type, x ir.Value) ir.Value {
 	}
 	low, high := l.halvesOf(x)
 	return l.joinHalves(l.Bitcast(half, low), l.Bitcast(half, high))
+}
+
+// bitcastInWords goes between a double and a pair of words. The steps are placed as they are, or they would merge.
+func (l *Legalizer) bitcastInWords(t ir.Type, x ir.Value) ir.Value {
+	words := ir.Vector(2, ir.I32)
+	recast := func(t ir.Type, x ir.Value) ir.Value { return l.merge(l.glue(ir.Bitcast, 0, t, x)) }
+	if t.IsInt() {
+		x = recast(words, x)
+		return l.joinHalves(l.merge(l.glue(ir.ExtractLane, 0, ir.I32, x, l.Int(ir.I32, 0))), l.merge(l.glue(ir.ExtractLane, 0, ir.I32, x, l.Int(ir.I32, 1))))
+	}
+	low, high := l.halvesOf(x)
+	return recast(t, l.InsertAt(l.InsertAt(l.Undef(words), low, 0), high, 1))
 }
 
 // bitcastInMemory serves where no register holds the bits of both types in one order.

@@ -1,8 +1,6 @@
 package legalize
 
-import (
-	"github.com/weft/weft/internal/ir"
-)
+import "github.com/weft/weft/internal/ir"
 
 // callPlan is what calls, parameters and returns share.
 type callPlan struct {
@@ -14,7 +12,7 @@ type callPlan struct {
 // splitInvoke is an Invoke whose results are put together in its normal successor.
 type splitInvoke struct {
 	call, area, whole ir.Value
-	result            ir.Slot
+	form              form
 }
 
 func (p *callPlan) reset() {
@@ -22,21 +20,27 @@ func (p *callPlan) reset() {
 	clear(p.invokes)
 }
 
-func formOf(slot *ir.Slot) form {
-	switch {
-	case slot.Attrs&ir.ZeroExt != 0:
-		return form{extension: ir.ZExt, inCall: true}
-	case slot.Attrs&ir.SignExt != 0:
-		return form{extension: ir.SExt, inCall: true}
+// isSoft reports whether floats and vectors travel as integers.
+func (l *Legalizer) isSoft(sig *ir.Signature) bool {
+	return sig.Conv == ir.ConvSoft || sig.Variadic && l.target.Info().SoftVariadics
+}
+
+func (l *Legalizer) formOf(sig *ir.Signature, slot *ir.Slot) form {
+	fm := form{inCall: true, soft: l.isSoft(sig)}
+	if slot.Attrs&ir.ZeroExt != 0 {
+		fm.extension = ir.ZExt
+	} else if slot.Attrs&ir.SignExt != 0 {
+		fm.extension = ir.SExt
 	}
-	return form{inCall: true}
+	return fm
 }
 
 // isLowered reports whether each slot is one held part. A pointer may stay one, and stands for its integer.
 func (l *Legalizer) isLowered(sig *ir.Signature) bool {
 	for _, slots := range [...][]ir.Slot{sig.Params, sig.Results} {
 		for i := range slots {
-			if t := slots[i].Type; t.IsVector() && (t.IsPtr() || formOf(&slots[i]).shapeOf(l, t) != held) || !t.IsPtr() && !l.holds(t) {
+			t := slots[i].Type
+			if t.IsVector() && (t.IsPtr() || (form{inCall: true}).shapeOf(l, t) != held) || !t.IsPtr() && !l.holds(t) || needsSoftening(t) && l.isSoft(sig) {
 				return false
 			}
 		}
@@ -45,9 +49,9 @@ func (l *Legalizer) isLowered(sig *ir.Signature) bool {
 }
 
 // appendParts appends the slots that a source slot becomes.
-func (l *Legalizer) appendParts(parts []ir.Slot, slot *ir.Slot) []ir.Slot {
+func (l *Legalizer) appendParts(parts []ir.Slot, slot *ir.Slot, fm form) []ir.Slot {
 	first := len(parts)
-	l.assemble(erased(slot.Type), formOf(slot), 0, func(t ir.Type, offset uint64) ir.Value {
+	l.assemble(erased(slot.Type), fm, 0, func(t ir.Type, offset uint64) ir.Value {
 		part := *slot
 		part.Type, part.Whole, part.Part, part.Offset = t, slot.Type, len(parts)-first, offset
 		parts = append(parts, part)
@@ -63,14 +67,14 @@ func (l *Legalizer) appendParts(parts []ir.Slot, slot *ir.Slot) []ir.Slot {
 func (l *Legalizer) lowerSignature(sig *ir.Signature) (lowered *ir.Signature, inMemory bool) {
 	lowered = &ir.Signature{Conv: sig.Conv, Attrs: sig.Attrs, Variadic: sig.Variadic}
 	for i := range sig.Results {
-		lowered.Results = l.appendParts(lowered.Results, &sig.Results[i])
+		lowered.Results = l.appendParts(lowered.Results, &sig.Results[i], l.formOf(sig, &sig.Results[i]))
 	}
 	if inMemory = !l.target.ReturnsInRegisters(lowered.Results); inMemory {
 		lowered.Results, lowered.Fixed = nil, 1
 		lowered.Params = append(lowered.Params, ir.Slot{Type: l.pointer, Attrs: ir.StructRet, Pointee: sig.Result()})
 	}
 	for i := range sig.Params {
-		if lowered.Params = l.appendParts(lowered.Params, &sig.Params[i]); i < sig.Fixed {
+		if lowered.Params = l.appendParts(lowered.Params, &sig.Params[i], l.formOf(sig, &sig.Params[i])); i < sig.Fixed {
 			lowered.Fixed = len(lowered.Params)
 		}
 	}
@@ -95,7 +99,7 @@ func (l *Legalizer) splitParams() {
 	}
 	for i, v := range params {
 		l.Pos = l.At(v).Pos
-		l.Replace(v, l.assemble(l.Type(v), formOf(&own.Params[i]), 0, func(t ir.Type, _ uint64) ir.Value { return l.NewParam(t) }))
+		l.Replace(v, l.assemble(l.Type(v), l.formOf(own, &own.Params[i]), 0, func(t ir.Type, _ uint64) ir.Value { return l.NewParam(t) }))
 	}
 }
 
@@ -105,7 +109,7 @@ func (l *Legalizer) splitReturn(v ir.Value) ir.Value {
 		l.Store(plan.resultArea, l.Arg(v, 0), 1)
 		l.SetArgs(v)
 	case plan.own != nil && len(plan.own.Results) > 0:
-		l.SetArgs(v, l.flatten(nil, l.Arg(v, 0), formOf(&plan.own.Results[0]))...)
+		l.SetArgs(v, l.flatten(nil, l.Arg(v, 0), l.formOf(plan.own, &plan.own.Results[0]))...)
 	}
 	return l.append(v)
 }
@@ -121,7 +125,7 @@ func (l *Legalizer) splitCall(v ir.Value) ir.Value {
 		in.Flags &^= ir.Tail | ir.KnownEffects | ir.ReadsMemory
 	}
 	for i, arg := range l.Args(v)[1:] {
-		args = l.flatten(args, arg, formOf(&source.Params[i]))
+		args = l.flatten(args, arg, l.formOf(source, &source.Params[i]))
 	}
 	t := in.Type
 	in.Type, in.Aux = sig.Result(), l.AddSignature(sig)
@@ -129,7 +133,7 @@ func (l *Legalizer) splitCall(v ir.Value) ir.Value {
 	if t == ir.Void {
 		return call
 	}
-	split := splitInvoke{call, area, l.glue(ir.Copy, 0, t, l.Undef(t)), source.Results[0]}
+	split := splitInvoke{call, area, l.glue(ir.Copy, 0, t, l.Undef(t)), l.formOf(source, &source.Results[0])}
 	if in.Op == ir.Call {
 		return l.receive(split)
 	}
@@ -151,7 +155,7 @@ func (l *Legalizer) receive(split splitInvoke) ir.Value {
 	if split.area != ir.None {
 		return l.Load(l.Type(split.whole), split.area, 1)
 	}
-	return l.results(l.Type(split.whole), formOf(&split.result), split.call)
+	return l.results(l.Type(split.whole), split.form, split.call)
 }
 
 // results returns the value of type t whose parts an instruction gives.
@@ -159,7 +163,7 @@ func (l *Legalizer) results(t ir.Type, fm form, from ir.Value) ir.Value {
 	parts := []ir.Value{from}
 	if l.Type(from) == ir.Tuple {
 		parts = parts[:0]
-		for i, slot := range l.appendParts(nil, &ir.Slot{Type: t}) {
+		for i, slot := range l.appendParts(nil, &ir.Slot{Type: t}, fm) {
 			parts = append(parts, l.append(l.New(ir.Inst{Op: ir.Result, Type: slot.Type, Pos: l.Pos, Aux: uint64(i)}, from)))
 		}
 	}

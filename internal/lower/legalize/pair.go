@@ -1,6 +1,10 @@
 package legalize
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
 
 // splitInteger does an operation on integers that are too wide, in their halves.
 func (l *Legalizer) splitInteger(v ir.Value) ir.Value {
@@ -8,8 +12,16 @@ func (l *Legalizer) splitInteger(v ir.Value) ir.Value {
 	switch in.Op {
 	case ir.Pair:
 		return l.glue(ir.Pair, 0, in.Type, args...)
-	case ir.Load, ir.Store:
-		return l.splitAccess(v)
+	case ir.Load, ir.Store, ir.CmpXchg:
+		if in.Access().Ordering != ir.NotAtomic && l.DataType(v) == ir.I64 {
+			return l.asDouble(v)
+		} else if in.Op != ir.CmpXchg {
+			return l.splitAccess(v)
+		}
+	case ir.Splat:
+		if l.holds(in.Type) {
+			return l.asDouble(v)
+		}
 	case ir.Bitcast:
 		return l.bitcast(in.Type, args[0])
 	case ir.Trunc:
@@ -38,9 +50,26 @@ func (l *Legalizer) splitInteger(v ir.Value) ir.Value {
 		if index := args[len(args)-1]; !l.holds(l.Type(index)) {
 			l.SetArg(v, len(args)-1, l.Cast(ir.Trunc, ir.I32, index))
 			return l.place(v)
+		} else if l.holds(l.Type(args[0])) {
+			return l.asDouble(v)
 		}
 	}
 	return l.expand(v)
+}
+
+// asDouble moves the bits of an i64 as a double, which a register of a 32-bit machine holds whole.
+func (l *Legalizer) asDouble(v ir.Value) ir.Value {
+	real := func(t ir.Type) ir.Type {
+		if t != ir.Void && t.ElemBits() == 64 {
+			return t.WithElem(ir.Double)
+		}
+		return t
+	}
+	t, args := l.Type(v), slices.Clone(l.Args(v))
+	for i, arg := range args {
+		args[i] = l.Bitcast(real(l.Type(arg)), arg)
+	}
+	return l.Bitcast(t, l.Like(v, real(t), args...))
 }
 
 // signOf returns all ones where x is negative, and else zero.

@@ -90,7 +90,10 @@ type form struct {
 	extension ir.Op // that promoted integers are known to have, or Invalid
 	maskBits  int   // of the lanes of a promoted mask, or 0 for the usual width
 	inCall    bool  // fixed masks travel as integer lanes, even where they are held
+	soft      bool  // floats and vectors travel as integers
 }
+
+func needsSoftening(t ir.Type) bool { return t.IsFloat() || t.IsVector() }
 
 func (fm form) shapeOf(l *Legalizer, t ir.Type) shape {
 	s := l.shapeOf(t)
@@ -136,6 +139,9 @@ func (l *Legalizer) assemble(t ir.Type, fm form, offset uint64, next func(t ir.T
 		low := l.assemble(half, fm, offset, next)
 		return l.glue(op, 0, t, low, l.assemble(half, fm, offset+uint64(half.Bytes()), next))
 	}
+	if fm.soft && needsSoftening(t) {
+		return l.Bitcast(t, l.assemble(ir.Int(t.Bits()), form{}, offset, next))
+	}
 	return next(t, offset)
 }
 
@@ -157,6 +163,9 @@ func (l *Legalizer) flatten(parts []ir.Value, x ir.Value, fm form) []ir.Value {
 	case halved, paired:
 		low, high := l.halvesOf(x)
 		return l.flatten(l.flatten(parts, low, fm), high, fm)
+	}
+	if fm.soft && needsSoftening(t) {
+		return l.flatten(parts, l.Bitcast(ir.Int(t.Bits()), x), form{})
 	}
 	return append(parts, l.withoutAddresses(x))
 }

@@ -56,7 +56,7 @@ func (t *Target) ReturnsInRegisters(results []ir.Slot) bool {
 
 // Enter emits the code that defines the parameters.
 func (t *Target) Enter(selection *mach.Selection) {
-	s := selector{selection, t}
+	s := t.selector(selection)
 	t.convention.Enter(selection, passer{s})
 	if area := s.Out.Frame.Unnamed; area.Kind != mach.NoRef {
 		for _, o := range t.convention.UnnamedRegisters(selection) {
@@ -89,7 +89,7 @@ func (p passer) CopyToSlot(_ *mach.Selection, slot mach.Ref, offset int64, from 
 	const reach = 1 << 11
 	for done := int64(0); done < size; {
 		if done > 0 && done%reach == 0 {
-			from = p.s.put(ADDI, 8, reach, p.s.word(), from.Use())
+			from = p.s.Put(ADDI, 8, reach, p.s.word(), from.Use())
 		}
 		t := ir.Vector(1<<ir.Log2(min(16, size-done)), ir.I8)
 		r := p.s.Temp(t)
@@ -123,7 +123,7 @@ func (s selector) selectReturn(v ir.Value) {
 		s.Transfer(mach.Inst{Op: B, Size: 8, Traits: mach.Returns}, call, operands, BR, x8+1)
 		return
 	}
-	s.emit(mach.Inst{Op: RET, Size: 8, Traits: mach.Returns}, c.Return(s.Selection, passer{s}, v)...)
+	s.Add(mach.Inst{Op: RET, Size: 8, Traits: mach.Returns}, c.Return(s.Selection, passer{s}, v)...)
 }
 
 // The fields of a va_list, of which Darwin has the first, and the sizes of the area for the argument registers.
@@ -138,7 +138,7 @@ func (s selector) selectVaStart(v ir.Value) {
 	frame, own, list := &s.Out.Frame, s.t.convention.Params(s.Selection), s.Reg(s.Arg(v, 0))
 	point := func(field int32, slot mach.Ref, disp int32) {
 		r := s.word()
-		s.emit(mach.Inst{Op: ADDRESS, Ref: slot, Disp: disp}, r.Def())
+		s.Add(mach.Inst{Op: ADDRESS, Ref: slot, Disp: disp}, r.Def())
 		s.store(address{base: list, disp: field}, ir.I64, r.Use())
 	}
 	if point(vaStack, s.IncomingSlot(ir.AlignUp(own.StackBytes, 8)), 0); s.t.darwin {

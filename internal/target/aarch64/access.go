@@ -22,7 +22,7 @@ func (s selector) addressOf(v ir.Value, size uint8) address {
 		return address{ref: s.slot(base), disp: int32(disp)}
 	case g != nil && g.IsDirect() && g.TLS == ir.NotThreadLocal && g.Align >= uint64(size) && disp >= 0 && disp%int64(size) == 0 && !s.InLoop() && s.Uses(base) <= 2:
 		a := address{base: s.word(), ref: mach.Ref{Kind: mach.GlobalRef, Index: uint32(g.ID)}, disp: int32(disp)}
-		s.emit(mach.Inst{Op: ADRP, Size: 8, Ref: a.ref, Disp: a.disp}, a.base.Def())
+		s.Add(mach.Inst{Op: ADRP, Size: 8, Ref: a.ref, Disp: a.disp}, a.base.Def())
 		return a
 	}
 	if start, index, scale := s.SplitIndex(v); disp == 0 && (scale == 1 || scale == int64(size) && size < 16) {
@@ -44,7 +44,7 @@ func (s selector) baseAt(pointer ir.Value) mach.Operand {
 func (s selector) access(in mach.Inst, data mach.Operand, a address) *mach.Inst {
 	operands := []mach.Operand{data, {VReg: a.base, Role: mach.Base}, {VReg: a.index, Role: mach.Index}}
 	in.Ref, in.Disp, in.Scale, in.Form = a.ref, a.disp, a.scale, a.kind<<kindShift
-	return s.emit(in, operands[:1+min(a.base, 1)+min(a.index, 1)]...)
+	return s.Add(in, operands[:1+min(a.base, 1)+min(a.index, 1)]...)
 }
 
 // transferOf returns the load and the store of a held type of fixed size.
@@ -70,7 +70,7 @@ const keepAlone = 1
 
 func (s selector) selectLoad(v ir.Value) {
 	if in := s.At(v); in.Access().Ordering > ir.Monotonic {
-		s.emit(mach.Inst{Op: LDAR, Size: laneSize(in.Type)}, s.Result(v).Def(), s.baseAt(s.Arg(v, 0)))
+		s.Add(mach.Inst{Op: LDAR, Size: laneSize(in.Type)}, s.Result(v).Def(), s.baseAt(s.Arg(v, 0)))
 	} else if load := s.load(s.Result(v), in.Type, s.Arg(v, 0)); in.Has(ir.Volatile) {
 		load.Cond = keepAlone
 	}
@@ -88,15 +88,15 @@ func (s selector) selectStore(v ir.Value) {
 	case t == ir.I1:
 		data = s.zeroExtended(x).Use()
 	case s.Folds(x, ir.ExtractLane) && !ordered && s.laneOf(x) == 0:
-		t, data = ir.Vector(t.Bytes(), ir.I8), s.use(s.Arg(x, 0))
+		t, data = ir.Vector(t.Bytes(), ir.I8), s.Use(s.Arg(x, 0))
 	case s.Folds(x, ir.ExtractLane) && !ordered && s.isBare(pointer):
-		s.emit(mach.Inst{Op: ST1, Size: laneSize(t), Imm: s.laneOf(x)}, s.use(s.Arg(x, 0)), s.baseAt(pointer))
+		s.Add(mach.Inst{Op: ST1, Size: laneSize(t), Imm: s.laneOf(x)}, s.Use(s.Arg(x, 0)), s.baseAt(pointer))
 		return
 	default:
-		data = s.use(x)
+		data = s.Use(x)
 	}
 	if s.At(v).Access().Ordering > ir.Monotonic {
-		s.emit(mach.Inst{Op: STLR, Size: laneSize(t)}, data, s.baseAt(pointer))
+		s.Add(mach.Inst{Op: STLR, Size: laneSize(t)}, data, s.baseAt(pointer))
 	} else if store := s.store(s.addressOf(pointer, uint8(t.Bytes())), t, data); s.At(v).Has(ir.Volatile) {
 		store.Cond = keepAlone
 	}
@@ -117,21 +117,21 @@ func (s selector) selectAtomic(v ir.Value) {
 	if s.Op(v) == ir.CmpXchg {
 		if in.Op = CMPXCHG; s.t.Has(lse) {
 			in.Op = CASAL
-			s.emit(in, old.Def(), s.use(x), s.use(s.Arg(v, 2)), base)
+			s.Add(in, old.Def(), s.Use(x), s.Use(s.Arg(v, 2)), base)
 		} else {
-			s.emit(in, old.Early(), s.widened(x, false).Use(), s.use(s.Arg(v, 2)), base)
+			s.Add(in, old.Early(), s.widened(x, false).Use(), s.Use(s.Arg(v, 2)), base)
 		}
 		return
 	}
 	update, operand := s.At(v).Access().Update, s.Reg(x)
 	switch update {
 	case ir.UpdateSub:
-		update, operand = ir.UpdateAdd, s.put(SUB, wordSize(s.Type(x)), 0, s.word(), zr.Use(), operand.Use())
+		update, operand = ir.UpdateAdd, s.Put(SUB, wordSize(s.Type(x)), 0, s.word(), zr.Use(), operand.Use())
 	case ir.UpdateAnd:
-		operand = s.put(ORN, wordSize(s.Type(x)), 0, s.word(), zr.Use(), operand.Use())
+		operand = s.Put(ORN, wordSize(s.Type(x)), 0, s.word(), zr.Use(), operand.Use())
 	}
 	in.Op = updates[update]
-	s.emit(in, operand.Use(), old.Def(), base)
+	s.Add(in, operand.Use(), old.Def(), base)
 }
 
 // slot returns the frame slot of an Alloca.
@@ -143,7 +143,7 @@ func (s selector) slot(alloca ir.Value) mach.Ref {
 }
 
 func (s selector) addressTo(dst mach.VReg, ref mach.Ref) mach.VReg {
-	s.emit(mach.Inst{Op: ADDRESS, Ref: ref}, dst.Def())
+	s.Add(mach.Inst{Op: ADDRESS, Ref: ref}, dst.Def())
 	return dst
 }
 
@@ -157,7 +157,7 @@ func (s selector) selectThreadLocal(v ir.Value) {
 	via := func(way uint8) mach.Ref { return mach.Ref{Kind: mach.GlobalRef, Via: way, Index: uint32(g.ID)} }
 	call := func(way uint8, dst mach.VReg) mach.VReg {
 		s.Out.Frame.HasCalls = true
-		s.emit(mach.Inst{Op: TLSADDRESS, Traits: mach.Calls, Ref: via(way), Clobbers: &aapcs.Clobbers}, dst.Def().In(x0))
+		s.Add(mach.Inst{Op: TLSADDRESS, Traits: mach.Calls, Ref: via(way), Clobbers: &aapcs.Clobbers}, dst.Def().In(x0))
 		return dst
 	}
 	offset := s.word()
@@ -165,11 +165,11 @@ func (s selector) selectThreadLocal(v ir.Value) {
 	case s.t.darwin:
 		call(viaTLV, dst)
 	case g.TLS == ir.LocalExec:
-		s.emit(mach.Inst{Op: ADDLOW, Size: 8, Ref: via(viaTPRelHigh)}, offset.Def(), s.put(THREAD, 8, 0, s.word()).Use())
-		s.emit(mach.Inst{Op: ADDLOW, Size: 8, Ref: via(viaTPRelLow)}, dst.Def(), offset.Use())
+		s.Add(mach.Inst{Op: ADDLOW, Size: 8, Ref: via(viaTPRelHigh)}, offset.Def(), s.Put(THREAD, 8, 0, s.word()).Use())
+		s.Add(mach.Inst{Op: ADDLOW, Size: 8, Ref: via(viaTPRelLow)}, dst.Def(), offset.Use())
 	case g.TLS == ir.InitialExec:
-		s.put(ADD, 8, 0, dst, s.addressTo(offset, via(viaGOTTPRel)).Use(), s.put(THREAD, 8, 0, s.word()).Use())
+		s.Put(ADD, 8, 0, dst, s.addressTo(offset, via(viaGOTTPRel)).Use(), s.Put(THREAD, 8, 0, s.word()).Use())
 	default:
-		s.put(ADD, 8, 0, dst, call(viaTLSDesc, offset).Use(), s.put(THREAD, 8, 0, s.word()).Use())
+		s.Put(ADD, 8, 0, dst, call(viaTLSDesc, offset).Use(), s.Put(THREAD, 8, 0, s.word()).Use())
 	}
 }

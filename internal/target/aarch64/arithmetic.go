@@ -47,7 +47,7 @@ func (s selector) last(forms adder, y ir.Value, shift int64) (mach.Inst, []mach.
 	if x, kind, ok := s.extensionOf(y); ok && in.Form == 0 && in.Imm <= 4 {
 		in.Op, in.Form, y = forms.extended, kind<<kindShift, x
 	}
-	return in, []mach.Operand{s.use(y)}
+	return in, []mach.Operand{s.Use(y)}
 }
 
 // isCompound reports whether the last operand of an instruction could do the work of v.
@@ -73,12 +73,12 @@ func (s selector) selectSum(v ir.Value) {
 	case shift == 0 && s.isProduct(y):
 		s.multiply(dst, y, s.source(x), op == ir.Sub)
 	case s.Op(x) == ir.Alloca && constant && op != ir.Sub && isImm12(n):
-		s.emit(mach.Inst{Op: ADDRESS, Ref: s.slot(x), Disp: int32(n)}, dst.Def())
+		s.Add(mach.Inst{Op: ADDRESS, Ref: s.slot(x), Disp: int32(n)}, dst.Def())
 	case s.IsZero(x) && op == ir.Sub:
-		s.put(SUB, wordSize(s.Type(v)), 0, dst, zr.Use(), s.use(y))
+		s.Put(SUB, wordSize(s.Type(v)), 0, dst, zr.Use(), s.Use(y))
 	default:
 		in, rest := s.last(forms, y, shift)
-		s.emit(in, append([]mach.Operand{dst.Def(), s.use(x)}, rest...)...)
+		s.Add(in, append([]mach.Operand{dst.Def(), s.Use(x)}, rest...)...)
 	}
 }
 
@@ -96,9 +96,9 @@ func (s selector) selectMultiply(v ir.Value) {
 	switch n, _ := s.Sint(s.Arg(v, 1)); {
 	case s.countsLanes(v):
 	case ir.IsPow2(n) && n > 1:
-		s.put(LSLI, size, int64(ir.Log2(n)), s.Result(v), s.use(x))
+		s.Put(LSLI, size, int64(ir.Log2(n)), s.Result(v), s.Use(x))
 	case ir.IsPow2(n - 1):
-		s.put(ADD, size, int64(ir.Log2(n-1)), s.Result(v), s.use(x), s.use(x))
+		s.Put(ADD, size, int64(ir.Log2(n-1)), s.Result(v), s.Use(x), s.Use(x))
 	default:
 		s.multiply(s.Result(v), v, zr.Use(), false)
 	}
@@ -120,7 +120,7 @@ func (s selector) multiply(dst mach.VReg, product ir.Value, addend mach.Operand,
 			op = [...]mach.Opcode{UMADDL, SMADDL}[kind/sxtw]
 		}
 	}
-	s.put(op, size, 0, dst, s.use(x), s.use(y), addend)
+	s.Put(op, size, 0, dst, s.Use(x), s.Use(y), addend)
 }
 
 var logicRows = [...]struct{ plain, inverted, immediate mach.Opcode }{ir.And: {AND, BIC, ANDI}, ir.Or: {ORR, ORN, ORRI}, ir.Xor: {EOR, EON, EORI}}
@@ -128,14 +128,15 @@ var logicRows = [...]struct{ plain, inverted, immediate mach.Opcode }{ir.And: {A
 func (s selector) selectLogic(v ir.Value) {
 	t, dst, rows := s.Type(v), s.Result(v), logicRows[s.Op(v)]
 	x, y := s.Args2(v)
-	size, first := wordSize(t), mach.Operand{}
+	size := wordSize(t)
+	var first mach.Operand
 	n, constant := s.Uint(y)
 	_, isBitmask := bitmask(n, size)
 	switch {
 	case s.Op(v) == ir.And && ir.IsPow2(n+1) && n > 0 && s.extractsField(dst, x, ir.Log2(n+1)):
 		return
 	case constant && isBitmask:
-		s.put(rows.immediate, size, int64(n), dst, s.use(x))
+		s.Put(rows.immediate, size, int64(n), dst, s.Use(x))
 		return
 	case s.Op(v) == ir.Xor && s.IsOnes(y) && isWord(t):
 		rows.plain, first, y = ORN, zr.Use(), x
@@ -143,7 +144,7 @@ func (s selector) selectLogic(v ir.Value) {
 		if s.Inverted(x) != ir.None || s.isCompound(x) && !s.isCompound(y) && s.Inverted(y) == ir.None {
 			x, y = y, x
 		}
-		if first = s.use(x); s.Inverted(y) != ir.None && isWord(t) {
+		if first = s.Use(x); s.Inverted(y) != ir.None && isWord(t) {
 			rows.plain, y = rows.inverted, s.Inverted(y)
 		}
 	}
@@ -151,7 +152,7 @@ func (s selector) selectLogic(v ir.Value) {
 	if from, n, ok := s.ConstantShift(y); ok {
 		in.Form, in.Imm, y = shiftKinds[s.Op(y)]<<kindShift, n, from
 	}
-	s.emit(in, dst.Def(), first, s.use(y))
+	s.Add(in, dst.Def(), first, s.Use(y))
 }
 
 // extractsField emits the low bits of v if v is a shift to the right, and reports whether it did.
@@ -164,7 +165,7 @@ func (s selector) extractsField(dst mach.VReg, v ir.Value, width int) bool {
 }
 
 func (s selector) field(op mach.Opcode, size uint8, dst mach.VReg, x ir.Value, low int64, width int) mach.VReg {
-	s.emit(mach.Inst{Op: op, Size: size, Imm: low, Scale: uint8(width)}, dst.Def(), s.use(x))
+	s.Add(mach.Inst{Op: op, Size: size, Imm: low, Scale: uint8(width)}, dst.Def(), s.Use(x))
 	return dst
 }
 
@@ -178,16 +179,16 @@ func (s selector) selectShift(v ir.Value) {
 	n := int64(count % uint64(t.Bits()))
 	switch narrow, kind, extends := s.extensionOf(x); {
 	case !constant && op == ir.Shl:
-		s.put(LSL, size, 0, dst, s.use(x), s.use(s.shiftCount(y, size)))
+		s.Put(LSL, size, 0, dst, s.Use(x), s.Use(s.shiftCount(y, size)))
 	case !constant:
-		s.put(forms.byRegister, size, 0, dst, s.widened(x, op == ir.AShr).Use(), s.use(s.shiftCount(y, size)))
+		s.Put(forms.byRegister, size, 0, dst, s.widened(x, op == ir.AShr).Use(), s.Use(s.shiftCount(y, size)))
 	case s.countsLanes(v):
 	case op == ir.Shl && extends && n > 0:
 		s.field([...]mach.Opcode{UBFIZ, SBFIZ}[kind/sxtb], size, dst, narrow, n, min(s.Type(narrow).Bits(), t.Bits()-int(n)))
 	case op != ir.Shl && !isWord(t):
 		s.field(forms.narrow, size, dst, x, n, t.Bits()-int(n))
 	default:
-		s.put(forms.byImmediate, size, n, dst, s.use(x))
+		s.Put(forms.byImmediate, size, n, dst, s.Use(x))
 	}
 }
 
@@ -216,14 +217,14 @@ func (s selector) selectFunnel(v ir.Value) {
 		} else if left {
 			n = 8*uint64(size) - n
 		}
-		s.put(EXTR, size, int64(n), s.Result(v), s.use(high), s.use(low))
+		s.Put(EXTR, size, int64(n), s.Result(v), s.Use(high), s.Use(low))
 		return
 	}
 	by := s.Reg(count)
 	if left {
-		by = s.put(SUB, size, 0, s.word(), zr.Use(), by.Use())
+		by = s.Put(SUB, size, 0, s.word(), zr.Use(), by.Use())
 	}
-	s.put(ROR, size, 0, s.Result(v), s.use(high), by.Use())
+	s.Put(ROR, size, 0, s.Result(v), s.Use(high), by.Use())
 }
 
 var plainRows = [...]mach.Opcode{ir.SMulHi: SMULH, ir.UMulHi: UMULH, ir.UDiv: UDIV, ir.SDiv: SDIV, ir.Ctlz: CLZ, ir.BitReverse: RBIT}
@@ -232,15 +233,15 @@ func (s selector) selectPlain(v ir.Value) {
 	size, dst, x := wordSize(s.Type(v)), s.Result(v), s.Arg(v, 0)
 	switch op := s.Op(v); op {
 	case ir.Cttz:
-		s.put(CLZ, size, 0, dst, s.put(RBIT, size, 0, s.word(), s.use(x)).Use())
+		s.Put(CLZ, size, 0, dst, s.Put(RBIT, size, 0, s.word(), s.Use(x)).Use())
 	case ir.BSwap:
-		s.put([...]mach.Opcode{REVW, REVX}[size/8], size, 0, dst, s.use(x))
+		s.Put([...]mach.Opcode{REVW, REVX}[size/8], size, 0, dst, s.Use(x))
 	case ir.Abs:
-		r := s.use(x)
-		s.emit(mach.Inst{Op: CMPI, Size: size}, r)
+		r := s.Use(x)
+		s.Add(mach.Inst{Op: CMPI, Size: size}, r)
 		s.choose(CSNEG, size, fixed.PL, dst, r, r)
 	default:
-		s.emitOn(mach.Inst{Op: plainRows[op], Size: size}, dst, s.Args(v)...)
+		s.AddOn(mach.Inst{Op: plainRows[op], Size: size}, dst, s.Args(v)...)
 	}
 }
 
@@ -257,9 +258,9 @@ func (s selector) zeroExtended(v ir.Value) mach.VReg {
 	case s.isZeroExtended(v):
 		return s.Reg(v)
 	case t == ir.I32:
-		return s.put(MOV, 4, 0, s.word(), s.use(v))
+		return s.Put(MOV, 4, 0, s.word(), s.Use(v))
 	default:
-		return s.put(ANDI, 4, int64(ir.LowBits(t.Bits())), s.word(), s.use(v))
+		return s.Put(ANDI, 4, int64(ir.LowBits(t.Bits())), s.word(), s.Use(v))
 	}
 }
 
@@ -272,7 +273,7 @@ func (s selector) signExtended(v ir.Value, size uint8) mach.VReg {
 	case s.FoldsLoad(v) && t != ir.I1 && s.isOnlyReader(v):
 		s.access(mach.Inst{Op: [...]mach.Opcode{LDRSW, LDRS}[size/8], Size: laneSize(t)}, dst.Def(), s.addressOf(s.Arg(v, 0), laneSize(t)))
 	case size == 8 && s.Folds(v, ir.ExtractLane):
-		s.put(SMOV, laneSize(t), s.laneOf(v), dst, s.use(s.Arg(v, 0)))
+		s.Put(SMOV, laneSize(t), s.laneOf(v), dst, s.Use(s.Arg(v, 0)))
 	default:
 		s.field(SBFX, size, dst, v, 0, t.Bits())
 	}

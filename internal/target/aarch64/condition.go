@@ -19,7 +19,7 @@ func (s selector) condition(v ir.Value) uint8 {
 	case s.Inverted(v) != ir.None:
 		return s.condition(s.Inverted(v)) ^ 1
 	}
-	s.emit(mach.Inst{Op: TSTI, Size: 4, Imm: 1}, s.use(v))
+	s.Add(mach.Inst{Op: TSTI, Size: 4, Imm: 1}, s.Use(v))
 	return fixed.NE
 }
 
@@ -35,16 +35,16 @@ func (s selector) compare(v ir.Value) uint8 {
 		return s.compareIntegers(in.Pred(), x, y)
 	case ir.FCmp:
 		if s.IsZero(y) {
-			s.emit(mach.Inst{Op: FCMPZ, Size: size}, s.use(x))
+			s.Add(mach.Inst{Op: FCMPZ, Size: size}, s.Use(x))
 		} else {
-			s.emit(mach.Inst{Op: FCMP, Size: size}, s.use(x), s.use(y))
+			s.Add(mach.Inst{Op: FCMP, Size: size}, s.Use(x), s.Use(y))
 		}
 		cond, _ := fixed.FloatCondition(in.Pred())
 		return cond
 	case ir.SAddOverflow, ir.UAddOverflow:
-		s.emit(mach.Inst{Op: CMN, Size: size}, s.use(x), s.use(y))
+		s.Add(mach.Inst{Op: CMN, Size: size}, s.Use(x), s.Use(y))
 	default:
-		s.emit(mach.Inst{Op: CMP, Size: size}, s.use(x), s.use(y))
+		s.Add(mach.Inst{Op: CMP, Size: size}, s.Use(x), s.Use(y))
 	}
 	return fixed.OverflowCondition(in.Op)
 }
@@ -62,17 +62,17 @@ func (s selector) compareIntegers(p ir.Pred, x, y ir.Value) uint8 {
 	case constant && n == 0 && p.IsEquality() && s.testsBits(x):
 	case isWord(t):
 		in, rest := s.last(weighing, y, 0)
-		s.emit(in, append([]mach.Operand{s.use(x)}, rest...)...)
+		s.Add(in, append([]mach.Operand{s.Use(x)}, rest...)...)
 	case constant && isImm12(int64(n)):
-		s.emit(mach.Inst{Op: CMPI, Size: 4, Imm: int64(n)}, s.widened(x, p.IsSigned()).Use())
+		s.Add(mach.Inst{Op: CMPI, Size: 4, Imm: int64(n)}, s.widened(x, p.IsSigned()).Use())
 	case constant && isImm12(-int64(n)):
-		s.emit(mach.Inst{Op: CMNI, Size: 4, Imm: -int64(n)}, s.widened(x, true).Use())
+		s.Add(mach.Inst{Op: CMNI, Size: 4, Imm: -int64(n)}, s.widened(x, true).Use())
 	default:
 		kind := uint16(ir.Log2(t.Bytes())) | uint16(bit(p.IsSigned(), 2))
 		if !p.IsSigned() && s.isZeroExtended(y) {
-			s.emit(mach.Inst{Op: CMP, Size: 4}, s.zeroExtended(x).Use(), s.use(y))
+			s.Add(mach.Inst{Op: CMP, Size: 4}, s.zeroExtended(x).Use(), s.Use(y))
 		} else {
-			s.emit(mach.Inst{Op: CMPE, Size: 4, Form: kind << kindShift}, s.widened(x, p.IsSigned()).Use(), s.use(y))
+			s.Add(mach.Inst{Op: CMPE, Size: 4, Form: kind << kindShift}, s.widened(x, p.IsSigned()).Use(), s.Use(y))
 		}
 	}
 	return fixed.IntCondition(p)
@@ -87,9 +87,9 @@ func (s selector) testsBits(v ir.Value) bool {
 	n, constant := s.Uint(y)
 	size := wordSize(s.Type(v))
 	if _, ok := bitmask(n, size); ok {
-		s.emit(mach.Inst{Op: TSTI, Size: size, Imm: int64(n)}, s.use(x))
+		s.Add(mach.Inst{Op: TSTI, Size: size, Imm: int64(n)}, s.Use(x))
 	} else if constant || isWord(s.Type(v)) {
-		s.emit(mach.Inst{Op: TST, Size: size}, s.use(x), s.use(y))
+		s.Add(mach.Inst{Op: TST, Size: size}, s.Use(x), s.Use(y))
 	} else {
 		return false
 	}
@@ -97,7 +97,7 @@ func (s selector) testsBits(v ir.Value) bool {
 }
 
 func (s selector) choose(op mach.Opcode, size, cond uint8, dst mach.VReg, then, otherwise mach.Operand) {
-	s.emit(mach.Inst{Op: op, Size: size, Cond: cond}, dst.Def(), then, otherwise)
+	s.Add(mach.Inst{Op: op, Size: size, Cond: cond}, dst.Def(), then, otherwise)
 }
 
 // altered returns the choice that makes v from another value in its last operand. None stands for zero.
@@ -120,7 +120,7 @@ func (s selector) selectChoice(v ir.Value) {
 	c, x, y := s.Args3(v)
 	size := wordSize(s.Type(v))
 	if s.Type(v).IsFloat() {
-		then, otherwise := s.use(x), s.use(y)
+		then, otherwise := s.Use(x), s.Use(y)
 		s.choose(FCSEL, size, s.condition(c), s.Result(v), then, otherwise)
 		return
 	}
@@ -140,12 +140,12 @@ func (s selector) selectBranch(c ir.Value) {
 	in, x := s.branchOnRegister(c)
 	if in.Traits = mach.Branches; x == ir.None {
 		in.Op, in.Size, in.Cond = BCOND, 8, s.condition(c)
-		s.emit(in)
+		s.Add(in)
 	} else if in.Op == CBZ || in.Op == CBNZ {
-		s.emit(in, s.widened(x, false).Use())
+		s.Add(in, s.widened(x, false).Use())
 	} else {
 		in.Size = 4 << (in.Imm / 32)
-		s.emit(in, s.use(x))
+		s.Add(in, s.Use(x))
 	}
 }
 

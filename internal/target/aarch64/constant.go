@@ -9,7 +9,7 @@ import (
 
 // Materialize emits code that puts a constant, or the address of an Alloca, in dst.
 func (t *Target) Materialize(selection *mach.Selection, dst mach.VReg, v ir.Value) {
-	s := selector{selection, t}
+	s := t.selector(selection)
 	switch in := s.At(v); {
 	case in.Op == ir.Alloca:
 		s.addressTo(dst, s.slot(v))
@@ -22,9 +22,9 @@ func (t *Target) Materialize(selection *mach.Selection, dst mach.VReg, v ir.Valu
 	case classOf(in.Type) == gpr:
 		s.moveImm(dst, int64(in.Aux))
 	case classOf(in.Type) == predicate:
-		s.put([...]mach.Opcode{PFALSE, PTRUE}[in.Aux], containerOf(in.Type), 0, dst)
+		s.Put([...]mach.Opcode{PFALSE, PTRUE}[in.Aux], containerOf(in.Type), 0, dst)
 	case classOf(in.Type) == scalable:
-		s.put(DUPIMM, laneSize(in.Type), ir.SignExtend(in.Aux, in.Type.ElemBits()), dst)
+		s.Put(DUPIMM, laneSize(in.Type), ir.SignExtend(in.Aux, in.Type.ElemBits()), dst)
 	default:
 		s.vectorConstant(dst, v)
 	}
@@ -33,7 +33,7 @@ func (t *Target) Materialize(selection *mach.Selection, dst mach.VReg, v ir.Valu
 // Shares reports whether a constant is worth keeping in a register between its uses.
 func (t *Target) Shares(*ir.Func, ir.Value) bool { return true }
 
-func (s selector) moveImm(dst mach.VReg, n int64) { s.put(MOVIMM, 8, n, dst) }
+func (s selector) moveImm(dst mach.VReg, n int64) { s.Put(MOVIMM, 8, n, dst) }
 
 // immediateSteps returns the instructions that build an integer.
 func immediateSteps(steps []mach.Inst, n uint64) []mach.Inst {
@@ -73,10 +73,10 @@ func (s selector) vectorConstant(dst mach.VReg, v ir.Value) {
 	code, isSmall := fixed.SmallFloatCode(s.At(v).Aux, 8)
 	switch {
 	case isSplat:
-		s.emit(mach.Inst{Op: splatRows[splat.Kind], Size: splat.Size, Form: full, Imm: splat.Imm, Scale: splat.Shift}, dst.Def())
+		s.Add(mach.Inst{Op: splatRows[splat.Kind], Size: splat.Size, Form: full, Imm: splat.Imm, Scale: splat.Shift}, dst.Def())
 	case isSmall && s.Op(v) == ir.Const && t.ElemBits() == 64:
-		s.emit(mach.Inst{Op: FMOVD, Size: 8, Form: full, Imm: int64(code)}, dst.Def())
+		s.Add(mach.Inst{Op: FMOVD, Size: 8, Form: full, Imm: int64(code)}, dst.Def())
 	default:
-		s.emit(mach.Inst{Op: LOADCONST, Size: uint8(len(data)), Ref: s.Out.Constant(data, len(data))}, dst.Def())
+		s.Add(mach.Inst{Op: LOADCONST, Size: uint8(len(data)), Ref: s.Out.Constant(data, len(data))}, dst.Def())
 	}
 }

@@ -53,7 +53,7 @@ func (t *Target) lowerScalar(b *ir.Builder, v ir.Value) ir.Value {
 	in, args := *b.At(v), b.Args(v)
 	switch ty := in.Type; {
 	case (in.Op == ir.URem || in.Op == ir.SRem) && isWord(ty):
-		return remainder(b, v)
+		return fixed.Remainder(b, v)
 	case in.Op == ir.CtPop && isWord(ty):
 		bytes := b.Bitcast(ir.Vector(8, ir.I8), b.Cast(ir.ZExt, ir.I64, args[0]))
 		return b.Cast(ir.ZExt, ty, b.Reduce(ir.Add, 0, b.Apply(ir.CtPop, bytes)))
@@ -69,11 +69,6 @@ func (t *Target) lowerScalar(b *ir.Builder, v ir.Value) ir.Value {
 		return t.lowerVaArg(b, ty, args[0])
 	}
 	return ir.None
-}
-
-func remainder(b *ir.Builder, v ir.Value) ir.Value {
-	x, y := b.Args2(v)
-	return b.Apply(ir.Sub, x, b.Apply(ir.Mul, b.Apply(b.Op(v)-ir.URem+ir.UDiv, x, y), y))
 }
 
 func (s selector) selectScalar(v ir.Value) {
@@ -109,9 +104,9 @@ func (s selector) selectScalar(v ir.Value) {
 	case ir.AtomicRMW, ir.CmpXchg:
 		s.selectAtomic(v)
 	case ir.VScale:
-		s.put(LSRI, 8, 1, s.Result(v), s.put(CNT, 8, 0, s.word()).Use())
+		s.Put(LSRI, 8, 1, s.Result(v), s.Put(CNT, 8, 0, s.word()).Use())
 	case ir.FPExt, ir.FPTrunc:
-		s.put(resizeRows[[2]ir.Type{in.Type, s.Type(s.Arg(v, 0))}], 4, 0, s.Result(v), s.use(s.Arg(v, 0)))
+		s.Put(resizeRows[[2]ir.Type{in.Type, s.Type(s.Arg(v, 0))}], 4, 0, s.Result(v), s.Use(s.Arg(v, 0)))
 	default:
 		if floatRows[in.Op] != 0 {
 			s.selectFloat(v)
@@ -129,9 +124,9 @@ func (s selector) selectBitcast(v ir.Value) {
 	case s.FoldsLoad(x):
 		s.load(s.Result(v), s.Type(v), s.Arg(x, 0))
 	case in:
-		s.put(FMOVIN, size, 0, s.Result(v), s.use(x))
+		s.Put(FMOVIN, size, 0, s.Result(v), s.Use(x))
 	default:
-		s.put(FMOVOUT, size, 0, s.Result(v), s.use(x))
+		s.Put(FMOVOUT, size, 0, s.Result(v), s.Use(x))
 	}
 }
 
@@ -148,17 +143,7 @@ func (s selector) selectFloat(v ir.Value) {
 	} else if in.Type.IsInt() {
 		inst.Size, inst.Form = laneSize(from), uint16(bit(in.Type == ir.I64, 0))
 	}
-	s.emitOn(inst, s.Result(v), args...)
-}
-
-// emitOn emits an instruction that reads some values from their registers.
-func (s selector) emitOn(in mach.Inst, dst mach.VReg, values ...ir.Value) *mach.Inst {
-	var space [6]mach.Operand
-	operands := append(space[:0], dst.Def())
-	for _, v := range values {
-		operands = append(operands, s.use(v))
-	}
-	return s.emit(in, operands...)
+	s.AddOn(inst, s.Result(v), args...)
 }
 
 // selectControl selects what concerns the flow of control and the stack.
@@ -169,9 +154,9 @@ func (s selector) selectControl(v ir.Value) {
 	case ir.JumpTable:
 		start, distance := s.addressTo(s.word(), s.NewTable(v)), s.word()
 		s.access(mach.Inst{Op: LDRS, Size: 4}, distance.Def(), address{base: start, index: s.zeroExtended(s.Arg(v, 0)), scale: 4, kind: uxtx})
-		s.emit(mach.Inst{Op: BR, Size: 8}, s.put(ADD, 8, 0, s.word(), start.Use(), distance.Use()).Use())
+		s.Add(mach.Inst{Op: BR, Size: 8}, s.Put(ADD, 8, 0, s.word(), start.Use(), distance.Use()).Use())
 	case ir.IndirectBr:
-		s.emit(mach.Inst{Op: BR, Size: 8}, s.use(s.Arg(v, 0)))
+		s.Add(mach.Inst{Op: BR, Size: 8}, s.Use(s.Arg(v, 0)))
 	case ir.BlockAddress:
 		s.addressTo(s.Result(v), mach.Ref{Kind: mach.BlockRef, Index: uint32(in.Aux)})
 	case ir.Call, ir.Invoke:
@@ -187,14 +172,14 @@ func (s selector) selectControl(v ir.Value) {
 	case ir.ThreadLocal:
 		s.selectThreadLocal(v)
 	case ir.Trap, ir.Unreachable:
-		s.emit(mach.Inst{Op: BRK, Size: 8, Imm: 1})
+		s.Add(mach.Inst{Op: BRK, Size: 8, Imm: 1})
 	case ir.DebugTrap:
-		s.emit(mach.Inst{Op: BRK, Size: 8, Imm: 0xF000})
+		s.Add(mach.Inst{Op: BRK, Size: 8, Imm: 0xF000})
 	case ir.Prefetch:
-		s.emit(mach.Inst{Op: PRFM, Size: 8}, s.baseAt(s.Arg(v, 0)))
+		s.Add(mach.Inst{Op: PRFM, Size: 8}, s.baseAt(s.Arg(v, 0)))
 	case ir.Fence:
 		if in.Access().Scope != ir.SingleThread {
-			s.emit(mach.Inst{Op: DMB, Size: 8})
+			s.Add(mach.Inst{Op: DMB, Size: 8})
 		}
 	case ir.Alloca:
 	default:
@@ -210,15 +195,15 @@ func (s selector) selectStack(v ir.Value) {
 	}
 	switch op {
 	case ir.FrameAddress:
-		s.put(ADDI, 8, 0, s.Result(v), fp.Use())
+		s.Put(ADDI, 8, 0, s.Result(v), fp.Use())
 	case ir.ReturnAddress:
-		s.emit(mach.Inst{Op: LDR, Size: 8, Disp: 8}, s.Result(v).Def(), mach.Operand{Reg: fp, Role: mach.Base})
+		s.Add(mach.Inst{Op: LDR, Size: 8, Disp: 8}, s.Result(v).Def(), mach.Operand{Reg: fp, Role: mach.Base})
 	case ir.StackSave:
-		s.put(ADDI, 8, 0, s.Result(v), sp.Use())
+		s.Put(ADDI, 8, 0, s.Result(v), sp.Use())
 	case ir.StackRestore:
-		s.emit(mach.Inst{Op: ADDI, Size: 8}, sp.Def(), s.use(s.Arg(v, 0)))
+		s.Add(mach.Inst{Op: ADDI, Size: 8}, sp.Def(), s.Use(s.Arg(v, 0)))
 	case ir.DynAlloca:
-		bottom := s.put(SUB, 8, 0, s.word(), s.put(ADDI, 8, 0, s.word(), sp.Use()).Use(), s.use(s.Arg(v, 0)))
-		s.put(GROWSTACK, 8, 0, s.Result(v), bottom.Use())
+		bottom := s.Put(SUB, 8, 0, s.word(), s.Put(ADDI, 8, 0, s.word(), sp.Use()).Use(), s.Use(s.Arg(v, 0)))
+		s.Put(GROWSTACK, 8, 0, s.Result(v), bottom.Use())
 	}
 }

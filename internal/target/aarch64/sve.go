@@ -91,7 +91,7 @@ func (s selector) selectScalable(v ir.Value) {
 	in, args := *s.At(v), s.Args(v)
 	t := in.Type
 	on := func(op mach.Opcode, size uint8, values ...ir.Value) {
-		s.emitOn(mach.Inst{Op: op, Size: size}, s.Result(v), values...)
+		s.AddOn(mach.Inst{Op: op, Size: size}, s.Result(v), values...)
 	}
 	switch in.Op {
 	case ir.Machine:
@@ -99,7 +99,7 @@ func (s selector) selectScalable(v ir.Value) {
 	case ir.Load, ir.MaskedLoad:
 		s.loadScalable(s.Result(v), v, ZLD1)
 	case ir.Store, ir.MaskedStore:
-		s.accessScalable(ZST1, s.use(args[1]), v)
+		s.accessScalable(ZST1, s.Use(args[1]), v)
 	case ir.Gather, ir.Scatter:
 		s.selectIndexed(v)
 	case ir.Bitcast, ir.Trunc:
@@ -124,13 +124,13 @@ func (s selector) selectScalable(v ir.Value) {
 	case ir.ReduceOrdered:
 		on(FADDA, laneSize(t), s.all(s.Type(args[1])), args[0], args[1])
 	case ir.FirstSet, ir.CountSet:
-		mask, all := s.Reg(args[0]), s.use(s.all(s.Type(args[0])))
+		mask, all := s.Reg(args[0]), s.Use(s.all(s.Type(args[0])))
 		if in.Op == ir.FirstSet {
-			mask = s.put(BRKB, 1, 0, s.TempIn(predicate), all, mask.Use())
+			mask = s.Put(BRKB, 1, 0, s.TempIn(predicate), all, mask.Use())
 		}
-		s.put(CNTP, containerOf(s.Type(args[0])), 0, s.Result(v), all, mask.Use())
+		s.Put(CNTP, containerOf(s.Type(args[0])), 0, s.Result(v), all, mask.Use())
 	case ir.LaneMask:
-		s.put(WHILELO, containerOf(t), 0, s.Result(v), s.zeroExtended(args[0]).Use(), s.zeroExtended(args[1]).Use())
+		s.Put(WHILELO, containerOf(t), 0, s.Result(v), s.zeroExtended(args[0]).Use(), s.zeroExtended(args[1]).Use())
 	default:
 		s.selectLanewise(v)
 	}
@@ -142,7 +142,7 @@ func (s selector) selectLanewise(v ir.Value) {
 	in, dst := mach.Inst{Size: laneSize(t)}, s.Result(v)
 	governed := func(op mach.Opcode, values ...ir.Value) {
 		in.Op = op
-		s.emitOn(in, dst, append([]ir.Value{s.all(t)}, values...)...)
+		s.AddOn(in, dst, append([]ir.Value{s.all(t)}, values...)...)
 	}
 	if op.Commutes() && len(args) == 2 && (s.Folds(x, ir.Mul) || t.IsBool() && s.Op(x) == ir.ICmp || s.Op(x) == ir.FCmp) {
 		x, y = y, x
@@ -162,10 +162,10 @@ func (s selector) selectLanewise(v ir.Value) {
 	case op == ir.Add && s.Folds(y, ir.Mul):
 		governed(ZMLA, x, s.Arg(y, 0), s.Arg(y, 1))
 	case shiftRows[op] != 0 && s.Op(y) == ir.Const && s.At(y).Aux-1 < uint64(t.ElemBits()-1):
-		s.put(shiftRows[op], in.Size, int64(s.At(y).Aux), dst, s.use(x))
+		s.Put(shiftRows[op], in.Size, int64(s.At(y).Aux), dst, s.Use(x))
 	case freeRows[op] != 0:
 		in.Op = freeRows[op]
-		s.emitOn(in, dst, x, y)
+		s.AddOn(in, dst, x, y)
 	default:
 		governed(governedRows[op], args...)
 	}
@@ -177,13 +177,13 @@ func (s selector) compareScalable(dst mach.VReg, mask, v ir.Value) {
 	if swapped {
 		x, y = y, x
 	}
-	s.emitOn(mach.Inst{Op: op, Size: laneSize(s.Type(x))}, dst, mask, x, y)
+	s.AddOn(mach.Inst{Op: op, Size: laneSize(s.Type(x))}, dst, mask, x, y)
 }
 
 // testMask returns the condition under which any lane is set.
 func (s selector) testMask(mask ir.Value) uint8 {
-	r := s.use(mask)
-	s.emit(mach.Inst{Op: PTEST, Size: 1}, r, r)
+	r := s.Use(mask)
+	s.Add(mach.Inst{Op: PTEST, Size: 1}, r, r)
 	return fixed.NE
 }
 
@@ -194,11 +194,11 @@ func (s selector) reduceScalable(v ir.Value) {
 	case t.IsBool():
 		s.choose(CSINC, 4, s.testMask(x)^1, s.Result(v), zr.Use(), zr.Use())
 	case t.IsFloat():
-		s.emitOn(in, s.Result(v), s.all(s.Type(x)), x)
+		s.AddOn(in, s.Result(v), s.all(s.Type(x)), x)
 	default:
 		folded := s.TempIn(vec64)
-		s.emitOn(in, folded, s.all(s.Type(x)), x)
-		s.put(FMOVOUT, wordSize(t), 0, s.Result(v), folded.Use())
+		s.AddOn(in, folded, s.all(s.Type(x)), x)
+		s.Put(FMOVOUT, wordSize(t), 0, s.Result(v), folded.Use())
 	}
 }
 
@@ -214,7 +214,7 @@ func (s selector) extendScalable(v ir.Value) {
 	case loads && s.Folds(x, s.Op(x)) && s.CanDelay(x):
 		s.loadScalable(s.Result(v), x, ZLD1S)
 	default:
-		s.emitOn(mach.Inst{Op: rows[ir.Log2(s.Type(x).Elem().Bytes())], Size: laneSize(t)}, s.Result(v), s.all(t), x)
+		s.AddOn(mach.Inst{Op: rows[ir.Log2(s.Type(x).Elem().Bytes())], Size: laneSize(t)}, s.Result(v), s.all(t), x)
 	}
 }
 
@@ -226,7 +226,7 @@ func (s selector) loadScalable(dst mach.VReg, load ir.Value, rows [2]mach.Opcode
 func (s selector) accessScalable(rows [2]mach.Opcode, data mach.Operand, v ir.Value) {
 	t, pointer := s.DataType(v), s.Arg(v, 0)
 	if t.IsBool() {
-		s.emit(mach.Inst{Op: [...]mach.Opcode{STRP, LDRP}[bit(data.IsDef(), 0)], Size: 2}, data, s.baseAt(pointer))
+		s.Add(mach.Inst{Op: [...]mach.Opcode{STRP, LDRP}[bit(data.IsDef(), 0)], Size: 2}, data, s.baseAt(pointer))
 		return
 	}
 	in, mask := mach.Inst{Op: rows[0], Size: laneSize(t), Cond: uint8(ir.Log2(int(containerOf(t))))}, s.all(t)
@@ -236,11 +236,11 @@ func (s selector) accessScalable(rows [2]mach.Opcode, data mach.Operand, v ir.Va
 	base, vectors := s.peelVectors(pointer, int64(t.Bytes()))
 	if start, index, scale := s.SplitIndex(pointer); vectors == 0 && scale == int64(in.Size) {
 		in.Op, in.Scale = rows[1], in.Size
-		s.emit(in, data, s.use(mask), s.baseAt(start), mach.Operand{VReg: s.Reg(index), Role: mach.Index})
+		s.Add(in, data, s.Use(mask), s.baseAt(start), mach.Operand{VReg: s.Reg(index), Role: mach.Index})
 		return
 	}
 	in.Disp = int32(vectors)
-	s.emit(in, data, s.use(mask), s.baseAt(base))
+	s.Add(in, data, s.Use(mask), s.baseAt(base))
 }
 
 // peelVectors takes off an address the whole vectors of some bytes that an access can add itself.
@@ -279,7 +279,7 @@ func (s selector) countsLanes(v ir.Value) bool {
 	lanes := s.timesVScale(v)
 	ok := lanes >= 2 && lanes <= 16 && ir.IsPow2(lanes)
 	if ok {
-		s.put(CNT, uint8(16/lanes), 0, s.Result(v))
+		s.Put(CNT, uint8(16/lanes), 0, s.Result(v))
 	}
 	return ok
 }
@@ -289,9 +289,9 @@ func (s selector) selectIndexed(v ir.Value) {
 	in := mach.Inst{Op: GATHER[containerOf(t)/8], Size: laneSize(t), Scale: s.At(v).Access().Scale}
 	base, index := s.baseAt(args[0]), mach.Operand{VReg: s.Reg(args[1]), Role: mach.Index}
 	if s.Op(v) == ir.Gather {
-		s.emit(in, s.Result(v).Def(), s.use(args[2]), base, index)
+		s.Add(in, s.Result(v).Def(), s.Use(args[2]), base, index)
 		return
 	}
 	in.Op = SCATTER[containerOf(t)/8]
-	s.emit(in, s.use(args[2]), s.use(args[3]), base, index)
+	s.Add(in, s.Use(args[2]), s.Use(args[3]), base, index)
 }

@@ -112,7 +112,7 @@ func (l scalableLowering) lowerHeld(v ir.Value) ir.Value {
 		}
 		return l.Select(l.firstLanes(t, l.Make(ir.CountSet, ir.I64, args[1])), packed, y)
 	case op == ir.URem || op == ir.SRem:
-		return remainder(l.Builder, v)
+		return fixed.Remainder(l.Builder, v)
 	case op == ir.UDiv || op == ir.SDiv:
 		wide, extension := t.WithBits(32), ir.ZExt+op-ir.UDiv
 		return l.Cast(ir.Trunc, t, l.Apply(op, l.Cast(extension, wide, x), l.Cast(extension, wide, y)))

@@ -124,39 +124,30 @@ func (t *Target) Lower(b *ir.Builder, v ir.Value) ir.Value {
 func (t *Target) Select(s *mach.Selection, v ir.Value) {
 	switch ty := mach.WorkType(s.Func, v); {
 	case ty.IsScalable():
-		selector{s, t}.selectScalable(v)
+		t.selector(s).selectScalable(v)
 	case ty.IsVector():
-		selector{s, t}.selectVector(v)
+		t.selector(s).selectVector(v)
 	default:
-		selector{s, t}.selectScalar(v)
+		t.selector(s).selectScalar(v)
 	}
 }
 
 // selector emits the code of one function.
 type selector struct {
-	*mach.Selection
+	fixed.Selector
 	t *Target
 }
 
-func (s selector) emit(in mach.Inst, operands ...mach.Operand) *mach.Inst {
-	return table.Complete(s.Emit(in, operands...))
+func (t *Target) selector(s *mach.Selection) selector {
+	return selector{fixed.Selector{Selection: s, Table: &table}, t}
 }
 
-// put emits an instruction with no more than a size and an immediate, and returns its result.
-func (s selector) put(op mach.Opcode, size uint8, imm int64, dst mach.VReg, sources ...mach.Operand) mach.VReg {
-	var space [6]mach.Operand
-	s.emit(mach.Inst{Op: op, Size: size, Imm: imm}, append(append(space[:0], dst.Def()), sources...)...)
-	return dst
-}
-
-func (s selector) use(v ir.Value) mach.Operand { return s.Reg(v).Use() }
-
-// source is use where the zero register may stand.
+// source is Use where the zero register may stand.
 func (s selector) source(v ir.Value) mach.Operand {
 	if s.IsZero(v) {
 		return zr.Use()
 	}
-	return s.use(v)
+	return s.Use(v)
 }
 
 func (s selector) word() mach.VReg { return s.TempIn(gpr) }

@@ -40,7 +40,7 @@ func (s selector) selectVector(v ir.Value) {
 	case op == neon.View || s.Op(v) == ir.Subvector && s.At(v).Aux == 0:
 		s.Alias(v, s.Reg(x))
 	case s.Op(v) == ir.Subvector:
-		s.emitOn(shaped(neonRows[neon.Ext], s.Type(x), int64(s.At(v).Aux)*int64(laneSize(t))), s.Result(v), x, x)
+		s.AddOn(shaped(neonRows[neon.Ext], s.Type(x), int64(s.At(v).Aux)*int64(laneSize(t))), s.Result(v), x, x)
 	case op.Fields() > 0:
 		s.selectFields(v, op)
 	default:
@@ -59,7 +59,7 @@ func (s selector) emitForm(dst mach.VReg, fm neon.Form) *mach.Inst {
 			}
 		}
 	}
-	return s.emitOn(in, dst, sources...)
+	return s.AddOn(in, dst, sources...)
 }
 
 // wholeOf returns a vector of 16 bytes whose upper half is v, or None.
@@ -83,11 +83,11 @@ func (s selector) selectConcat(v ir.Value) {
 	}
 	if op := s.Op(high); half == 8 && s.Folds(high, op) && op.IsCast() && op != ir.Bitcast {
 		if fm := s.t.unit.Match(s.Selection, high); fm.Op.Narrows() {
-			s.emit(mach.Inst{Op: neonRows[fm.Op], Size: laneSize(fm.Lanes), Form: full, Imm: fm.Imm}, s.Result(v).Over(2), s.use(fm.Sources()[0]), s.use(low))
+			s.Add(mach.Inst{Op: neonRows[fm.Op], Size: laneSize(fm.Lanes), Form: full, Imm: fm.Imm}, s.Result(v).Over(2), s.Use(fm.Sources()[0]), s.Use(low))
 			return
 		}
 	}
-	s.emitOn(shaped(neonRows[neon.Zip1], ir.Vector(2, ir.Int(8*half)), 0), s.Result(v), low, high)
+	s.AddOn(shaped(neonRows[neon.Zip1], ir.Vector(2, ir.Int(8*half)), 0), s.Result(v), low, high)
 }
 
 func (s selector) selectExtract(v ir.Value) {
@@ -96,11 +96,11 @@ func (s selector) selectExtract(v ir.Value) {
 	case float && lane == 0:
 		s.Alias(v, s.Reg(x))
 	case float:
-		s.put(DUPELEM, size, lane, s.Result(v), s.use(x))
+		s.Put(DUPELEM, size, lane, s.Result(v), s.Use(x))
 	case lane == 0 && size >= 4:
-		s.put(FMOVOUT, size, 0, s.Result(v), s.use(x))
+		s.Put(FMOVOUT, size, 0, s.Result(v), s.Use(x))
 	default:
-		s.put(UMOV, size, lane, s.Result(v), s.use(x))
+		s.Put(UMOV, size, lane, s.Result(v), s.Use(x))
 	}
 }
 
@@ -123,15 +123,15 @@ func (s selector) selectInsert(v ir.Value) {
 	case first && s.FoldsLoad(elem):
 		s.load(dst, ir.Vector(t.Elem().Bytes(), ir.I8), s.Arg(elem, 0))
 	case first && from == ir.None:
-		s.put(FMOVIN, wordSize(t.Elem()), 0, dst, s.use(elem))
+		s.Put(FMOVIN, wordSize(t.Elem()), 0, dst, s.Use(elem))
 	case first && at == 0:
 		s.Alias(v, s.Reg(from))
 	case s.FoldsLoad(elem):
-		s.emit(mach.Inst{Op: LD1, Size: laneSize(t), Imm: lane}, dst.Def(), s.use(x), s.baseAt(s.Arg(elem, 0)))
+		s.Add(mach.Inst{Op: LD1, Size: laneSize(t), Imm: lane}, dst.Def(), s.Use(x), s.baseAt(s.Arg(elem, 0)))
 	case from == ir.None:
-		s.put(INS, laneSize(t), lane, dst, s.use(x), s.source(elem))
+		s.Put(INS, laneSize(t), lane, dst, s.Use(x), s.source(elem))
 	default:
-		s.emitOn(shaped(neonRows[neon.InsLane], t, lane<<4|at), dst, x, from)
+		s.AddOn(shaped(neonRows[neon.InsLane], t, lane<<4|at), dst, x, from)
 	}
 }
 
@@ -139,11 +139,11 @@ func (s selector) selectSplat(v ir.Value) {
 	t, x := s.Type(v), s.Arg(v, 0)
 	switch from, at := s.laneSource(x); {
 	case s.FoldsLoad(x):
-		s.emit(shaped(LD1R, t, 0), s.Result(v).Def(), s.baseAt(s.Arg(x, 0)))
+		s.Add(shaped(LD1R, t, 0), s.Result(v).Def(), s.baseAt(s.Arg(x, 0)))
 	case from == ir.None:
-		s.emitOn(shaped(DUP, t, 0), s.Result(v), x)
+		s.AddOn(shaped(DUP, t, 0), s.Result(v), x)
 	default:
-		s.emitOn(shaped(neonRows[neon.DupLane], t, at), s.Result(v), from)
+		s.AddOn(shaped(neonRows[neon.DupLane], t, at), s.Result(v), from)
 	}
 }
 
@@ -153,9 +153,9 @@ func (s selector) selectFields(v ir.Value, op neon.Op) {
 	in.Traits = mach.Tuples
 	if op >= neon.St2 {
 		s.JoinInto(tuple, s.Args(v)[1:])
-		s.emit(in, tuple.Use(), s.baseAt(s.Arg(v, 0)))
+		s.Add(in, tuple.Use(), s.baseAt(s.Arg(v, 0)))
 		return
 	}
-	s.emit(in, tuple.Def(), s.baseAt(s.Arg(v, 0)))
+	s.Add(in, tuple.Def(), s.baseAt(s.Arg(v, 0)))
 	s.SplitResults(v, tuple, op.Fields(), s.Type(s.Arg(v, 1)))
 }

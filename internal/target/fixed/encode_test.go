@@ -21,7 +21,7 @@ func TestEncodingsAgreeWithLLVM(t *testing.T) {
 	for _, c := range []struct {
 		platform oracle.Platform
 		cpu      string
-	}{{oracle.AArch64, "neoverse-v2"}} {
+	}{{oracle.AArch64, "neoverse-v2"}, {oracle.ARM, "cortex-a15"}} {
 		targets, err := target.Choice{Triple: c.platform.Triple, CPU: c.cpu}.Resolve("")
 		if err != nil {
 			t.Fatal(err)
@@ -36,7 +36,7 @@ func TestEncodingsAgreeWithLLVM(t *testing.T) {
 				lines, ours = append(lines, string(machine.Format(nil, in, anonymous{}))), append(ours, code.Bytes)
 			}
 		}
-		for i, theirs := range oracle.Encodings(t, lines, "-triple="+c.platform.Triple, "-mcpu="+c.cpu) {
+		for i, theirs := range oracle.Encodings(t, lines, "-triple="+c.platform.Triple, "-mcpu="+c.cpu, "-mattr=+neon") {
 			if !bytes.Equal(theirs, ours[i]) {
 				t.Errorf("%q is encoded as %08x, and by LLVM as %08x", lines[i], binary.LittleEndian.Uint32(ours[i]), binary.LittleEndian.Uint32(theirs))
 			}

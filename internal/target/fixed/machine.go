@@ -57,6 +57,7 @@ type Sampler interface {
 	Samples() iter.Seq[*mach.Inst]
 	// Family returns the name of an instruction in the tables of timings.
 	Family(in *mach.Inst) string
+	IsTimed(in *mach.Inst) bool
 }
 
 // Samples yields instructions of every real row that the machine has.
@@ -64,6 +65,11 @@ func (m *Machine) Samples() iter.Seq[*mach.Inst] { return m.Table.Samples(m.Feat
 
 // Family returns the name of an instruction in the tables of timings.
 func (m *Machine) Family(in *mach.Inst) string { return m.Table.Row(in.Op).Family() }
+
+// IsTimed reports whether llvm-mca has figures for an instruction. It has none for atomic updates.
+func (m *Machine) IsTimed(in *mach.Inst) bool {
+	return !m.Table.Row(in.Op).Is(Untimed) && in.Traits != mach.Loads|mach.Stores
+}
 
 // Distance returns the field of a jump that counts words in some bits.
 func Distance(jump *mach.Inst, bytes int64, bits int) uint32 {

@@ -28,6 +28,7 @@ const (
 	ReadsFlags
 	Commutes // its tied source may trade places with the last
 	Pseudo   // the target expands it before it is printed or encoded
+	Untimed  // llvm-mca has no figures for it
 )
 
 // Shapes is a set of the sizes and lengths that a row takes. Bit 2*log2(Size) is without Full, and the next with it.

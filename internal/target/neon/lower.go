@@ -123,7 +123,9 @@ func (l lowering) everyOther(x ir.Value, half int) ir.Value {
 func (l lowering) compare(v ir.Value) ir.Value {
 	t, pred := l.Type(v), l.At(v).Pred()
 	x, y := l.Args2(v)
-	by := func(p ir.Pred) ir.Value { return l.CmpTo(t, p, x, y) }
+	by := func(p ir.Pred) ir.Value {
+		return l.Emit(ir.Inst{Op: l.Op(v), Sub: uint8(p), Type: t, Flags: l.At(v).Flags}, x, y)
+	}
 	switch {
 	case pred == ir.NE:
 		return l.Not(by(ir.EQ))

@@ -1,12 +1,16 @@
 // Command genmodels writes the timing tables of an Arm architecture into the folder models. It needs llvm-mca.
 //
 //	genmodels TRIPLE CPU...
+//
+// CPU=OTHER takes the timings of another CPU, for one that llvm-mca has none of.
 package main
 
 import (
+	"cmp"
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/weft/weft/internal/cpumodel/mca"
 	"github.com/weft/weft/internal/mach"
@@ -20,13 +24,14 @@ func (anonymous) AppendRef(out []byte, _ mach.Ref) []byte { return append(out, '
 
 func main() {
 	for _, cpu := range os.Args[2:] {
-		if err := generate(os.Args[1], cpu); err != nil {
+		cpu, other, _ := strings.Cut(cpu, "=")
+		if err := generate(os.Args[1], cpu, cmp.Or(other, cpu)); err != nil {
 			log.Fatalf("%s: %v", cpu, err)
 		}
 	}
 }
 
-func generate(triple, cpu string) error {
+func generate(triple, cpu, timed string) error {
 	targets, err := target.Choice{Triple: triple, CPU: cpu}.Resolve("")
 	if err != nil {
 		return err
@@ -34,12 +39,12 @@ func generate(triple, cpu string) error {
 	t := targets.Base.(fixed.Sampler)
 	var samples []mca.Sample
 	for in := range t.Samples() {
-		if in.Traits == mach.Loads|mach.Stores {
-			continue // llvm-mca has no figures for atomic updates
+		if !t.IsTimed(in) {
+			continue
 		}
 		samples = append(samples, mca.Sample{Family: t.Family(in), Variant: fixed.Variant(in), Text: string(t.Format(nil, in, anonymous{}))})
 	}
-	table, err := mca.Table(samples, "-mtriple="+triple, "-mcpu="+cpu)
+	table, err := mca.Table(samples, "-mtriple="+triple, "-mcpu="+timed, "-mattr=+neon")
 	if err != nil {
 		return err
 	}
