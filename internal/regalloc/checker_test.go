@@ -147,6 +147,9 @@ func (c *checker) noteCopy(in *mach.Inst) bool {
 			c.equate(ops[0].VReg, at, o.VReg, 0, c.size(o.VReg))
 			at += c.size(o.VReg)
 		}
+		for ; at < c.size(ops[0].VReg); at++ {
+			c.equate(ops[0].VReg, at, 0, 0, 1) // what the parts leave unfilled is undefined
+		}
 	case mach.Split:
 		for _, o := range ops[:len(ops)-1] {
 			c.equate(o.VReg, 0, ops[len(ops)-1].VReg, at, c.size(o.VReg))

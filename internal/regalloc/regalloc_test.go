@@ -22,8 +22,12 @@ func allocated(t *testing.T, choice target.Choice, seed uint64) *checker {
 	if err != nil {
 		t.Fatal(err)
 	}
+	m, err := irgen.Generate(seed, irgen.Options{Control: true, Calls: true, Lanes: []int{0, 0, 4}, Size: 25, Live: int(seed % 40)}).For(choice.Layout(""))
+	if err != nil {
+		t.Fatal(err)
+	}
 	var f ir.Func
-	f.CopyFrom(irgen.Generate(seed, irgen.Options{Control: true, Calls: true, Lanes: []int{0, 0, 4}, Size: 25, Live: int(seed % 40)}).Func)
+	f.CopyFrom(m.Lookup("f").Func)
 	code := new(mach.Func)
 	new(lower.Lowerer).Run(&f, targets.Base, lower.Options{Optimize: seed%3 != 0}, code)
 	c := watch(code)

@@ -189,6 +189,8 @@ func (l *Legalizer) funnelShift(op ir.Op, high, low, count ir.Value) ir.Value {
 		near, far, nearOp, farOp = low, high, ir.LShr, ir.Shl
 	}
 	switch {
+	case l.IsZero(n):
+		return near
 	case l.isNumber(n):
 		far = l.Apply(farOp, far, l.Apply(ir.Sub, l.Int(l.Type(n), bits), n))
 	case high == low && ir.IsPow2(bits):
