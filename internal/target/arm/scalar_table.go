@@ -85,7 +85,7 @@ var (
 	VPUSH, VPOP  = row("vpush <saved>", 0xED2D8B00, size4, stores|fixed.Untimed), row("vpop <saved>", 0xECBD8B00, size4, fixed.Loads|fixed.Untimed)
 	PLD, DMB     = row("pld <base>", 0xF5D0F000, size4, fixed.NoResult), row("dmb ish", 0xF57FF05B, size4, fixed.Loads|stores)
 
-	LDREXD, STREXD = exclusive("ldrexd r0, r1", 0xE1B00F9F), exclusive("strexd r0, r2, r3", 0xE1A00F92)
+	LDREXD, STREXD  = exclusive("ldrexd r0, r1", 0xE1B00F9F), exclusive("strexd r0, r2, r3", 0xE1A00F92)
 	exclusiveLoads  = [...]mach.Opcode{exclusive("ldrexb <Rd>", 0xE1D00F9F), exclusive("ldrexh <Rd>", 0xE1F00F9F), exclusive("ldrex <Rd>", 0xE1900F9F)}
 	exclusiveStores = [...]mach.Opcode{exclusive("strexb <Rd>, <Rm>", 0xE1C00F90), exclusive("strexh <Rd>, <Rm>", 0xE1E00F90), exclusive("strex <Rd>, <Rm>", 0xE1800F90)}
 )
@@ -109,11 +109,11 @@ var (
 
 // The operations on scalar floats.
 var (
-	VMOV, VMOVIF    = real("vmov", "<Fd>, <Fm>", 0xEEB00A40, 0), real("vmov<c>", "<Fd><=>, <Fm>", 0x0EB00A40, fixed.ReadsFlags)
-	VMOVIMM         = real("vmov", "<Fd>, <real>", 0xEEB00A00, 0)
-	VCMP, VCMPZ     = real("vcmp", "<Fd>, <Fm>", 0xEEB40A40, fixed.NoResult|fixed.SetsFlags), real("vcmp", "<Fd>, #0", 0xEEB50A40, fixed.NoResult|fixed.SetsFlags)
-	VMRS            = row("vmrs APSR_nzcv, fpscr", 0xEEF1FA10, size4, fixed.ReadsFlags|fixed.SetsFlags)
-	VMOVIN, VMOVOUT = plain("vmov <Sn>, <Rd>", 0xEE000A10), row("vmov <Rd>, <Sn>", 0xEE100A10, size4, 0)
+	VMOV, VMOVIF     = real("vmov", "<Fd>, <Fm>", 0xEEB00A40, 0), real("vmov<c>", "<Fd><=>, <Fm>", 0x0EB00A40, fixed.ReadsFlags)
+	VMOVIMM          = real("vmov", "<Fd>, <real>", 0xEEB00A00, 0)
+	VCMP, VCMPZ      = real("vcmp", "<Fd>, <Fm>", 0xEEB40A40, fixed.NoResult|fixed.SetsFlags), real("vcmp", "<Fd>, #0", 0xEEB50A40, fixed.NoResult|fixed.SetsFlags)
+	VMRS             = row("vmrs APSR_nzcv, fpscr", 0xEEF1FA10, size4, fixed.ReadsFlags|fixed.SetsFlags)
+	VMOVIN, VMOVOUT  = plain("vmov <Sn>, <Rd>", 0xEE000A10), row("vmov <Rd>, <Sn>", 0xEE100A10, size4, 0)
 	VMOVPAIR, VSPLIT = plain("vmov <Dm>, <Rd>, <Rn>", 0xEC400B10), plain("vmov <Rd>, <Rn>, <Dm>", 0xEC500B10)
 
 	// floatRows are sized by their float, or by the result where both are. An integer is in a single.
@@ -138,5 +138,5 @@ var (
 	MOVETUPLE = pseudo("movetuple") // of Imm units
 	GROWSTACK = pseudo("growstack") // down to an address; gives the start of the new room
 	CMPXCHG   = pseudo("cmpxchg")   // old, expected, new
-	ATOMIC64 = pseudo("atomic64") // old; then nothing to load, new to store, or expected and new to exchange
+	ATOMIC64  = pseudo("atomic64")  // old; then nothing to load, new to store, or expected and new to exchange
 )
