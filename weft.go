@@ -52,7 +52,7 @@ func Parse(name, source string, t Target) (*Module, error) {
 	choice := target.Choice{Triple: t.Triple, CPU: t.CPU, Attr: t.Features}
 	m, err := compile.Parse(name, source, compile.Options{Target: choice})
 	if err == nil {
-		_, err = choice.Resolve(m.Triple)
+		_, err = choice.ResolveFor(m)
 	}
 	if err != nil {
 		return nil, exported(err)

@@ -59,7 +59,7 @@ type pricedInstruction struct {
 
 // priceModule prices each defined function.
 func priceModule(m *ir.Module, opts compile.Options) (functions []pricedFunction, err error) {
-	targets, err := opts.Target.Resolve(m.Triple)
+	targets, err := opts.Target.ResolveFor(m)
 	if err != nil {
 		return nil, err
 	}

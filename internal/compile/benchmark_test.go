@@ -91,7 +91,7 @@ var shapes = []shape{
 	{"switch", func(line func(string, ...any), n int) {
 		line("switch i64 %%x, label %%end [")
 		for i := range n / 3 {
-			line("i64 %d, label %%case%d", i*(1+i/1000), i)
+			line("i64 %d, label %%case%d", i*(1+i*60/n), i) // from dense to sparse, in the same shares at every size
 		}
 		line("]")
 		for i := range n / 3 {

@@ -81,7 +81,7 @@ type job struct {
 }
 
 func newJob(m *ir.Module, opts Options) (*job, error) {
-	targets, err := opts.Target.Resolve(m.Triple)
+	targets, err := opts.Target.ResolveFor(m)
 	return &job{Options: opts, module: m, targets: targets}, err
 }
 

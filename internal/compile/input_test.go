@@ -63,7 +63,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		}
 		for name, variant := range map[string]string{
 			"CRLF": strings.ReplaceAll(source, "\n", "\r\n"), "byte-order mark": "\uFEFF" + source, "tabs": strings.ReplaceAll(source, "\n  ", "\n\t"),
-			"blank lines": strings.ReplaceAll(source, "\n", " \n\n"), "no last newline": strings.TrimSpace(source),
+			"CR": strings.ReplaceAll(source, "\n", "\r"), "blank lines": strings.ReplaceAll(source, "\n", " \n\n"), "no last newline": strings.TrimSpace(source),
 		} {
 			if got, err := translate(variant, compile.Object, optimizedFor(choices[0])); err != nil || !bytes.Equal(got, want) {
 				t.Errorf("%s changes the object, or gives the error %v", name, err)
@@ -97,6 +97,8 @@ func TestRefusals(t *testing.T) {
 	for want, source := range map[string]string{
 		"llvm-dis":   "BC\xC0\xDE\x35\x14\x00\x00",
 		"UTF-16":     "\xFF\xFEd\x00e\x00",
+		"of 32 bits": `target datalayout = "e-p:32:32"`,
+		`"é"`:        "@g = global é",
 		"4096":       "@g = global i8388607 0",
 		"2048":       "@g = global <1000000 x i8> zeroinitializer",
 		"256":        "@g = global " + strings.Repeat("[1 x ", deep) + "i8" + strings.Repeat("]", deep) + " zeroinitializer",

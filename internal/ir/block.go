@@ -42,7 +42,7 @@ type LoopHint struct {
 // NewBlock adds an empty block.
 func (f *Func) NewBlock() Block {
 	n := len(f.Blocks)
-	f.Blocks = slices.Grow(f.Blocks, 1)[:n+1]
+	f.Blocks = Extend(f.Blocks)
 	old := &f.Blocks[n]
 	*old = BlockData{Insts: old.Insts[:0], Succs: old.Succs[:0], Preds: old.Preds[:0]}
 	return Block(n)

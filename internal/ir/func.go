@@ -112,7 +112,8 @@ func (f *Func) NewParam(t Type) Value {
 func (f *Func) New(in Inst, args ...Value) Value {
 	in.Block, in.nargs = NoBlock, 0
 	f.setArgs(&in, args)
-	f.Insts = append(f.Insts, in)
+	f.Insts = Extend(f.Insts)
+	f.Insts[len(f.Insts)-1] = in
 	return Value(len(f.Insts) - 1)
 }
 
@@ -348,4 +349,13 @@ func (f *Func) DataType(v Value) Type {
 		return f.Type(f.Arg(v, 2))
 	}
 	return f.Type(f.Arg(v, 1))
+}
+
+// Extend lengthens s by one element, which keeps what it last held. It doubles a full slice,
+// where append would copy a large one five times over as it grows.
+func Extend[T any](s []T) []T {
+	if len(s) == cap(s) {
+		s = slices.Grow(s, len(s)+1)
+	}
+	return s[:len(s)+1]
 }

@@ -84,7 +84,7 @@ func (f *Func) Reset(source *ir.Func, target Target) {
 // NewBlock adds an empty block, which the caller puts in Order.
 func (f *Func) NewBlock() ir.Block {
 	n := len(f.Blocks)
-	f.Blocks = slices.Grow(f.Blocks, 1)[:n+1]
+	f.Blocks = ir.Extend(f.Blocks)
 	b := &f.Blocks[n]
 	*b = Block{Phis: b.Phis[:0], Insts: b.Insts[:0], Succs: b.Succs[:0], Preds: b.Preds[:0], Chances: b.Chances[:0], Loop: ir.NoBlock}
 	return ir.Block(n)

@@ -112,6 +112,18 @@ func (c Choice) Resolve(ofModule string) (*Set, error) {
 	return s, err
 }
 
+// ResolveFor returns the targets for a module, whose pointers must be as wide as theirs.
+func (c Choice) ResolveFor(m *ir.Module) (*Set, error) {
+	s, err := c.Resolve(m.Triple)
+	if err != nil {
+		return nil, err
+	}
+	if has, wants := m.Types.Layout.Ptr(0).Bits(), s.Base.Info().PointerBits; has != wants {
+		return nil, m.Source.Errorf(0, "the datalayout has pointers of %d bits, and %s of %d: generate the IR for that target", has, s.spec.Triple.Text, wants)
+	}
+	return s, nil
+}
+
 // For returns the target of a function.
 func (s *Set) For(h *ir.Header) mach.Target {
 	key := [3]string{h.CPU, h.Features, cmp.Or(s.hostCPU, h.TuneCPU)}

@@ -24,7 +24,7 @@ func Instruction(source *ir.Source, pos ir.Pos) string {
 	lexAt(source, pos, func(l *lexer) {
 		for depth, end := 0, l.start; l.kind != tokEOF; l.next() {
 			gap := l.src[end:l.start]
-			if depth == 0 && (l.kind == '}' || strings.Contains(gap, "\n") && !continues(l.src[end-1], l.text)) {
+			if depth == 0 && (l.kind == '}' || strings.ContainsAny(gap, "\r\n") && !continues(l.src[end-1], l.text)) {
 				return
 			}
 			switch l.kind {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weft/weft/internal/ir"
 )
@@ -140,7 +141,7 @@ func (l *lexer) skipComments() {
 }
 
 func (l *lexer) lineEnd(i int) int {
-	if n := strings.IndexByte(l.src[i:], '\n'); n >= 0 {
+	if n := strings.IndexAny(l.src[i:], "\r\n"); n >= 0 {
 		return i + n
 	}
 	return len(l.src)
@@ -177,7 +178,8 @@ func (l *lexer) scanOther(c byte, i int) int {
 // scanNumeral scans a number, or a word that does not start with a small letter.
 func (l *lexer) scanNumeral(c byte, i int) int {
 	if !nameBytes[c] && c != '+' {
-		l.fail("unexpected character %s", excerpt(l.src[i:i+1]))
+		_, size := utf8.DecodeRuneInString(l.src[i:])
+		l.fail("unexpected character %s", excerpt(l.src[i:i+size]))
 	}
 	signed := c == '-' || c == '+'
 	if signed {
