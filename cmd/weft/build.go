@@ -28,19 +28,25 @@ func buildCommand() *cli.Command {
 	}
 }
 
-var formByExtension = map[string]compile.Form{".o": compile.Object, ".s": compile.Assembly, ".ll": compile.IR}
+var formByExtension = map[string]compile.Form{".o": compile.Object, ".s": compile.Assembly, ".ptx": compile.Assembly, ".ll": compile.IR}
 
 func build(_ context.Context, c *cli.Command) error {
 	m, opts, err := readOnlyInput(c)
 	if err != nil {
 		return err
 	}
-	out := outputOf(c, ".o")
+	usual := compile.Extension(m, compile.Object, opts)
+	out := outputOf(c, usual)
 	form, known := formByExtension[filepath.Ext(out)]
-	if out == standard {
+	switch {
+	case out == standard:
 		form = compile.Assembly
-	} else if !known && out != os.DevNull {
-		return fmt.Errorf("the output %q must end in .o, .s or .ll", out)
+	case out == os.DevNull:
+		form = formByExtension[usual]
+	case !known:
+		return fmt.Errorf("the output %q must end in .o, .s, .ptx or .ll", out)
+	case filepath.Ext(out) == ".ptx" && usual != ".ptx":
+		return fmt.Errorf("the output %q is named as PTX, but the target is not nvptx64", out)
 	}
 	return write(c, out, m, form, opts)
 }

@@ -36,7 +36,7 @@ func llcCommand() *cli.Command {
 			case "obj":
 				return write(c, outputOf(c, ".o"), m, compile.Object, opts)
 			case "null":
-				return write(c, os.DevNull, m, compile.Object, opts)
+				return write(c, os.DevNull, m, formByExtension[compile.Extension(m, compile.Object, opts)], opts)
 			}
 			return write(c, outputOf(c, ".s"), m, compile.Assembly, opts)
 		},

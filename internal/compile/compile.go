@@ -141,6 +141,12 @@ func Write(out io.Writer, m *ir.Module, form Form, opts Options) error {
 	if err != nil {
 		return err
 	}
+	if _, encodes := j.targets.Base.(mach.Encoder); form == Object && !encodes {
+		return fmt.Errorf("objects are not supported for %s: name an output that ends in %s", j.targets.Base.Info().Spec.Triple.Text, Extension(m, form, opts))
+	}
+	if writer, ok := j.targets.Base.(mach.ModuleWriter); ok {
+		return j.writeText(out, writer)
+	}
 	file, err := j.object(form == Assembly)
 	if err != nil {
 		return err
@@ -153,6 +159,34 @@ func Write(out io.Writer, m *ir.Module, form Form, opts Options) error {
 		return err
 	}
 	return buffered.Flush()
+}
+
+// Extension returns how the name of a file of machine code or assembly ends. A GPU has only the latter.
+func Extension(m *ir.Module, form Form, opts Options) string {
+	if targets, err := opts.Target.ResolveFor(m); err == nil {
+		if writer, ok := targets.Base.(mach.ModuleWriter); ok {
+			return writer.Extension()
+		} else if _, encodes := targets.Base.(mach.Encoder); !encodes {
+			form = Assembly
+		}
+	}
+	return [...]string{Object: ".o", Assembly: ".s", IR: ".ll"}[form]
+}
+
+func (j *job) writeText(out io.Writer, writer mach.ModuleWriter) error {
+	funcs := make([][]byte, len(j.module.Globals))
+	err := j.each(func(w *worker) {
+		w.generate(func(code *mach.Func) { funcs[code.IR.Global.ID] = writer.AppendFunc(nil, code) })
+	})
+	if err != nil {
+		return err
+	}
+	var whole []byte
+	if err := Guard(j.module, func() { whole = writer.AppendModule(nil, j.module, funcs) }); err != nil {
+		return err
+	}
+	_, err = out.Write(whole)
+	return err
 }
 
 // Optimize returns what the passes on IR make of each defined function, by the ID of its global.
@@ -195,7 +229,7 @@ func Link(m *ir.Module, opts Options) (*object.File, mach.Target, error) {
 func (j *job) object(assembly bool) (file *object.File, err error) {
 	assembler := j.targets.Base.(mach.Assembler)
 	switch triple := assembler.Info().Spec.Triple; {
-	case triple.OS == mach.Linux:
+	case triple.OS == mach.Linux, assembler.Info().Lockstep:
 	case triple.OS != mach.Darwin || !assembler.Object().MachO:
 		return nil, fmt.Errorf("code for %s is not supported: weft writes ELF for Linux", triple.Text)
 	case !assembly:
@@ -205,7 +239,7 @@ func (j *job) object(assembly bool) (file *object.File, err error) {
 	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, assembly) }); err != nil {
 		return nil, err
 	}
-	if err := j.each(func(w *worker) { w.generate(out) }); err != nil {
+	if err := j.each(func(w *worker) { w.generate(func(code *mach.Func) { w.emitter.Emit(out, code) }) }); err != nil {
 		return nil, err
 	}
 	err = Guard(j.module, func() { file = out.Finish() })

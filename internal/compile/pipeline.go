@@ -124,11 +124,11 @@ const (
 	emitPass    = "emit"
 )
 
-func (w *worker) generate(out *emit.Module) {
+func (w *worker) generate(write func(*mach.Func)) {
 	start := w.Trace.start()
 	code := w.backend.Compile(&w.f, w.target, lower.Options{Optimize: w.Optimize, Library: w.Library})
 	w.Trace.finish(codegenPass, start, &w.f, false)
 	start = w.Trace.start()
-	w.emitter.Emit(out, code)
+	write(code)
 	w.Trace.finish(emitPass, start, &w.f, false)
 }

@@ -3,13 +3,15 @@ package estimate
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
 
 // chains follows dependences through registers, flags and memory, on a machine with unlimited units.
 type chains struct {
-	ready   [mach.MaxUnits]int // when each register's value arrives; that of the flags is at NoReg
-	written mach.RegSet
+	ready   []int // by key: when each register's value arrives; that of the flags is at NoReg
+	before  []int
+	written []bool // by key
 	cells   []cell
 	last    int
 }
@@ -21,9 +23,17 @@ type cell struct {
 }
 
 type place struct {
-	base mach.Reg
+	base int // its key
 	disp int32
 	ref  mach.Ref
+}
+
+// key numbers the physical registers, and after them the virtual ones of a target that keeps those.
+func key(o mach.Operand) int {
+	if o.Reg == mach.NoReg && o.VReg != 0 {
+		return mach.MaxUnits + int(o.VReg)
+	}
+	return int(o.Reg)
 }
 
 // maxCells bounds the search for a store that a load depends on.
@@ -31,11 +41,14 @@ const maxCells = 64
 
 // measure returns the latency of one run of the steps and, if they repeat, what each further run adds.
 func (c *chains) measure(steps []step, model *mach.Model, repeats bool) (latency, carried float64) {
-	*c = chains{cells: c.cells[:0]}
+	c.ready, c.written, c.cells, c.last = ir.Resize(c.ready, mach.MaxUnits), ir.Resize(c.written, mach.MaxUnits), c.cells[:0], 0
 	for _, s := range steps {
 		for _, o := range s.Operands {
+			if missing := key(o) + 1 - len(c.ready); missing > 0 && o.Role != mach.Literal {
+				c.ready, c.written = append(c.ready, make([]int, missing)...), append(c.written, make([]bool, missing)...)
+			}
 			if o.IsDef() {
-				c.written.Add(o.Reg)
+				c.written[key(o)] = true
 			}
 		}
 	}
@@ -46,11 +59,11 @@ func (c *chains) measure(steps []step, model *mach.Model, repeats bool) (latency
 	// A chain may pass through several registers before it closes, so the growth is taken over two runs.
 	// It is taken for each register, since a long chain that starts afresh would hide a short one that does not.
 	c.run(steps, model)
-	before := c.ready
+	c.before = append(c.before[:0], c.ready...)
 	c.run(steps, model)
 	c.run(steps, model)
 	for r, ready := range c.ready {
-		carried = max(carried, float64(ready-before[r])/2)
+		carried = max(carried, float64(ready-c.before[r])/2)
 	}
 	return latency, carried
 }
@@ -62,9 +75,9 @@ func (c *chains) run(steps []step, model *mach.Model) {
 		for _, o := range s.Operands {
 			switch o.Role {
 			case mach.Use:
-				operands = max(operands, c.ready[o.Reg])
+				operands = max(operands, c.ready[key(o)])
 			case mach.Base, mach.Index:
-				address = max(address, c.ready[o.Reg])
+				address = max(address, c.ready[key(o)])
 			}
 		}
 		if s.ReadsFlags {
@@ -76,7 +89,7 @@ func (c *chains) run(steps []step, model *mach.Model) {
 		}
 		for _, o := range s.Operands {
 			if o.IsDef() {
-				c.ready[o.Reg] = done
+				c.ready[key(o)] = done
 			}
 		}
 		if s.SetsFlags {
@@ -90,9 +103,9 @@ func (c *chains) run(steps []step, model *mach.Model) {
 func (c *chains) access(s *step, done int, model *mach.Model) int {
 	at := place{disp: s.Disp, ref: s.Ref}
 	if base := s.Operand(mach.Base); base != nil {
-		at.base = base.Reg
+		at.base = key(*base)
 	}
-	if s.Operand(mach.Index) != nil || c.written.Has(at.base) {
+	if s.Operand(mach.Index) != nil || c.written[at.base] {
 		return done
 	}
 	i := slices.IndexFunc(c.cells, func(stored cell) bool { return stored.place == at })

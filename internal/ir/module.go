@@ -161,6 +161,7 @@ type Ref struct {
 	Size     uint8 // bytes
 	Target   Address
 	Addend   int64
+	Generic  bool // it is cast to address space 0 from its target's
 	Relative bool
 	Base     Address
 }

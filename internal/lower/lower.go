@@ -26,11 +26,12 @@ type Lowerer struct {
 
 // Run rewrites f for the target and selects it into out. Blocks keep their numbers. It refuses with ir.Refuse.
 func (l *Lowerer) Run(f *ir.Func, t mach.Target, opts Options, out *mach.Func) {
+	if adapter, ok := t.(mach.Adapter); ok {
+		adapter.Adapt(f, opts.Optimize)
+	}
 	f.ErasePointers()
 	l.preparer.Run(f, t, opts.Optimize, opts.Library)
-	l.cfg.Compute(f)
-	l.loops.Compute(f, &l.cfg)
-	l.frequencies.Compute(f, &l.cfg, &l.loops)
+	l.analyze(f)
 
 	firstMade := ir.Value(len(f.Insts))
 	l.legalizer.Run(f, t, &l.cfg, opts)
@@ -38,11 +39,22 @@ func (l *Lowerer) Run(f *ir.Func, t mach.Target, opts Options, out *mach.Func) {
 	if opts.Optimize && l.cfg.HasLoops() {
 		l.hoist(f, firstMade)
 	}
+	if linearizer, ok := t.(mach.Linearizer); ok {
+		linearizer.Linearize(f)
+		l.analyze(f)
+		l.findHomes(f, opts.Optimize)
+	}
 
 	out.Reset(f, t)
 	l.copyBlocks(f, out)
 	l.selection.Optimize = opts.Optimize
 	l.selection.Run(out, l.hoistTo)
+}
+
+func (l *Lowerer) analyze(f *ir.Func) {
+	l.cfg.Compute(f)
+	l.loops.Compute(f, &l.cfg)
+	l.frequencies.Compute(f, &l.cfg, &l.loops)
 }
 
 func (l *Lowerer) copyBlocks(f *ir.Func, out *mach.Func) {

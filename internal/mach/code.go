@@ -47,7 +47,7 @@ type ModuleWriter interface {
 	Target
 	// Extension is that of its files, with the dot.
 	Extension() string
-	// AppendFunc appends the text of a function.
+	// AppendFunc appends the text of a function. Like AppendModule, it may refuse.
 	AppendFunc(out []byte, f *Func) []byte
 	// AppendModule appends the whole module, given the text of each function by its GlobalID.
 	AppendModule(out []byte, m *ir.Module, funcs [][]byte) []byte

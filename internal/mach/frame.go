@@ -24,6 +24,9 @@ type Frame struct {
 	Dynamic bool
 	// Realigned says that a slot needs more alignment than the stack has on entry.
 	Realigned bool
+	// SharedBytes is the memory of a kernel's workgroup, and Inputs the target's set of what its launch must provide.
+	SharedBytes int64
+	Inputs      uint32
 }
 
 // Slot is a piece of the frame.

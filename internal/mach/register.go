@@ -98,6 +98,7 @@ const (
 	EarlyDef             // shares a register with no Use, other than one that it is tied to; also for scratch registers
 	Base                 // a Use that is the base of the address
 	Index                // a Use that is the index of the address
+	Literal              // no register, but a constant whose code, which is the target's own, is in Reg
 )
 
 // Operand is a register operand. One with no VReg names the reserved register Reg, which the allocator ignores.

@@ -34,6 +34,8 @@ type Selection struct {
 	hoisted [][]VReg   // by block: the constants of the loops that it leads to
 	spare   []*Inst
 	calls   callState
+
+	linearizer Linearizer // the target, if it is one
 }
 
 type placedConst struct {
@@ -45,6 +47,7 @@ type placedConst struct {
 // computes its shared constants: a dominator outside its loops, or itself.
 func (s *Selection) Run(out *Func, hoistTo []ir.Block) {
 	s.Func, s.Out, s.hoistTo = out.IR, out, hoistTo
+	s.linearizer, _ = out.Target.(Linearizer)
 	n := len(s.Insts)
 	s.uses = s.CountUses(s.uses)
 	s.regs, s.epochs, s.done, s.slots = ir.Resize(s.regs, n), ir.Resize(s.epochs, n), ir.Resize(s.done, n), ir.Resize(s.slots, n)
@@ -237,7 +240,9 @@ func (s *Selection) Reg(v ir.Value) VReg {
 func (s *Selection) Result(v ir.Value) VReg {
 	if s.regs[v] == 0 {
 		var c Class
-		if t := s.Type(v); t != ir.Tuple {
+		if s.linearizer != nil {
+			c = s.linearizer.ClassOfValue(s.Func, v)
+		} else if t := s.Type(v); t != ir.Tuple {
 			c = s.Out.Target.ClassOf(t)
 		}
 		r := s.TempIn(c)

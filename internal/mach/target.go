@@ -36,7 +36,6 @@ type Target interface {
 	Info() *Info
 	Lowerer
 	Selector
-	Mover
 	// Finish lays out the frame, adds the prologue and the epilogues, resolves every SlotRef and expands
 	// what is left of the target's pseudo-instructions. The blocks are in their final order.
 	Finish(f *Func)
@@ -47,6 +46,20 @@ type Target interface {
 	Format(out []byte, in *Inst, names Namer) []byte
 	// Timing returns what an allocated instruction takes on the modelled CPU.
 	Timing(in *Inst) Timing
+}
+
+// Adapter is a Target that rewrites whole functions before they are lowered.
+type Adapter interface {
+	// Adapt sees f while its pointers still have types and address spaces.
+	Adapt(f *ir.Func, optimize bool)
+}
+
+// Linearizer is a Target whose threads are the lanes of one instruction stream.
+type Linearizer interface {
+	// Linearize turns the control flow of a thread into that of all lanes together. It takes and leaves legal IR.
+	Linearize(f *ir.Func)
+	// ClassOfValue stands in for ClassOf where an instruction's or a parameter's type does not decide.
+	ClassOfValue(f *ir.Func, v ir.Value) Class
 }
 
 // Info is what shared code knows of a target.
@@ -66,6 +79,15 @@ type Info struct {
 	LoopAlign, FuncAlign uint8
 	// PrefersUnsigned says that a promoted fptoui or uitofp stays unsigned even where the signed one would do.
 	PrefersUnsigned bool
+	// ConvertBits is the width to which narrower integers are promoted for a float conversion; 0 means 32.
+	ConvertBits int
+	// AtomicBits is the width of the narrowest CmpXchg, where that is more than a byte.
+	AtomicBits int
+	// Lockstep says that threads run side by side in the lanes of a GPU. A branch is then dear and cannot go through
+	// a table, and there is no run-time library.
+	Lockstep bool
+	// InlinesAll says that there are no calls, so only kernels are compiled.
+	InlinesAll bool
 	// VectorISAs are the letters of the vector function ABI whose variants it can call: on x86 b, c, d and e for
 	// SSE2, AVX, AVX2 and AVX-512, and on AArch64 n and s for NEON and SVE.
 	VectorISAs string
@@ -121,6 +143,7 @@ type Selector interface {
 }
 
 // Mover makes the instructions that the register allocator adds or changes. None may change condition flags.
+// A Target that is no Mover keeps its virtual registers, and its Finish sees the Copy instructions.
 type Mover interface {
 	// Move copies a register of class c. Two registers of several units may overlap.
 	Move(f *Func, c Class, to, from Reg) *Inst

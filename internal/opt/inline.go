@@ -17,6 +17,10 @@ const (
 
 // Inline puts the bodies of small callees in place of their calls.
 func (o *Optimizer) Inline() {
+	if o.target.Info().InlinesAll && o.Sig.Conv == ir.ConvKernel {
+		o.InlineAll()
+		return
+	}
 	if o.Sig.Attrs&(ir.OptNone|ir.OptSize) != 0 {
 		return
 	}

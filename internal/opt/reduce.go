@@ -19,6 +19,9 @@ type walker struct {
 
 // ReduceStrength gives an address that takes arithmetic in each iteration of an innermost loop a pointer that steps.
 func (o *Optimizer) ReduceStrength() {
+	if o.target.Info().Lockstep { // a GPU scales an index in one instruction, and each further counter costs it threads
+		return
+	}
 	o.analyze()
 	changed := false
 	for i := range o.loops.All {

@@ -30,6 +30,9 @@ func (o *Optimizer) UnrollFully(most uint64) bool {
 // UnrollLoops puts a loop of several iterations at once ahead of each small counted loop. That loop stays, to run
 // the last iterations, so nothing after it changes.
 func (o *Optimizer) UnrollLoops() {
+	if o.target.Info().Lockstep { // its lanes would take turns in the two loops
+		return
+	}
 	o.eachSmallLoop(func(loop *analysis.Loop, count scev.Count, size int) bool {
 		copies := min(unrolledCopies, unrolledSize/size)
 		ok := copies > 1 && o.scev.MaxBackedges() >= 2*unrolledCopies

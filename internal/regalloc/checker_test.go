@@ -43,6 +43,7 @@ type transfer struct {
 
 type checker struct {
 	mach.Target
+	mach.Mover
 	f         *mach.Func
 	original  map[*mach.Inst][]mach.Operand
 	phis      [][]mach.Phi
@@ -62,24 +63,24 @@ func (c *checker) record(in *mach.Inst, t transfer) *mach.Inst {
 }
 
 func (c *checker) Move(f *mach.Func, class mach.Class, to, from mach.Reg) *mach.Inst {
-	return c.record(c.Target.Move(f, class, to, from), transfer{to, from, c.units(class), false})
+	return c.record(c.Mover.Move(f, class, to, from), transfer{to, from, c.units(class), false})
 }
 
 func (c *checker) Swap(f *mach.Func, class mach.Class, a, b mach.Reg) *mach.Inst {
-	return c.record(c.Target.Swap(f, class, a, b), transfer{a, b, c.units(class), true})
+	return c.record(c.Mover.Swap(f, class, a, b), transfer{a, b, c.units(class), true})
 }
 
 func (c *checker) Spill(f *mach.Func, class mach.Class, slot mach.Ref, from mach.Reg) *mach.Inst {
-	return c.record(c.Target.Spill(f, class, slot, from), transfer{from: from, units: c.units(class)})
+	return c.record(c.Mover.Spill(f, class, slot, from), transfer{from: from, units: c.units(class)})
 }
 
 func (c *checker) Reload(f *mach.Func, class mach.Class, to mach.Reg, slot mach.Ref) *mach.Inst {
-	return c.record(c.Target.Reload(f, class, to, slot), transfer{to: to, units: c.units(class)})
+	return c.record(c.Mover.Reload(f, class, to, slot), transfer{to: to, units: c.units(class)})
 }
 
 func (c *checker) FoldLoad(f *mach.Func, in *mach.Inst, i int, from mach.Ref, size int) bool {
 	value := in.Operands[i].VReg
-	done := c.Target.FoldLoad(f, in, i, from, size)
+	done := c.Mover.FoldLoad(f, in, i, from, size)
 	if done && from.Kind == mach.SlotRef {
 		c.folded[in] = value
 	}
@@ -93,7 +94,7 @@ func rematKey(in *mach.Inst) string {
 // watch notes f as it is before allocation.
 func watch(f *mach.Func) *checker {
 	c := &checker{
-		Target: f.Target, f: f, original: map[*mach.Inst][]mach.Operand{}, same: map[token]token{}, remats: map[string]mach.VReg{},
+		Target: f.Target, Mover: f.Target.(mach.Mover), f: f, original: map[*mach.Inst][]mach.Operand{}, same: map[token]token{}, remats: map[string]mach.VReg{},
 		undefined: map[mach.VReg]bool{0: true}, transfers: map[*mach.Inst]transfer{}, folded: map[*mach.Inst]mach.VReg{},
 		arriving: map[ir.Block][]mach.Operand{},
 	}

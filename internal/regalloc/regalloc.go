@@ -28,7 +28,7 @@ import (
 // Allocator holds the memory that allocation needs, for use on one function after another.
 type Allocator struct {
 	f      *mach.Func
-	target mach.Target
+	target mach.Mover
 	file   registerFile
 	values []value     // by VReg
 	blocks []blockInfo // by ir.Block
@@ -123,8 +123,14 @@ type blockInfo struct {
 type span struct{ from, to int32 }
 
 // Run allocates f, whose Order is a reverse postorder. It adds the blocks of the edges that it splits to Order.
+// A target with virtual registers only loses its phis.
 func (a *Allocator) Run(f *mach.Func) {
-	a.f, a.target = f, f.Target
+	mover, allocates := f.Target.(mach.Mover)
+	if !allocates {
+		removePhis(f)
+		return
+	}
+	a.f, a.target = f, mover
 	a.file.describe(&f.Target.Info().Registers, &f.Frame.Reserved)
 	a.values, a.blocks = ir.Resize(a.values, len(f.VRegs)), ir.Resize(a.blocks, len(f.Blocks))
 	a.stamp = 0

@@ -13,11 +13,12 @@ import (
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/aarch64"
 	"github.com/weft/weft/internal/target/arm"
+	"github.com/weft/weft/internal/target/nvptx"
 	"github.com/weft/weft/internal/target/x86"
 )
 
 // Arches lists the architectures.
-var Arches = []mach.Arch{x86.Arch{}, aarch64.Arch{}, arm.Arch{}}
+var Arches = []mach.Arch{x86.Arch{}, aarch64.Arch{}, arm.Arch{}, nvptx.Arch{}}
 
 // HostTriple returns the triple of this machine.
 func HostTriple() string {
@@ -115,6 +116,13 @@ func (c Choice) Resolve(ofModule string) (*Set, error) {
 // ResolveFor returns the targets for a module, whose pointers must be as wide as theirs.
 func (c Choice) ResolveFor(m *ir.Module) (*Set, error) {
 	s, err := c.Resolve(m.Triple)
+	if err == nil && c.CPU == "" && s.Base.Info().Lockstep {
+		// A GPU's module is for one processor, which its functions name.
+		if i := slices.IndexFunc(m.Globals, func(g *ir.Global) bool { return g.Func != nil && g.Func.CPU != "" }); i >= 0 {
+			c.CPU = m.Globals[i].Func.CPU
+			s, err = c.Resolve(m.Triple)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

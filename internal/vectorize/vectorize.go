@@ -114,6 +114,10 @@ func (z *Vectorizer) findUsers() {
 }
 
 func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
+	if z.target.Info().Lockstep {
+		report.Reason = "the lanes of a GPU are its threads"
+		return
+	}
 	p, stop := z.plan(loop)
 	if stop == nil && len(p.inners) > 0 && !slices.ContainsFunc(p.inners, z.isPoor) {
 		stop = &obstacle{reason: "its inner loops are the better ones to vectorize"}

@@ -183,6 +183,7 @@ func (p *parser) evaluateCast(pos ir.Pos, v ir.Value) (c linkValue, ok bool) {
 	case ir.SExt:
 		return c, !c.symbolic
 	case ir.AddrSpaceCast:
+		c.Generic = c.symbolic && p.f.Type(v).AddrSpace() == 0
 		return c, from == to
 	case ir.Trunc, ir.Bitcast:
 		return c, true

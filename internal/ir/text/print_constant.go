@@ -227,6 +227,9 @@ func bytesAt(chunks []ir.Chunk, offset, size uint64) []byte {
 
 func (p *printer) reference(t ir.Type, ref ir.Ref) string {
 	from, text := p.m.Ptr(p.m.Globals[ref.Target.Global].AddrSpace), p.address(ref.Target, ref.Addend)
+	if generic := p.m.Ptr(0); ref.Generic && from != generic {
+		from, text = generic, fmt.Sprintf("addrspacecast (%s %s to %s)", from, text, generic)
+	}
 	if ref.Relative {
 		base := p.m.Ptr(p.m.Globals[ref.Base.Global].AddrSpace)
 		text = fmt.Sprintf("sub (%[1]s ptrtoint (%[2]s %[3]s to %[1]s), %[1]s ptrtoint (%[4]s %[5]s to %[1]s))",

@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/weft/weft/internal/analysis"
@@ -111,10 +112,12 @@ func (l *Legalizer) hasCast(op ir.Op, t, from ir.Type) bool {
 	return l.holds(t) && l.holds(from) && l.target.Selects(l.Func, l.glue(op, 0, t, l.Undef(from)))
 }
 
+func (l *Legalizer) convertBits() int { return cmp.Or(l.target.Info().ConvertBits, 32) }
+
 // convertWider converts a float to a wider integer than t. A result in range is extended, which spares a mask.
 // An unsigned conversion stays one where the target has it, or prefers it.
 func (l *Legalizer) convertWider(op ir.Op, t ir.Type, x ir.Value) ir.Value {
-	wide, known := t.WithBits(max(32, ir.CeilPow2(t.ElemBits()+1))), ir.NSW
+	wide, known := t.WithBits(max(l.convertBits(), ir.CeilPow2(t.ElemBits()+1))), ir.NSW
 	if op == ir.FPToUI {
 		if known = ir.NUW; !l.target.Info().PrefersUnsigned && !l.hasCast(op, wide, l.Type(x)) {
 			op = ir.FPToSI
@@ -130,7 +133,7 @@ func (l *Legalizer) floatToInt(v ir.Value) ir.Value {
 	switch {
 	case isShortFloat(from):
 		return l.Cast(op, t, l.Cast(ir.FPExt, from.WithElem(ir.Float), x))
-	case bits < 32, op == ir.FPToUI && bits == 32 && !t.IsVector() && l.hasCast(ir.FPToSI, ir.I64, from):
+	case bits < l.convertBits(), op == ir.FPToUI && bits == 32 && !t.IsVector() && l.hasCast(ir.FPToSI, ir.I64, from):
 		return l.convertWider(op, t, x)
 	case op == ir.FPToUI && l.hasCast(ir.FPToSI, t, from):
 		limit := l.real(from, math.Ldexp(1, bits-1))
@@ -152,8 +155,8 @@ func (l *Legalizer) intToFloat(v ir.Value) ir.Value {
 		return l.Cast(ir.FPTrunc, t, l.Cast(op, t.WithElem(ir.Double), l.sticky(x)))
 	case isShortFloat(t): // an integer that a float cannot hold is beyond any half
 		return l.Cast(ir.FPTrunc, t, l.Cast(op, t.WithElem(ir.Float), x))
-	case bits < 32:
-		if x = l.Cast(extension, from.WithBits(32), x); !l.target.Info().PrefersUnsigned {
+	case bits < l.convertBits():
+		if x = l.Cast(extension, from.WithBits(l.convertBits()), x); !l.target.Info().PrefersUnsigned {
 			op = ir.SIToFP
 		}
 		return l.Cast(op, t, x)

@@ -31,11 +31,41 @@ func (p *Preparer) exchangeLoop(v ir.Value) ir.Value {
 	old := p.Bitcast(in.Type, expected)
 	updated := p.Bitcast(bits, p.update(access.Update, old, operand))
 	access.Update = ir.UpdateXchg
-	seen := p.Emit(ir.Inst{Op: ir.CmpXchg, Sub: in.Sub, Flags: in.Flags, Type: bits, Aux: access.Pack()}, address, expected, updated)
+	exchange, seen := ir.Inst{Op: ir.CmpXchg, Sub: in.Sub, Flags: in.Flags, Type: bits, Aux: access.Pack()}, ir.None
+	if p.isTooNarrow(bits) {
+		seen = p.exchangeInWord(exchange, address, expected, updated)
+	} else {
+		seen = p.Emit(exchange, address, expected, updated)
+	}
 	p.Branch(p.Cmp(ir.EQ, seen, expected), ir.Certain*15/16, done, loop)
 	p.AppendArg(expected, seen)
 	p.Block = done
 	return old
+}
+
+func (p *Preparer) isTooNarrow(t ir.Type) bool { return t.Bits() < p.target.Info().AtomicBits }
+
+// exchangeInWord does a narrow CmpXchg on the word around it, again for as long as only the neighbours differ.
+func (p *Preparer) exchangeInWord(in ir.Inst, address, expected, updated ir.Value) ir.Value {
+	narrow, word := in.Type, ir.Int(p.target.Info().AtomicBits)
+	size := int64(word.Bytes())
+	shift := p.ApplyInt(ir.Shl, p.ApplyInt(ir.And, p.Resize(ir.ZExt, word, address), size-1), 3)
+	placed := func(x ir.Value) ir.Value { return p.Apply(ir.Shl, p.Cast(ir.ZExt, word, x), shift) }
+	address, expected, updated = p.ApplyInt(ir.And, address, -size), placed(expected), placed(updated)
+	others := p.Not(placed(p.Int(narrow, -1)))
+	guess := p.Apply(ir.And, p.Memory(ir.Load, word, int(size), ir.Access{Space: in.Access().Space}, address), others)
+	loop, done := p.NewBlock(), p.NewBlock()
+	p.Jump(loop)
+
+	p.Block = loop
+	around := p.NewPhi(loop, word, guess)
+	in.Type, in.Sub = word, uint8(ir.Log2(size))
+	seen := p.Emit(in, address, p.Apply(ir.Or, around, expected), p.Apply(ir.Or, around, updated))
+	actual := p.Apply(ir.And, seen, others)
+	p.Branch(p.Cmp(ir.EQ, actual, around), ir.Certain*15/16, done, loop)
+	p.AppendArg(around, actual)
+	p.Block = done
+	return p.Cast(ir.Trunc, narrow, p.Apply(ir.LShr, seen, shift))
 }
 
 var updateOps = [...]ir.Op{

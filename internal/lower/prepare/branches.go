@@ -89,7 +89,8 @@ const predictable = ir.Certain / 100
 // prefersBranch reports whether a select is known to go one way nearly always.
 func (p *Preparer) prefersBranch(v ir.Value) bool {
 	chance := p.At(v).Chance()
-	return chance != 0 && min(chance, chance.Not()) < predictable && p.Type(p.Arg(v, 0)) == ir.I1 && p.Type(v) != ir.I1
+	return chance != 0 && min(chance, chance.Not()) < predictable && p.Type(p.Arg(v, 0)) == ir.I1 && p.Type(v) != ir.I1 &&
+		!p.target.Info().Lockstep
 }
 
 func (p *Preparer) branchOnSelect(b ir.Block, i int) {

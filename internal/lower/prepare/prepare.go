@@ -5,7 +5,7 @@
 //   - there is no Switch, LifetimeStart or LifetimeEnd;
 //   - each successor of an Invoke or IndirectBr has one predecessor and no phi;
 //   - the Aux of a BlockAddress is its block, or Entry if no jump can lead there;
-//   - the target selects every AtomicRMW, which is of type Void if its value is unused;
+//   - the target selects every AtomicRMW, which is of type Void if its value is unused, and no CmpXchg is too narrow;
 //   - no division or float conversion is wider than the run-time library's, which is two pointers;
 //   - math on vectors that may be approximated is arithmetic, unless there is a vector library.
 //
@@ -113,6 +113,8 @@ func (p *Preparer) scan() {
 				found.returnsTwice = found.returnsTwice || p.Signature(v).Attrs&ir.ReturnsTwice != 0
 			case ir.AtomicRMW:
 				expands = true
+			case ir.CmpXchg:
+				expands = expands || p.isTooNarrow(p.Type(v))
 			case ir.Math:
 				expands = expands || p.isInlineMath(v)
 			case ir.Select:
@@ -149,7 +151,7 @@ func (p *Preparer) prepareTerminator(b ir.Block) {
 		p.lowerSwitch(b)
 	case op == ir.Invoke:
 		p.isolateInvoke(b)
-	case op == ir.CondBr && p.optimize:
+	case op == ir.CondBr && p.optimize && !p.target.Info().Lockstep:
 		p.splitCondition(b)
 	case op == ir.Ret && p.optimize:
 		p.duplicateReturn(b)
@@ -163,6 +165,8 @@ func (p *Preparer) expandBlock(b ir.Block) {
 		switch op := p.Op(v); {
 		case op == ir.AtomicRMW:
 			p.expandAtomic(b, i)
+		case op == ir.CmpXchg && p.isTooNarrow(p.Type(v)):
+			p.replaceWith(b, i, func(v ir.Value) ir.Value { return p.exchangeInWord(*p.At(v), p.Arg(v, 0), p.Arg(v, 1), p.Arg(v, 2)) })
 		case op == ir.Select && p.optimize && p.prefersBranch(v):
 			p.branchOnSelect(b, i)
 		case p.isInlineMath(v):

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
 )
 
 // A switch's cases are sorted and merged into ranges. Runs of ranges become one cluster where a word of bits
@@ -68,7 +69,7 @@ func (p *Preparer) lowerSwitch(b ir.Block) {
 		return
 	}
 	sw.mergeRanges()
-	sw.formClusters(p.target.Info().PointerBits)
+	sw.formClusters(p.target.Info())
 	p.search(sw.clusters, math.MinInt64>>(64-bits), math.MaxInt64>>(64-bits))
 }
 
@@ -122,14 +123,14 @@ func (sw *switchLowering) mergeRanges() {
 	sw.ranges = merged
 }
 
-func (sw *switchLowering) formClusters(wordBits int) {
+func (sw *switchLowering) formClusters(info *mach.Info) {
 	sw.clusters = sw.clusters[:0]
 	for rest := sw.ranges; len(rest) > 0; {
 		kind, n := oneRange, 1
-		if run := bitTestRun(rest, wordBits); run > 0 {
+		if run := bitTestRun(rest, info.PointerBits); run > 0 {
 			kind, n = bitTests, run
 		}
-		if run := tableRun(rest); run > n {
+		if run := tableRun(rest); run > n && !info.Lockstep {
 			kind, n = jumpTable, run
 		}
 		sw.clusters = append(sw.clusters, cluster{kind, rest[0].low, rest[n-1].high, rest[:n]})

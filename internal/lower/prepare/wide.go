@@ -3,7 +3,13 @@ package prepare
 import "github.com/weft/weft/internal/ir"
 
 // libraryBits is the width of the widest integers that the run-time library divides and converts.
-func (p *Preparer) libraryBits() int { return 2 * p.target.Info().PointerBits }
+// A GPU has none, and does them itself.
+func (p *Preparer) libraryBits() int {
+	if p.target.Info().Lockstep {
+		return 64
+	}
+	return 2 * p.target.Info().PointerBits
+}
 
 func (p *Preparer) isTooWide(v ir.Value) bool {
 	switch in := p.At(v); in.Op {
