@@ -78,6 +78,7 @@ type job struct {
 	module  *ir.Module
 	targets *target.Set
 	explain bool
+	emits   bool
 }
 
 func newJob(m *ir.Module, opts Options) (*job, error) {
@@ -101,7 +102,7 @@ func (j *job) each(finish func(w *worker)) error {
 				idleWorkers.Put(w)
 				return
 			}
-			if g := globals[i]; g.Func != nil && g.IsDefined() {
+			if g := globals[i]; g.Func != nil && g.IsDefined() && !(j.emits && emit.Omits(j.targets.Base, g)) {
 				if errs[i] = Guard(j.module, func() { w.run(j, g.Func, finish) }); errs[i] != nil {
 					failed.Store(true)
 				}
@@ -235,6 +236,7 @@ func (j *job) object(assembly bool) (file *object.File, err error) {
 	case !assembly:
 		return nil, fmt.Errorf("Mach-O objects are not supported: for %s weft writes only assembly", triple.Text)
 	}
+	j.emits = true
 	var out *emit.Module
 	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, assembly) }); err != nil {
 		return nil, err

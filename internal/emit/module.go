@@ -83,6 +83,12 @@ func isDirective(g *ir.Global) bool {
 	return g.Kind == ir.Variable && (strings.HasPrefix(g.Name, "llvm.") || g.Section == "llvm.metadata")
 }
 
+// Omits reports whether a target writes nothing for a global.
+func Omits(target mach.Target, g *ir.Global) bool {
+	d, ok := target.(mach.Describer)
+	return ok && d.Omits(g)
+}
+
 func (m *Module) declare(g *ir.Global) {
 	s := &m.globals[g.ID].symbol
 	s.Name, s.Binding, s.Visibility = m.symbolName(g), bindingOf(g), g.Visibility
@@ -135,7 +141,7 @@ func bindingOf(g *ir.Global) object.Binding {
 func (m *Module) define(g *ir.Global) {
 	out := &m.globals[g.ID]
 	switch {
-	case !g.IsDefined() || isDirective(g):
+	case !g.IsDefined() || isDirective(g) || Omits(m.target, g):
 	case g.Kind == ir.Function:
 		out.symbol.Type = elf.STT_FUNC
 		out.atom = object.Atom{Section: m.sectionFor(g, textSection), Pos: g.Pos, Align: max(g.Align, 1)}

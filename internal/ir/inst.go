@@ -45,6 +45,7 @@ const (
 	Volatile // set on atomic accesses too, which no pass may treat more freely
 	NonTemporal
 	PerVScale
+	PerLane // in a GPU's lowered IR: its register has a value for each thread
 
 	KnownEffects // a call that returns, and does no more than ReadsMemory and WritesMemory say
 	ReadsMemory

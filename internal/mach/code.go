@@ -38,6 +38,8 @@ type Describer interface {
 	Assembler
 	// Describe returns the directives that follow a function's code, and what the module's trailer says of it.
 	Describe(f *Func, names Namer) (directives, record []byte)
+	// Omits reports whether a global that the module defines has no place in the output.
+	Omits(g *ir.Global) bool
 	// Trailer returns the directives that end the module. The records are in the order of the functions.
 	Trailer(m *ir.Module, records [][]byte) []byte
 }

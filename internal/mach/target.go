@@ -76,7 +76,8 @@ type Info struct {
 	// IndexScales has the factors by which a vector access can scale an index register, beside an offset.
 	IndexScales []int64
 	// LoopAlign and FuncAlign are in bytes.
-	LoopAlign, FuncAlign uint8
+	LoopAlign uint8
+	FuncAlign uint16
 	// PrefersUnsigned says that a promoted fptoui or uitofp stays unsigned even where the signed one would do.
 	PrefersUnsigned bool
 	// ConvertBits is the width to which narrower integers are promoted for a float conversion; 0 means 32.

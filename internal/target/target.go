@@ -12,13 +12,14 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/aarch64"
+	"github.com/weft/weft/internal/target/amdgpu"
 	"github.com/weft/weft/internal/target/arm"
 	"github.com/weft/weft/internal/target/nvptx"
 	"github.com/weft/weft/internal/target/x86"
 )
 
 // Arches lists the architectures.
-var Arches = []mach.Arch{x86.Arch{}, aarch64.Arch{}, arm.Arch{}, nvptx.Arch{}}
+var Arches = []mach.Arch{x86.Arch{}, aarch64.Arch{}, arm.Arch{}, nvptx.Arch{}, amdgpu.Arch{}}
 
 // HostTriple returns the triple of this machine.
 func HostTriple() string {

@@ -3,7 +3,7 @@
 //
 // Adapt runs before lowering: it finds the address space behind generic pointers (space.go) and spells out the
 // block transfers for which a CPU has a library (transfer.go). Lower has the legalization rules (lower.go), and
-// Flow finds what all lanes agree on and turns the rest of control flow into masks (flow.go, linearize.go).
+// Linearize finds what all lanes agree on and turns the rest of control flow into masks (flow.go, linearize.go).
 package gpu
 
 import "github.com/weft/weft/internal/ir"
@@ -44,6 +44,24 @@ func Adapt(f *ir.Func) {
 			case ir.MaskedLoad, ir.MaskedStore, ir.ExpandLoad, ir.CompressStore, ir.Gather, ir.Scatter:
 				generalize(f, b, i)
 			}
+		}
+	}
+}
+
+// MoveAllocas makes every Alloca an address in one space, and casts it for the users of another.
+func MoveAllocas(f *ir.Func, space int) {
+	var source []ir.Value
+	for b := range ir.Block(len(f.Blocks)) {
+		source = f.Take(b, source)
+		for _, v := range source {
+			if in := *f.At(v); in.Op == ir.Alloca && in.Type.AddrSpace() != space {
+				in.Type = f.Module.Ptr(space)
+				slot := f.New(in)
+				f.Append(b, slot)
+				f.Redefine(v, ir.AddrSpaceCast, slot)
+				f.At(v).Aux = uint64(space)<<32 | uint64(f.Type(v).AddrSpace())
+			}
+			f.Append(b, v)
 		}
 	}
 }

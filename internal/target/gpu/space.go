@@ -45,7 +45,9 @@ func inferSpaces(f *ir.Func) {
 	f.Sweep()
 }
 
-func (n *inference) isScalarPointer(v ir.Value) bool { return n.Type(v).IsPtr() && !n.Type(v).IsVector() }
+func (n *inference) isScalarPointer(v ir.Value) bool {
+	return n.Type(v).IsPtr() && !n.Type(v).IsVector()
+}
 
 // sources returns the operands that a pointer may be derived from.
 func (n *inference) sources(v ir.Value) []ir.Value {

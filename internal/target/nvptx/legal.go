@@ -16,18 +16,7 @@ const maxByValue = 32764
 
 // Adapt leaves every Alloca a generic address, and gives a kernel its own copy of each byval parameter.
 func (t *Target) Adapt(f *ir.Func, optimize bool) {
-	for b := range ir.Block(len(f.Blocks)) {
-		for i := len(f.Blocks[b].Insts) - 1; i >= 0; i-- {
-			if v := f.Blocks[b].Insts[i]; f.Op(v) == ir.Alloca && f.Type(v).AddrSpace() != gpu.Generic {
-				in, space := *f.At(v), f.Type(v).AddrSpace()
-				in.Type = f.Module.Ptr(gpu.Generic)
-				slot := f.New(in)
-				f.Insert(b, i, slot)
-				f.Redefine(v, ir.AddrSpaceCast, slot)
-				f.At(v).Aux = uint64(space)
-			}
-		}
-	}
+	gpu.MoveAllocas(f, gpu.Generic)
 	if f.Sig.Conv == ir.ConvKernel && copyByValue(f) && optimize {
 		var o opt.Optimizer
 		o.Start(f, t)
