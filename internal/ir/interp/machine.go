@@ -120,6 +120,14 @@ func (m *Machine) Call(f *ir.Func, args ...Value) (result Value, err error) {
 	return result, nil
 }
 
+// Suspend lets a hook wait while other threads run. Each has a stack that only it can reach.
+func (m *Machine) Suspend(wait func()) {
+	fr, depth, stack := m.frame, m.depth, m.stack
+	m.frame, m.depth, m.stack = nil, 0, region{next: stackStart, end: stackEnd}
+	wait()
+	m.frame, m.depth, m.stack = fr, depth, stack
+}
+
 // stop is the panic that ends a run.
 type stop struct{ error }
 

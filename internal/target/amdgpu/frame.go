@@ -70,6 +70,9 @@ const spillVectors = 3
 // maxScratch is the private memory of one lane, in bytes.
 const maxScratch = (1<<13 - 1) * 1024 / 64
 
+// branchReach is how many words a branch can cross.
+const branchReach = 1<<15 - 1
+
 // finisher expands what selection and allocation have left.
 type finisher struct {
 	t   *Target
@@ -101,7 +104,7 @@ func (t *Target) Finish(f *mach.Func) {
 	if scratchBytes(f) > maxScratch {
 		ir.Refuse(f.IR.Global.Pos, "@%s needs more than the %d bytes of private memory", f.IR.Name(), maxScratch)
 	}
-	whole, count := findWholeMoves(f), 0
+	whole := findWholeMoves(f)
 	for _, b := range f.Order {
 		if e.out, e.pos = nil, 0; b == ir.Entry && scratchBytes(f) > 0 && t.generation < gfx942 {
 			e.setUpScratch()
@@ -112,12 +115,15 @@ func (t *Target) Finish(f *mach.Func) {
 			e.expand(in)
 		}
 		e.cover(false)
-		f.Blocks[b].Insts, count = e.out, count+len(e.out)
+		f.Blocks[b].Insts = e.out
 	}
 	insertWaits(f)
 	t.insertNops(f)
-	// A branch reaches 2^15 words. An instruction has two at most, and may have gained a wait and a no-op.
-	if 4*count+8*len(f.Order) >= 1<<15 {
+	words := 0
+	for _, b := range f.Order {
+		words += 2 * len(f.Blocks[b].Insts) // at most, the second jump of a block included
+	}
+	if words > branchReach && len(f.Order) > 1 {
 		f.Frame.Inputs |= longJumps.bit()
 	}
 }

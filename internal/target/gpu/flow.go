@@ -47,16 +47,7 @@ type node struct {
 func analyzeFlow(f *ir.Func, spread func(ir.Value) Spread) *flow {
 	w := &flow{Func: f}
 	exit := unifyExits(f)
-	w.cfg.Compute(f)
-	w.loops.Compute(f, &w.cfg)
-	for i := range w.loops.All {
-		loop := &w.loops.All[i]
-		funnel(f, loop.Header, func(from ir.Block) bool { return slices.Contains(loop.Latches, from) })
-		latch := ir.Block(len(f.Blocks) - 1)
-		funnel(f, loop.Header, func(from ir.Block) bool { return from != latch })
-	}
-	w.cfg.Compute(f)
-	w.loops.Compute(f, &w.cfg)
+	shapeLoops(f, &w.cfg, &w.loops)
 	w.order = slices.Clone(w.cfg.Order)
 	if at := slices.Index(w.order, exit); at >= 0 {
 		w.order = append(slices.Delete(w.order, at, at+1), exit)
@@ -85,67 +76,6 @@ func analyzeFlow(f *ir.Func, spread func(ir.Value) Spread) *flow {
 		}
 	}
 	return w
-}
-
-// unifyExits leads all returns, and what cannot be reached, to one block.
-func unifyExits(f *ir.Func) ir.Block {
-	var exits []ir.Block
-	for b := range ir.Block(len(f.Blocks)) {
-		if len(f.Blocks[b].Insts) > 0 && len(f.Blocks[b].Succs) == 0 {
-			exits = append(exits, b)
-		}
-	}
-	if len(exits) == 1 {
-		return exits[0]
-	} else if len(exits) == 0 {
-		return ir.NoBlock
-	}
-	b := ir.Builder{Func: f, Block: f.NewBlock()}
-	var results []ir.Value
-	for _, exit := range exits {
-		if last := f.Terminator(exit); f.Op(last) == ir.Ret && results == nil {
-			for _, x := range f.Args(last) {
-				results = append(results, f.NewPhi(b.Block, f.Type(x)))
-			}
-		}
-	}
-	for _, exit := range exits {
-		last := f.Terminator(exit)
-		for i, phi := range results {
-			if f.Op(last) == ir.Ret {
-				f.AppendArg(phi, f.Arg(last, i))
-			} else {
-				f.AppendArg(phi, f.Undef(f.Type(phi)))
-			}
-		}
-		f.Redefine(last, ir.Br)
-		f.AddEdge(exit, b.Block)
-	}
-	b.Return(results...)
-	return b.Block
-}
-
-// funnel leads some of the edges into a block through a new one.
-func funnel(f *ir.Func, to ir.Block, takes func(from ir.Block) bool) {
-	b := ir.Builder{Func: f, Block: f.NewBlock()}
-	phis := slices.Clone(f.Phis(to))
-	merged := make([]ir.Value, len(phis))
-	for i, phi := range phis {
-		merged[i] = f.NewPhi(b.Block, f.Type(phi))
-		f.At(merged[i]).Pos = f.At(phi).Pos
-	}
-	for i, edge := range slices.Backward(slices.Clone(f.Blocks[to].Preds)) {
-		if takes(edge.Block) {
-			for j, phi := range phis {
-				f.AppendArg(merged[j], f.Arg(phi, i))
-			}
-			f.Redirect(edge.Block, int(edge.Index), b.Block)
-		}
-	}
-	b.Jump(to)
-	for i, phi := range phis {
-		f.AppendArg(phi, merged[i])
-	}
 }
 
 func (w *flow) set(flag *bool) {
@@ -190,12 +120,7 @@ func (w *flow) spreadThrough(b ir.Block, spread func(ir.Value) Spread) {
 func (w *flow) leave(b ir.Block) {
 	n, succs, last := &w.nodes[b], w.Blocks[b].Succs, w.Terminator(b)
 	n.diverges = w.Op(last) == ir.CondBr && w.varying[last]
-	if n.onward = n.onward[:0]; w.cfg.Irreducible {
-		if n.diverges {
-			ir.Refuse(w.At(last).Pos, "a divergent branch in a function with an irreducible loop is not supported on this target")
-		}
-		return
-	}
+	n.onward = n.onward[:0]
 	if n.masked && len(n.waiting) > 0 {
 		w.advance(n.waiting) // if no lane is here
 	}
