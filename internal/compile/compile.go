@@ -102,7 +102,7 @@ func (j *job) each(finish func(w *worker)) error {
 				idleWorkers.Put(w)
 				return
 			}
-			if g := globals[i]; g.Func != nil && g.IsDefined() && !(j.emits && emit.Omits(j.targets.Base, g)) {
+			if g := globals[i]; g.Func != nil && g.IsDefined() && (!j.emits || !emit.Omits(j.targets.Base, g)) {
 				if errs[i] = Guard(j.module, func() { w.run(j, g.Func, finish) }); errs[i] != nil {
 					failed.Store(true)
 				}

@@ -22,7 +22,10 @@ import (
 var choices = []target.Choice{
 	{Triple: "x86_64-linux-gnu"}, {Triple: "x86_64-linux-gnu", CPU: "haswell"}, {Triple: "x86_64-linux-gnu", CPU: "icelake-server"},
 	{Triple: "aarch64-linux-gnu"}, {Triple: "aarch64-linux-gnu", CPU: "neoverse-v2"}, {Triple: "armv7-linux-gnueabihf"},
+	{Triple: "nvptx64-nvidia-cuda"}, {Triple: "amdgcn-amd-amdhsa"},
 }
+
+var kernelConventions = map[string]string{"nvptx64-nvidia-cuda": "ptx_kernel", "amdgcn-amd-amdhsa": "amdgpu_kernel"}
 
 func examples(t testing.TB) (sources []string) {
 	paths, _ := filepath.Glob("../../examples/*.ll")
@@ -151,7 +154,11 @@ func TestStressProgramsCompileOrAreRefused(t *testing.T) {
 	for seed := range 200 {
 		source := oracle.Run(t, "", stress, fmt.Sprint("-seed=", seed), "-size=150")
 		for _, opts := range []compile.Options{optimizedFor(choices[seed%len(choices)]), {Target: choices[(seed+1)%len(choices)]}} {
-			if _, err := translate(source, compile.Object, opts); isFault(err) || err != nil && !strings.Contains(err.Error(), "not supported") {
+			source, form := source, compile.Object
+			if convention := kernelConventions[opts.Target.Triple]; convention != "" {
+				source, form = strings.Replace(source, "define void", "define "+convention+" void", 1), compile.Assembly
+			}
+			if _, err := translate(source, form, opts); isFault(err) || err != nil && !strings.Contains(err.Error(), "not supported") && !strings.Contains(err.Error(), "needs fmod") {
 				t.Errorf("seed %d on %v: %.300v", seed, opts.Target, err)
 			}
 		}

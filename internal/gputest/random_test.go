@@ -1,6 +1,7 @@
 package gputest_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -70,11 +71,7 @@ func newProgram(t *testing.T, name string, seed uint64, opts irgen.Options) *pro
 func stride(buffer []byte) int { return ir.AlignUp(len(buffer), irgen.Align) }
 
 func (p *program) source(d device) string {
-	layout := ""
-	if !d.isNVIDIA() {
-		layout = `target datalayout = "e-p3:32:32-p5:32:32"` // in which stack slots are generic, as the program has them
-	}
-	return layout + "\n" + p.Text() + fmt.Sprintf(`
+	return p.Text() + fmt.Sprintf(`
 %s @kernel(ptr %%in, ptr %%out, ptr noalias readonly %%common) {
   %%thread = %s
   %%own.in = getelementptr [%d x i8], ptr %%in, i32 %%thread
@@ -93,7 +90,7 @@ func (p *program) check(run func(gputest.Launch) error) error {
 	}
 	err := run(gputest.Launch{Kernel: "kernel", Block: gputest.Size{threads}, Args: []gputest.Arg{{Bytes: in, IsBuffer: true}, {Bytes: out, IsBuffer: true}, {Bytes: p.In, IsBuffer: true}}})
 	for i := 0; i < threads && err == nil; i++ {
-		if mismatch, differs := p.results[i%inputs].Allows(out[i*stride(p.Out):][:len(p.Out)]).(*interp.Mismatch); differs {
+		if mismatch, differs := errors.AsType[*interp.Mismatch](p.results[i%inputs].Allows(out[i*stride(p.Out):][:len(p.Out)])); differs {
 			result := p.ResultAt(mismatch.Offset)
 			err = fmt.Errorf("thread %d, in %s of %s: %w", i, result.Op, result.Type, mismatch)
 		}
@@ -112,7 +109,9 @@ func (p *program) test(t *testing.T, d device, optimize bool) {
 	if err != nil {
 		t.Errorf("%s, optimized %t: %v", p.name, optimize, err)
 		if folder := os.Getenv("WEFT_KEEP"); folder != "" {
-			t.Log(os.WriteFile(filepath.Join(folder, p.name+"-"+d.cpu+".ll"), []byte(source), 0o666))
+			if err := os.WriteFile(filepath.Join(folder, p.name+"-"+d.cpu+".ll"), []byte(source), 0o666); err != nil {
+				t.Error(err)
+			}
 		}
 	}
 }

@@ -12,7 +12,6 @@ type Layout struct {
 	NarrowSpaces   uint64 // bit n is set if pointers into address space n have 32 bits
 	MaxIntAlign    uint64 // bytes; 0 means 16
 	MaxVectorAlign uint64 // bytes; 0 means that a vector is aligned to its size
-	AllocaSpace    int
 }
 
 // Ptr returns the type of a pointer into an address space.

@@ -37,7 +37,8 @@ func classOf(w gputest.Width, x uint64) int {
 }
 
 // approximate is as poor as the manual allows: a float is within one unit, with subnormals taken for zero, and a
-// double has 24 good bits.
+// double has 24 good bits. One whose fraction is all ones is rounded correctly: Newton's steps cannot mend its
+// reciprocal, so AMD's own sequence for division must rely on that too.
 func approximate(w gputest.Width, exact func(float64) float64) operation {
 	flush := func(x float64) float64 {
 		if w == w32 && math.Abs(x) < formats[w].leastNormal {
@@ -48,7 +49,7 @@ func approximate(w gputest.Width, exact func(float64) float64) operation {
 	return func(x, _, _ uint64) uint64 {
 		y := flush(exact(flush(w.Float(x))))
 		switch nearest := w.Float(w.Bits(y)); {
-		case w == w64 && math.Abs(y) >= formats[w].leastNormal:
+		case w == w64 && math.Abs(y) >= formats[w].leastNormal && ^x<<12 != 0:
 			return w.Bits(y) &^ (1<<28 - 1)
 		case w == w64 || nearest == y || math.IsNaN(y) || (x^x>>7)&1 == 0:
 			return w.Bits(y)

@@ -130,6 +130,14 @@ type wave struct {
 // Inst is what the emulator's ALU is to run.
 func (w *wave) Inst() *insts.Inst { return w.current.decoded }
 
+// ReadOperand keeps an operation on words to 32 bits of a constant, which the emulator extends to 64.
+func (w *wave) ReadOperand(o *insts.Operand, lane int) uint64 {
+	if x := w.Wavefront.ReadOperand(o, lane); o.OperandType != insts.IntOperand || w.current.source == w64 {
+		return x
+	}
+	return w32.Zero(uint64(o.IntValue))
+}
+
 // start gives a wave the registers that the descriptor asks for.
 func (d *device) start(group gputest.Size, ids []gputest.Size, number int) *wave {
 	w := &wave{Wavefront: emu.NewWavefront(nil), device: d, verifier: verifier{cpu: d.cpu}}

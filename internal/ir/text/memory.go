@@ -240,7 +240,7 @@ func (p *parser) alloca() ir.Value {
 		p.fail("%q is not supported", p.text)
 	}
 	pos, t := p.pos(), p.sizedType()
-	size, align, count, space := p.m.Size(t), p.m.Align(t), ir.None, p.m.AllocaSpace
+	size, align, count, space := p.m.Size(t), p.m.Align(t), ir.None, 0
 	for p.kind == ',' && p.peek() != '!' {
 		switch p.next(); {
 		case p.acceptWord("align"):

@@ -210,8 +210,6 @@ func (p *parser) layoutItem(pos ir.Pos, item string) {
 		p.m.MaxIntAlign = 0
 	case name == "v128" && number(fields[1]) == 64:
 		p.m.MaxVectorAlign = 8
-	case strings.HasPrefix(name, "A"):
-		p.m.AllocaSpace = int(min(number(name[1:]), MaxAddrSpace))
 	case strings.HasPrefix(name, "p"):
 		space, bits := number("0"+strings.TrimLeft(name[1:], "ue")), number(fields[1])
 		switch {

@@ -31,7 +31,8 @@ func (p *Preparer) exchangeLoop(v ir.Value) ir.Value {
 	old := p.Bitcast(in.Type, expected)
 	updated := p.Bitcast(bits, p.update(access.Update, old, operand))
 	access.Update = ir.UpdateXchg
-	exchange, seen := ir.Inst{Op: ir.CmpXchg, Sub: in.Sub, Flags: in.Flags, Type: bits, Aux: access.Pack()}, ir.None
+	exchange := ir.Inst{Op: ir.CmpXchg, Sub: in.Sub, Flags: in.Flags, Type: bits, Aux: access.Pack()}
+	var seen ir.Value
 	if p.isTooNarrow(bits) {
 		seen = p.exchangeInWord(exchange, address, expected, updated)
 	} else {

@@ -101,8 +101,9 @@ func (b expander) doubleRoot(x ir.Value) ir.Value {
 	for range 2 {
 		root = b.Apply(ir.FMA, b.residue(x, root, root), slope, root)
 	}
-	// Zero and infinity are their own roots, and no other number is its own double.
-	return b.Select(b.Cmp(ir.FOEQ, b.Apply(ir.FAdd, x, x), x), x, root)
+	// Zero and infinity are their own roots, and no other number is twice its own magnitude.
+	size := b.Apply(ir.FAbs, x)
+	return b.Select(b.Cmp(ir.FOEQ, b.Apply(ir.FAdd, size, size), x), x, root)
 }
 
 func (b expander) longToFloat(op ir.Op, t ir.Type, x ir.Value) ir.Value {

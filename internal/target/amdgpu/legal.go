@@ -46,7 +46,9 @@ func (t *Target) Selects(f *ir.Func, v ir.Value) bool {
 		return rules.Accesses(f, v)
 	case ir.AtomicRMW:
 		return rules.Accesses(f, v) && atomicOf(in.Access(), f.Type(f.Arg(v, 1)), true) != 0
-	case ir.Pair, ir.Machine, ir.Result, ir.Alloca, ir.Fence, ir.Trap, ir.DebugTrap, ir.Opaque, ir.Barrier, ir.Br, ir.CondBr, ir.Ret, ir.Unreachable:
+	case ir.Pair:
+		return in.Type == ir.I64
+	case ir.Machine, ir.Result, ir.Alloca, ir.Fence, ir.Trap, ir.DebugTrap, ir.Opaque, ir.Barrier, ir.Br, ir.CondBr, ir.Ret, ir.Unreachable:
 		return true
 	}
 	return false

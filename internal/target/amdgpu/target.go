@@ -28,7 +28,7 @@ func (Arch) Names() []string { return []string{"amdgcn"} }
 
 // Layout returns the data layout of HSA.
 func (Arch) Layout() ir.Layout {
-	return ir.Layout{NarrowSpaces: 1<<2 | 1<<gpu.Shared | 1<<gpu.Private | 1<<6, AllocaSpace: gpu.Private}
+	return ir.Layout{NarrowSpaces: 1<<2 | 1<<gpu.Shared | 1<<gpu.Private | 1<<6}
 }
 
 // Features returns none: the processor decides everything.

@@ -149,7 +149,8 @@ func (l *linearizer) fillGate(b ir.Block) {
 	if len(l.Blocks[b].Insts) == 1 && l.Op(last) == ir.Ret && l.Sig.Conv == ir.ConvKernel {
 		return
 	}
-	change, mask := Widens, ir.None
+	var change Change
+	var mask ir.Value
 	switch {
 	case !l.nodes[b].joins:
 		if change, mask = Narrows, l.lanesOf(preds[0]); len(l.nodes[preds[0].Block].waiting) == 0 {

@@ -150,4 +150,3 @@ func funnel(f *ir.Func, to ir.Block, takes func(from ir.Block) bool) ir.Block {
 	}
 	return b.Block
 }
-

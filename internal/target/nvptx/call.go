@@ -93,7 +93,7 @@ func placesOf(m *ir.Module, slots []ir.Slot, kernel bool, pos ir.Pos) (places []
 				at.offset = end
 			}
 			if at.offset < end || at.offset+uint64(slot.Type.Bytes()) > at.size {
-				ir.Refuse(pos, "the type %s cannot be passed on NVPTX, since it has integers of an odd width", m.Types.String(slot.Whole))
+				ir.Refuse(pos, "the type %s cannot be passed on NVPTX, since it has integers of an odd width", m.String(slot.Whole))
 			}
 			end = at.offset + uint64(slot.Type.Bytes())
 		}

@@ -124,10 +124,9 @@ func (s selector) integer(v ir.Value) {
 	case op == ir.Xor && s.IsOnes(y):
 		s.compute(typed(not, bitsOf(t)), dst, x)
 	case op == ir.Shl || op == ir.LShr || op == ir.AShr:
-		value, count := s.operand(&in, x), mach.Operand{}
-		if n, constant := s.Uint(y); constant {
-			count = literal(int16(min(n, 64)))
-		} else {
+		n, constant := s.Uint(y)
+		value, count := s.operand(&in, x), literal(int16(min(n, 64)))
+		if !constant {
 			count = s.word(y, u8).Use()
 		}
 		s.Emit(in, dst.Def(), value, count)
