@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,8 +10,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/weft/weft/internal/compile"
+	"github.com/weft/weft/internal/gofront"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/text"
+	"github.com/weft/weft/internal/target"
 	"github.com/weft/weft/internal/vectorize"
 )
 
@@ -18,10 +21,11 @@ func explainCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "explain",
 		Usage:     "show how each loop is vectorized, or why it is not",
-		ArgsUsage: "IN.ll",
+		ArgsUsage: "IN.ll | DIR",
 		Description: `Each candidate was compiled, and its price is that of the instructions that came out.
 
-   weft explain -mcpu=native examples/similarity.ll`,
+   weft explain -mcpu=native examples/similarity.ll
+   weft explain ./examples/vectors`,
 		Flags:  compileFlags(jsonFlag()),
 		Action: explain,
 	}
@@ -34,6 +38,7 @@ type explainedFunction struct {
 
 type explainedLoop struct {
 	Header     string      `json:"header"`
+	File       string      `json:"file,omitempty"`
 	Line       int         `json:"line"`
 	Depth      int         `json:"depth"`
 	Vectorized bool        `json:"vectorized"`
@@ -58,23 +63,13 @@ type candidate struct {
 }
 
 func explain(_ context.Context, c *cli.Command) error {
-	m, opts, err := readOnlyInput(c)
+	describe := explainIR
+	if c.NArg() == 1 && isFolder(c.Args().First()) {
+		describe = explainGo
+	}
+	functions, err := describe(c)
 	if err != nil {
 		return err
-	}
-	opts.Passes |= compile.VectorPasses
-	explanations, err := compile.Explain(m, opts)
-	if err != nil {
-		return err
-	}
-	var functions []explainedFunction
-	lines := ir.LineCounter{Source: &m.Source}
-	for _, e := range explanations {
-		function := explainedFunction{e.Func.Name(), []explainedLoop{}}
-		for _, r := range e.Loops {
-			function.Loops = append(function.Loops, describeLoop(&m.Source, lines.Line(r.Pos), r))
-		}
-		functions = append(functions, function)
 	}
 	if c.Bool("json") {
 		return printJSON(functions)
@@ -83,13 +78,65 @@ func explain(_ context.Context, c *cli.Command) error {
 	return nil
 }
 
-func describeLoop(source *ir.Source, line int, r vectorize.LoopReport) explainedLoop {
-	loop := explainedLoop{
-		Header: text.Name(source, r.Pos), Line: line, Depth: r.Depth, Vectorized: r.Vectorized, Width: r.Width, Scalable: r.Scalable,
-		Interleave: r.Interleave, Reason: r.Reason, Remedy: r.Remedy, Notes: orEmpty(r.Notes), Candidates: []candidate{},
+func explainIR(c *cli.Command) ([]explainedFunction, error) {
+	m, opts, err := readOnlyInput(c)
+	if err != nil {
+		return nil, err
 	}
-	if r.At != 0 {
-		loop.Obstacle = text.Instruction(source, r.At)
+	lines := ir.LineCounter{Source: &m.Source}
+	return explainModule(m, opts, func(loop *explainedLoop, r vectorize.LoopReport) {
+		if loop.Header, loop.Line = text.Name(&m.Source, r.Pos), lines.Line(r.Pos); r.At != 0 {
+			loop.Obstacle = text.Instruction(&m.Source, r.At)
+		}
+	})
+}
+
+// explainGo reports on the kernels of a Go package, for this machine unless the flags name another.
+func explainGo(c *cli.Command) (functions []explainedFunction, err error) {
+	opts, err := optionsOf(c)
+	if err != nil {
+		return nil, err
+	}
+	p, err := gofront.Load(c.Args().First())
+	if err != nil {
+		return nil, err
+	}
+	opts.Target.Host = opts.Target == target.Choice{}
+	for _, kernel := range p.Functions {
+		m := kernel.Code.Module
+		some, err := explainModule(m, opts, func(loop *explainedLoop, r vectorize.LoopReport) {
+			at := m.Source.Locate(cmp.Or(r.Pos, kernel.Code.Global.Pos))
+			if loop.File, loop.Line, loop.Remedy = at.File, at.Line, gofront.Remedy(r.Remedy); r.At != 0 {
+				at = m.Source.Locate(r.At)
+				loop.Obstacle = fmt.Sprintf("%s:%d: %s", at.File, at.Line, strings.TrimSpace(at.Text))
+			}
+		})
+		if functions = append(functions, some...); err != nil {
+			return nil, err
+		}
+	}
+	return functions, nil
+}
+
+// explainModule has locate say where each loop and its obstacle are.
+func explainModule(m *ir.Module, opts compile.Options, locate func(*explainedLoop, vectorize.LoopReport)) (functions []explainedFunction, err error) {
+	opts.Passes |= compile.VectorPasses
+	explanations, err := compile.Explain(m, opts)
+	for _, e := range explanations {
+		function := explainedFunction{e.Func.Name(), []explainedLoop{}}
+		for i, r := range e.Loops {
+			function.Loops = append(function.Loops, describeLoop(r))
+			locate(&function.Loops[i], r)
+		}
+		functions = append(functions, function)
+	}
+	return functions, err
+}
+
+func describeLoop(r vectorize.LoopReport) explainedLoop {
+	loop := explainedLoop{
+		Depth: r.Depth, Vectorized: r.Vectorized, Width: r.Width, Scalable: r.Scalable,
+		Interleave: r.Interleave, Reason: r.Reason, Remedy: r.Remedy, Notes: orEmpty(r.Notes), Candidates: []candidate{},
 	}
 	for _, c := range r.Candidates {
 		loop.Candidates = append(loop.Candidates, candidate{c.Width, c.Scalable, c.Interleave, c.Variant, rounded(c.CyclesPerElement), c.Bottleneck, c.Chosen})
@@ -119,7 +166,11 @@ func printLoop(function string, loop explainedLoop) {
 	if loop.Vectorized {
 		verdict = "vectorized " + vectorize.Shape{Width: loop.Width, Scalable: loop.Scalable, Interleave: loop.Interleave}.String()
 	}
-	fmt.Printf("@%s, loop %%%s at line %d: %s\n  %s\n", function, loop.Header, loop.Line, verdict, loop.Reason)
+	place := fmt.Sprintf("@%s, loop %%%s at line %d", function, loop.Header, loop.Line)
+	if loop.File != "" {
+		place = fmt.Sprintf("%s:%d: loop in %s", loop.File, loop.Line, function)
+	}
+	fmt.Printf("%s: %s\n  %s\n", place, verdict, loop.Reason)
 	if loop.Obstacle != "" {
 		fmt.Println("  at:  " + loop.Obstacle)
 	}

@@ -35,7 +35,7 @@ func newCommand() *cli.Command {
 	root := &cli.Command{
 		Name:           "weft",
 		Usage:          "an optimizing, vectorizing back end for LLVM IR",
-		Commands:       []*cli.Command{buildCommand(), runCommand(), costCommand(), explainCommand(), targetsCommand(), llcCommand(), optCommand()},
+		Commands:       []*cli.Command{buildCommand(), runCommand(), goCommand(), costCommand(), explainCommand(), targetsCommand(), llcCommand(), optCommand()},
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Action: func(_ context.Context, c *cli.Command) error {
 			if c.Args().Present() {

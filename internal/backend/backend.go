@@ -25,6 +25,9 @@ func (c *Context) Compile(f *ir.Func, t mach.Target, opts lower.Options) *mach.F
 	c.allocator.Run(&c.out)
 	c.placer.Run(&c.out, opts.Optimize)
 	t.Finish(&c.out)
+	if f.Sig != nil && f.Sig.Conv == ir.ConvGo {
+		layout.FallOffEnd(&c.out)
+	}
 	layout.ResolveBranches(&c.out)
 	return &c.out
 }

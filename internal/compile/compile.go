@@ -36,6 +36,8 @@ type Options struct {
 	Width, Interleave int
 	// Jobs bounds the functions in work at once; 0 means one for each processor.
 	Jobs int
+	// Lists asks Link for the text of each instruction too.
+	Lists bool
 	// Trace, if it is not nil, watches the passes.
 	Trace *Trace
 }
@@ -241,6 +243,7 @@ func (j *job) object(assembly bool) (file *object.File, err error) {
 	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, assembly) }); err != nil {
 		return nil, err
 	}
+	out.Lists = j.Lists
 	if err := j.each(func(w *worker) { w.generate(func(code *mach.Func) { w.emitter.Emit(out, code) }) }); err != nil {
 		return nil, err
 	}

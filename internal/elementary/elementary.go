@@ -121,9 +121,15 @@ func Log(in *ir.Builder, x ir.Value, flags ir.Flags) ir.Value {
 // SinCos returns the sine and the cosine of x, and a mask of the lanes that are too large for them to be right.
 func SinCos(in *ir.Builder, x ir.Value) (sin, cos, tooLarge ir.Value) {
 	b := builderFor(in, x)
-	size, top := b.Apply(ir.FAbs, x), int64(b.t.ElemBits()-1)
+	size := b.Apply(ir.FAbs, x)
 	r, quarters := b.reduce(size, b.quarterTurn)
-	square := b.Apply(ir.FMul, r, r)
+	sin, cos = b.turn(r, quarters, x)
+	return sin, cos, b.Cmp(ir.FOGT, size, b.real(math.Ldexp(1.5, b.turnBits)))
+}
+
+// turn returns the sine and the cosine of x, whose magnitude is r and some quarter turns.
+func (b builder) turn(r, quarters, x ir.Value) (sin, cos ir.Value) {
+	square, top := b.Apply(ir.FMul, r, r), int64(b.t.ElemBits()-1)
 	s := b.mulAdd(b.Apply(ir.FMul, r, square), b.polynomial(square, b.sin), r)
 	c := b.mulAdd(square, b.polynomial(square, b.cos), b.real(1))
 	odd := b.CmpInt(ir.SLT, b.ApplyInt(ir.Shl, quarters, top), 0)
@@ -132,5 +138,5 @@ func SinCos(in *ir.Builder, x ir.Value) (sin, cos, tooLarge ir.Value) {
 	}
 	sin = signed(b.Select(odd, c, s), b.Apply(ir.Xor, b.ApplyInt(ir.Shl, quarters, top-1), b.bits(x)))
 	cos = signed(b.Select(odd, s, c), b.ApplyInt(ir.Shl, b.ApplyInt(ir.Add, quarters, 1), top-1))
-	return sin, cos, b.Cmp(ir.FOGT, size, b.real(math.Ldexp(1.5, b.turnBits)))
+	return sin, cos
 }

@@ -19,6 +19,9 @@ type assembler struct {
 	shifts  []int  // shifts[i] is the size of the gaps before gap i
 	starts  []mark // of each block
 	notes   []note
+	lists   bool
+	lines   []note // every instruction and label, if it lists them
+	opaque  bool   // something is called through a pointer
 	probe   []byte
 }
 
@@ -48,16 +51,23 @@ func (a *assembler) assemble(f *mach.Func, sites []site) {
 	a.encoder = f.Target.(mach.Encoder)
 	a.code = mach.Code{Bytes: a.code.Bytes[:0], Fixups: a.code.Fixups[:0]}
 	a.calls, a.gaps, a.notes, a.starts = a.calls[:0], a.gaps[:0], a.notes[:0], ir.Resize(a.starts, len(f.Blocks))
+	a.lines, a.opaque = a.lines[:0], false
 	for _, b := range f.Order {
 		block := &f.Blocks[b]
 		if block.Align > 1 {
 			a.gaps = append(a.gaps, gap{at: len(a.code.Bytes), align: int(block.Align)})
 		}
-		a.starts[b] = a.here()
+		if a.starts[b] = a.here(); a.lists {
+			a.lines = append(a.lines, note{a.here(), &mach.Inst{Ref: mach.Ref{Kind: mach.BlockRef, Index: uint32(b)}}})
+		}
 		for _, in := range block.Insts {
 			if len(sites) > 0 && sites[0].call == in {
 				sites[0].start, sites = a.here(), sites[1:]
 			}
+			if a.lists && in.Op >= mach.FirstOpcode {
+				a.lines = append(a.lines, note{a.here(), in})
+			}
+			a.opaque = a.opaque || in.Traits&mach.Calls != 0 && in.Ref.Kind == mach.NoRef
 			a.add(in)
 		}
 	}
@@ -153,8 +163,19 @@ func (a *assembler) bytes() []byte {
 
 // encode gives the function's atom its machine code.
 func (e *Emitter) encode() {
+	e.lists = e.mod.Lists
 	e.assemble(e.f, e.sites)
 	atom, code := &e.out.atom, e.bytes()
+	if atom.Stack = e.f.Frame.Size; e.f.Frame.Dynamic || e.opaque {
+		atom.Stack = object.Unbounded
+	}
+	for _, line := range e.lines {
+		text := append(e.AppendRef(nil, mach.Ref{Kind: mach.BlockRef, Index: line.in.Ref.Index}), ':')
+		if line.in.Op >= mach.FirstOpcode {
+			text = e.f.Target.Format(nil, line.in, e)
+		}
+		atom.Listing = append(atom.Listing, object.Line{Offset: e.offset(line.mark), Text: string(text)})
+	}
 	if len(code) > math.MaxInt32/4 {
 		ir.Refuse(atom.Pos, "the code of %q is larger than the limit of %d bytes", e.f.IR.Name(), math.MaxInt32/4)
 	}

@@ -22,6 +22,9 @@ import (
 
 // Module is an object in the making. Its Emitters may run at the same time.
 type Module struct {
+	// Lists asks for the text of machine code too.
+	Lists bool
+
 	source   *ir.Module
 	target   mach.Assembler
 	file     object.File

@@ -9,7 +9,7 @@ const (
 	ConvKernel      // a GPU's entry point
 	ConvVector      // AArch64's vector calling convention
 	ConvSoft        // Arm's base convention: floats and vectors travel as integers
-	ConvGo          // Go's stack-based ABI0
+	ConvGo          // the body of a function in Go's assembly: a leaf that takes C's registers, saves none, and ends by falling off
 )
 
 // Attrs are a parameter's or a result's attributes.

@@ -53,3 +53,15 @@ func branch(f *mach.Func, block *mach.Block, cond *mach.Inst, next ir.Block) ir.
 	block.Insts = f.Target.Branch(f, block.Insts, cond, when, taken)
 	return other
 }
+
+// FallOffEnd replaces each return by a jump to the end of the code, where the caller's own return will stand.
+func FallOffEnd(f *mach.Func) {
+	end := f.NewBlock()
+	for _, b := range f.Order {
+		block := &f.Blocks[b]
+		if in := last(block); in != nil && in.Traits&mach.Returns != 0 {
+			*in, block.Succs = mach.Inst{Op: mach.Jump, Pos: in.Pos}, append(block.Succs, ir.Edge{Block: end})
+		}
+	}
+	f.Order = append(f.Order, end)
+}

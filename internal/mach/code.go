@@ -120,4 +120,6 @@ type Link struct {
 	Addend        int64
 	Callee        uint64 // the symbol or its stub, whichever is near
 	Entry         uint64 // of the symbol in the table, if UsesTable
+	// Floating says that the code will lie at some other address, in no known place within its page.
+	Floating bool
 }

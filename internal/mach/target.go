@@ -28,6 +28,7 @@ type Spec struct {
 	CPU          string   // -mcpu
 	Host         []string // the host's features, when running
 	Attr         string   // -mattr
+	InGo         bool     // the code may run on a goroutine's stack, so it leaves Go's registers alone
 	Tune         string   // the CPU to model if CPU is empty; may be unknown
 }
 
@@ -168,6 +169,9 @@ type Namer interface {
 	// AppendRef appends the symbol or label of r, quoted if need be, without what r.Via adds to it.
 	AppendRef(out []byte, r Ref) []byte
 }
+
+// HasLibrary reports whether the code of a function may call the C and the compiler's run-time libraries.
+func (i *Info) HasLibrary(f *ir.Func) bool { return !i.Lockstep && (f.Sig == nil || f.Sig.Conv != ir.ConvGo) }
 
 // ScalesIndex reports whether an address can scale an index register by a factor.
 func (i *Info) ScalesIndex(factor int64) bool { return slices.Contains(i.IndexScales, factor) }

@@ -49,9 +49,22 @@ type Atom struct {
 	// After is the target's directives that follow it.
 	Text, After []byte
 
+	// Stack is the bytes of stack that a function's own code uses, or Unbounded. Listing is its code as text, if asked for.
+	Stack   int64
+	Listing []Line
+
 	// Layout places it at Offset in section number Home.
 	Home   int
 	Offset uint64
+}
+
+// Unbounded is the Stack of a function that allocates on it, or calls through a pointer.
+const Unbounded = 1 << 40
+
+// Line is an instruction or a label in machine code.
+type Line struct {
+	Offset int
+	Text   string
 }
 
 // Ref is a place in an atom that holds the address of Target + Addend.

@@ -50,6 +50,8 @@ type Choice struct {
 	Attr   string
 	// Host says that the code is to run here, so it may use what this machine has.
 	Host bool
+	// InGo says that it may run on a goroutine's stack.
+	InGo bool
 }
 
 func (c Choice) triple(ofModule string) mach.Triple {
@@ -94,7 +96,7 @@ type Set struct {
 // Resolve returns the targets for a module with a triple, which may be empty.
 func (c Choice) Resolve(ofModule string) (*Set, error) {
 	triple := c.triple(ofModule)
-	s := &Set{arch: archNamed(triple.Arch), spec: mach.Spec{Triple: triple, CPU: c.CPU, Attr: c.Attr}, known: map[[3]string]mach.Target{}}
+	s := &Set{arch: archNamed(triple.Arch), spec: mach.Spec{Triple: triple, CPU: c.CPU, Attr: c.Attr, InGo: c.InGo}, known: map[[3]string]mach.Target{}}
 	if s.arch == nil {
 		var names []string
 		for _, a := range Arches {

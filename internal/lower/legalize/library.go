@@ -20,8 +20,8 @@ func (l *Legalizer) callPure(name string, result ir.Type, args ...ir.Value) ir.V
 const pure = ir.NoUnwind | ir.WillReturn | ir.NoRead | ir.NoWrite
 
 func (l *Legalizer) callWith(conv ir.Conv, attrs ir.FuncAttrs, name string, result ir.Type, args []ir.Value) ir.Value {
-	if l.target.Info().Lockstep {
-		ir.Refuse(l.Pos, "this needs %s from a run-time library, which a GPU does not have", name)
+	if !l.target.Info().HasLibrary(l.Func) {
+		ir.Refuse(l.Pos, "this needs %s from a run-time library, which neither a GPU nor Go's assembly has", name)
 	}
 	types := make([]ir.Type, len(args))
 	for i, arg := range args {

@@ -7,7 +7,7 @@
 //   - the Aux of a BlockAddress is its block, or Entry if no jump can lead there;
 //   - the target selects every AtomicRMW, which is of type Void if its value is unused, and no CmpXchg is too narrow;
 //   - no division or float conversion is wider than the run-time library's, which is two pointers;
-//   - math on vectors that may be approximated is arithmetic, unless there is a vector library.
+//   - math that may be approximated is arithmetic, unless there is a library for it.
 //
 // When optimizing it also merges stack slots whose lifetimes are disjoint, turns selects and compound
 // conditions into branches where that pays, and gives each call that could be a tail call its own return.

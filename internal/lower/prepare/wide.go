@@ -3,9 +3,9 @@ package prepare
 import "github.com/weft/weft/internal/ir"
 
 // libraryBits is the width of the widest integers that the run-time library divides and converts.
-// A GPU has none, and does them itself.
+// Without one it is those that the target does itself.
 func (p *Preparer) libraryBits() int {
-	if p.target.Info().Lockstep {
+	if !p.target.Info().HasLibrary(p.Func) {
 		return 64
 	}
 	return 2 * p.target.Info().PointerBits

@@ -34,7 +34,11 @@ const pageSize = 4096
 func (t *Target) Finish(f *mach.Func) {
 	fr := framer{Rewriter: fixed.Rewriter{Func: f, Table: &table}, t: t}
 	fr.keepVectors()
-	fr.layOut()
+	if f.IR.Sig.Conv == ir.ConvGo {
+		fr.layOutForGo()
+	} else {
+		fr.layOut()
+	}
 	fr.Rewrite(fr.prologue, fr.expand, fr.epilogue, tidy)
 }
 
@@ -74,6 +78,19 @@ func (fr *framer) layOut() {
 		default:
 			fr.saved = append(fr.saved, [2]mach.Reg{r})
 		}
+	}
+	frame.Size = fr.pushed() + fr.size + fr.scalable*ir.MaxVScale + int64(fr.align-stackAlign)
+}
+
+// layOutForGo puts the slots above the return address, which Go keeps at the stack pointer.
+func (fr *framer) layOutForGo() {
+	const returnAddress = 8
+	if fr.align = stackAlign; len(fr.Frame.Slots) > 0 {
+		size, _ := fr.LayOut(stackAlign, stackAlign)
+		fr.Frame.Size = size + stackAlign - returnAddress
+	}
+	for i := range fr.Frame.Slots {
+		fr.Frame.Slots[i].Offset += stackAlign
 	}
 }
 

@@ -37,7 +37,16 @@ func (t *Target) Relocate(place []byte, l mach.Link) bool {
 		binary.LittleEndian.PutUint32(place, binary.LittleEndian.Uint32(place)|bits)
 		return n == ir.SignExtend(uint64(n), width)
 	}
-	switch kind, distance := elf.R_AARCH64(l.Type), target-int64(l.Place); kind {
+	kind, distance := elf.R_AARCH64(l.Type), target-int64(l.Place)
+	if l.Floating { // an adrp becomes an adr, which leaves nothing to add
+		const byPages = 0x80
+		if kind != elf.R_AARCH64_ADR_PREL_PG_HI21 {
+			return kind == elf.R_AARCH64_ADD_ABS_LO12_NC || slices.Contains(loadRelocs[:], kind)
+		}
+		place[3] &^= byPages
+		return fill(uint32(distance)&3<<29|uint32(distance>>2)&(1<<19-1)<<5, distance, 21)
+	}
+	switch kind {
 	case elf.R_AARCH64_ABS64:
 		binary.LittleEndian.PutUint64(place, uint64(target))
 	case elf.R_AARCH64_PREL64:

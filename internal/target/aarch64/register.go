@@ -65,7 +65,14 @@ var (
 	vectors     = slices.Concat(mach.Range(v0, 8), mach.Range(v0+16, 16), mach.Range(v0+8, 8))
 )
 
-func registers() mach.Registers {
+// Go's assembler has x27, and its signal handler finds the goroutine in x28.
+const goRegisters = 2
+
+func registers(inGo bool) mach.Registers {
+	kept := mach.Range(x19, 10)
+	if inGo {
+		kept = kept[:len(kept)-goRegisters]
+	}
 	names := make([]string, numUnits)
 	for r := x0; r < numUnits; r++ {
 		names[r] = string(appendReg(nil, "xvp"[max(0, int(r)-int(v0)+32)/32], r))
@@ -76,7 +83,7 @@ func registers() mach.Registers {
 	}
 	return mach.Registers{
 		Classes: []mach.ClassInfo{
-			gpr:       {Name: "gpr", Units: 1, Bytes: 8, Regs: slices.Concat(mach.Range(x8, 8), mach.Range(x0, 8), mach.Range(x19, 10))},
+			gpr:       {Name: "gpr", Units: 1, Bytes: 8, Regs: slices.Concat(mach.Range(x8, 8), mach.Range(x0, 8), kept)},
 			vec64:     {Name: "vec64", Units: 1, Bytes: 8, Regs: vectors},
 			vec128:    {Name: "vec128", Units: 1, Bytes: 16, Regs: vectors},
 			scalable:  {Name: "scalable", Units: 1, Bytes: 16, Scalable: true, Regs: vectors},

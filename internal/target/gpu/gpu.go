@@ -2,11 +2,17 @@
 // splits every vector into lanes, and only loads and stores stay wide.
 //
 // Adapt runs before lowering: it finds the address space behind generic pointers (space.go) and spells out the
-// block transfers for which a CPU has a library (transfer.go). Lower has the legalization rules (lower.go), and
+// block transfers for which a CPU has a library. Lower has the legalization rules (lower.go), and
 // Linearize finds what all lanes agree on and turns the rest of control flow into masks (flow.go, linearize.go).
 package gpu
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/opt"
+)
+
+// maxAccess is the bytes of the widest load or store.
+const maxAccess = 16
 
 // The address spaces, which both vendors number alike.
 const (
@@ -40,7 +46,7 @@ func Adapt(f *ir.Func) {
 		for i := len(f.Blocks[b].Insts) - 1; i >= 0; i-- {
 			switch v := f.Blocks[b].Insts[i]; f.Op(v) {
 			case ir.MemCopy, ir.MemMove, ir.MemSet:
-				expandTransfer(f, b, i)
+				opt.ExpandTransfer(f, b, i, maxAccess)
 			case ir.MaskedLoad, ir.MaskedStore, ir.ExpandLoad, ir.CompressStore, ir.Gather, ir.Scatter:
 				generalize(f, b, i)
 			}

@@ -40,6 +40,10 @@ func (t *Target) Enter(selection *mach.Selection) {
 	if s.Sig.Attrs&ir.KeepFramePointer != 0 {
 		s.reserveFramePointer()
 	}
+	if isGo(s.Func) { // Go's profiler and tracer follow %rbp
+		s.Out.Frame.Reserved.Add(rbp)
+		s.Out.Frame.Reserved.Add(rbx)
+	}
 	sysV.Enter(selection, passer{s})
 	if area := s.Out.Frame.Unnamed; area.Kind != mach.NoRef {
 		for _, o := range sysV.UnnamedRegisters(selection) {

@@ -17,6 +17,7 @@ type framer struct {
 	below   int64 // bytes of slots in the red zone
 	align   int
 	pointer bool // %rbp is the frame pointer
+	inGo    bool // Go makes the frame, in which %rbx points at the slots
 	code    []*mach.Inst
 	pos     ir.Pos
 }
@@ -32,7 +33,11 @@ var (
 func (t *Target) Finish(f *mach.Func) {
 	var saved [len(calleeSaved)]mach.Reg
 	fr := framer{Func: f, t: t, saved: saved[:0], code: f.Spare}
-	fr.layOut()
+	if fr.inGo = isGo(f.IR); fr.inGo {
+		fr.layOutForGo()
+	} else {
+		fr.layOut()
+	}
 	dirty := dirtyOnEntry(f)
 	for i, id := range f.Order {
 		fr.code, fr.pos = fr.code[:0], 0
@@ -62,16 +67,32 @@ func (fr *framer) layOut() {
 	if frame.Outgoing.Kind != mach.NoRef {
 		frame.OutgoingArea(ir.AlignUp(frame.Slots[frame.Outgoing.Index].Size, stackAlign), 1)
 	}
-	size, _ := frame.Layout(fr.align)
-	if size > mach.MaxFrameSize {
-		ir.Refuse(fr.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes", fr.IR.Name(), mach.MaxFrameSize)
-	}
+	size := fr.placeSlots(fr.align)
 	if size > 0 || frame.HasCalls || frame.Dynamic {
 		fr.size = ir.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()
 	}
 	if !frame.HasCalls && !frame.Dynamic && fr.align == stackAlign && fr.IR.Sig.Attrs&ir.NoRedZone == 0 {
 		fr.below = min(fr.size, int64(sysV.RedZone))
 		fr.size -= fr.below
+	}
+	frame.Size = fr.pushed() + fr.size + fr.below + int64(fr.align-stackAlign)
+}
+
+func (fr *framer) placeSlots(align int) int64 {
+	size, _ := fr.Frame.Layout(align)
+	if size > mach.MaxFrameSize {
+		ir.Refuse(fr.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes", fr.IR.Name(), mach.MaxFrameSize)
+	}
+	return size
+}
+
+func isGo(f *ir.Func) bool { return f.Sig.Conv == ir.ConvGo }
+
+// layOutForGo leaves room to align the slots, since Go aligns %rsp to a word only.
+func (fr *framer) layOutForGo() {
+	fr.align = stackAlign
+	if size := fr.placeSlots(fr.Frame.Align()); size > 0 {
+		fr.Frame.Size = ir.AlignUp(size+int64(fr.Frame.Align()), 8)
 	}
 }
 
@@ -94,6 +115,8 @@ func (fr *framer) resolveSlot(in *mach.Inst) {
 	slot, frame := &fr.Frame.Slots[in.Ref.Index], &fr.Frame
 	base, offset := rsp, slot.Offset-fr.below
 	switch {
+	case fr.inGo:
+		base = rbx
 	case slot.Incoming && fr.pointer:
 		base, offset = rbp, slot.Offset+16
 	case slot.Incoming:
@@ -127,6 +150,13 @@ func (fr *framer) track(r mach.Reg, offset int64) {
 }
 
 func (fr *framer) prologue() {
+	if fr.inGo {
+		if align := int64(fr.Frame.Align()); fr.Frame.Size > 0 {
+			fr.offsetOf(rbx, rsp, align-1)
+			fr.adjust(&AND, rbx, -align)
+		}
+		return
+	}
 	for i, r := range fr.saved {
 		depth := 16 + 8*int64(i)
 		fr.add(mach.Inst{Op: PUSH, Size: 8, Traits: mach.Stores}, r.Use())

@@ -1,15 +1,12 @@
-package gpu
+package opt
 
 import (
 	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
 )
 
-// The widest access in bytes, and how many of them a transfer takes before it becomes a loop.
-const (
-	maxAccess        = 16
-	maxStraightMoves = 16
-)
+// maxStraightMoves is how many accesses a transfer takes before it becomes a loop.
+const maxStraightMoves = 16
 
 // transfer builds the loads and stores of a MemCopy, MemMove or MemSet.
 type transfer struct {
@@ -18,24 +15,32 @@ type transfer struct {
 	to, from ir.Value
 }
 
-func expandTransfer(f *ir.Func, b ir.Block, i int) {
+// ExpandTransfer spells out b's instruction i, a MemCopy, MemMove or MemSet, for code that has no C library.
+// Its accesses are aligned, and at most some bytes wide.
+func ExpandTransfer(f *ir.Func, b ir.Block, i, widest int) {
 	v := f.Blocks[b].Insts[i]
 	to, from, length := f.Args3(v)
 	t := transfer{ir.Builder{Func: f, Block: b, Pos: f.At(v).Pos}, *f.At(v), to, from}
 	rest := f.SplitBlock(b, i)
-	unit := uint64(min(t.in.Align(), maxAccess))
+	f.Blocks[rest].Pos = t.Pos
+	unit := uint64(min(t.in.Align(), widest))
 	whole := uint64(1) << min(analysis.KnownBits(f, length).TrailingZeros(), ir.Log2(unit)) // divides the length
 	switch n, constant := f.Uint(length); {
 	case constant && n <= unit*maxStraightMoves:
 		t.straight(n, unit)
 	case t.in.Op == ir.MemMove:
-		generic := f.Module.Ptr(Generic)
-		t.loop(f.Zero(f.Type(length)), length, whole, t.Cmp(ir.UGT, t.Cast(ir.AddrSpaceCast, generic, to), t.Cast(ir.AddrSpaceCast, generic, from)))
+		generic, down, up := f.Module.Ptr(0), f.NewBlock(), f.NewBlock()
+		t.Branch(t.Cmp(ir.UGT, t.Cast(ir.AddrSpaceCast, generic, to), t.Cast(ir.AddrSpaceCast, generic, from)), 0, down, up)
+		t.Block = down
+		t.loop(length, f.Zero(f.Type(length)), -int64(whole))
+		t.Jump(rest)
+		t.Block = up
+		t.loop(f.Zero(f.Type(length)), length, int64(whole))
 	default:
 		most := t.ApplyInt(ir.And, length, -int64(unit))
-		t.loop(f.Zero(f.Type(length)), most, unit, ir.None)
+		t.loop(f.Zero(f.Type(length)), most, int64(unit))
 		if whole < unit {
-			t.loop(most, length, whole, ir.None)
+			t.loop(most, length, int64(whole))
 		}
 	}
 	t.Jump(rest)
@@ -55,17 +60,17 @@ func (t *transfer) straight(length, unit uint64) {
 	}
 }
 
-// loop moves the bytes from start to end. If backward is given and holds, it starts at the end.
-func (t *transfer) loop(start, end ir.Value, unit uint64, backward ir.Value) {
+// loop moves the bytes between start and end, a step at a time.
+func (t *transfer) loop(start, end ir.Value, step int64) {
 	body, done := t.NewBlock(), t.NewBlock()
 	t.Branch(t.Cmp(ir.NE, start, end), 0, body, done)
-	t.Block = body
+	t.Block, t.Blocks[body].Pos = body, t.Pos
 	offset := t.NewPhi(body, t.Type(start), start)
-	next, at := t.ApplyInt(ir.Add, offset, int64(unit)), offset
-	if backward != ir.None {
-		at = t.Select(backward, t.Apply(ir.Sub, end, next), offset)
+	next, at := t.ApplyInt(ir.Add, offset, step), offset
+	if step < 0 {
+		at = next
 	}
-	t.write(at, t.read(at, unit))
+	t.write(at, t.read(at, uint64(max(step, -step))))
 	t.Branch(t.Cmp(ir.NE, next, end), 0, body, done)
 	t.AppendArg(offset, next)
 	t.Block = done

@@ -1,0 +1,28 @@
+package kernels
+
+import "math"
+
+//weft:kernel Dot reassociate
+func dot(x, y []float32) (sum float32) {
+	for i := range x {
+		sum += x[i] * y[i]
+	}
+	return sum
+}
+
+//weft:kernel Elementary reassociate
+func elementary(exp, log, sin, cos, x []float64) {
+	for i, v := range x {
+		exp[i], log[i] = math.Exp(v), math.Log(v)
+	}
+	for i, v := range x {
+		sin[i], cos[i] = math.Sincos(v)
+	}
+}
+
+//weft:kernel Sine reassociate
+func sine(x []float32) {
+	for i, v := range x {
+		x[i] = float32(math.Sin(float64(v)))
+	}
+}
