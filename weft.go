@@ -1,11 +1,10 @@
 // Package weft compiles LLVM's textual IR to machine code, and says how it vectorizes each loop.
 //
-// Package cost prices single operations.
+// Package builder makes a module from Go, package jit runs one in this process, and package cost prices single operations.
 package weft
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/weft/weft/internal/compile"
@@ -13,7 +12,6 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/text"
 	"github.com/weft/weft/internal/target"
-	"github.com/weft/weft/internal/veclib"
 	"github.com/weft/weft/internal/vectorize"
 )
 
@@ -47,6 +45,8 @@ func exported(err error) error {
 	return err
 }
 
+func init() { handle.Exported = exported }
+
 // Parse reads and checks a module. The name appears in errors.
 func Parse(name, source string, t Target) (*Module, error) {
 	choice := target.Choice{Triple: t.Triple, CPU: t.CPU, Attr: t.Features}
@@ -57,7 +57,7 @@ func Parse(name, source string, t Target) (*Module, error) {
 	if err != nil {
 		return nil, exported(err)
 	}
-	return (*Module)(handle.Wrap(m, choice)), nil
+	return (*Module)(handle.Wrap(m, choice, handle.Checks{})), nil
 }
 
 // Options steer a compilation. The zero value optimizes and vectorizes.
@@ -73,19 +73,8 @@ type Options struct {
 	Jobs int
 }
 
-func (m *Module) open(o Options) (module *ir.Module, opts compile.Options, err error) {
-	within := func(n, limit int) bool { return n == 0 || n > 0 && n <= limit && ir.IsPow2(n) }
-	if !within(o.VectorWidth, vectorize.MaxWidth) || !within(o.VectorInterleave, vectorize.MaxInterleave) || o.Jobs < 0 {
-		return nil, opts, fmt.Errorf("weft: VectorWidth and VectorInterleave must be 0 or powers of two up to %d and %d, and Jobs not negative",
-			vectorize.MaxWidth, vectorize.MaxInterleave)
-	}
-	if !o.Unoptimized {
-		opts = compile.Optimized()
-	}
-	module, opts.Target = handle.Open((*handle.Module)(m))
-	opts.Width, opts.Interleave, opts.Jobs = o.VectorWidth, o.VectorInterleave, o.Jobs
-	opts.Library, err = veclib.Lookup(o.VectorLibrary)
-	return module, opts, err
+func (m *Module) open(o Options) (*ir.Module, compile.Options, error) {
+	return handle.Prepare((*handle.Module)(m), handle.Options(o))
 }
 
 func (m *Module) write(w io.Writer, form compile.Form, o Options) error {

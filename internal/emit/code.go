@@ -21,7 +21,6 @@ type assembler struct {
 	notes   []note
 	lists   bool
 	lines   []note // every instruction and label, if it lists them
-	opaque  bool   // something is called through a pointer
 	probe   []byte
 }
 
@@ -51,7 +50,7 @@ func (a *assembler) assemble(f *mach.Func, sites []site) {
 	a.encoder = f.Target.(mach.Encoder)
 	a.code = mach.Code{Bytes: a.code.Bytes[:0], Fixups: a.code.Fixups[:0]}
 	a.calls, a.gaps, a.notes, a.starts = a.calls[:0], a.gaps[:0], a.notes[:0], ir.Resize(a.starts, len(f.Blocks))
-	a.lines, a.opaque = a.lines[:0], false
+	a.lines = a.lines[:0]
 	for _, b := range f.Order {
 		block := &f.Blocks[b]
 		if block.Align > 1 {
@@ -67,7 +66,6 @@ func (a *assembler) assemble(f *mach.Func, sites []site) {
 			if a.lists && in.Op >= mach.FirstOpcode {
 				a.lines = append(a.lines, note{a.here(), in})
 			}
-			a.opaque = a.opaque || in.Traits&mach.Calls != 0 && in.Ref.Kind == mach.NoRef
 			a.add(in)
 		}
 	}
@@ -166,7 +164,7 @@ func (e *Emitter) encode() {
 	e.lists = e.mod.Lists
 	e.assemble(e.f, e.sites)
 	atom, code := &e.out.atom, e.bytes()
-	if atom.Stack = e.f.Frame.Size; e.f.Frame.Dynamic || e.opaque {
+	if atom.Stack = e.f.Frame.Size; e.f.Frame.Dynamic || e.f.Target.Info().Spec.InGo && callsThroughPointer(e.f.IR) {
 		atom.Stack = object.Unbounded
 	}
 	for _, line := range e.lines {
@@ -196,6 +194,15 @@ func (e *Emitter) encode() {
 		e.placeTakenBlocks()
 	}
 	e.out.frame.rules = e.frameRules(len(code))
+}
+
+func callsThroughPointer(f *ir.Func) bool {
+	for v := range ir.Value(len(f.Insts)) {
+		if in := f.At(v); (in.Op == ir.Call || in.Op == ir.Invoke) && in.Block != ir.NoBlock && !f.Op(f.Arg(v, 0)).IsConst() {
+			return true
+		}
+	}
+	return false
 }
 
 // placeTakenBlocks defines the symbols of blocks whose address is in data. One that cannot be reached gets that

@@ -1,6 +1,10 @@
 package ir
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // Module is a translation unit.
 type Module struct {
@@ -27,6 +31,13 @@ func (m *Module) AddGlobal(g *Global) *Global {
 	m.Globals = append(m.Globals, g)
 	m.byName[g.Name] = g
 	return g
+}
+
+// Extended returns a module with the same globals, to which more can be added while m stays as it is.
+func (m *Module) Extended() *Module {
+	more := *m
+	more.Globals, more.byName = slices.Clone(m.Globals), maps.Clone(m.byName)
+	return &more
 }
 
 // AliasTag names a node in the tree of type-based alias information. 0 may alias everything.

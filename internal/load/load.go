@@ -205,6 +205,38 @@ func (im *Image) Lookup(name string) uintptr {
 	return 0
 }
 
+// Functions yields the name, the address and the size of each function.
+func (im *Image) Functions(yield func(name string, address uintptr, size uint64)) {
+	for name, s := range im.symbols {
+		if s.Type == elf.STT_FUNC {
+			yield(name, uintptr(im.addressOf(s)), s.Size)
+		}
+	}
+}
+
+// Stack returns the most bytes of stack that a function and its callees use. That is object.Unbounded or more
+// if they may recur, or reach another library.
+func (im *Image) Stack(name string) int64 {
+	known := map[*object.Atom]int64{}
+	var depth func(a *object.Atom) int64
+	depth = func(a *object.Atom) int64 {
+		if _, seen := known[a]; !seen {
+			known[a] = object.Unbounded
+			deepest := int64(0)
+			for _, r := range a.Refs {
+				if r.Target != nil && r.Target.Atom == nil {
+					deepest = object.Unbounded
+				} else if r.Target != nil && r.Target.Type == elf.STT_FUNC {
+					deepest = max(deepest, depth(r.Target.Atom))
+				}
+			}
+			known[a] = min(a.Stack+deepest, object.Unbounded)
+		}
+		return known[a]
+	}
+	return depth(im.symbols[name].Atom)
+}
+
 // Close frees the memory. Nothing may run in it afterwards.
 func (im *Image) Close() error {
 	memory := im.memory

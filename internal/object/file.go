@@ -58,7 +58,7 @@ type Atom struct {
 	Offset uint64
 }
 
-// Unbounded is the Stack of a function that allocates on it, or calls through a pointer.
+// Unbounded is the Stack of a function that allocates on it or, in code for a goroutine's stack, calls through a pointer.
 const Unbounded = 1 << 40
 
 // Line is an instruction or a label in machine code.
