@@ -112,7 +112,7 @@ func (j *job) each(finish func(w *worker)) error {
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(cmp.Or(j.Jobs, runtime.GOMAXPROCS(0)), len(globals)) - 1 {
+	for range min(cmp.Or(j.Jobs, runtime.GOMAXPROCS(0)), j.workersWorthWaking()) - 1 {
 		helpers.Go(work)
 	}
 	work()
@@ -123,6 +123,18 @@ func (j *job) each(finish func(w *worker)) error {
 		}
 	}
 	return cmp.Or(errs...)
+}
+
+// workersWorthWaking is one for each function, but for tiny ones, which take less than waking a thread.
+func (j *job) workersWorthWaking() int {
+	const enough = 200 // instructions
+	functions, size := 0, 0
+	for _, g := range j.module.Globals {
+		if g.Func != nil {
+			functions, size = functions+1, size+len(g.Func.Insts)
+		}
+	}
+	return min(functions, 1+size/enough)
 }
 
 // Form is a kind of output.

@@ -16,6 +16,8 @@ const (
 
 func (f *Function) assemblyName() string { return "weft" + f.Name }
 
+func (f *Function) failureName() string { return "weft_" + f.Name }
+
 func (p *Package) constraint() string {
 	if p.data != nil { // there is nothing to fall back on
 		return "amd64 || arm64"
@@ -51,7 +53,13 @@ func (p *Package) assembly(a *arch, versions map[*Function][]version) []byte {
 		}
 		line("JMP %s", versions[f][0].label)
 		for _, v := range versions[f] {
-			a.writeBody(out, v)
+			if a.writeBody(out, v); len(f.Faults) > 0 {
+				line("%s", a.jumpIfFailed)
+			}
+			line("RET")
+		}
+		if len(f.Faults) > 0 { // a tail call leaves the exported function small enough to be inlined
+			fmt.Fprintf(out, "\nfailed:\n\tRET ·%s(SB)\n", f.failureName())
 		}
 	}
 	if p.data != nil {
@@ -79,7 +87,6 @@ func (a *arch) writeBody(out *bytes.Buffer, v version) {
 			fmt.Fprintf(out, "\t%s // %s\n", a.spell(code[line.Offset:end]), text)
 		}
 	}
-	out.WriteString("\tRET\n")
 }
 
 // spell returns the directives for some bytes.

@@ -31,8 +31,8 @@ type Function struct {
 	Variadic        bool
 	// Extras are further arguments of the assembly, whose names are Go expressions.
 	Extras []Field
-	// Faults are the statements that repeat a failed operation, on the integers x and y. If there are any, the
-	// assembly has three more results: the number of one from 1, or else 0, and x and y.
+	// Faults are the statements that repeat a failed operation, on the integers x and y. If there are any, three
+	// words of zero come before the arguments. To fail, the code stores there the number of one from 1, x and y.
 	Faults []string
 	// ArgumentBytes is the size of all that on the stack.
 	ArgumentBytes int64
@@ -40,6 +40,9 @@ type Function struct {
 	Keeps bool
 	Code  *ir.Func
 }
+
+// FaultBytes is the size of the words in which a function leaves a fault.
+const FaultBytes = 3 * 8
 
 // Field is a parameter or a result, in Go's spelling.
 type Field struct {
@@ -99,6 +102,8 @@ type arch struct {
 	tiers        []tier
 	// These take a name, a level, or a label.
 	pointAtArguments, pointAtData, loadLevel, compareLevel, jumpIfAtLeast string
+	// jumpIfFailed goes to the label "failed".
+	jumpIfFailed string
 }
 
 // Every processor with AVX2 and BMI2 also has LZCNT, MOVBE and F16C, which package cpu does not report.
@@ -110,11 +115,11 @@ var arches = [...]arch{
 			{"avx512", 2, "x.HasAVX512F && x.HasAVX512BW && x.HasAVX512CD && x.HasAVX512DQ && x.HasAVX512VL", "x86-64-v4", ""},
 			{"vnni", 3, "x.HasAVX512VNNI && x.HasAVX512VPOPCNTDQ && x.HasAVX512VBMI && x.HasAVX512VBMI2 && x.HasAVX512BITALG && x.HasAVX512GFNI", "icelake-server", ""},
 		},
-		"LEAQ %s+0(FP), DI", "LEAQ %s(SB), SI", "MOVBLZX %s(SB), AX", "CMPL AX, $%d", "JGE %s",
+		"LEAQ %s+0(FP), DI", "LEAQ %s(SB), SI", "MOVBLZX %s(SB), AX", "CMPL AX, $%d", "JGE %s", "CMPQ fault+0(FP), $0; JNE failed",
 	},
 	{
 		"arm64", "aarch64-linux-gnu", []tier{{"neon", 4, "a.HasASIMD", "generic", ""}, {"dotprod", 5, "a.HasASIMDDP", "generic", "+dotprod"}},
-		"MOVD $%s+0(FP), R0", "MOVD $%s(SB), R1", "MOVBU %s(SB), R2", "CMP $%d, R2", "BGE %s",
+		"MOVD $%s+0(FP), R0", "MOVD $%s(SB), R1", "MOVBU %s(SB), R2", "CMP $%d, R2", "BGE %s", "MOVD fault+0(FP), R0; CBNZ R0, failed",
 	},
 }
 

@@ -19,7 +19,7 @@ func (f *Function) stackFields() (params, results []Field) {
 	}
 	params, results = numbered("a", slices.Concat(f.Params, f.Extras)), numbered("r", slices.Clone(f.Results))
 	if len(f.Faults) > 0 {
-		results = append(results, Field{Name: "fault", Type: "int"}, Field{Name: "x", Type: "int"}, Field{Name: "y", Type: "int"})
+		params = append([]Field{{Name: "fault", Type: "int"}, {Name: "x", Type: "int"}, {Name: "y", Type: "int"}}, params...)
 	}
 	return params, results
 }
@@ -85,24 +85,19 @@ func (f *Function) writeFast(out *bytes.Buffer, needsAVX2 bool) {
 		fmt.Fprintf(out, "if %s == 0 {\n%s\n}\n", levelName, plainCall)
 	}
 	stackParams, stackResults := f.stackFields()
-	call := fmt.Sprintf("%s(%s)", f.assemblyName(), names(slices.Concat(params, f.Extras)))
-	switch own := func(fields []Field) string { return join(fields, func(f Field) string { return "weft_" + f.Name }) }; {
-	case len(f.Faults) > 0:
-		fmt.Fprintf(out, "%s := %s\nif weft_fault != 0 {\n%sFails(weft_fault, weft_x, weft_y)\n}\n", own(stackResults), call, f.assemblyName())
-		if len(f.Results) > 0 {
-			fmt.Fprintf(out, "return %s\n", own(stackResults[:len(f.Results)]))
-		}
-	case len(f.Results) > 0:
-		fmt.Fprintf(out, "return %s\n", call)
-	default:
-		fmt.Fprintln(out, call)
+	if len(f.Faults) > 0 {
+		params = append(slices.Repeat([]Field{{Name: "0"}}, FaultBytes/8), params...)
 	}
+	if len(f.Results) > 0 {
+		out.WriteString("return ")
+	}
+	fmt.Fprintf(out, "%s(%s)\n", f.assemblyName(), names(slices.Concat(params, f.Extras)))
 	if out.WriteString("}\n\n"); !f.Keeps {
 		out.WriteString("//go:noescape\n")
 	}
 	fmt.Fprintf(out, "func %s(%s) (%s)\n", f.assemblyName(), declared(stackParams), declared(stackResults))
 	if len(f.Faults) > 0 {
-		fmt.Fprintf(out, "\n// %sFails repeats the operation that failed, so that it panics as %s does.\nfunc %[1]sFails(fault, x, y int) {\nswitch fault {\n", f.assemblyName(), f.Plain)
+		fmt.Fprintf(out, "\n// %s repeats the operation that failed, so that it panics as %s does. The assembly goes on here.\nfunc %[1]s(fault, x, y int) {\nswitch fault {\n", f.failureName(), f.Plain)
 		for i, statement := range f.Faults {
 			fmt.Fprintf(out, "case %d:\n%s\n", i+1, statement)
 		}

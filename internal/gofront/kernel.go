@@ -19,10 +19,10 @@ type translator struct {
 	out *goasm.Function
 	// floats are the flags of floating-point arithmetic.
 	floats ir.Flags
-	// results is the address of the results, and failure that of a fault's three words. Their offsets are set last.
-	results, failure ir.Value
-	extras           map[string]ir.Value // the address of each, by its expression
-	variables        []ir.Value          // the slots of those whose address is taken
+	// The addresses of the arguments and the results. Their offsets depend on the faults and the extras, so are set last.
+	arguments, results ir.Value
+	extras             map[string]ir.Value // the address of each, by its expression
+	variables          []ir.Value          // the slots of those whose address is taken
 }
 
 func (t *translator) refuse(format string, args ...any) {
@@ -38,8 +38,8 @@ func (s *source) translateKernel(m *ir.Module, kernel mark) *goasm.Function {
 	if kernel.reassociate {
 		t.floats = ir.Reassoc | ir.Contract
 	}
-	t.results = t.PtrAdd(t.Params[0], t.Zero(ir.I64), 1, 0)
-	t.failure = t.PtrAdd(t.results, t.Zero(ir.I64), 1, 0)
+	t.arguments = t.PtrAdd(t.Params[0], t.Zero(ir.I64), 1, 0)
+	t.results = t.PtrAdd(t.arguments, t.Zero(ir.I64), 1, 0)
 	var args []value
 	for param := range sig.Params().Variables() {
 		out.Params, args = append(out.Params, t.describe(param)), append(args, t.read(param.Type(), t.argument(param.Type())))
@@ -49,24 +49,20 @@ func (s *source) translateKernel(m *ir.Module, kernel mark) *goasm.Function {
 	for result := range sig.Results().Variables() {
 		size = ir.AlignUp(size, sizes.Alignof(result.Type()))
 		out.Results, offsets = append(out.Results, t.describe(result)), append(offsets, size)
-		if size += sizes.Sizeof(result.Type()); holdsPointer(result.Type()) {
-			out.Keeps = true // and the collector may see it after a fault
-			t.transfer(ir.MemSet, result.Type(), t.Offset(t.results, offsets[len(offsets)-1]), t.Zero(ir.I8))
-		}
+		size, out.Keeps = size+sizes.Sizeof(result.Type()), out.Keeps || holdsPointer(result.Type())
 	}
 	results := t.inline(value{callee: plain}, args)
 	t.Pos = pos
 	for i, result := range results {
 		t.store(sig.Results().At(i).Type(), t.Offset(t.results, offsets[i]), result)
 	}
-	if len(out.Faults) > 0 {
-		t.Store(t.failure, t.Zero(ir.I64), 8)
-		t.SetArg(t.failure, 1, t.Int(ir.I64, ir.AlignUp(size, 8)))
-		size = ir.AlignUp(size, 8) + 3*8
-	}
-	if t.Return(); len(out.Faults)+len(out.Results) > 0 {
+	if t.Return(); len(out.Results) > 0 {
 		t.SetArg(t.results, 1, t.Int(ir.I64, ir.AlignUp(out.ArgumentBytes, 8)))
 		out.ArgumentBytes = ir.AlignUp(out.ArgumentBytes, 8) + size
+	}
+	if len(out.Faults) > 0 {
+		t.SetArg(t.arguments, 1, t.Int(ir.I64, goasm.FaultBytes))
+		out.ArgumentBytes += goasm.FaultBytes
 	}
 	t.checkEscapes()
 	goasm.Finish(out.Code)
@@ -87,7 +83,7 @@ func (t *translator) describe(v *types.Var) goasm.Field {
 func (t *translator) argument(of types.Type) ir.Value {
 	offset := ir.AlignUp(t.out.ArgumentBytes, sizes.Alignof(of))
 	t.out.ArgumentBytes = offset + sizes.Sizeof(of)
-	return t.Offset(t.Params[0], offset)
+	return t.Offset(t.arguments, offset)
 }
 
 // extra has the Go side pass an expression, and returns the pointer that is word i of it.
@@ -115,7 +111,7 @@ func (t *translator) fail(statement string, operands ...ir.Value) {
 		t.out.Faults = append(t.out.Faults, statement)
 	}
 	for i, x := range append([]ir.Value{t.Int(ir.I64, int64(slices.Index(t.out.Faults, statement)+1))}, operands...) {
-		t.Store(t.Offset(t.failure, 8*int64(i)), x, 8)
+		t.Store(t.Offset(t.Params[0], 8*int64(i)), x, 8)
 	}
 	t.Return()
 }

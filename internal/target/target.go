@@ -93,9 +93,26 @@ type Set struct {
 	known   map[[3]string]mach.Target
 }
 
+// resolved keeps each Set by its Choice and triple, since asking the processor and building targets take a JIT's time.
+var resolved sync.Map
+
 // Resolve returns the targets for a module with a triple, which may be empty.
 func (c Choice) Resolve(ofModule string) (*Set, error) {
-	triple := c.triple(ofModule)
+	key := struct {
+		Choice
+		ofModule string
+	}{c, ofModule}
+	if s, known := resolved.Load(key); known {
+		return s.(*Set), nil
+	}
+	s, err := c.resolve(c.triple(ofModule))
+	if err == nil {
+		resolved.Store(key, s)
+	}
+	return s, err
+}
+
+func (c Choice) resolve(triple mach.Triple) (*Set, error) {
 	s := &Set{arch: archNamed(triple.Arch), spec: mach.Spec{Triple: triple, CPU: c.CPU, Attr: c.Attr, InGo: c.InGo}, known: map[[3]string]mach.Target{}}
 	if s.arch == nil {
 		var names []string

@@ -64,8 +64,18 @@ func (c *chooser) arrange(best option) *layout {
 			l.phases = append(l.phases, singleLane)
 		}
 	}
-	l.least = max(c.fewest(l), int(math.Ceil((first.overhead+first.Cycles)/max(c.scalar.Cycles, 1))))
+	l.least = max(c.fewest(l), int(math.Ceil((c.guardCycles()+first.overhead+first.Cycles)/max(c.scalar.Cycles, 1))))
 	return l
+}
+
+// guardCycles is about what the checks before the vector code take, and entering the scalar loop after it.
+func (p *plan) guardCycles() float64 {
+	const check, handOver = 2, 4
+	cycles := check * (len(p.checks) + len(p.distances))
+	if !p.finishes {
+		cycles += handOver
+	}
+	return float64(cycles)
 }
 
 // narrower returns a shape for what the chosen width leaves, and what it and the scalar loop then take.
