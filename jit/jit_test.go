@@ -292,10 +292,13 @@ func BenchmarkSystemStackCall(b *testing.B) {
 }
 
 func BenchmarkBuildAndCompile(b *testing.B) {
-	b.ReportAllocs()
-	for b.Loop() {
-		code := must(jit.Compile(polynomial(), jit.Options{}))
-		must(jit.Func[func(out, in []float32) error](code, "polynomial"))
-		_ = code.Close()
+	for name, o := range map[string]weft.Options{"vectorized": {}, "scalar": {VectorWidth: 1}, "unoptimized": {Unoptimized: true}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				code := must(jit.Compile(polynomial(), jit.Options{Options: o}))
+				must(jit.Func[func(out, in []float32) error](code, "polynomial"))
+				_ = code.Close()
+			}
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 )
@@ -176,6 +177,13 @@ func (f *Func) Sint(v Value) (n int64, ok bool) {
 // AppendBytes appends the memory form of a constant number or vector of numbers. Undefined lanes are zero.
 func (f *Func) AppendBytes(out []byte, v Value) []byte {
 	t, start := f.Type(v), len(out)
+	if size := t.ElemBits() / 8; f.Op(v) == Const && t.ElemBits()%8 == 0 {
+		lane := binary.LittleEndian.AppendUint64(make([]byte, 0, 8), f.Insts[v].Aux)[:size]
+		for range t.Lanes() {
+			out = append(out, lane...)
+		}
+		return out
+	}
 	out = append(out, make([]byte, t.Bytes())...)
 	for i := range t.Lanes() {
 		lane := v

@@ -171,7 +171,9 @@ type Namer interface {
 }
 
 // HasLibrary reports whether the code of a function may call the C and the compiler's run-time libraries.
-func (i *Info) HasLibrary(f *ir.Func) bool { return !i.Lockstep && (f.Sig == nil || f.Sig.Conv != ir.ConvGo) }
+func (i *Info) HasLibrary(f *ir.Func) bool {
+	return !i.Lockstep && (f.Sig == nil || f.Sig.Conv != ir.ConvGo)
+}
 
 // ScalesIndex reports whether an address can scale an index register by a factor.
 func (i *Info) ScalesIndex(factor int64) bool { return slices.Contains(i.IndexScales, factor) }
