@@ -48,7 +48,9 @@ func (l *Legalizer) combine(v ir.Value) ir.Value {
 			return l.splitAccess(v)
 		}
 	case ir.And:
-		if x, y := l.Args2(v); l.Op(y) == ir.Const && in.Type.ElemBits() <= 64 {
+		if l.joinsMaskParts(v) {
+			return l.InHalves(v)
+		} else if x, y := l.Args2(v); l.Op(y) == ir.Const && in.Type.ElemBits() <= 64 {
 			if known := analysis.KnownBits(l.Func, x); (known.Zero|l.At(y).Aux)&ir.LowBits(known.Width) == ir.LowBits(known.Width) {
 				return x
 			}
@@ -98,4 +100,10 @@ func (l *Legalizer) combineBitcast(t ir.Type, x ir.Value) ir.Value {
 		return l.Concat(l.Bitcast(t.Halved(), l.Arg(x, 0)), l.Bitcast(t.Halved(), l.Arg(x, 1)))
 	}
 	return ir.None
+}
+
+// joinsMaskParts reports whether both operands of v are masks that were put together from halves. Done on the halves,
+// v leaves one mask to put together, and may fold into a comparison.
+func (l *Legalizer) joinsMaskParts(v ir.Value) bool {
+	return l.Type(v).IsBool() && l.Op(l.Arg(v, 0)) == ir.Concat && l.Op(l.Arg(v, 1)) == ir.Concat && l.holds(l.Type(v))
 }

@@ -136,6 +136,8 @@ func (l *Legalizer) isPlain(v ir.Value) bool {
 	switch in := l.At(v); in.Op {
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Freeze, ir.ExtractLane, ir.Subvector, ir.Bitcast:
 		return false
+	case ir.And:
+		return !l.joinsMaskParts(v)
 	case ir.Store:
 		return l.Op(l.Arg(v, 1)) != ir.Concat
 	case ir.Call, ir.Invoke:

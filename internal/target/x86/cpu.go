@@ -40,7 +40,7 @@ var cpus = feature.CPUs[features]{
 		Features: levelV3 | avxVNNI | gfni, Model: "sapphirerapids"},
 	{Names: "znver1 znver2 znver3", Features: levelV3, Model: "znver3"},
 	{Names: "znver4", Features: levelIceLake, Model: "znver4"},
-	{Names: "znver5", Features: levelIceLake | avxVNNI, Model: "znver4"},
+	{Names: "znver5", Features: levelIceLake | avxVNNI, Model: "znver5"},
 }
 
 // nearestCPU returns the name of the newest listed CPU of a vendor whose features are all among fs.

@@ -126,7 +126,7 @@ func (l lowering) lowerAnyWidth(v ir.Value) ir.Value {
 func (t *Target) hasBetterLowering(f *ir.Func, v ir.Value) bool {
 	switch f.Op(v) {
 	case ir.Mul:
-		return cheapFactor(f, v).ok || t.narrowProduct(f, v) != 0
+		return t.cheapFactor(f, v).ok || t.narrowProduct(f, v) != 0
 	case ir.Shl, ir.LShr, ir.AShr:
 		return f.Op(f.Arg(v, 1)) == ir.Splat && !t.has(avx2)
 	case ir.ZExt:

@@ -95,7 +95,7 @@ type factor struct {
 }
 
 // cheapFactor returns the constant of a multiplication, if shifts beat it.
-func cheapFactor(f *ir.Func, v ir.Value) factor {
+func (t *Target) cheapFactor(f *ir.Func, v ir.Value) factor {
 	n, ok := f.Uint(f.Arg(v, 1))
 	width := f.Type(v).ElemBits()
 	low := int64(bits.TrailingZeros64(n))
@@ -103,7 +103,7 @@ func cheapFactor(f *ir.Func, v ir.Value) factor {
 	case !ok || n == 0:
 	case rest == 0:
 		return factor{high: low, ok: true}
-	case width == 16:
+	case width == 16, width == 32 && t.has(sse41) && t.model.find(PMULL[2], variantOf(16, 0)).Latency <= 3:
 	case rest&(rest-1) == 0:
 		return factor{int64(ir.Log2(rest)), low, 1, true}
 	case above&(above-1) == 0 && above != 0 && ir.Log2(above) < width:
@@ -142,7 +142,7 @@ func (l lowering) multiply(v ir.Value) ir.Value {
 	if op := l.t.narrowProduct(l.Func, v); op != 0 {
 		return l.row(op, x, y)
 	}
-	if c := cheapFactor(l.Func, v); c.ok {
+	if c := l.t.cheapFactor(l.Func, v); c.ok {
 		product := l.ApplyInt(ir.Shl, x, c.high)
 		if c.sign != 0 {
 			product = l.Apply([...]ir.Op{ir.Sub, ir.Add}[(c.sign+1)/2], product, l.ApplyInt(ir.Shl, x, c.low))

@@ -20,12 +20,19 @@ var modelTables embed.FS
 type model struct {
 	mach.Model
 	corrections []correction
+	table       string       // in models/
+	derive      func(*model) // if the table is of an older CPU
 	once        sync.Once
 	families    []*cpumodel.Family // indexed by opcode
 }
 
 func newModel(name string, penalties mach.Penalties, corrections []correction) *model {
-	return &model{Model: mach.Model{Name: name, Penalties: penalties}, corrections: corrections}
+	return &model{Model: mach.Model{Name: name, Penalties: penalties}, corrections: corrections, table: name}
+}
+
+func (m *model) derivedFrom(table string, derive func(*model)) *model {
+	m.table, m.derive = table, derive
+	return m
 }
 
 // The penalties are round figures for each generation, not measurements.
@@ -36,6 +43,7 @@ var models = [...]*model{
 	newModel("sapphirerapids", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 97}, sapphireCorrections),
 	newModel("znver3", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
 	newModel("znver4", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
+	newModel("znver5", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zen5Corrections).derivedFrom("znver4", deriveZen5),
 }
 
 func modelOf(name string) *model {
@@ -49,7 +57,7 @@ func modelOf(name string) *model {
 }
 
 func (m *model) load() {
-	text, err := modelTables.ReadFile("models/" + m.Name + ".txt")
+	text, err := modelTables.ReadFile("models/" + m.table + ".txt")
 	if err != nil {
 		panic(err)
 	}
@@ -63,6 +71,9 @@ func (m *model) load() {
 	for op := range rows {
 		name = rows[op].appendFamily(name[:0])
 		m.families[op] = table.Families[string(name)]
+	}
+	if m.derive != nil {
+		m.derive(m)
 	}
 	m.correct()
 }

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/mach"
 )
@@ -28,6 +29,52 @@ var zenCorrections = []correction{
 	{[]mach.Opcode{DIV, IDIV}, 6.5, 0},
 }
 
+// zen5Corrections were measured on a Zen 5 (EPYC, family 26 model 2), in runs of independent instructions.
+var zen5Corrections = []correction{
+	{gathers, 0.4, 0.88},
+	{MASKMOVM[2:], 1, 0},
+	{scatters, 2, 1},
+	{[]mach.Opcode{DIV, IDIV}, 6.5, 0},
+	{[]mach.Opcode{DIVF.ps, DIVF.ss}, 2.5, 0},
+	{[]mach.Opcode{DIVF.pd, DIVF.sd}, 4, 0},
+	{[]mach.Opcode{SQRTF.ps, SQRTF.ss}, 4.5, 0},
+	{[]mach.Opcode{SQRTF.pd, SQRTF.sd}, 7.4, 0},
+}
+
+// deriveZen5 changes Zen 4's table, which llvm-mca gives for both, by what the same machine shows. 512 bits take
+// no longer than 256. An extension or truncation with memory takes no more of the vector units than one without.
+// A masked load occupies a vector unit as an addition does.
+func deriveZen5(m *model) {
+	for op := range rows {
+		m.amend(mach.Opcode(op), func(variant int, timing *mach.Timing) {
+			if half := variant - sizeVariant; variant >= variantOf(64, 0) && m.families[op][half] != nil {
+				timing.Uses = m.families[op][half].Uses
+			}
+		})
+	}
+	for op := range rows {
+		if !strings.HasPrefix(rows[op].name, "pmov") {
+			continue
+		}
+		m.amend(mach.Opcode(op), func(variant int, timing *mach.Timing) {
+			timing.Uses = slices.Clone(timing.Uses)
+			for _, plain := range m.find(mach.Opcode(op), variant&^memoryVariant).Uses {
+				if i := slices.IndexFunc(timing.Uses, func(use mach.PortUse) bool { return use.Ports == plain.Ports }); i >= 0 {
+					timing.Uses[i] = plain
+				}
+			}
+		})
+	}
+	addition := m.find(PADD[0], variantOf(32, 0)).Uses
+	for _, op := range MOVDQU {
+		m.amend(op, func(variant int, timing *mach.Timing) {
+			if variant%sizeVariant == memoryVariant|maskedVariant {
+				timing.Uses = slices.Concat(timing.Uses, addition)
+			}
+		})
+	}
+}
+
 // skylakeCorrections were measured on an Ice Lake Xeon (family 6 model 106), in runs of independent instructions.
 // The microcode against gather data sampling, which CPUs from Skylake to Tiger Lake have, adds the fixed part of a gather.
 var skylakeCorrections = []correction{
@@ -46,7 +93,21 @@ var sapphireCorrections = []correction{
 	{scatters, 0, 1},
 }
 
-// correct applies the corrections to copies of the families, which the table shares between instructions.
+// amend changes copies of an instruction's timings, which the table shares with others.
+func (m *model) amend(op mach.Opcode, change func(variant int, timing *mach.Timing)) {
+	if m.families[op] == nil {
+		return
+	}
+	family := *m.families[op]
+	for variant, listed := range family {
+		if listed != nil {
+			family[variant] = new(*listed)
+			change(variant, family[variant])
+		}
+	}
+	m.families[op] = &family
+}
+
 func (m *model) correct() {
 	if len(m.corrections) == 0 {
 		return
@@ -55,21 +116,14 @@ func (m *model) correct() {
 	m.Ports = append(m.Ports, "divider/microcode")
 	for _, c := range m.corrections {
 		for _, op := range c.ops {
-			if m.families[op] == nil {
-				continue
-			}
-			family := *m.families[op]
-			for variant, listed := range family {
-				if listed != nil {
-					family[variant] = c.apply(*listed, rows[op].lanesAt(1<<(variant/sizeVariant)), unit)
-				}
-			}
-			m.families[op] = &family
+			m.amend(op, func(variant int, timing *mach.Timing) {
+				c.apply(timing, rows[op].lanesAt(1<<(variant/sizeVariant)), unit)
+			})
 		}
 	}
 }
 
-func (c correction) apply(timing mach.Timing, lanes int, unit mach.PortSet) *mach.Timing {
+func (c correction) apply(timing *mach.Timing, lanes int, unit mach.PortSet) {
 	cycles := c.fixed + float32(c.perLane*float32(lanes))
 	uses := []mach.PortUse{{Ports: unit, Cycles: cycles}}
 	for _, use := range timing.Uses {
@@ -77,7 +131,6 @@ func (c correction) apply(timing mach.Timing, lanes int, unit mach.PortSet) *mac
 		uses = append(uses, use)
 	}
 	timing.Uses, timing.Latency = uses, max(timing.Latency, int(cycles))
-	return &timing
 }
 
 func (r *row) lanesAt(size int) int {

@@ -40,6 +40,8 @@ func TestTimings(t *testing.T) {
 		{"skylake-avx512", mach.Inst{Op: DIVF.pd, Size: 64}, 23, 0, "FPDivider", 16},
 		{"sapphirerapids", mach.Inst{Op: DIVF.pd, Size: 64}, 23, 0, "divider/microcode", 16},
 		{"znver3", mach.Inst{Op: MASKMOVM[2], Size: 32, Form: inMemory, Traits: mach.Stores}, 16, 0, "divider/microcode", 16},
+		{"znver4", mach.Inst{Op: PADD[2], Size: 64}, 1, 0, "FP0+FP1+FP2+FP3", 2},
+		{"znver5", mach.Inst{Op: PADD[2], Size: 64}, 1, 0, "FP0+FP1+FP2+FP3", 1},
 	} {
 		target := modelledTarget(t, c.cpu)
 		got := target.Timing(&c.in)

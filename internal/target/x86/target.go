@@ -2,6 +2,7 @@ package x86
 
 import (
 	"debug/elf"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
@@ -52,7 +53,7 @@ func (a Arch) resolve(spec mach.Spec) (fs features, model string, err error) {
 	if err != nil {
 		return 0, "", err
 	}
-	if fs&(avx2|avx512F)&^c.Features != 0 && c.Model != "skylake-avx512" && c.Model != "sapphirerapids" && c.Model != "znver4" {
+	if fs&(avx2|avx512F)&^c.Features != 0 && !slices.Contains([]string{"skylake-avx512", "sapphirerapids", "znver4", "znver5"}, c.Model) {
 		c = cpus.Named(nearestCPU(fs, c.Model == "znver3")) // an older model knows nothing of these instructions
 	}
 	return fs, c.Model, nil
