@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	prototype = regexp.MustCompile(`(?m)^(\w+) (\w+)\((.*)\) \{`)
+	parameter = regexp.MustCompile(`^(?:const )?(\w+) (\w+)(\[)?`)
+	// The scalar arguments with a meaning. No element equals the key.
+	arguments = map[string]string{"n": "n", "taps": "16", "key": "-1", "a": "0.5", "b": "0.5"}
+	compilers = [...]string{"weft", "clang", "gcc"}
+)
+
+// loops returns the gain of each C loop over clang's, on long arrays.
+func (b *bench) loops() (overClang []ratio) {
+	dir := b.unpack("loops")
+	var declarations, races strings.Builder
+	var objects []string
+	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.c"))) {
+		b.progress("compiling %s", filepath.Base(path))
+		source := string(must(os.ReadFile(path)))
+		kernels := prototype.FindAllStringSubmatch(source, -1)
+		for _, k := range kernels {
+			fmt.Fprintf(&declarations, "%s weft_%s(%s), clang_%[2]s(%[3]s), gcc_%[2]s(%[3]s);\n", k[1], k[2], k[3])
+			races.WriteString(race(k[2], k[3]))
+		}
+		for _, compiler := range compilers {
+			flags := []string{"-march=native", path}
+			if strings.Contains(source, "// options: fast-math") {
+				flags = append(flags, "-ffast-math")
+			}
+			for _, k := range kernels {
+				flags = append(flags, fmt.Sprintf("-D%s=%s_%[1]s", k[2], compiler))
+			}
+			objects = append(objects, b.compile(compiler, path+"."+compiler, flags))
+		}
+	}
+	driver := filepath.Join(dir, "driver")
+	check(os.WriteFile(driver+".h", fmt.Appendf(nil, "%s\nstatic void race_all(long n) {\n%s}\n", &declarations, &races), 0o666))
+	// With -ffast-math it flushes subnormals, which the loops that work in place would end up with.
+	run(append([]string{"gcc", "-O1", "-ffast-math", "-o", driver, "-x", "c", driver + ".c.txt", "-x", "none"}, append(objects, "-lm")...)...)
+	for _, n := range [...]int{short, long} {
+		b.progress("timing C loops of %d elements", n)
+		var overGCC []ratio
+		overClang = nil
+		for line := range strings.Lines(run(driver, strconv.Itoa(n))) {
+			var name string
+			var weft, clang, gcc float64
+			must(fmt.Sscan(line, &name, &weft, &clang, &gcc))
+			overClang, overGCC = append(overClang, ratio{name, clang / weft}), append(overGCC, ratio{name, gcc / weft})
+		}
+		worst := slices.MinFunc(overClang, byTimes)
+		fmt.Printf("%d C loops of %d elements: %.3g times as fast as clang -O3, %.3g as gcc -O3; the worst against clang is %s, at %.2f\n",
+			len(overClang), n, geomean(overClang), geomean(overGCC), worst.name, worst.times)
+	}
+	return overClang
+}
+
+func (b *bench) compile(compiler, stem string, flags []string) (object string) {
+	switch object = stem + ".o"; compiler {
+	case "weft":
+		run(append([]string{llvm("clang"), "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-S", "-emit-llvm", "-o", stem + ".ll"}, flags...)...)
+		run(b.weft, "build", "-mcpu=native", "-o", object, stem+".ll")
+	case "clang":
+		run(append([]string{llvm("clang"), "-O3", "-c", "-o", object}, flags...)...)
+	default:
+		run(append([]string{compiler, "-O3", "-c", "-o", object}, flags...)...)
+	}
+	return object
+}
+
+// race returns the driver's statements for a kernel.
+func race(name, parameters string) string {
+	var arrays, args []string
+	for spelled := range strings.SplitSeq(parameters, ", ") {
+		switch p := parameter.FindStringSubmatch(spelled); {
+		case p[3] != "":
+			arrays, args = append(arrays, fmt.Sprintf("ARRAY(%s, %s, %d);", p[1], p[2], len(arrays))), append(args, p[2])
+		case arguments[p[2]] != "":
+			args = append(args, arguments[p[2]])
+		default:
+			args = append(args, "3")
+		}
+	}
+	return fmt.Sprintf("  { %s RACE(%s, %s); }\n", strings.Join(arrays, " "), name, strings.Join(args, ", "))
+}
