@@ -69,7 +69,7 @@ func TestPassesKeepMeaning(t *testing.T) {
 // The random loops prove nothing of a capability that none of them reaches.
 func TestRandomLoopsReachEveryCapability(t *testing.T) {
 	var notes strings.Builder
-	for seed := range uint64(200) {
+	for seed := range uint64(500) {
 		opts := compile.Optimized()
 		opts.Target = wideMachine(seed).choice()
 		notes.WriteString(notesOn(t, irgen.GenerateLoop(seed), forced(seed, opts)))
@@ -78,6 +78,7 @@ func TestRandomLoopsReachEveryCapability(t *testing.T) {
 		"a sum", "a reduction", "a scan", "iteration before", "place of a minimum", "last iteration in which", "compressed",
 		"exit that depends on data", "runs the inner loop", "do not overlap", "dependence through memory", "does not wrap",
 		"interleaved", "strided", "gathers", "reciprocal", "masked tail", "tail that overlaps", "narrower vectors",
+		"position that only grows", "bounds checks of its inner loop",
 	} {
 		if !strings.Contains(notes.String(), capability) {
 			t.Errorf("no loop was vectorized with %q", capability)

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/gofront"
 	"github.com/weft/weft/internal/ir/text"
 	"github.com/weft/weft/internal/oracle"
+	"github.com/weft/weft/internal/target"
 )
 
 func must[T any](x T, err error) T {
@@ -101,6 +102,19 @@ func TestKernelsAgreeWithGo(t *testing.T) {
 		oracle.Tool(t, "gcc")
 		goTool(t, dir, "CGO_ENABLED=1", "test", "-race", "-run=Profiler")
 	})
+}
+
+func TestBoundsChecksLeaveLoopsVectorized(t *testing.T) {
+	t.Parallel()
+	dir := newModule(t)
+	write(t, dir, "checked.go", must(os.ReadFile("testdata/kernels/checked.go")))
+	opts := compile.Optimized()
+	opts.Target = target.Choice{Triple: "x86_64-linux-gnu", CPU: "znver5"}
+	for _, kernel := range must(gofront.Load(dir)).Functions {
+		if explained := must(compile.Explain(kernel.Code.Module, opts))[0]; !explained.Loops[0].Vectorized {
+			t.Errorf("%s stays scalar: %s", explained.Func.Name(), explained.Loops[0].Reason)
+		}
+	}
 }
 
 func TestPackageFromC(t *testing.T) {

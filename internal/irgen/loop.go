@@ -152,6 +152,9 @@ func (g *generator) records(buffer ir.Value, t ir.Type) (fields []ir.Value) {
 	if g.oneIn(6) {
 		index = b.Apply(ir.Sub, b.Int(ir.I64, int64(last)), index)
 	}
+	if g.oneIn(8) {
+		g.maybeCheck(index, last+1)
+	}
 	for _, field := range g.Perm(used) {
 		fields = append(fields, b.Offset(b.PtrAdd(base, index, uint64(t.Bytes()), ir.InBounds), int64(field*t.Bytes())))
 	}
@@ -190,7 +193,7 @@ func (g *generator) element(t ir.Type) ir.Value {
 
 func (g *generator) indexed(buffer ir.Value, t ir.Type) ir.Value {
 	const entries = 64
-	index := g.b.Resize(ir.ZExt, ir.I64, g.below(pick(g, ir.I8, ir.I32), entries))
+	index := g.maybeCheck(g.b.Resize(ir.ZExt, ir.I64, g.below(pick(g, ir.I8, ir.I32), entries)), entries)
 	return g.b.PtrAdd(g.array(buffer, t, entries), index, uint64(t.Bytes()), ir.InBounds)
 }
 

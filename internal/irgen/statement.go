@@ -141,7 +141,12 @@ func (g *generator) choose() {
 func (g *generator) filter() {
 	b, t := &g.b, g.anyType()
 	count := g.result(b.Zero(pick(g, ir.I32, ir.I64)))
+	if g.oneIn(4) {
+		g.filterInPlace(t, count)
+		return
+	}
 	next := func(buffer ir.Value) ir.Value {
+		g.maybeCheck(g.get(count), g.kernel.trips)
 		return b.PtrAdd(g.array(buffer, t, g.kernel.trips), b.Resize(ir.SExt, ir.I64, g.get(count)), uint64(t.Bytes()), ir.InBounds)
 	}
 	g.when(g.condition(), func() {
@@ -152,6 +157,34 @@ func (g *generator) filter() {
 		}
 		g.set(count, b.ApplyFlags(ir.Add, ir.NSW, g.get(count), b.Int(count.t, 1)))
 	}, nil)
+}
+
+// filterInPlace appends near the start of the array that it reads.
+func (g *generator) filterInPlace(t ir.Type, count variable) {
+	const reach = 3
+	b, array := &g.b, g.array(g.out, t, g.kernel.trips+reach)
+	near := func(index ir.Value) ir.Value {
+		start := g.inEntry(func() ir.Value {
+			return b.PtrAdd(array, g.maybeHidden(ir.I64, g.IntN(reach)), uint64(t.Bytes()), ir.InBounds)
+		})
+		return b.PtrAdd(start, b.Resize(ir.SExt, ir.I64, index), uint64(t.Bytes()), ir.InBounds)
+	}
+	x := g.loadAt(t, near(g.kernel.i))
+	g.when(g.condition(), func() {
+		g.storeAt(near(g.get(count)), x)
+		g.set(count, b.ApplyFlags(ir.Add, ir.NSW, g.get(count), b.Int(count.t, 1)))
+	}, nil)
+}
+
+// maybeCheck may leave the loop unless an index is below a limit, which is mostly the length that it needs.
+func (g *generator) maybeCheck(index ir.Value, length int) ir.Value {
+	if b := &g.b; g.oneIn(2) {
+		on := b.NewBlock()
+		limit := g.hidden(b.Type(index), pick(g, length, length, max(0, length-1), g.IntN(length+1)))
+		b.Branch(b.Cmp(ir.ULT, index, limit), 0, on, g.kernel.exit)
+		b.Block = on
+	}
+	return index
 }
 
 // search leaves the loop early: at a count, or at an element which may be the last that is mapped.
@@ -190,7 +223,11 @@ func (g *generator) convolve() {
 	sum, step := g.newVariable(b.Zero(t)), g.maybeHidden(ir.I64, stride)
 	g.set(sum, g.value(t))
 	g.countedLoop(taps, b.NewBlock(), func(j ir.Value) {
-		x := g.loadAt(t, b.PtrAdd(signal, b.Apply(ir.Add, g.kernel.i, b.Apply(ir.Mul, j, step)), uint64(t.Bytes()), ir.InBounds))
+		if g.oneIn(4) {
+			j = b.Apply(ir.Sub, b.Int(ir.I64, int64(taps-1)), j)
+		}
+		at := g.maybeCheck(b.Apply(ir.Add, g.kernel.i, b.Apply(ir.Mul, j, step)), g.kernel.trips+max(0, taps-1)*stride)
+		x := g.loadAt(t, b.PtrAdd(signal, at, uint64(t.Bytes()), ir.InBounds))
 		h := g.loadAt(t, b.PtrAdd(weights, j, uint64(t.Bytes()), ir.InBounds))
 		if t.IsFloat() {
 			g.set(sum, b.Apply(ir.FAdd, b.Apply(ir.FMul, x, h), g.get(sum)))

@@ -164,6 +164,8 @@ func compareIdentity(f *ir.Func, t ir.Type, p ir.Pred, x, y ir.Value) ir.Value {
 		possible &^= ir.IfLess
 	case rank == ir.LowBits(width):
 		possible &^= ir.IfGreater
+	case !p.IsSigned() && width <= 64 && rank > largest(f, x):
+		possible = ir.IfLess
 	}
 	if p&possible == 0 || p&possible == possible {
 		return truth(f, t, p&possible != 0)
@@ -176,6 +178,26 @@ func compareIdentity(f *ir.Func, t ir.Type, p ir.Pred, x, y ir.Value) ir.Value {
 		}
 	}
 	return ir.None
+}
+
+// largest returns a bound on an unsigned value, from the last operation that made it, such as an index into a table.
+func largest(f *ir.Func, x ir.Value) uint64 {
+	all := ir.LowBits(f.Type(x).ElemBits())
+	switch op := f.Op(x); op {
+	case ir.ZExt:
+		return largest(f, operand(f, x, 0))
+	case ir.And, ir.LShr, ir.URem:
+		switch n, ok := f.Uint(operand(f, x, 1)); {
+		case !ok:
+		case op == ir.And:
+			return n
+		case op == ir.LShr:
+			return all >> n
+		case n > 0:
+			return n - 1
+		}
+	}
+	return all
 }
 
 // isNonNull reports whether v is the address of an object. Outside address space 0, that may be zero.

@@ -25,6 +25,7 @@ type access struct {
 	cursor  *carried
 	base    ir.Value // of an indexed access, whose address operand is then the index
 	scale   uint8
+	limit   ir.Value // of that index, if a bounds check gives one
 }
 
 // pattern is how the addresses of the lanes relate.
@@ -219,6 +220,7 @@ func (p *plan) findIndex(a *access) {
 	var index ir.Value
 	if in := *p.At(base); in.Op == ir.PtrAdd && in.Aux < 256 && p.isInvariant(p.Arg(base, 0)) {
 		index, a.base, a.scale = p.Arg(base, 1), p.Offset(p.Arg(base, 0), offset), uint8(in.Aux)
+		a.limit = p.limitOf(a, index)
 	} else {
 		index, a.base, a.scale = p.Cast(ir.PtrToInt, t.AsInt(), address), p.Zero(t), 1
 	}

@@ -43,6 +43,9 @@ func (p *plan) laneBits() (narrowest, widest int) {
 		}
 		if t.Bits() >= 8 && (p.varies(v) || p.is(v, stored)) {
 			narrowest, widest = min(narrowest, ir.CeilPow2(t.Bits())), max(widest, ir.CeilPow2(t.Bits()))
+			if t.Bits() <= 32 && p.is(v, computed) && mayTrap(p.Func, v) {
+				widest = max(widest, 32, 2*ir.CeilPow2(t.Bits())) // it divides in floats
+			}
 		}
 	}
 	return narrowest, widest

@@ -166,17 +166,31 @@ func (p *plan) requireApart(pairs [][2]*access) {
 	var done [][2]extent
 	for _, pair := range pairs {
 		x, y := p.extentOf(pair[0]), p.extentOf(pair[1])
-		if x.low == ir.None || y.low == ir.None || x == y {
+		trails := p.trails(pair[0], pair[1])
+		if x.low == ir.None || y.low == ir.None || x == y && p.IsZero(trails) {
 			if pair[0].Object == pair[1].Object {
 				p.stop(pair[1].source, "two iterations may access the same element, through indices that depend on data", "")
 			}
 			p.stop(pair[1].source, "a store may overlap another access, at addresses that cannot be checked ahead", restrictRemedy)
 		}
-		if !slices.Contains(done, [2]extent{x, y}) && !slices.Contains(done, [2]extent{y, x}) {
-			done = append(done, [2]extent{x, y})
-			p.require(p.Apply(ir.Or, p.Cmp(ir.ULE, x.high, y.low), p.Cmp(ir.ULE, y.high, x.low)))
+		if slices.Contains(done, [2]extent{x, y}) || slices.Contains(done, [2]extent{y, x}) {
+			continue
 		}
+		if p.IsZero(trails) {
+			done = append(done, [2]extent{x, y})
+		}
+		p.require(p.Apply(ir.Or, trails, p.Apply(ir.Or, p.Cmp(ir.ULE, x.high, y.low), p.Cmp(ir.ULE, y.high, x.low))))
 	}
+}
+
+// trails returns whether an append starts no later than a load before it, which it then never overtakes.
+// That is a filter in place.
+func (p *plan) trails(load, store *access) ir.Value {
+	s := load.stream
+	if load.isStore || store.pattern != packed || s == nil || !s.constant || s.stride < store.size || p.position(load) > p.position(store) {
+		return p.Bool(false)
+	}
+	return p.Cmp(ir.ULE, p.asInteger(p.atStart(p.Arg(store.value, 0))), p.ApplyInt(ir.Add, p.asInteger(s.base), load.offset))
 }
 
 // extentOf returns what an access, and with it all others of its stream, may touch.
@@ -203,6 +217,11 @@ func (p *plan) extentOf(a *access) extent {
 	case a.pattern == indexed:
 		if most := analysis.KnownBits(p.Func, p.Arg(a.value, 0)).Max(); most <= math.MaxUint16 {
 			from(a.base, 0, int64(most)*int64(a.scale)+a.size)
+		} else if a.limit != ir.None {
+			limit := p.Apply(ir.Freeze, a.limit)
+			p.require(p.CmpInt(ir.ULT, limit, 1<<(p.index.Bits()/2+4)))
+			from(a.base, 0, a.size-int64(a.scale))
+			grow(p.Int(p.index, int64(a.scale)), limit)
 		}
 	case sure || s.constant && s.inner == nil:
 		low, high := a.offset, a.offset+a.size

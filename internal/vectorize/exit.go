@@ -17,18 +17,23 @@ func (p *plan) countExits() {
 	}
 	for _, exit := range exits {
 		if p.loops.Of(exit.From) != p.loop {
-			p.stop(p.Terminator(exit.From), "an inner loop can leave it", "")
-		}
-		count, ok := p.scev.ExitCount(exit.From)
-		if !ok || !p.cfg.Dominates(exit.From, p.loop.Latch) || count.Type().Bits() > p.index.Bits() {
 			continue
 		}
-		n := p.ahead(func() ir.Value { return p.Cast(ir.ZExt, p.index, count.Expand(&p.Builder)) })
+		var n ir.Value
+		count, ok := p.scev.ExitCount(exit.From)
+		if ok && count.Type().Bits() <= p.index.Bits() {
+			n = p.ahead(func() ir.Value { return p.Cast(ir.ZExt, p.index, count.Expand(&p.Builder)) })
+		} else if n = p.cursorCount(exit.From); n == ir.None {
+			continue
+		}
+		if !p.cfg.Dominates(exit.From, p.loop.Latch) {
+			n = p.Apply(ir.Freeze, n) // its limit may be poison if the test never runs
+		}
 		if p.total != ir.None {
 			n = p.Apply(ir.UMin, p.total, n)
 		}
 		p.total, p.counted[exit.From] = n, true
-		p.finishes = len(exits) == 1 && exit.From == p.loop.Latch && count.Exact && p.knowsResults()
+		p.finishes = len(exits) == 1 && exit.From == p.loop.Latch && ok && count.Exact && count.Type().Bits() <= p.index.Bits() && p.knowsResults()
 	}
 	switch {
 	case p.total == ir.None:

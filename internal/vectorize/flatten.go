@@ -176,13 +176,26 @@ func (fl *flattener) branch(b ir.Block, mask ir.Value) {
 	conds, leaves := fl.conditions(b, mask), fl.Bool(false)
 	staying := 0
 	for i, edge := range fl.Blocks[b].Succs {
-		if fl.loop.Contains(edge.Block) {
+		switch {
+		case fl.loop.Contains(edge.Block):
 			staying++
-		} else if !fl.counted[b] {
+		case fl.counted[b]:
+		case fl.isInvariant(conds[i]) && !fl.IsOnes(conds[i]):
+			fl.require(fl.Not(fl.Apply(ir.Freeze, conds[i])))
+		default:
 			leaves = fl.either(leaves, fl.Apply(ir.And, mask, conds[i]))
 		}
 	}
-	if !fl.IsZero(leaves) {
+	switch {
+	case fl.IsZero(leaves):
+	case fl.inner != nil:
+		if !fl.requireInBounds(b) {
+			fl.stop(fl.Terminator(b), "an inner loop can leave it", "")
+		}
+	default:
+		if c, ok := fl.boundsCheckOf(b); ok {
+			fl.bounds = append(fl.bounds, c)
+		}
 		fl.exits = append(fl.exits, fl.special(node{role: leaving}, ir.Void, leaves))
 	}
 	for i := range fl.Blocks[b].Succs {

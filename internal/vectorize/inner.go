@@ -21,13 +21,20 @@ func (fl *flattener) assumeReached(header ir.Block) {
 	for b := header; !fl.cfg.Dominates(b, fl.loop.Latch); b = fl.cfg.Idom(b) {
 		above := fl.cfg.Idom(b)
 		branch := fl.Terminator(above)
-		if fl.Op(branch) != ir.CondBr || fl.loop.Defines(fl.Func, fl.Arg(branch, 0)) {
+		if fl.Op(branch) != ir.CondBr {
 			continue
+		}
+		cond := fl.Arg(branch, 0)
+		if isInside := func(v ir.Value) bool { return fl.loop.Defines(fl.Func, v) }; isInside(cond) {
+			if fl.Op(cond) != ir.ICmp || slices.ContainsFunc(fl.Args(cond), isInside) {
+				continue
+			}
+			cond = fl.Cmp(fl.At(cond).Pred(), fl.Arg(cond, 0), fl.Arg(cond, 1)) // hoisting leaves a comparison with its branch
 		}
 		for way := range 2 {
 			if _, settled := fl.assumed[above]; !settled && fl.Succ(above, way) == b {
 				fl.assumed[above] = way
-				fl.require(fl.Cmp(ir.EQ, fl.Arg(branch, 0), fl.Bool(way == 0)))
+				fl.require(fl.Cmp(ir.EQ, cond, fl.Bool(way == 0)))
 			}
 		}
 	}
@@ -39,8 +46,11 @@ func (fl *flattener) enterInner(loop *analysis.Loop, mask ir.Value) {
 		fl.stop(at, "it does not run its inner loop in every iteration", "")
 	}
 	fl.innerScev.Enter(fl.Func, &fl.loops, loop)
-	count, ok := fl.innerScev.Backedges()
-	ok = ok && count.Type().Bits() <= fl.index.Bits()
+	count, ok := fl.innerScev.ExitCount(loop.Latch)
+	for _, exit := range loop.Exits(fl.Func, nil) {
+		ok = ok && (exit.From == loop.Latch) == fl.loop.Contains(exit.To) // any other is a check, or an obstacle
+	}
+	ok = ok && count.Exact && count.Type().Bits() <= fl.index.Bits()
 	if !ok || slices.ContainsFunc(count.Terms(), fl.scev.Varies) {
 		fl.stop(at, "its inner loop may run a different number of times in each iteration", "")
 	}

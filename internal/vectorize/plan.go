@@ -35,7 +35,8 @@ type plan struct {
 	mostTrips int      // a bound on that
 	finishes  bool     // the total is all of them, and the stages know every value that is used afterwards
 	counted   map[ir.Block]bool
-	exits     []ir.Value // those that depend on data
+	exits     []ir.Value    // those that depend on data
+	bounds    []boundsCheck // among those
 
 	derived  []derived
 	carried  []*carried

@@ -41,9 +41,10 @@ type widener struct {
 	innerHeaders []ir.Block
 
 	// The part of the body that is being widened.
-	values            []ir.Value // by place in the body: a vector, or a scalar for a value that does not vary
-	state             []ir.Value // by number of the carried value
-	active, remaining ir.Value   // in a masked stage: the lanes that are below the limit, and the iterations left
+	values            []ir.Value           // by place in the body: a vector, or a scalar for a value that does not vary
+	state             []ir.Value           // by number of the carried value
+	scanned           [maxCarried]ir.Value // likewise, the next state of a scan
+	active, remaining ir.Value             // in a masked stage: the lanes that are below the limit, and the iterations left
 }
 
 // stepper is a phi of the stage's loop, which follows the iteration.

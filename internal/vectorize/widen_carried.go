@@ -183,8 +183,7 @@ func (w *widener) outgoing(c *carried, term ir.Value) ir.Value {
 	case previous:
 		return w.vector(term)
 	case running:
-		last := w.shape.Lanes() - 1
-		return w.ShuffleBy(w.vector(term), ir.None, last+1, func(int) int { return last })
+		return w.scanned[c.number]
 	case cursor:
 		count := w.Make(ir.CountSet, w.Type(before).AsInt(), w.gated(term))
 		if w.Type(before).IsPtr() {
@@ -249,5 +248,8 @@ func (w *widener) scan(c *carried, term ir.Value) ir.Value {
 			return n + i
 		}))
 	}
-	return w.Apply(c.op, x, w.state[c.number])
+	// The next state does not wait for a shuffle of this one.
+	before := w.state[c.number]
+	w.scanned[c.number] = w.Apply(c.op, before, w.ShuffleBy(x, ir.None, n, func(int) int { return n - 1 }))
+	return w.Apply(c.op, x, before)
 }

@@ -94,7 +94,7 @@ func (a *Analysis) leavesOnlyAt(exiting ir.Block) bool {
 	return true
 }
 
-// ExitCount returns the count of the branch that ends a block, which must run in every iteration.
+// ExitCount returns the count of the branch that ends a block, as if it ran in every iteration.
 func (a *Analysis) ExitCount(exiting ir.Block) (Count, bool) {
 	f := a.f
 	branch := f.Terminator(exiting)
@@ -177,7 +177,8 @@ func (a *Analysis) countToLimit(pred ir.Pred, counter ir.Value, start, step, end
 		return c, true
 	}
 	if n < 0 {
-		return Count{}, false
+		// A counter that runs away from its limit stays below it at least until it passes zero.
+		return Count{Distance: start, Divisor: a.Times(step, -1), Bias: 1, Guard: pred, From: start, To: end}, pred == ir.ULT
 	}
 	c.Exact = n == 1 && strict || a.neverWraps(counter, pred.IsSigned()) || hasRoomBeyond(pred, end, n)
 	// A rotated loop has tested the counter once before it starts. If that test held, the distance is above -n.

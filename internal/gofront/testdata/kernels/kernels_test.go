@@ -24,6 +24,8 @@ var twins = map[string][2]any{
 	"Conversions": {Conversions, conversions}, "Floats": {Floats, floats}, "Fused": {Fused, fused}, "Bits": {Bits, bitsOf},
 	"Complex": {Complex, complexes}, "Structs": {Structs, structs}, "Scale": {Scale, scale}, "Arrays": {Arrays, arrays}, "Tables": {Tables, tables},
 	"Slices": {Slices, slicesOf}, "Text": {Text, text}, "Closure": {Closure, closure}, "Nothing": {Nothing, nothing},
+	"KeepInPlace": {KeepInPlace, keepInPlace}, "Spread": {Spread, spread}, "CopyWhere": {CopyWhere, copyWhere}, "Take": {Take, take},
+	"Correlate": {Correlate, correlate}, "Convolve": {Convolve, convolve}, "Mirror": {Mirror, mirror},
 }
 
 // maker makes random arguments. Slices of one type may be cut from one array, and so overlap.

@@ -65,17 +65,6 @@ func find(text string, c byte) int {
 	return -1
 }
 
-//weft:kernel Keep
-func keep(out, in []int32) (n int) {
-	for _, v := range in {
-		if v > 0 {
-			out[n] = v
-			n++
-		}
-	}
-	return n
-}
-
 //weft:kernel Bounds
 func bounds(x []float32) (low, high float32) {
 	low, high = float32(math.Inf(1)), float32(math.Inf(-1))
