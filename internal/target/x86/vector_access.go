@@ -202,7 +202,7 @@ func (l lowering) lowerAccess(v ir.Value) ir.Value {
 		return l.lowerIndexed(v)
 	case ir.CompressStore, ir.ExpandLoad:
 		// The forms of these that access memory take hundreds of cycles on Zen 4.
-		if in.Op == ir.CompressStore && !l.t.has(avx512) && l.t.has(avx2|bmi2) && data.Bytes() == 32 && data.ElemBits() >= 32 {
+		if in.Op == ir.CompressStore && !l.t.has(avx512) && l.t.has(avx2|bmi2) && (data.Bytes() == 16 || data.Bytes() == 32) && data.ElemBits() >= 32 {
 			return l.compressByPermute(v)
 		} else if data.IsBool() || data.Bytes() < 16 || !l.t.offers(PCOMPRESS.of(data), data.Bytes()) {
 			return ir.None
@@ -233,14 +233,35 @@ func (l lowering) lowerAccess(v ir.Value) ir.Value {
 }
 
 // compressByPermute spreads the mask over the bytes of a word, with which pext picks the numbers of the set lanes.
+// One permutation puts the first of those in the low half of a vector, and the last in the high half.
 func (l lowering) compressByPermute(store ir.Value) ir.Value {
 	address, x, mask := l.Args3(store)
-	t := ir.Vector(8, ir.I32)
-	bits := l.Cast(ir.ZExt, ir.I64, l.Make(ir.SignMask, ir.I32, l.Bitcast(t, mask)))
+	x = l.as(ir.I32, x)
+	t, lanes := ir.Vector(8, ir.I32), int64(l.Type(x).Lanes())
+	bits := l.Cast(ir.ZExt, ir.I64, l.Make(ir.SignMask, ir.I32, l.as(ir.I32, mask)))
+	count := l.Apply(ir.CtPop, bits)
 	spread := l.ApplyInt(ir.Mul, l.machine(PDEP, ir.I64, 0, bits, l.Int(ir.I64, 0x0101010101010101)), 0xFF)
-	order := l.Cast(ir.ZExt, t, l.Bitcast(t.WithElem(ir.I8), l.machine(PEXT, ir.I64, 0, l.Int(ir.I64, 0x0706050403020100), spread)))
-	leading := l.Cmp(ir.SGT, l.Splat(t, l.Cast(ir.Trunc, ir.I32, l.Apply(ir.CtPop, bits))), l.Make(ir.StepVector, t))
-	return l.Memory(ir.MaskedStore, ir.Void, 1, l.At(store).Access(), address, l.machine(PERM.at(4), t, 0, order, x), leading)
+	first := l.machine(PEXT, ir.I64, 0, l.Int(ir.I64, 0x0706050403020100), spread)
+	last := l.Apply(ir.Shl, first, l.ApplyInt(ir.And, l.ApplyInt(ir.Shl, l.Apply(ir.Sub, l.Int(ir.I64, lanes), count), 3), 63))
+	lowHalf := int64(1)<<(4*lanes) - 1
+	order := l.Apply(ir.Or, l.ApplyInt(ir.And, first, lowHalf), l.ApplyInt(ir.And, last, ^lowHalf))
+	ends := l.machine(PERM.at(4), t, 0, l.Cast(ir.ZExt, t, l.Bitcast(t.WithElem(ir.I8), order)), l.view(t, x))
+	return l.storeEnds(address, l.view(l.Type(x), ends), count)
+}
+
+// storeEnds stores count lanes, of which a vector holds the first and the last, as pieces that overlap. A piece that
+// is longer than the count goes to the stack. AVX's masked store takes 2 cycles for each lane on Zen 3.
+func (l lowering) storeEnds(address, ends, count ir.Value) ir.Value {
+	t := l.Type(ends)
+	half, size := t.Lanes()/2, t.Elem().Bytes()
+	unused := l.Offset(l.Alloca(l.Type(address), uint64(t.Bytes()), size), int64(half*size))
+	fitting := func(lanes int) ir.Value { return l.Select(l.CmpInt(ir.UGE, count, int64(lanes)), address, unused) }
+	for lanes := half; lanes > 1; lanes /= 2 {
+		end := l.PtrAdd(fitting(lanes), count, uint64(size), 0)
+		l.Store(l.Offset(end, int64(-lanes*size)), l.Subvector(ends, t.Lanes()-lanes, lanes), 1)
+	}
+	l.Store(fitting(half), l.Subvector(ends, 0, half), 1)
+	return l.Store(fitting(1), l.Extract(ends, 0), 1)
 }
 
 // padMask adds lanes that are off.
