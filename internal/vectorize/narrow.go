@@ -44,6 +44,38 @@ func (p *plan) narrow() {
 		}
 	}
 	p.rewrite(n.narrowed)
+	p.shareExtensions()
+}
+
+// shareExtensions moves logic with an invariant behind an extension that the body makes of its operand anyway,
+// as that of 255 - alpha.
+func (p *plan) shareExtensions() {
+	type extension struct {
+		op ir.Op
+		to ir.Type
+		of ir.Value
+	}
+	made := map[extension]bool{}
+	for _, v := range p.body {
+		if op := p.Op(v); op == ir.ZExt || op == ir.SExt {
+			made[extension{op, p.Type(v), p.Arg(v, 0)}] = true
+		}
+	}
+	p.rewrite(func(v ir.Value) ir.Value {
+		op, t := p.Op(v), p.Type(v)
+		if op != ir.ZExt && op != ir.SExt {
+			return ir.None
+		}
+		logic := p.Resolve(p.Arg(v, 0))
+		if kind := p.Op(logic); kind != ir.And && kind != ir.Or && kind != ir.Xor || !p.is(logic, computed) {
+			return ir.None
+		}
+		x, y := p.Args2(logic)
+		if !p.isInvariant(y) || !made[extension{op, t, x}] {
+			return ir.None
+		}
+		return p.Apply(p.Op(logic), p.Cast(op, t, x), p.Cast(op, t, y))
+	})
 }
 
 // of returns the facts of a value, as it was when they were first asked for.
