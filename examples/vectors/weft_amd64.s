@@ -67,8 +67,7 @@ sse2:
 	// .LBB0_13:
 	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
 	LONG $0xfce08349 // andq $-4, %r8
-	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
+	LONG $0x01148d4f // leaq (%r9,%r8), %r10
 	WORD $0x1974 // je .LBB0_17
 	// .LBB0_18:
 	LONG $0x04100f42; BYTE $0x88 // movups (%rax,%r9,4), %xmm0
@@ -76,7 +75,7 @@ sse2:
 	WORD $0x590f; BYTE $0xc1 // mulps %xmm1, %xmm0
 	WORD $0x580f; BYTE $0xd8 // addps %xmm0, %xmm3
 	LONG $0x04c18349 // addq $4, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
+	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
 	WORD $0xe775 // jne .LBB0_18
 	// .LBB0_17:
 	LONG $0xc3700f66; BYTE $0x0e // pshufd $14, %xmm3, %xmm0
@@ -84,16 +83,16 @@ sse2:
 	LONG $0xc3700f66; BYTE $0x09 // pshufd $9, %xmm3, %xmm0
 	LONG $0xd8580ff3 // addss %xmm0, %xmm3
 	WORD $0x570f; BYTE $0xc0 // xorps %xmm0, %xmm0
-	QUAD $0x00841f0fd8580ff3; LONG $0x00000000 // addss %xmm0, %xmm3
+	QUAD $0x1f0f2e66d8580ff3; LONG $0x00000084; WORD $0x0000 // addss %xmm0, %xmm3
 	// .LBB0_4:
-	LONG $0x100f42f3; WORD $0x8004 // movss (%rax,%r8,4), %xmm0
-	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
+	LONG $0x100f42f3; WORD $0x9004 // movss (%rax,%r10,4), %xmm0
+	WORD $0x3b4c; BYTE $0xd6 // cmpq %rsi, %r10
 	WORD $0x3373 // jae .LBB0_7
 	// .LBB0_6:
-	LONG $0x590f42f3; WORD $0x8204 // mulss (%rdx,%r8,4), %xmm0
+	LONG $0x590f42f3; WORD $0x9204 // mulss (%rdx,%r10,4), %xmm0
 	LONG $0xd8580ff3 // addss %xmm0, %xmm3
-	LONG $0x01c08349 // addq $1, %r8
-	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
+	LONG $0x01c28349 // addq $1, %r10
+	WORD $0x3b4c; BYTE $0xd1 // cmpq %rcx, %r10
 	WORD $0xe27c // jl .LBB0_4
 	WORD $0x03eb // jmp .LBB0_5
 	// .LBB0_23:
@@ -103,14 +102,14 @@ sse2:
 	WORD $0x23eb // jmp .LBB0_24
 	// .LBB0_22:
 	WORD $0x570f; BYTE $0xdb // xorps %xmm3, %xmm3
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
 	WORD $0xceeb // jmp .LBB0_4
 	// .LBB0_21:
 	LONG $0x871d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_0(%rip), %xmm3
 	LONG $0xffff7ae9; BYTE $0xff // jmp .LBB0_13
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
-	LONG $0x0847894c // movq %r8, 8(%rdi)
+	LONG $0x0857894c // movq %r10, 8(%rdi)
 	LONG $0x10778948 // movq %rsi, 16(%rdi)
 	// .LBB0_24:
 	CMPQ fault+0(FP), $0; JNE failed
@@ -126,18 +125,18 @@ avx2:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x00ec8e0f; WORD $0x0000 // jle .LBB0_26
+	LONG $0x01438e0f; WORD $0x0000 // jle .LBB0_25
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x04f88349 // cmpq $4, %r8
-	LONG $0x00e5820f; WORD $0x0000 // jb .LBB0_25
+	LONG $0x013c820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0xe0e18349 // andq $-32, %r9
-	LONG $0x00e1840f; WORD $0x0000 // je .LBB0_21
-	// .LBB0_20:
+	LONG $0x0138840f; WORD $0x0000 // je .LBB0_23
+	// .LBB0_22:
 	QUAD $0xffffff7d0510fcc5 // vmovups .LCPI0_1(%rip), %ymm0
 	QUAD $0xffffff750d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
 	QUAD $0xffffff6d1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
@@ -160,70 +159,72 @@ avx2:
 	LONG $0xc058ecc5 // vaddps %ymm0, %ymm2, %ymm0
 	LONG $0xc058f4c5 // vaddps %ymm0, %ymm1, %ymm0
 	// .LBB0_13:
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	WORD $0x7674 // je .LBB0_24
-	// .LBB0_22:
-	QUAD $0xffffff280d10f8c5 // vmovups .LCPI0_0(%rip), %xmm1
-	// .LBB0_18:
 	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
 	WORD $0x2b4d; BYTE $0xd1 // subq %r9, %r10
-	LONG $0x08fa8349 // cmpq $8, %r10
-	LONG $0x0008bb41; WORD $0x0000 // movl $8, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	LONG $0x6e79c1c4; BYTE $0xd2 // vmovd %r10d, %xmm2
-	LONG $0x7979e2c4; BYTE $0xd2 // vpbroadcastw %xmm2, %xmm2
-	LONG $0xd165e9c5 // vpcmpgtw %xmm1, %xmm2, %xmm2
-	LONG $0x237de2c4; BYTE $0xd2 // vpmovsxwd %xmm2, %ymm2
-	LONG $0x2c6da2c4; WORD $0x881c // vmaskmovps (%rax,%r9,4), %ymm2, %ymm3
-	LONG $0x2c6da2c4; WORD $0x8a24 // vmaskmovps (%rdx,%r9,4), %ymm2, %ymm4
-	LONG $0x987de2c4; BYTE $0xdc // vfmadd132ps %ymm4, %ymm0, %ymm3
-	LONG $0x4a7de3c4; WORD $0x20d3 // vblendvps %ymm2, %ymm3, %ymm0, %ymm2
+	LONG $0xf8e28349 // andq $-8, %r10
+	LONG $0x111c8d4f // leaq (%r9,%r10), %r11
+	WORD $0x1574 // je .LBB0_17
+	// .LBB0_18:
+	LONG $0x107ca1c4; WORD $0x880c // vmovups (%rax,%r9,4), %ymm1
+	LONG $0xb875a2c4; WORD $0x8a04 // vfmadd231ps (%rdx,%r9,4), %ymm1, %ymm0
 	LONG $0x08c18349 // addq $8, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	WORD $0x2b73 // jae .LBB0_17
-	// .LBB0_23:
-	LONG $0xc228fcc5 // vmovaps %ymm2, %ymm0
-	WORD $0xb3eb // jmp .LBB0_18
-	// .LBB0_26:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	// .LBB0_5:
-	LONG $0x4711fac5; BYTE $0x48 // vmovss %xmm0, 72(%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x6beb // jmp .LBB0_27
-	// .LBB0_25:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	WORD $0x34eb // jmp .LBB0_4
-	// .LBB0_21:
-	QUAD $0xfffffe9c0510fcc5 // vmovups .LCPI0_1(%rip), %ymm0
-	WORD $0x85eb // jmp .LBB0_13
-	// .LBB0_24:
-	LONG $0xd028fcc5 // vmovaps %ymm0, %ymm2
+	WORD $0x3b4d; BYTE $0xcb // cmpq %r11, %r9
+	WORD $0xeb75 // jne .LBB0_18
 	// .LBB0_17:
-	LONG $0x197de3c4; WORD $0x01d0 // vextractf128 $1, %ymm2, %xmm0
-	LONG $0xc058e8c5 // vaddps %xmm0, %xmm2, %xmm0
+	WORD $0x3b4d; BYTE $0xc3 // cmpq %r11, %r8
+	WORD $0x4274 // je .LBB0_21
+	// .LBB0_20:
+	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
+	WORD $0x2b4d; BYTE $0xcb // subq %r11, %r9
+	LONG $0x08f98349 // cmpq $8, %r9
+	LONG $0x0008ba41; WORD $0x0000 // movl $8, %r10d
+	LONG $0xca430f4d // cmovaeq %r10, %r9
+	LONG $0x6e79c1c4; BYTE $0xc9 // vmovd %r9d, %xmm1
+	LONG $0x7979e2c4; BYTE $0xc9 // vpbroadcastw %xmm1, %xmm1
+	QUAD $0xfffffee50d65f1c5 // vpcmpgtw .LCPI0_0(%rip), %xmm1, %xmm1
+	LONG $0x237de2c4; BYTE $0xc9 // vpmovsxwd %xmm1, %ymm1
+	LONG $0x2c75a2c4; WORD $0x9814 // vmaskmovps (%rax,%r11,4), %ymm1, %ymm2
+	LONG $0x2c75a2c4; WORD $0x9a1c // vmaskmovps (%rdx,%r11,4), %ymm1, %ymm3
+	LONG $0x987de2c4; BYTE $0xd3 // vfmadd132ps %ymm3, %ymm0, %ymm2
+	LONG $0x4a7de3c4; WORD $0x10c2 // vblendvps %ymm1, %ymm2, %ymm0, %ymm0
+	// .LBB0_21:
+	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
+	LONG $0xc158f8c5 // vaddps %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc158f8c5 // vaddps %xmm1, %xmm0, %xmm0
 	LONG $0xd073f1c5; BYTE $0x20 // vpsrlq $32, %xmm0, %xmm1
 	LONG $0xc158fac5 // vaddss %xmm1, %xmm0, %xmm0
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	LONG $0xc158fac5; WORD $0x9066 // vaddss %xmm1, %xmm0, %xmm0
+	QUAD $0x00441f0fc158fac5; BYTE $0x00 // vaddss %xmm1, %xmm0, %xmm0
 	// .LBB0_4:
 	LONG $0x107aa1c4; WORD $0x800c // vmovss (%rax,%r8,4), %xmm1
 	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0x1173 // jae .LBB0_7
+	WORD $0x3573 // jae .LBB0_7
 	// .LBB0_6:
 	LONG $0xb971a2c4; WORD $0x8204 // vfmadd231ss (%rdx,%r8,4), %xmm1, %xmm0
 	LONG $0x01c08349 // addq $1, %r8
 	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
 	WORD $0xe67c // jl .LBB0_4
-	WORD $0x9deb // jmp .LBB0_5
+	WORD $0x04eb // jmp .LBB0_5
+	// .LBB0_25:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	// .LBB0_5:
+	LONG $0x4711fac5; BYTE $0x48 // vmovss %xmm0, 72(%rdi)
+	WORD $0xf8c5; BYTE $0x77 // vzeroupper
+	WORD $0x28eb // jmp .LBB0_26
+	// .LBB0_24:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0xcdeb // jmp .LBB0_4
+	// .LBB0_23:
+	QUAD $0xfffffe450510fcc5 // vmovups .LCPI0_1(%rip), %ymm0
+	LONG $0xffff2be9; BYTE $0xff // jmp .LBB0_13
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x0847894c // movq %r8, 8(%rdi)
 	LONG $0x10778948 // movq %rsi, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_27:
+	// .LBB0_26:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -443,8 +444,7 @@ sse2:
 	// .LBB0_24:
 	WORD $0x2b4d; BYTE $0xf3 // subq %r11, %r14
 	LONG $0xfce68349 // andq $-4, %r14
-	WORD $0x034d; BYTE $0xf3 // addq %r11, %r14
-	WORD $0x3b4d; BYTE $0xf3 // cmpq %r11, %r14
+	LONG $0x333c8d4f // leaq (%r11,%r14), %r15
 	WORD $0x1c74 // je .LBB0_28
 	// .LBB0_29:
 	LONG $0x0c100f42; BYTE $0x9a // movups (%rdx,%r11,4), %xmm1
@@ -453,7 +453,7 @@ sse2:
 	WORD $0x590f; BYTE $0xd2 // mulps %xmm2, %xmm2
 	WORD $0x580f; BYTE $0xe2 // addps %xmm2, %xmm4
 	LONG $0x04c38349 // addq $4, %r11
-	WORD $0x3b4d; BYTE $0xde // cmpq %r14, %r11
+	WORD $0x3b4d; BYTE $0xdf // cmpq %r15, %r11
 	WORD $0xe475 // jne .LBB0_29
 	// .LBB0_28:
 	LONG $0xcc700f66; BYTE $0x0e // pshufd $14, %xmm4, %xmm1
@@ -461,23 +461,23 @@ sse2:
 	LONG $0xcc700f66; BYTE $0x09 // pshufd $9, %xmm4, %xmm1
 	LONG $0xe1580ff3 // addss %xmm1, %xmm4
 	WORD $0x570f; BYTE $0xc9 // xorps %xmm1, %xmm1
-	QUAD $0x841f0f66e1580ff3; LONG $0x00000000; BYTE $0x00 // addss %xmm1, %xmm4
+	QUAD $0x1f0f2e66e1580ff3; LONG $0x00000084; WORD $0x0000; BYTE $0x90 // addss %xmm1, %xmm4
 	// .LBB0_8:
-	LONG $0x100f42f3; WORD $0xb20c // movss (%rdx,%r14,4), %xmm1
-	WORD $0x3b4c; BYTE $0xf1 // cmpq %rcx, %r14
+	LONG $0x100f42f3; WORD $0xba0c // movss (%rdx,%r15,4), %xmm1
+	WORD $0x3b4c; BYTE $0xf9 // cmpq %rcx, %r15
 	WORD $0x3c73 // jae .LBB0_13
 	// .LBB0_12:
-	LONG $0x100f42f3; WORD $0xb014 // movss (%rax,%r14,4), %xmm2
+	LONG $0x100f42f3; WORD $0xb814 // movss (%rax,%r15,4), %xmm2
 	LONG $0xd15c0ff3 // subss %xmm1, %xmm2
 	LONG $0xd2590ff3 // mulss %xmm2, %xmm2
 	LONG $0xe2580ff3 // addss %xmm2, %xmm4
-	LONG $0x01c68349 // addq $1, %r14
-	WORD $0x3b4c; BYTE $0xf6 // cmpq %rsi, %r14
+	LONG $0x01c78349 // addq $1, %r15
+	WORD $0x3b4c; BYTE $0xfe // cmpq %rsi, %r15
 	WORD $0xda7c // jl .LBB0_8
 	LONG $0xfffe88e9; BYTE $0xff // jmp .LBB0_9
 	// .LBB0_35:
 	WORD $0x570f; BYTE $0xe4 // xorps %xmm4, %xmm4
-	WORD $0x3345; BYTE $0xf6 // xorl %r14d, %r14d
+	WORD $0x3345; BYTE $0xff // xorl %r15d, %r15d
 	WORD $0xcdeb // jmp .LBB0_8
 	// .LBB0_34:
 	LONG $0xf625100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_0(%rip), %xmm4
@@ -487,7 +487,7 @@ sse2:
 	LONG $0xfffe58e9; BYTE $0xff // jmp .LBB0_5
 	// .LBB0_13:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
-	LONG $0x0877894c // movq %r14, 8(%rdi)
+	LONG $0x087f894c // movq %r15, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
 	WORD $0x0feb // jmp .LBB0_39
 	// .LBB0_17:
@@ -499,10 +499,8 @@ sse2:
 	RET
 
 	PCALIGN $64
-	QUAD $0x000000007f800000; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
+	QUAD $0x0003000200010000; QUAD $0x0007000600050004; QUAD $0x000000007f800000; QUAD $0x0000000000000000
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
-	QUAD $0x0003000200010000; QUAD $0x0007000600050004; QUAD $0x0000000000000000; QUAD $0x0000000000000000
-	QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
 	// .LBB0_0:
 	LONG $0x18478b48 // movq 24(%rdi), %rax
@@ -511,22 +509,23 @@ avx2:
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xf6 // testq %rsi, %rsi
 	LONG $0xc09f0f41 // setg %r8b
-	WORD $0x187e // jle .LBB0_41
-	// .LBB0_32:
+	WORD $0x207e // jle .LBB0_40
+	// .LBB0_34:
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	QUAD $0xffffff5b0510fac5 // vmovss .LCPI0_2(%rip), %xmm0
+	QUAD $0xffffff9b1510f8c5 // vmovups .LCPI0_2(%rip), %xmm2
+	QUAD $0xffffffa30510fac5 // vmovss .LCPI0_1(%rip), %xmm0
 	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
 	LONG $0xffc1c749; WORD $0xffff; BYTE $0xff // movq $-1, %r9
 	WORD $0x65eb // jmp .LBB0_6
-	// .LBB0_41:
-	QUAD $0xffffff470510fac5 // vmovss .LCPI0_2(%rip), %xmm0
+	// .LBB0_40:
+	QUAD $0xffffff8f0510fac5 // vmovss .LCPI0_1(%rip), %xmm0
 	LONG $0xffc1c749; WORD $0xffff; BYTE $0xff // movq $-1, %r9
 	// .LBB0_5:
 	LONG $0x484f894c // movq %r9, 72(%rdi)
 	LONG $0x4711fac5; BYTE $0x50 // vmovss %xmm0, 80(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	QUAD $0x0f2e6600000206e9; QUAD $0x0f0000000000841f; LONG $0x0000441f // jmp .LBB0_42
-	// .LBB0_39:
+	QUAD $0x801f0f00000218e9; LONG $0x00000000 // jmp .LBB0_41
+	// .LBB0_38:
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
 	// .LBB0_9:
 	LONG $0xd05df2c5 // vminss %xmm0, %xmm1, %xmm2
@@ -534,21 +533,22 @@ avx2:
 	LONG $0xca470f4d // cmovaq %r10, %r9
 	LONG $0x01c28349 // addq $1, %r10
 	WORD $0x3b48; BYTE $0xce // cmpq %rsi, %rcx
-	LONG $0x01c8820f; WORD $0x0000 // jb .LBB0_17
+	LONG $0x01e2820f; WORD $0x0000 // jb .LBB0_17
 	// .LBB0_16:
 	WORD $0x2b48; BYTE $0xce // subq %rsi, %rcx
 	LONG $0xb0048d48 // leaq (%rax,%rsi,4), %rax
 	LONG $0x01c0f641 // testb $1, %r8b
-	LONG $0x019a840f; WORD $0x0000 // je .LBB0_40
-	// .LBB0_31:
+	LONG $0x01b4840f; WORD $0x0000 // je .LBB0_39
+	// .LBB0_33:
 	LONG $0xc228f8c5 // vmovaps %xmm2, %xmm0
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
+	QUAD $0xffffff221510f8c5 // vmovups .LCPI0_2(%rip), %xmm2
 	// .LBB0_6:
 	WORD $0x3b48; BYTE $0xce // cmpq %rsi, %rcx
 	WORD $0xa57c // jl .LBB0_5
 	// .LBB0_19:
 	LONG $0x01c0f641 // testb $1, %r8b
-	WORD $0xbf74 // je .LBB0_39
+	WORD $0xb774 // je .LBB0_38
 	// .LBB0_21:
 	WORD $0x8d4c; BYTE $0x19 // leaq (%rcx), %r11
 	LONG $0x00f98348 // cmpq $0, %rcx
@@ -558,17 +558,17 @@ avx2:
 	WORD $0x3b4d; BYTE $0xde // cmpq %r14, %r11
 	LONG $0xf3420f4d // cmovbq %r11, %r14
 	LONG $0x04fe8349 // cmpq $4, %r14
-	LONG $0x00f6820f; WORD $0x0000 // jb .LBB0_38
+	LONG $0x0159820f; WORD $0x0000 // jb .LBB0_37
 	// .LBB0_22:
 	WORD $0x8b4d; BYTE $0xde // movq %r14, %r11
 	LONG $0xe0e38349 // andq $-32, %r11
-	LONG $0x00f6840f; WORD $0x0000 // je .LBB0_34
-	// .LBB0_33:
-	QUAD $0xfffffec40d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	QUAD $0xfffffebc1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xfffffeb41d10fcc5 // vmovups .LCPI0_1(%rip), %ymm3
-	QUAD $0xfffffeac2510fcc5 // vmovups .LCPI0_1(%rip), %ymm4
-	QUAD $0x00841f0f66ff3345; LONG $0x00000000 // xorl %r15d, %r15d
+	LONG $0x0159840f; WORD $0x0000 // je .LBB0_36
+	// .LBB0_35:
+	QUAD $0xfffffefc0d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
+	QUAD $0xfffffef41510fcc5 // vmovups .LCPI0_0(%rip), %ymm2
+	QUAD $0xfffffeec1d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
+	QUAD $0xfffffee42510fcc5 // vmovups .LCPI0_0(%rip), %ymm4
+	LONG $0x90ff3345 // xorl %r15d, %r15d
 	// .LBB0_25:
 	LONG $0x107ca1c4; WORD $0xb82c // vmovups (%rax,%r15,4), %ymm5
 	LONG $0x5c54a1c4; WORD $0xba2c // vsubps (%rdx,%r15,4), %ymm5, %ymm5
@@ -590,54 +590,49 @@ avx2:
 	LONG $0xc958e4c5 // vaddps %ymm1, %ymm3, %ymm1
 	LONG $0xc958ecc5 // vaddps %ymm1, %ymm2, %ymm1
 	// .LBB0_24:
-	WORD $0x3b4d; BYTE $0xf3 // cmpq %r11, %r14
-	WORD $0x7074 // je .LBB0_37
-	// .LBB0_35:
-	QUAD $0xfffffe541510f8c5 // vmovups .LCPI0_0(%rip), %xmm2
-	// .LBB0_29:
 	WORD $0x8b4d; BYTE $0xfe // movq %r14, %r15
 	WORD $0x2b4d; BYTE $0xfb // subq %r11, %r15
-	LONG $0x08ff8349 // cmpq $8, %r15
-	LONG $0x0008bc41; WORD $0x0000 // movl $8, %r12d
-	LONG $0xfc430f4d // cmovaeq %r12, %r15
-	LONG $0x6e79c1c4; BYTE $0xdf // vmovd %r15d, %xmm3
-	LONG $0x7979e2c4; BYTE $0xdb // vpbroadcastw %xmm3, %xmm3
-	LONG $0xda65e1c5 // vpcmpgtw %xmm2, %xmm3, %xmm3
-	LONG $0x237de2c4; BYTE $0xdb // vpmovsxwd %xmm3, %ymm3
-	LONG $0x2c65a2c4; WORD $0x9a24 // vmaskmovps (%rdx,%r11,4), %ymm3, %ymm4
-	LONG $0x2c65a2c4; WORD $0x982c // vmaskmovps (%rax,%r11,4), %ymm3, %ymm5
-	LONG $0xe45cd4c5 // vsubps %ymm4, %ymm5, %ymm4
-	LONG $0x9875e2c4; BYTE $0xe4 // vfmadd132ps %ymm4, %ymm1, %ymm4
-	LONG $0x4a75e3c4; WORD $0x30dc // vblendvps %ymm3, %ymm4, %ymm1, %ymm3
+	LONG $0xf8e78349 // andq $-8, %r15
+	LONG $0x3b248d4f // leaq (%r11,%r15), %r12
+	WORD $0x1a74 // je .LBB0_28
+	// .LBB0_29:
+	LONG $0x107ca1c4; WORD $0x9814 // vmovups (%rax,%r11,4), %ymm2
+	LONG $0x5c6ca1c4; WORD $0x9a14 // vsubps (%rdx,%r11,4), %ymm2, %ymm2
+	LONG $0xb86de2c4; BYTE $0xca // vfmadd231ps %ymm2, %ymm2, %ymm1
 	LONG $0x08c38349 // addq $8, %r11
-	WORD $0x3b4d; BYTE $0xde // cmpq %r14, %r11
-	WORD $0x2173 // jae .LBB0_28
-	// .LBB0_36:
-	LONG $0xcb28fcc5 // vmovaps %ymm3, %ymm1
-	WORD $0xafeb // jmp .LBB0_29
-	// .LBB0_38:
-	LONG $0xd128f8c5 // vmovaps %xmm1, %xmm2
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	WORD $0x3345; BYTE $0xf6 // xorl %r14d, %r14d
-	WORD $0x36eb // jmp .LBB0_8
-	// .LBB0_34:
-	QUAD $0xfffffdce0d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	WORD $0x8beb // jmp .LBB0_24
-	// .LBB0_37:
-	LONG $0xd928fcc5 // vmovaps %ymm1, %ymm3
+	WORD $0x3b4d; BYTE $0xdc // cmpq %r12, %r11
+	WORD $0xe675 // jne .LBB0_29
 	// .LBB0_28:
-	LONG $0x197de3c4; WORD $0x01d9 // vextractf128 $1, %ymm3, %xmm1
-	LONG $0xc958e0c5 // vaddps %xmm1, %xmm3, %xmm1
+	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
+	WORD $0x4674 // je .LBB0_32
+	// .LBB0_31:
+	WORD $0x8b4d; BYTE $0xde // movq %r14, %r11
+	WORD $0x2b4d; BYTE $0xdc // subq %r12, %r11
+	LONG $0x08fb8349 // cmpq $8, %r11
+	LONG $0x0008bf41; WORD $0x0000 // movl $8, %r15d
+	LONG $0xdf430f4d // cmovaeq %r15, %r11
+	LONG $0x6e79c1c4; BYTE $0xd3 // vmovd %r11d, %xmm2
+	LONG $0x7979e2c4; BYTE $0xd2 // vpbroadcastw %xmm2, %xmm2
+	QUAD $0xfffffe0c1565e9c5 // vpcmpgtw .LCPI0_2(%rip), %xmm2, %xmm2
+	LONG $0x237de2c4; BYTE $0xd2 // vpmovsxwd %xmm2, %ymm2
+	LONG $0x2c6da2c4; WORD $0xa21c // vmaskmovps (%rdx,%r12,4), %ymm2, %ymm3
+	LONG $0x2c6da2c4; WORD $0xa024 // vmaskmovps (%rax,%r12,4), %ymm2, %ymm4
+	LONG $0xdb5cdcc5 // vsubps %ymm3, %ymm4, %ymm3
+	LONG $0x9875e2c4; BYTE $0xdb // vfmadd132ps %ymm3, %ymm1, %ymm3
+	LONG $0x4a75e3c4; WORD $0x20cb // vblendvps %ymm2, %ymm3, %ymm1, %ymm1
+	// .LBB0_32:
+	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
+	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
 	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
 	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
 	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
 	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	QUAD $0x00401f0fca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
+	QUAD $0x00841f0fca58f2c5; LONG $0x00000000 // vaddss %xmm2, %xmm1, %xmm1
 	// .LBB0_8:
 	LONG $0x107aa1c4; WORD $0xb214 // vmovss (%rdx,%r14,4), %xmm2
 	WORD $0x3b4c; BYTE $0xf1 // cmpq %rcx, %r14
-	WORD $0x2673 // jae .LBB0_13
+	WORD $0x4073 // jae .LBB0_13
 	// .LBB0_12:
 	LONG $0x107aa1c4; WORD $0xb01c // vmovss (%rax,%r14,4), %xmm3
 	LONG $0xd25ce2c5 // vsubss %xmm2, %xmm3, %xmm2
@@ -646,21 +641,29 @@ avx2:
 	WORD $0x3b4c; BYTE $0xf6 // cmpq %rsi, %r14
 	WORD $0xdd7c // jl .LBB0_8
 	LONG $0xfffe3ce9; BYTE $0xff // jmp .LBB0_9
-	// .LBB0_40:
+	// .LBB0_37:
+	LONG $0xd128f8c5 // vmovaps %xmm1, %xmm2
+	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
+	WORD $0x3345; BYTE $0xf6 // xorl %r14d, %r14d
+	WORD $0xcbeb // jmp .LBB0_8
+	// .LBB0_36:
+	QUAD $0xfffffda30d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
+	LONG $0xffff1de9; BYTE $0xff // jmp .LBB0_24
+	// .LBB0_39:
 	LONG $0xc228f8c5 // vmovaps %xmm2, %xmm0
-	LONG $0xfffe0fe9; BYTE $0xff // jmp .LBB0_5
+	LONG $0xfffdfde9; BYTE $0xff // jmp .LBB0_5
 	// .LBB0_13:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x0877894c // movq %r14, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x12eb // jmp .LBB0_42
+	WORD $0x12eb // jmp .LBB0_41
 	// .LBB0_17:
 	LONG $0x0207c748; WORD $0x0000; BYTE $0x00 // movq $2, (%rdi)
 	LONG $0x08778948 // movq %rsi, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_42:
+	// .LBB0_41:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -843,13 +846,13 @@ sse2:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01d88e0f; WORD $0x0000 // jle .LBB0_31
+	LONG $0x01d88e0f; WORD $0x0000 // jle .LBB0_30
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x05f88349 // cmpq $5, %r8
-	LONG $0x01cc820f; WORD $0x0000 // jb .LBB0_30
+	LONG $0x01cc820f; WORD $0x0000 // jb .LBB0_29
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0xe0e18349 // andq $-32, %r9
@@ -900,8 +903,7 @@ sse2:
 	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
 	WORD $0x2b4d; BYTE $0xd1 // subq %r9, %r10
 	LONG $0xf0e28349 // andq $-16, %r10
-	WORD $0x034d; BYTE $0xd1 // addq %r9, %r10
-	WORD $0x3b4d; BYTE $0xd1 // cmpq %r9, %r10
+	LONG $0x111c8d4f // leaq (%r9,%r10), %r11
 	WORD $0x4d74 // je .LBB0_17
 	// .LBB0_18:
 	LONG $0x04100f41; BYTE $0x01 // movups (%r9,%rax), %xmm0
@@ -921,7 +923,7 @@ sse2:
 	LONG $0xd0fe0f66 // paddd %xmm0, %xmm2
 	LONG $0xcafe0f66 // paddd %xmm2, %xmm1
 	LONG $0x10c18349 // addq $16, %r9
-	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
+	WORD $0x3b4d; BYTE $0xcb // cmpq %r11, %r9
 	WORD $0xb375 // jne .LBB0_18
 	// .LBB0_17:
 	LONG $0xc1700f66; BYTE $0x0e // pshufd $14, %xmm1, %xmm0
@@ -930,24 +932,23 @@ sse2:
 	LONG $0xd0730f66; BYTE $0x20 // psrlq $32, %xmm0
 	LONG $0xc8fe0f66 // paddd %xmm0, %xmm1
 	LONG $0x7e0f4166; BYTE $0xc9 // movd %xmm1, %r9d
-	WORD $0x2b4d; BYTE $0xc2 // subq %r10, %r8
+	WORD $0x2b4d; BYTE $0xc3 // subq %r11, %r8
 	LONG $0xfce08349 // andq $-4, %r8
-	WORD $0x034d; BYTE $0xc2 // addq %r10, %r8
-	WORD $0x3b4d; BYTE $0xc2 // cmpq %r10, %r8
-	LONG $0x0093840f; WORD $0x0000 // je .LBB0_29
-	// .LBB0_28:
-	QUAD $0x00441f0f66c0570f; BYTE $0x00 // xorps %xmm0, %xmm0
+	LONG $0x009b840f; WORD $0x0000 // je .LBB0_28
+	// .LBB0_20:
+	WORD $0x034d; BYTE $0xc3 // addq %r11, %r8
+	QUAD $0x841f0f2e66c0570f; LONG $0x00000000; WORD $0x9000 // xorps %xmm0, %xmm0
 	// .LBB0_24:
-	LONG $0x100f41f3; WORD $0x020c // movss (%r10,%rax), %xmm1
+	LONG $0x100f41f3; WORD $0x030c // movss (%r11,%rax), %xmm1
 	LONG $0xc9600f66 // punpcklbw %xmm1, %xmm1
-	LONG $0x100f41f3; WORD $0x1214 // movss (%r10,%rdx), %xmm2
+	LONG $0x100f41f3; WORD $0x1314 // movss (%r11,%rdx), %xmm2
 	LONG $0xd2600f66 // punpcklbw %xmm2, %xmm2
 	LONG $0xe1710f66; BYTE $0x08 // psraw $8, %xmm1
 	LONG $0xe2710f66; BYTE $0x08 // psraw $8, %xmm2
 	LONG $0xcaf50f66 // pmaddwd %xmm2, %xmm1
 	LONG $0xc1fe0f66 // paddd %xmm1, %xmm0
-	LONG $0x04c28349 // addq $4, %r10
-	WORD $0x3b4d; BYTE $0xd0 // cmpq %r8, %r10
+	LONG $0x04c38349 // addq $4, %r11
+	WORD $0x3b4d; BYTE $0xd8 // cmpq %r8, %r11
 	WORD $0xd175 // jne .LBB0_24
 	// .LBB0_25:
 	WORD $0x280f; BYTE $0xc8 // movaps %xmm0, %xmm1
@@ -967,26 +968,26 @@ sse2:
 	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
 	WORD $0xe17c // jl .LBB0_4
 	WORD $0x03eb // jmp .LBB0_5
-	// .LBB0_31:
+	// .LBB0_30:
 	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
 	// .LBB0_5:
 	LONG $0x484f8944 // movl %r9d, 72(%rdi)
-	WORD $0x24eb // jmp .LBB0_32
-	// .LBB0_30:
+	WORD $0x24eb // jmp .LBB0_31
+	// .LBB0_29:
 	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
 	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
 	WORD $0xceeb // jmp .LBB0_4
 	// .LBB0_27:
 	WORD $0x570f; BYTE $0xc9 // xorps %xmm1, %xmm1
 	LONG $0xfffee1e9; BYTE $0xff // jmp .LBB0_13
-	// .LBB0_29:
-	WORD $0x8b4d; BYTE $0xc2 // movq %r10, %r8
+	// .LBB0_28:
+	WORD $0x8b4d; BYTE $0xc3 // movq %r11, %r8
 	WORD $0xc1eb // jmp .LBB0_4
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x0847894c // movq %r8, 8(%rdi)
 	LONG $0x10778948 // movq %rsi, 16(%rdi)
-	// .LBB0_32:
+	// .LBB0_31:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -998,17 +999,17 @@ avx2:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01198e0f; WORD $0x0000 // jle .LBB0_33
+	LONG $0x01e88e0f; WORD $0x0000 // jle .LBB0_30
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x08f88349 // cmpq $8, %r8
-	LONG $0x0113820f; WORD $0x0000 // jb .LBB0_32
+	LONG $0x01df820f; WORD $0x0000 // jb .LBB0_29
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0x80e18349 // andq $-128, %r9
-	LONG $0x0111840f; WORD $0x0000 // je .LBB0_27
+	LONG $0x01da840f; WORD $0x0000 // je .LBB0_27
 	// .LBB0_26:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
@@ -1059,27 +1060,8 @@ avx2:
 	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
 	WORD $0x2b4d; BYTE $0xd1 // subq %r9, %r10
 	LONG $0xe0e28349 // andq $-32, %r10
-	WORD $0x034d; BYTE $0xd1 // addq %r9, %r10
-	WORD $0x3b4d; BYTE $0xd1 // cmpq %r9, %r10
-	WORD $0x2a75 // jne .LBB0_18
-	// .LBB0_29:
-	LONG $0xc828fcc5 // vmovaps %ymm0, %ymm1
-	WORD $0x57eb // jmp .LBB0_17
-	// .LBB0_33:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	// .LBB0_5:
-	LONG $0x484f8944 // movl %r9d, 72(%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x0000fae9; BYTE $0x00 // jmp .LBB0_34
-	// .LBB0_32:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	LONG $0x0000b4e9; BYTE $0x00 // jmp .LBB0_4
-	// .LBB0_27:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	WORD $0xc8eb // jmp .LBB0_13
-	// .LBB0_28:
-	LONG $0xc128fcc5 // vmovaps %ymm1, %ymm0
+	LONG $0x111c8d4f // leaq (%r9,%r10), %r11
+	WORD $0x3374 // je .LBB0_17
 	// .LBB0_18:
 	LONG $0x207dc2c4; WORD $0x010c // vpmovsxbw (%r9,%rax), %ymm1
 	LONG $0x207dc2c4; WORD $0x0154; BYTE $0x10 // vpmovsxbw 16(%r9,%rax), %ymm2
@@ -1088,34 +1070,33 @@ avx2:
 	LONG $0xcbf5f5c5 // vpmaddwd %ymm3, %ymm1, %ymm1
 	LONG $0xd4f5edc5 // vpmaddwd %ymm4, %ymm2, %ymm2
 	LONG $0xcafef5c5 // vpaddd %ymm2, %ymm1, %ymm1
-	LONG $0xc9fefdc5 // vpaddd %ymm1, %ymm0, %ymm1
+	LONG $0xc1fefdc5 // vpaddd %ymm1, %ymm0, %ymm0
 	LONG $0x20c18349 // addq $32, %r9
-	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
-	WORD $0xc975 // jne .LBB0_28
+	WORD $0x3b4d; BYTE $0xcb // cmpq %r11, %r9
+	WORD $0xcd75 // jne .LBB0_18
 	// .LBB0_17:
-	LONG $0x197de3c4; WORD $0x01c8 // vextractf128 $1, %ymm1, %xmm0
-	LONG $0xc0fef1c5 // vpaddd %xmm0, %xmm1, %xmm0
+	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
+	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
 	LONG $0xd073f1c5; BYTE $0x20 // vpsrlq $32, %xmm0, %xmm1
 	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
 	LONG $0x7e79c1c4; BYTE $0xc1 // vmovd %xmm0, %r9d
-	WORD $0x2b4d; BYTE $0xc2 // subq %r10, %r8
+	WORD $0x2b4d; BYTE $0xc3 // subq %r11, %r8
 	LONG $0xf8e08349 // andq $-8, %r8
-	WORD $0x034d; BYTE $0xc2 // addq %r10, %r8
-	WORD $0x3b4d; BYTE $0xc2 // cmpq %r10, %r8
-	WORD $0x6b74 // je .LBB0_31
-	// .LBB0_30:
-	LONG $0xc057f8c5; WORD $0x1f0f; BYTE $0x00 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0x0093840f; WORD $0x0000 // je .LBB0_28
+	// .LBB0_20:
+	WORD $0x034d; BYTE $0xc3 // addq %r11, %r8
+	QUAD $0x1f0f2e66c057f8c5; QUAD $0x1f0f000000000084; WORD $0x0040 // vxorps %xmm0, %xmm0, %xmm0
 	// .LBB0_24:
-	LONG $0x2079c2c4; WORD $0x020c // vpmovsxbw (%r10,%rax), %xmm1
-	LONG $0x2079c2c4; WORD $0x1214 // vpmovsxbw (%r10,%rdx), %xmm2
+	LONG $0x2079c2c4; WORD $0x030c // vpmovsxbw (%r11,%rax), %xmm1
+	LONG $0x2079c2c4; WORD $0x1314 // vpmovsxbw (%r11,%rdx), %xmm2
 	LONG $0xcaf5f1c5 // vpmaddwd %xmm2, %xmm1, %xmm1
 	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
 	LONG $0xcafef1c5 // vpaddd %xmm2, %xmm1, %xmm1
 	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0x08c28349 // addq $8, %r10
-	WORD $0x3b4d; BYTE $0xd0 // cmpq %r8, %r10
+	LONG $0x08c38349 // addq $8, %r11
+	WORD $0x3b4d; BYTE $0xd8 // cmpq %r8, %r11
 	WORD $0xda75 // jne .LBB0_24
 	// .LBB0_25:
 	LONG $0xd073f1c5; BYTE $0x20 // vpsrlq $32, %xmm0, %xmm1
@@ -1125,7 +1106,7 @@ avx2:
 	// .LBB0_4:
 	LONG $0x14be0f45; BYTE $0x00 // movsbl (%r8,%rax), %r10d
 	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0x1f73 // jae .LBB0_7
+	WORD $0x3973 // jae .LBB0_7
 	// .LBB0_6:
 	LONG $0x1cbe0f45; BYTE $0x10 // movsbl (%r8,%rdx), %r11d
 	LONG $0xd3af0f45 // imull %r11d, %r10d
@@ -1133,16 +1114,29 @@ avx2:
 	LONG $0x01c08349 // addq $1, %r8
 	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
 	WORD $0xe17c // jl .LBB0_4
-	LONG $0xffff11e9; BYTE $0xff // jmp .LBB0_5
-	// .LBB0_31:
-	WORD $0x8b4d; BYTE $0xc2 // movq %r10, %r8
-	WORD $0xd7eb // jmp .LBB0_4
+	WORD $0x03eb // jmp .LBB0_5
+	// .LBB0_30:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	// .LBB0_5:
+	LONG $0x484f8944 // movl %r9d, 72(%rdi)
+	WORD $0xf8c5; BYTE $0x77 // vzeroupper
+	WORD $0x28eb // jmp .LBB0_31
+	// .LBB0_29:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0xcbeb // jmp .LBB0_4
+	// .LBB0_27:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0xfffefce9; BYTE $0xff // jmp .LBB0_13
+	// .LBB0_28:
+	WORD $0x8b4d; BYTE $0xc3 // movq %r11, %r8
+	WORD $0xbdeb // jmp .LBB0_4
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x0847894c // movq %r8, 8(%rdi)
 	LONG $0x10778948 // movq %rsi, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_34:
+	// .LBB0_31:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -1154,18 +1148,18 @@ avx512:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01578e0f; WORD $0x0000 // jle .LBB0_25
+	LONG $0x02688e0f; WORD $0x0000 // jle .LBB0_25
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x07f88349 // cmpq $7, %r8
-	LONG $0x0151820f; WORD $0x0000 // jb .LBB0_24
+	LONG $0x025f820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0x00e18149; WORD $0xffff; BYTE $0xff // andq $-256, %r9
-	LONG $0x014c840f; WORD $0x0000 // je .LBB0_21
-	// .LBB0_20:
+	LONG $0x0257840f; WORD $0x0000 // je .LBB0_23
+	// .LBB0_22:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
@@ -1212,38 +1206,38 @@ avx512:
 	LONG $0x486df162; WORD $0xc0fe // vpaddd %zmm0, %zmm2, %zmm0
 	LONG $0x4875f162; WORD $0xc0fe // vpaddd %zmm0, %zmm1, %zmm0
 	// .LBB0_13:
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	WORD $0x3175 // jne .LBB0_18
-	// .LBB0_23:
-	LONG $0x487cf162; WORD $0xc828 // vmovaps %zmm0, %zmm1
-	LONG $0x0000a0e9; BYTE $0x00 // jmp .LBB0_17
-	// .LBB0_25:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	// .LBB0_5:
-	LONG $0x484f8944 // movl %r9d, 72(%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x0000f7e9; BYTE $0x00 // jmp .LBB0_26
-	// .LBB0_24:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	LONG $0x0000b6e9; BYTE $0x00 // jmp .LBB0_4
-	// .LBB0_21:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	WORD $0xd0eb // jmp .LBB0_13
-	// .LBB0_22:
-	LONG $0x487cf162; WORD $0xc128 // vmovaps %zmm1, %zmm0
-	// .LBB0_18:
 	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
 	WORD $0x2b4d; BYTE $0xd1 // subq %r9, %r10
-	LONG $0x40fa8349 // cmpq $64, %r10
-	LONG $0x0040bb41; WORD $0x0000 // movl $64, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	LONG $0xffc3c749; WORD $0xffff; BYTE $0xff // movq $-1, %r11
-	LONG $0xf5a842c4; BYTE $0xd3 // bzhiq %r10, %r11, %r10
-	LONG $0x92fbc1c4; BYTE $0xca // kmovq %r10, %k1
-	LONG $0xc97fd162; WORD $0x0c6f; BYTE $0x01 // vmovdqu8 (%r9,%rax), %zmm1 {%k1} {z}
+	LONG $0xc0e28349 // andq $-64, %r10
+	LONG $0x111c8d4f // leaq (%r9,%r10), %r11
+	WORD $0x3f74 // je .LBB0_17
+	// .LBB0_18:
+	LONG $0x487dd262; WORD $0x0c20; BYTE $0x01 // vpmovsxbw (%r9,%rax), %zmm1
+	QUAD $0x01015420487dd262 // vpmovsxbw 32(%r9,%rax), %zmm2
+	LONG $0x487dd262; WORD $0x1c20; BYTE $0x11 // vpmovsxbw (%r9,%rdx), %zmm3
+	QUAD $0x01116420487dd262 // vpmovsxbw 32(%r9,%rdx), %zmm4
+	LONG $0x4875f162; WORD $0xcbf5 // vpmaddwd %zmm3, %zmm1, %zmm1
+	LONG $0x486df162; WORD $0xd4f5 // vpmaddwd %zmm4, %zmm2, %zmm2
+	LONG $0x4875f162; WORD $0xcafe // vpaddd %zmm2, %zmm1, %zmm1
+	LONG $0x487df162; WORD $0xc1fe // vpaddd %zmm1, %zmm0, %zmm0
+	LONG $0x40c18349 // addq $64, %r9
+	WORD $0x3b4d; BYTE $0xcb // cmpq %r11, %r9
+	WORD $0xc175 // jne .LBB0_18
+	// .LBB0_17:
+	WORD $0x3b4d; BYTE $0xc3 // cmpq %r11, %r8
+	WORD $0x7174 // je .LBB0_21
+	// .LBB0_20:
+	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
+	WORD $0x2b4d; BYTE $0xcb // subq %r11, %r9
+	LONG $0x40f98349 // cmpq $64, %r9
+	LONG $0x0040ba41; WORD $0x0000 // movl $64, %r10d
+	LONG $0xca430f4d // cmovaeq %r10, %r9
+	LONG $0xffc2c749; WORD $0xffff; BYTE $0xff // movq $-1, %r10
+	LONG $0xf5b042c4; BYTE $0xca // bzhiq %r9, %r10, %r9
+	LONG $0x92fbc1c4; BYTE $0xc9 // kmovq %r9, %k1
+	LONG $0xc97fd162; WORD $0x0c6f; BYTE $0x03 // vmovdqu8 (%r11,%rax), %zmm1 {%k1} {z}
 	LONG $0x48fdf362; WORD $0xca1b; BYTE $0x01 // vextractf64x4 $1, %zmm1, %ymm2
-	LONG $0xc97fd162; WORD $0x1c6f; BYTE $0x11 // vmovdqu8 (%r9,%rdx), %zmm3 {%k1} {z}
+	LONG $0xc97fd162; WORD $0x1c6f; BYTE $0x13 // vmovdqu8 (%r11,%rdx), %zmm3 {%k1} {z}
 	LONG $0x48fdf362; WORD $0xdc1b; BYTE $0x01 // vextractf64x4 $1, %zmm3, %ymm4
 	LONG $0x487df262; WORD $0xc920 // vpmovsxbw %ymm1, %zmm1
 	LONG $0x487df262; WORD $0xd220 // vpmovsxbw %ymm2, %zmm2
@@ -1252,24 +1246,21 @@ avx512:
 	LONG $0x4875f162; WORD $0xcbf5 // vpmaddwd %zmm3, %zmm1, %zmm1
 	LONG $0x486df162; WORD $0xd4f5 // vpmaddwd %zmm4, %zmm2, %zmm2
 	LONG $0x4875f162; WORD $0xcafe // vpaddd %zmm2, %zmm1, %zmm1
-	LONG $0x487df162; WORD $0xc9fe // vpaddd %zmm1, %zmm0, %zmm1
-	LONG $0x40c18349 // addq $64, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	WORD $0x8072 // jb .LBB0_22
-	// .LBB0_17:
-	LONG $0x48fdf362; WORD $0xc81b; BYTE $0x01 // vextractf64x4 $1, %zmm1, %ymm0
-	LONG $0xc0fef5c5 // vpaddd %ymm0, %ymm1, %ymm0
+	LONG $0x487df162; WORD $0xc1fe // vpaddd %zmm1, %zmm0, %zmm0
+	// .LBB0_21:
+	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
+	LONG $0xc1fefdc5 // vpaddd %ymm1, %ymm0, %ymm0
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
 	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
 	LONG $0xd073f1c5; BYTE $0x20 // vpsrlq $32, %xmm0, %xmm1
 	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	QUAD $0x401f0fc17e79c1c4; BYTE $0x00 // vmovd %xmm0, %r9d
+	QUAD $0x0f2e66c17e79c1c4; QUAD $0x0f0000000000841f; LONG $0x0000441f // vmovd %xmm0, %r9d
 	// .LBB0_4:
 	LONG $0x14be0f45; BYTE $0x00 // movsbl (%r8,%rax), %r10d
 	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0x1a73 // jae .LBB0_7
+	WORD $0x3473 // jae .LBB0_7
 	// .LBB0_6:
 	LONG $0x1cbe0f45; BYTE $0x10 // movsbl (%r8,%rdx), %r11d
 	LONG $0xd3af0f45 // imull %r11d, %r10d
@@ -1277,7 +1268,20 @@ avx512:
 	LONG $0x01c08349 // addq $1, %r8
 	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
 	WORD $0xe17c // jl .LBB0_4
-	LONG $0xffff0fe9; BYTE $0xff // jmp .LBB0_5
+	WORD $0x03eb // jmp .LBB0_5
+	// .LBB0_25:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	// .LBB0_5:
+	LONG $0x484f8944 // movl %r9d, 72(%rdi)
+	WORD $0xf8c5; BYTE $0x77 // vzeroupper
+	WORD $0x23eb // jmp .LBB0_26
+	// .LBB0_24:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0xcbeb // jmp .LBB0_4
+	// .LBB0_23:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0xfffec2e9; BYTE $0xff // jmp .LBB0_13
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x0847894c // movq %r8, 8(%rdi)
@@ -1313,17 +1317,17 @@ sse2:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x02748e0f; WORD $0x0000 // jle .LBB0_24
+	LONG $0x02648e0f; WORD $0x0000 // jle .LBB0_24
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x02f88349 // cmpq $2, %r8
-	LONG $0x0268820f; WORD $0x0000 // jb .LBB0_23
+	LONG $0x0258820f; WORD $0x0000 // jb .LBB0_23
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0xfce18349 // andq $-4, %r9
-	LONG $0x0266840f; WORD $0x0000 // je .LBB0_21
+	LONG $0x0256840f; WORD $0x0000 // je .LBB0_21
 	// .LBB0_20:
 	LONG $0x3e15100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_0(%rip), %xmm2
 	LONG $0x471d100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_1(%rip), %xmm3
@@ -1385,16 +1389,15 @@ sse2:
 	// .LBB0_13:
 	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
 	LONG $0xfee08349 // andq $-2, %r8
-	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
+	LONG $0x01148d4f // leaq (%r9,%r8), %r10
 	LONG $0x0093840f; WORD $0x0000 // je .LBB0_17
 	// .LBB0_22:
-	LONG $0x1105100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_0(%rip), %xmm0
-	LONG $0x1a15100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
+	LONG $0x1305100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_0(%rip), %xmm0
+	LONG $0x1c15100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
 	WORD $0x570f; BYTE $0xdb // xorps %xmm3, %xmm3
-	LONG $0x2025100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_2(%rip), %xmm4
-	LONG $0x292d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_3(%rip), %xmm5
-	LONG $0x3235100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_4(%rip), %xmm6
+	LONG $0x2225100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_2(%rip), %xmm4
+	LONG $0x2b2d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_3(%rip), %xmm5
+	LONG $0x3435100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_4(%rip), %xmm6
 	// .LBB0_18:
 	LONG $0x3c100f42; BYTE $0xc8 // movups (%rax,%r9,8), %xmm7
 	LONG $0x04100f46; BYTE $0xca // movups (%rdx,%r9,8), %xmm8
@@ -1418,31 +1421,31 @@ sse2:
 	LONG $0xf60f4466; BYTE $0xc3 // psadbw %xmm3, %xmm8
 	LONG $0xd40f4166; BYTE $0xc8 // paddq %xmm8, %xmm1
 	LONG $0x02c18349 // addq $2, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
+	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
 	WORD $0x9375 // jne .LBB0_18
 	// .LBB0_17:
 	LONG $0xc1700f66; BYTE $0x0e // pshufd $14, %xmm1, %xmm0
 	LONG $0xc8d40f66 // paddq %xmm0, %xmm1
-	LONG $0x7e0f4966; BYTE $0xc9 // movq %xmm1, %r9
+	LONG $0x7e0f4966; BYTE $0xc8 // movq %xmm1, %r8
 	// .LBB0_9:
-	QUAD $0x333333333333ba49; WORD $0x3333 // movabsq $3689348814741910323, %r10
+	QUAD $0x333333333333b949; WORD $0x3333 // movabsq $3689348814741910323, %r9
 	QUAD $0x010101010101bb49; WORD $0x0101 // movabsq $72340172838076673, %r11
 	QUAD $0x0f0f0f0f0f0fbe49; WORD $0x0f0f // movabsq $1085102592571150095, %r14
-	QUAD $0x555555555555bf49; QUAD $0x00841f0f2e665555; QUAD $0x00441f0f00000000; BYTE $0x00 // movabsq $6148914691236517205, %r15
+	QUAD $0x555555555555bf49; WORD $0x5555; BYTE $0x90 // movabsq $6148914691236517205, %r15
 	// .LBB0_4:
-	LONG $0xc0248b4e // movq (%rax,%r8,8), %r12
-	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
+	LONG $0xd0248b4e // movq (%rax,%r10,8), %r12
+	WORD $0x3b4c; BYTE $0xd6 // cmpq %rsi, %r10
 	WORD $0x6073 // jae .LBB0_7
 	// .LBB0_6:
-	LONG $0xc224334e // xorq (%rdx,%r8,8), %r12
+	LONG $0xd224334e // xorq (%rdx,%r10,8), %r12
 	WORD $0x8b4d; BYTE $0xec // movq %r12, %r13
 	LONG $0x01edc149 // shrq $1, %r13
 	WORD $0x234d; BYTE $0xef // andq %r15, %r13
 	WORD $0x2b4d; BYTE $0xe5 // subq %r13, %r12
 	WORD $0x8b4d; BYTE $0xec // movq %r12, %r13
-	WORD $0x234d; BYTE $0xea // andq %r10, %r13
+	WORD $0x234d; BYTE $0xe9 // andq %r9, %r13
 	LONG $0x02ecc149 // shrq $2, %r12
-	WORD $0x234d; BYTE $0xe2 // andq %r10, %r12
+	WORD $0x234d; BYTE $0xe1 // andq %r9, %r12
 	WORD $0x034d; BYTE $0xec // addq %r12, %r13
 	WORD $0x8b4d; BYTE $0xe5 // movq %r13, %r12
 	LONG $0x04ecc149 // shrq $4, %r12
@@ -1450,26 +1453,26 @@ sse2:
 	WORD $0x234d; BYTE $0xee // andq %r14, %r13
 	LONG $0xebaf0f4d // imulq %r11, %r13
 	LONG $0x38edc149 // shrq $56, %r13
-	WORD $0x034d; BYTE $0xcd // addq %r13, %r9
-	LONG $0x01c08349 // addq $1, %r8
-	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
+	WORD $0x034d; BYTE $0xc5 // addq %r13, %r8
+	LONG $0x01c28349 // addq $1, %r10
+	WORD $0x3b4c; BYTE $0xd1 // cmpq %rcx, %r10
 	WORD $0xb57c // jl .LBB0_4
 	WORD $0x03eb // jmp .LBB0_5
 	// .LBB0_24:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
 	// .LBB0_5:
-	LONG $0x484f894c // movq %r9, 72(%rdi)
+	LONG $0x4847894c // movq %r8, 72(%rdi)
 	WORD $0x22eb // jmp .LBB0_25
 	// .LBB0_23:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
 	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	LONG $0xffff68e9; BYTE $0xff // jmp .LBB0_9
+	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
+	LONG $0xffff76e9; BYTE $0xff // jmp .LBB0_9
 	// .LBB0_21:
 	WORD $0x570f; BYTE $0xc9 // xorps %xmm1, %xmm1
-	LONG $0xfffeace9; BYTE $0xff // jmp .LBB0_13
+	LONG $0xfffebce9; BYTE $0xff // jmp .LBB0_13
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
-	LONG $0x0847894c // movq %r8, 8(%rdi)
+	LONG $0x0857894c // movq %r10, 8(%rdi)
 	LONG $0x10778948 // movq %rsi, 16(%rdi)
 	// .LBB0_25:
 	CMPQ fault+0(FP), $0; JNE failed
@@ -1485,17 +1488,17 @@ avx2:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01938e0f; WORD $0x0000 // jle .LBB0_26
+	LONG $0x01c78e0f; WORD $0x0000 // jle .LBB0_24
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x04f88349 // cmpq $4, %r8
-	LONG $0x018a820f; WORD $0x0000 // jb .LBB0_25
+	LONG $0x01be820f; WORD $0x0000 // jb .LBB0_23
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0xf0e18349 // andq $-16, %r9
-	LONG $0x0185840f; WORD $0x0000 // je .LBB0_21
+	LONG $0x01b9840f; WORD $0x0000 // je .LBB0_21
 	// .LBB0_20:
 	QUAD $0xffffff7d0510fcc5 // vmovups .LCPI0_0(%rip), %ymm0
 	QUAD $0xffffff950d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
@@ -1556,12 +1559,11 @@ avx2:
 	// .LBB0_13:
 	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
 	LONG $0xfce08349 // andq $-4, %r8
-	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	WORD $0x6c74 // je .LBB0_24
+	LONG $0x01148d4f // leaq (%r9,%r8), %r10
+	WORD $0x4c74 // je .LBB0_17
 	// .LBB0_22:
-	QUAD $0xfffffe5e0d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
-	QUAD $0xfffffe761510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
+	QUAD $0xfffffe600d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
+	QUAD $0xfffffe781510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
 	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
 	// .LBB0_18:
 	LONG $0x107ca1c4; WORD $0xc824 // vmovups (%rax,%r9,8), %ymm4
@@ -1573,52 +1575,47 @@ avx2:
 	LONG $0x0075e2c4; BYTE $0xe4 // vpshufb %ymm4, %ymm1, %ymm4
 	LONG $0xe4fcd5c5 // vpaddb %ymm4, %ymm5, %ymm4
 	LONG $0xe3f6ddc5 // vpsadbw %ymm3, %ymm4, %ymm4
-	LONG $0xe4d4fdc5 // vpaddq %ymm4, %ymm0, %ymm4
+	LONG $0xc4d4fdc5 // vpaddq %ymm4, %ymm0, %ymm0
 	LONG $0x04c18349 // addq $4, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	WORD $0x2474 // je .LBB0_17
-	// .LBB0_23:
-	LONG $0xc428fcc5 // vmovaps %ymm4, %ymm0
-	WORD $0xc2eb // jmp .LBB0_18
-	// .LBB0_26:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	// .LBB0_5:
-	LONG $0x484f894c // movq %r9, 72(%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x6aeb // jmp .LBB0_27
-	// .LBB0_25:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	WORD $0x30eb // jmp .LBB0_4
-	// .LBB0_21:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	WORD $0x85eb // jmp .LBB0_13
-	// .LBB0_24:
-	LONG $0xe028fcc5 // vmovaps %ymm0, %ymm4
+	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
+	WORD $0xc875 // jne .LBB0_18
 	// .LBB0_17:
-	LONG $0x197de3c4; WORD $0x01e0 // vextractf128 $1, %ymm4, %xmm0
-	LONG $0xc0d4d9c5 // vpaddq %xmm0, %xmm4, %xmm0
+	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
+	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	QUAD $0x0f2e66c17ef9c1c4; QUAD $0x0f0000000000841f; WORD $0x401f; BYTE $0x00 // vmovq %xmm0, %r9
+	QUAD $0x401f0fc07ef9c1c4; BYTE $0x00 // vmovq %xmm0, %r8
 	// .LBB0_4:
-	LONG $0xc0148b4e // movq (%rax,%r8,8), %r10
-	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0x1773 // jae .LBB0_7
+	LONG $0xd00c8b4e // movq (%rax,%r10,8), %r9
+	WORD $0x3b4c; BYTE $0xd6 // cmpq %rsi, %r10
+	WORD $0x3473 // jae .LBB0_7
 	// .LBB0_6:
-	LONG $0xc214334e // xorq (%rdx,%r8,8), %r10
-	LONG $0xb80f4df3; BYTE $0xd2 // popcntq %r10, %r10
-	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	LONG $0x01c08349 // addq $1, %r8
-	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
+	LONG $0xd20c334e // xorq (%rdx,%r10,8), %r9
+	LONG $0xb80f4df3; BYTE $0xc9 // popcntq %r9, %r9
+	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
+	LONG $0x01c28349 // addq $1, %r10
+	WORD $0x3b4c; BYTE $0xd1 // cmpq %rcx, %r10
 	WORD $0xe27c // jl .LBB0_4
-	WORD $0x9feb // jmp .LBB0_5
+	WORD $0x03eb // jmp .LBB0_5
+	// .LBB0_24:
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	// .LBB0_5:
+	LONG $0x4847894c // movq %r8, 72(%rdi)
+	WORD $0xf8c5; BYTE $0x77 // vzeroupper
+	WORD $0x23eb // jmp .LBB0_25
+	// .LBB0_23:
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
+	WORD $0xcceb // jmp .LBB0_4
+	// .LBB0_21:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0xffff4ee9; BYTE $0xff // jmp .LBB0_13
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
-	LONG $0x0847894c // movq %r8, 8(%rdi)
+	LONG $0x0857894c // movq %r10, 8(%rdi)
 	LONG $0x10778948 // movq %rsi, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_27:
+	// .LBB0_25:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -1636,17 +1633,17 @@ avx512:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01f68e0f; WORD $0x0000 // jle .LBB0_34
+	LONG $0x02b78e0f; WORD $0x0000 // jle .LBB0_31
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x05f88349 // cmpq $5, %r8
-	LONG $0x01f0820f; WORD $0x0000 // jb .LBB0_33
+	LONG $0x02ae820f; WORD $0x0000 // jb .LBB0_30
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0xe0e18349 // andq $-32, %r9
-	LONG $0x01ee840f; WORD $0x0000 // je .LBB0_27
+	LONG $0x02a9840f; WORD $0x0000 // je .LBB0_27
 	// .LBB0_26:
 	QUAD $0xfefb0510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
 	QUAD $0xff310d10487cf162; WORD $0xffff // vmovups .LCPI0_3(%rip), %zmm1
@@ -1708,12 +1705,11 @@ avx512:
 	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
 	WORD $0x2b4d; BYTE $0xd1 // subq %r9, %r10
 	LONG $0xf8e28349 // andq $-8, %r10
-	WORD $0x034d; BYTE $0xd1 // addq %r9, %r10
-	WORD $0x3b4d; BYTE $0xd1 // cmpq %r9, %r10
-	LONG $0x008b840f; WORD $0x0000 // je .LBB0_30
+	LONG $0x111c8d4f // leaq (%r9,%r10), %r11
+	WORD $0x6074 // je .LBB0_17
 	// .LBB0_28:
-	QUAD $0xfd8f0d10487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm1
-	QUAD $0xfdc51510487cf162; WORD $0xffff // vmovups .LCPI0_3(%rip), %zmm2
+	QUAD $0xfd950d10487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm1
+	QUAD $0xfdcb1510487cf162; WORD $0xffff // vmovups .LCPI0_3(%rip), %zmm2
 	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
 	// .LBB0_18:
 	LONG $0x487cb162; WORD $0x2410; BYTE $0xc8 // vmovups (%rax,%r9,8), %zmm4
@@ -1725,49 +1721,30 @@ avx512:
 	LONG $0x4875f262; WORD $0xe400 // vpshufb %zmm4, %zmm1, %zmm4
 	LONG $0x4855f162; WORD $0xe4fc // vpaddb %zmm4, %zmm5, %zmm4
 	LONG $0x485df162; WORD $0xe3f6 // vpsadbw %zmm3, %zmm4, %zmm4
-	LONG $0x48fdf162; WORD $0xe4d4 // vpaddq %zmm4, %zmm0, %zmm4
+	LONG $0x48fdf162; WORD $0xc4d4 // vpaddq %zmm4, %zmm0, %zmm0
 	LONG $0x08c18349 // addq $8, %r9
-	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
-	WORD $0x3174 // je .LBB0_17
-	// .LBB0_29:
-	LONG $0x487cf162; WORD $0xc428 // vmovaps %zmm4, %zmm0
-	WORD $0xb0eb // jmp .LBB0_18
-	// .LBB0_34:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	// .LBB0_5:
-	LONG $0x484f894c // movq %r9, 72(%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x00010ce9; BYTE $0x00 // jmp .LBB0_35
-	// .LBB0_33:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	LONG $0x0000c7e9; BYTE $0x00 // jmp .LBB0_4
-	// .LBB0_27:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xffff5fe9; BYTE $0xff // jmp .LBB0_13
-	// .LBB0_30:
-	LONG $0x487cf162; WORD $0xe028 // vmovaps %zmm0, %zmm4
+	WORD $0x3b4d; BYTE $0xcb // cmpq %r11, %r9
+	WORD $0xb875 // jne .LBB0_18
 	// .LBB0_17:
-	LONG $0x48fdf362; WORD $0xe01b; BYTE $0x01 // vextractf64x4 $1, %zmm4, %ymm0
-	LONG $0xc0d4ddc5 // vpaddq %ymm0, %ymm4, %ymm0
+	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
+	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0x7ef9c1c4; BYTE $0xc1 // vmovq %xmm0, %r9
-	WORD $0x2b4d; BYTE $0xc2 // subq %r10, %r8
+	WORD $0x2b4d; BYTE $0xc3 // subq %r11, %r8
 	LONG $0xfce08349 // andq $-4, %r8
-	WORD $0x034d; BYTE $0xc2 // addq %r10, %r8
-	WORD $0x3b4d; BYTE $0xc2 // cmpq %r10, %r8
-	LONG $0x00a5840f; WORD $0x0000 // je .LBB0_32
-	// .LBB0_31:
-	QUAD $0xfffffd4a0d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
-	QUAD $0xfffffd621510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
+	LONG $0x00bc840f; WORD $0x0000 // je .LBB0_29
+	// .LBB0_20:
+	WORD $0x034d; BYTE $0xc3 // addq %r11, %r8
+	QUAD $0xfffffd840d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
+	QUAD $0xfffffd9c1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
 	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	QUAD $0x1f0f2e66c057f8c5; LONG $0x00000084; WORD $0x0000 // vxorps %xmm0, %xmm0, %xmm0
+	QUAD $0x00401f0fc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
 	// .LBB0_24:
-	LONG $0x107ca1c4; WORD $0xd024 // vmovups (%rax,%r10,8), %ymm4
-	LONG $0xef5da1c4; WORD $0xd224 // vpxor (%rdx,%r10,8), %ymm4, %ymm4
+	LONG $0x107ca1c4; WORD $0xd824 // vmovups (%rax,%r11,8), %ymm4
+	LONG $0xef5da1c4; WORD $0xda24 // vpxor (%rdx,%r11,8), %ymm4, %ymm4
 	LONG $0xeadbddc5 // vpand %ymm2, %ymm4, %ymm5
 	LONG $0xd471ddc5; BYTE $0x04 // vpsrlw $4, %ymm4, %ymm4
 	LONG $0xe2dbddc5 // vpand %ymm2, %ymm4, %ymm4
@@ -1776,8 +1753,8 @@ avx512:
 	LONG $0xe4fcd5c5 // vpaddb %ymm4, %ymm5, %ymm4
 	LONG $0xe3f6ddc5 // vpsadbw %ymm3, %ymm4, %ymm4
 	LONG $0xc4d4fdc5 // vpaddq %ymm4, %ymm0, %ymm0
-	LONG $0x04c28349 // addq $4, %r10
-	WORD $0x3b4d; BYTE $0xd0 // cmpq %r8, %r10
+	LONG $0x04c38349 // addq $4, %r11
+	WORD $0x3b4d; BYTE $0xd8 // cmpq %r8, %r11
 	WORD $0xc875 // jne .LBB0_24
 	// .LBB0_25:
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
@@ -1789,7 +1766,7 @@ avx512:
 	// .LBB0_4:
 	LONG $0xc0148b4e // movq (%rax,%r8,8), %r10
 	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0x1f73 // jae .LBB0_7
+	WORD $0x3973 // jae .LBB0_7
 	// .LBB0_6:
 	LONG $0xc214334e // xorq (%rdx,%r8,8), %r10
 	LONG $0xb80f4df3; BYTE $0xd2 // popcntq %r10, %r10
@@ -1797,16 +1774,29 @@ avx512:
 	LONG $0x01c08349 // addq $1, %r8
 	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
 	WORD $0xe27c // jl .LBB0_4
-	LONG $0xfffeffe9; BYTE $0xff // jmp .LBB0_5
-	// .LBB0_32:
-	WORD $0x8b4d; BYTE $0xc2 // movq %r10, %r8
-	WORD $0xd8eb // jmp .LBB0_4
+	WORD $0x03eb // jmp .LBB0_5
+	// .LBB0_31:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	// .LBB0_5:
+	LONG $0x484f894c // movq %r9, 72(%rdi)
+	WORD $0xf8c5; BYTE $0x77 // vzeroupper
+	WORD $0x28eb // jmp .LBB0_32
+	// .LBB0_30:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0xcceb // jmp .LBB0_4
+	// .LBB0_27:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0xfffea4e9; BYTE $0xff // jmp .LBB0_13
+	// .LBB0_29:
+	WORD $0x8b4d; BYTE $0xc3 // movq %r11, %r8
+	WORD $0xbeeb // jmp .LBB0_4
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x0847894c // movq %r8, 8(%rdi)
 	LONG $0x10778948 // movq %rsi, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_35:
+	// .LBB0_32:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -1818,18 +1808,18 @@ vnni:
 	LONG $0x30578b48 // movq 48(%rdi), %rdx
 	LONG $0x38778b48 // movq 56(%rdi), %rsi
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x00cd8e0f; WORD $0x0000 // jle .LBB0_25
+	LONG $0x01878e0f; WORD $0x0000 // jle .LBB0_25
 	// .LBB0_10:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
 	LONG $0x05f88349 // cmpq $5, %r8
-	LONG $0x00c7820f; WORD $0x0000 // jb .LBB0_24
+	LONG $0x017e820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	LONG $0xe0e18349 // andq $-32, %r9
-	LONG $0x00c5840f; WORD $0x0000 // je .LBB0_21
-	// .LBB0_20:
+	LONG $0x0179840f; WORD $0x0000 // je .LBB0_23
+	// .LBB0_22:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
@@ -1860,55 +1850,48 @@ vnni:
 	LONG $0x48edf162; WORD $0xc0d4 // vpaddq %zmm0, %zmm2, %zmm0
 	LONG $0x48f5f162; WORD $0xc0d4 // vpaddq %zmm0, %zmm1, %zmm0
 	// .LBB0_13:
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	WORD $0x2e75 // jne .LBB0_18
-	// .LBB0_23:
-	LONG $0x487cf162; WORD $0xc828 // vmovaps %zmm0, %zmm1
-	WORD $0x74eb // jmp .LBB0_17
-	// .LBB0_25:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	// .LBB0_5:
-	LONG $0x484f894c // movq %r9, 72(%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x0000c0e9; BYTE $0x00 // jmp .LBB0_26
-	// .LBB0_24:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	LONG $0x000080e9; BYTE $0x00 // jmp .LBB0_4
-	// .LBB0_21:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	WORD $0xd3eb // jmp .LBB0_13
-	// .LBB0_22:
-	LONG $0x487cf162; WORD $0xc128 // vmovaps %zmm1, %zmm0
-	// .LBB0_18:
 	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
 	WORD $0x2b4d; BYTE $0xd1 // subq %r9, %r10
-	LONG $0x08fa8349 // cmpq $8, %r10
-	LONG $0x0008bb41; WORD $0x0000 // movl $8, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	LONG $0xffc3c749; WORD $0xffff; BYTE $0xff // movq $-1, %r11
-	LONG $0xf5a842c4; BYTE $0xd3 // bzhiq %r10, %r11, %r10
-	LONG $0x9279c1c4; BYTE $0xca // kmovb %r10d, %k1
-	LONG $0xc9feb162; WORD $0x0c6f; BYTE $0xc8 // vmovdqu64 (%rax,%r9,8), %zmm1 {%k1} {z}
-	LONG $0xc9feb162; WORD $0x146f; BYTE $0xca // vmovdqu64 (%rdx,%r9,8), %zmm2 {%k1} {z}
+	LONG $0xf8e28349 // andq $-8, %r10
+	LONG $0x111c8d4f // leaq (%r9,%r10), %r11
+	WORD $0x2374 // je .LBB0_17
+	// .LBB0_18:
+	LONG $0x487cb162; WORD $0x0c10; BYTE $0xc8 // vmovups (%rax,%r9,8), %zmm1
+	LONG $0x48f5b162; WORD $0x0cef; BYTE $0xca // vpxorq (%rdx,%r9,8), %zmm1, %zmm1
+	LONG $0x48fdf262; WORD $0xc955 // vpopcntq %zmm1, %zmm1
+	LONG $0x48fdf162; WORD $0xc1d4 // vpaddq %zmm1, %zmm0, %zmm0
+	LONG $0x08c18349 // addq $8, %r9
+	WORD $0x3b4d; BYTE $0xcb // cmpq %r11, %r9
+	WORD $0xdd75 // jne .LBB0_18
+	// .LBB0_17:
+	WORD $0x3b4d; BYTE $0xc3 // cmpq %r11, %r8
+	WORD $0x4574 // je .LBB0_21
+	// .LBB0_20:
+	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
+	WORD $0x2b4d; BYTE $0xcb // subq %r11, %r9
+	LONG $0x08f98349 // cmpq $8, %r9
+	LONG $0x0008ba41; WORD $0x0000 // movl $8, %r10d
+	LONG $0xca430f4d // cmovaeq %r10, %r9
+	LONG $0xffc2c749; WORD $0xffff; BYTE $0xff // movq $-1, %r10
+	LONG $0xf5b042c4; BYTE $0xca // bzhiq %r9, %r10, %r9
+	LONG $0x9279c1c4; BYTE $0xc9 // kmovb %r9d, %k1
+	LONG $0xc9feb162; WORD $0x0c6f; BYTE $0xd8 // vmovdqu64 (%rax,%r11,8), %zmm1 {%k1} {z}
+	LONG $0xc9feb162; WORD $0x146f; BYTE $0xda // vmovdqu64 (%rdx,%r11,8), %zmm2 {%k1} {z}
 	LONG $0x48f5f162; WORD $0xcaef // vpxorq %zmm2, %zmm1, %zmm1
 	LONG $0xc9fdf262; WORD $0xc955 // vpopcntq %zmm1, %zmm1 {%k1} {z}
-	LONG $0x48fdf162; WORD $0xc9d4 // vpaddq %zmm1, %zmm0, %zmm1
-	LONG $0x08c18349 // addq $8, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	WORD $0xac72 // jb .LBB0_22
-	// .LBB0_17:
-	LONG $0x48fdf362; WORD $0xc81b; BYTE $0x01 // vextractf64x4 $1, %zmm1, %ymm0
-	LONG $0xc0d4f5c5 // vpaddq %ymm0, %ymm1, %ymm0
+	LONG $0x48fdf162; WORD $0xc1d4 // vpaddq %zmm1, %zmm0, %zmm0
+	// .LBB0_21:
+	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
+	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	QUAD $0x001f0fc17ef9c1c4 // vmovq %xmm0, %r9
+	QUAD $0x801f0fc17ef9c1c4; LONG $0x00000000 // vmovq %xmm0, %r9
 	// .LBB0_4:
 	LONG $0xc0148b4e // movq (%rax,%r8,8), %r10
 	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0x1a73 // jae .LBB0_7
+	WORD $0x3473 // jae .LBB0_7
 	// .LBB0_6:
 	LONG $0xc214334e // xorq (%rdx,%r8,8), %r10
 	LONG $0xb80f4df3; BYTE $0xd2 // popcntq %r10, %r10
@@ -1916,7 +1899,20 @@ vnni:
 	LONG $0x01c08349 // addq $1, %r8
 	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
 	WORD $0xe27c // jl .LBB0_4
-	LONG $0xffff46e9; BYTE $0xff // jmp .LBB0_5
+	WORD $0x03eb // jmp .LBB0_5
+	// .LBB0_25:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	// .LBB0_5:
+	LONG $0x484f894c // movq %r9, 72(%rdi)
+	WORD $0xf8c5; BYTE $0x77 // vzeroupper
+	WORD $0x23eb // jmp .LBB0_26
+	// .LBB0_24:
+	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
+	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0xcceb // jmp .LBB0_4
+	// .LBB0_23:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0xffff1ce9; BYTE $0xff // jmp .LBB0_13
 	// .LBB0_7:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x0847894c // movq %r8, 8(%rdi)
@@ -1952,7 +1948,7 @@ sse2:
 	WORD $0x3b48; BYTE $0xca // cmpq %rdx, %rcx
 	LONG $0xd1420f48 // cmovbq %rcx, %rdx
 	LONG $0x10fa8348 // cmpq $16, %rdx
-	LONG $0x0125820f; WORD $0x0000 // jb .LBB0_66
+	LONG $0x0125820f; WORD $0x0000 // jb .LBB0_64
 	// .LBB0_60:
 	QUAD $0x000000841f0ff633; WORD $0x0000 // xorl %esi, %esi
 	// .LBB0_14:
@@ -1984,14 +1980,13 @@ sse2:
 	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
 	WORD $0x0349; BYTE $0xf1 // addq %r9, %rsi
 	LONG $0xe0e18349 // andq $-32, %r9
+	LONG $0x0110840f; WORD $0x0000 // je .LBB0_62
+	// .LBB0_23:
 	WORD $0x034d; BYTE $0xc8 // addq %r8, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	LONG $0x010a840f; WORD $0x0000 // je .LBB0_63
-	// .LBB0_62:
-	LONG $0x1e05100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
-	LONG $0x270d100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
-	LONG $0x3015100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
-	QUAD $0x66ffffff391d100f; QUAD $0x0000000000841f0f // movups .LCPI0_0(%rip), %xmm3
+	LONG $0x2105100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
+	LONG $0x2a0d100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
+	LONG $0x3315100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
+	QUAD $0x66ffffff3c1d100f; QUAD $0x00000000841f0f2e; WORD $0x6600; BYTE $0x90 // movups .LCPI0_0(%rip), %xmm3
 	// .LBB0_27:
 	LONG $0x24100f41; BYTE $0x00 // movups (%r8,%rax), %xmm4
 	LONG $0x6c100f41; WORD $0x1000 // movups 16(%r8,%rax), %xmm5
@@ -2006,7 +2001,7 @@ sse2:
 	LONG $0xeb0f4166; BYTE $0xf8 // por %xmm8, %xmm7
 	LONG $0xd70f4466; BYTE $0xd7 // pmovmskb %xmm7, %r10d
 	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x0127850f; WORD $0x0000 // jne .LBB0_67
+	LONG $0x012c850f; WORD $0x0000 // jne .LBB0_65
 	// .LBB0_29:
 	WORD $0x280f; BYTE $0xf4 // movaps %xmm4, %xmm6
 	LONG $0xf2740f66 // pcmpeqb %xmm2, %xmm6
@@ -2015,7 +2010,7 @@ sse2:
 	LONG $0xf7eb0f66 // por %xmm7, %xmm6
 	LONG $0xd70f4466; BYTE $0xd6 // pmovmskb %xmm6, %r10d
 	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x010e850f; WORD $0x0000 // jne .LBB0_68
+	LONG $0x0113850f; WORD $0x0000 // jne .LBB0_66
 	// .LBB0_31:
 	LONG $0xe3740f66 // pcmpeqb %xmm3, %xmm4
 	LONG $0xeb740f66 // pcmpeqb %xmm3, %xmm5
@@ -2023,13 +2018,13 @@ sse2:
 	LONG $0xf5eb0f66 // por %xmm5, %xmm6
 	LONG $0xd70f4466; BYTE $0xd6 // pmovmskb %xmm6, %r10d
 	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x0155850f; WORD $0x0000 // jne .LBB0_32
+	LONG $0x015d850f; WORD $0x0000 // jne .LBB0_32
 	// .LBB0_33:
 	LONG $0x20c08349 // addq $32, %r8
 	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
 	LONG $0xff77850f; WORD $0xffff // jne .LBB0_27
 	WORD $0x5deb // jmp .LBB0_24
-	// .LBB0_66:
+	// .LBB0_64:
 	WORD $0xf633 // xorl %esi, %esi
 	WORD $0x21eb // jmp .LBB0_3
 	// .LBB0_19:
@@ -2041,7 +2036,7 @@ sse2:
 	QUAD $0x841f0f2e66f28b48; QUAD $0x441f0f0000000000; WORD $0x0000 // movq %rdx, %rsi
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	LONG $0x016f830f; WORD $0x0000 // jae .LBB0_10
+	LONG $0x0177830f; WORD $0x0000 // jae .LBB0_10
 	// .LBB0_9:
 	LONG $0x0614b60f // movzbl (%rsi,%rax), %edx
 	WORD $0xfa80; BYTE $0x20 // cmpb $32, %dl
@@ -2060,21 +2055,20 @@ sse2:
 	LONG $0xffc6c748; WORD $0xffff; BYTE $0xff // movq $-1, %rsi
 	// .LBB0_1:
 	LONG $0x28778948 // movq %rsi, 40(%rdi)
-	LONG $0x000152e9; BYTE $0x00 // jmp .LBB0_74
-	// .LBB0_63:
+	LONG $0x00015ae9; BYTE $0x00 // jmp .LBB0_72
+	// .LBB0_62:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	// .LBB0_24:
 	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
 	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
 	LONG $0xf0e08349 // andq $-16, %r8
+	LONG $0x0081840f; WORD $0x0000 // je .LBB0_63
+	// .LBB0_35:
 	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	WORD $0x7a74 // je .LBB0_65
-	// .LBB0_64:
-	LONG $0xff05100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
-	LONG $0x080d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
-	LONG $0x1115100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
-	LONG $0x1a1d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_0(%rip), %xmm3
+	LONG $0xfe05100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
+	LONG $0x070d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
+	LONG $0x1015100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
+	LONG $0x191d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_0(%rip), %xmm3
 	// .LBB0_39:
 	LONG $0x24100f41; BYTE $0x01 // movups (%r9,%rax), %xmm4
 	WORD $0x280f; BYTE $0xec // movaps %xmm4, %xmm5
@@ -2083,41 +2077,42 @@ sse2:
 	LONG $0xf5640f66 // pcmpgtb %xmm5, %xmm6
 	LONG $0xd70f4466; BYTE $0xd6 // pmovmskb %xmm6, %r10d
 	LONG $0xd2854566 // testw %r10w, %r10w
-	WORD $0x7d75 // jne .LBB0_69
+	LONG $0x0080850f; WORD $0x0000 // jne .LBB0_67
 	// .LBB0_41:
 	WORD $0x280f; BYTE $0xec // movaps %xmm4, %xmm5
 	LONG $0xea740f66 // pcmpeqb %xmm2, %xmm5
 	LONG $0xd70f4466; BYTE $0xd5 // pmovmskb %xmm5, %r10d
 	LONG $0xd2854566 // testw %r10w, %r10w
-	WORD $0x7375 // jne .LBB0_70
+	WORD $0x7675 // jne .LBB0_68
 	// .LBB0_43:
 	LONG $0xe3740f66 // pcmpeqb %xmm3, %xmm4
 	LONG $0xd70f4466; BYTE $0xd4 // pmovmskb %xmm4, %r10d
 	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x009e850f; WORD $0x0000 // jne .LBB0_44
+	LONG $0x00a1850f; WORD $0x0000 // jne .LBB0_44
 	// .LBB0_45:
 	LONG $0x10c18349 // addq $16, %r9
 	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	WORD $0xb475 // jne .LBB0_39
+	WORD $0xb075 // jne .LBB0_39
 	WORD $0x13eb // jmp .LBB0_36
-	// .LBB0_67:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff44e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_68:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff3ce9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_65:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xffff3fe9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_66:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xffff37e9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_63:
 	WORD $0x8b4d; BYTE $0xc1 // movq %r9, %r8
 	// .LBB0_36:
-	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
+	WORD $0x8b4c; BYTE $0xce // movq %rsi, %r9
+	WORD $0x2b4d; BYTE $0xc8 // subq %r8, %r9
 	WORD $0x2474 // je .LBB0_48
 	// .LBB0_51:
 	LONG $0x0cb60f45; BYTE $0x00 // movzbl (%r8,%rax), %r9d
 	LONG $0x20f98041 // cmpb $32, %r9b
-	WORD $0x3a72 // jb .LBB0_71
+	WORD $0x3a72 // jb .LBB0_69
 	// .LBB0_53:
 	LONG $0x22f98041 // cmpb $34, %r9b
-	WORD $0x3c74 // je .LBB0_72
+	WORD $0x3c74 // je .LBB0_70
 	// .LBB0_55:
 	LONG $0x5cf98041 // cmpb $92, %r9b
 	LONG $0xc2940f41 // sete %r10b
@@ -2128,22 +2123,22 @@ sse2:
 	WORD $0xdc75 // jne .LBB0_51
 	// .LBB0_48:
 	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
-	LONG $0xfdfd850f; WORD $0xffff // jne .LBB0_22
-	// .LBB0_73:
+	LONG $0xfdf5850f; WORD $0xffff // jne .LBB0_22
+	// .LBB0_71:
 	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffeffe9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_69:
-	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
 	LONG $0xfffef7e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_70:
+	// .LBB0_67:
 	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
 	LONG $0xfffeefe9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_71:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	// .LBB0_68:
+	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
 	LONG $0xfffee7e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_72:
+	// .LBB0_69:
 	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
 	LONG $0xfffedfe9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_70:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xfffed7e9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_32:
 	LONG $0xd4d70f66 // pmovmskb %xmm4, %edx
 	LONG $0xf5d70f66 // pmovmskb %xmm5, %esi
@@ -2155,7 +2150,7 @@ sse2:
 	WORD $0x440f; BYTE $0xf2 // cmovel %edx, %esi
 	LONG $0x30148d49 // leaq (%r8,%rsi), %rdx
 	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffeb9e9; BYTE $0xff // jmp .LBB0_3
+	LONG $0xfffeb1e9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_44:
 	LONG $0xd4d70f66 // pmovmskb %xmm4, %edx
 	LONG $0x0000ca81; WORD $0x0001 // orl $65536, %edx
@@ -2163,7 +2158,7 @@ sse2:
 	WORD $0xd28b // movl %edx, %edx
 	WORD $0x0349; BYTE $0xd1 // addq %r9, %rdx
 	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffe9fe9; BYTE $0xff // jmp .LBB0_3
+	LONG $0xfffe97e9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_56:
 	LONG $0xd2b60f41 // movzbl %r10b, %edx
 	WORD $0xca83; BYTE $0x02 // orl $2, %edx
@@ -2171,12 +2166,12 @@ sse2:
 	WORD $0xd28b // movl %edx, %edx
 	WORD $0x0349; BYTE $0xd0 // addq %r8, %rdx
 	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffe88e9; BYTE $0xff // jmp .LBB0_3
+	LONG $0xfffe80e9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_10:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x08778948 // movq %rsi, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
-	// .LBB0_74:
+	// .LBB0_72:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -2196,7 +2191,7 @@ avx2:
 	WORD $0x3b48; BYTE $0xca // cmpq %rdx, %rcx
 	LONG $0xd1420f48 // cmovbq %rcx, %rdx
 	LONG $0x10fa8348 // cmpq $16, %rdx
-	LONG $0x0105820f; WORD $0x0000 // jb .LBB0_66
+	LONG $0x0105820f; WORD $0x0000 // jb .LBB0_64
 	// .LBB0_60:
 	QUAD $0x000000841f0ff633; WORD $0x0000 // xorl %esi, %esi
 	// .LBB0_14:
@@ -2228,14 +2223,13 @@ avx2:
 	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
 	WORD $0x0349; BYTE $0xf1 // addq %r9, %rsi
 	LONG $0xc0e18349 // andq $-64, %r9
+	LONG $0x00f3840f; WORD $0x0000 // je .LBB0_62
+	// .LBB0_23:
 	WORD $0x034d; BYTE $0xc8 // addq %r8, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	LONG $0x00ed840f; WORD $0x0000 // je .LBB0_63
-	// .LBB0_62:
-	QUAD $0xfffffedd0510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
-	QUAD $0xfffffef50d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
-	QUAD $0xffffff0d1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xffffff251d10fcc5; LONG $0x00441f0f; BYTE $0x00 // vmovups .LCPI0_0(%rip), %ymm3
+	QUAD $0xfffffee00510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
+	QUAD $0xfffffef80d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
+	QUAD $0xffffff101510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
+	QUAD $0xffffff281d10fcc5; QUAD $0x0000000000841f0f // vmovups .LCPI0_0(%rip), %ymm3
 	// .LBB0_27:
 	LONG $0x107cc1c4; WORD $0x0024 // vmovups (%r8,%rax), %ymm4
 	LONG $0x107cc1c4; WORD $0x006c; BYTE $0x20 // vmovups 32(%r8,%rax), %ymm5
@@ -2246,14 +2240,14 @@ avx2:
 	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
 	LONG $0xd6d77dc5 // vpmovmskb %ymm6, %r10d
 	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	LONG $0x010f850f; WORD $0x0000 // jne .LBB0_67
+	LONG $0x010c850f; WORD $0x0000 // jne .LBB0_65
 	// .LBB0_29:
 	LONG $0xf274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm6
 	LONG $0xfa74d5c5 // vpcmpeqb %ymm2, %ymm5, %ymm7
 	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
 	LONG $0xd6d77dc5 // vpmovmskb %ymm6, %r10d
 	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	LONG $0x00fe850f; WORD $0x0000 // jne .LBB0_68
+	LONG $0x00fb850f; WORD $0x0000 // jne .LBB0_66
 	// .LBB0_31:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xeb74d5c5 // vpcmpeqb %ymm3, %ymm5, %ymm5
@@ -2266,7 +2260,7 @@ avx2:
 	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
 	WORD $0x9775 // jne .LBB0_27
 	WORD $0x60eb // jmp .LBB0_24
-	// .LBB0_66:
+	// .LBB0_64:
 	WORD $0xf633 // xorl %esi, %esi
 	WORD $0x21eb // jmp .LBB0_3
 	// .LBB0_19:
@@ -2298,61 +2292,61 @@ avx2:
 	// .LBB0_1:
 	LONG $0x28778948 // movq %rsi, 40(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x000140e9; BYTE $0x00 // jmp .LBB0_74
-	// .LBB0_63:
+	LONG $0x000140e9; BYTE $0x00 // jmp .LBB0_72
+	// .LBB0_62:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	// .LBB0_24:
 	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
 	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
 	LONG $0xe0e08349 // andq $-32, %r8
+	WORD $0x7374 // je .LBB0_63
+	// .LBB0_35:
 	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	WORD $0x7074 // je .LBB0_65
-	// .LBB0_64:
-	QUAD $0xfffffddb0510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
-	QUAD $0xfffffdf30d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
-	QUAD $0xfffffe0b1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xfffffe231d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
+	QUAD $0xfffffdde0510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
+	QUAD $0xfffffdf60d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
+	QUAD $0xfffffe0e1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
+	QUAD $0xfffffe261d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
 	// .LBB0_39:
 	LONG $0x107cc1c4; WORD $0x0124 // vmovups (%r9,%rax), %ymm4
 	LONG $0xe9efddc5 // vpxor %ymm1, %ymm4, %ymm5
 	LONG $0xed64fdc5 // vpcmpgtb %ymm5, %ymm0, %ymm5
 	LONG $0xd5d77dc5 // vpmovmskb %ymm5, %r10d
 	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	WORD $0x7675 // jne .LBB0_69
+	WORD $0x7975 // jne .LBB0_67
 	// .LBB0_41:
 	LONG $0xea74ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm5
 	LONG $0xd5d77dc5 // vpmovmskb %ymm5, %r10d
 	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	WORD $0x7175 // jne .LBB0_70
+	WORD $0x7475 // jne .LBB0_68
 	// .LBB0_43:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xd4d77dc5 // vpmovmskb %ymm4, %r10d
 	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	LONG $0x0097850f; WORD $0x0000 // jne .LBB0_44
+	LONG $0x009a850f; WORD $0x0000 // jne .LBB0_44
 	// .LBB0_45:
 	LONG $0x20c18349 // addq $32, %r9
 	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
 	WORD $0xc275 // jne .LBB0_39
 	WORD $0x13eb // jmp .LBB0_36
-	// .LBB0_67:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff4be9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_68:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff43e9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_65:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xffff4ee9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_66:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xffff46e9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_63:
 	WORD $0x8b4d; BYTE $0xc1 // movq %r9, %r8
 	// .LBB0_36:
-	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
+	WORD $0x8b4c; BYTE $0xce // movq %rsi, %r9
+	WORD $0x2b4d; BYTE $0xc8 // subq %r8, %r9
 	WORD $0x2474 // je .LBB0_48
 	// .LBB0_51:
 	LONG $0x0cb60f45; BYTE $0x00 // movzbl (%r8,%rax), %r9d
 	LONG $0x20f98041 // cmpb $32, %r9b
-	WORD $0x3a72 // jb .LBB0_71
+	WORD $0x3a72 // jb .LBB0_69
 	// .LBB0_53:
 	LONG $0x22f98041 // cmpb $34, %r9b
-	WORD $0x3c74 // je .LBB0_72
+	WORD $0x3c74 // je .LBB0_70
 	// .LBB0_55:
 	LONG $0x5cf98041 // cmpb $92, %r9b
 	LONG $0xc2940f41 // sete %r10b
@@ -2364,19 +2358,19 @@ avx2:
 	// .LBB0_48:
 	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
 	LONG $0xfe24850f; WORD $0xffff // jne .LBB0_22
-	// .LBB0_73:
+	// .LBB0_71:
 	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
 	LONG $0xffff06e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_69:
+	// .LBB0_67:
 	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
 	LONG $0xfffefee9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_70:
+	// .LBB0_68:
 	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
 	LONG $0xfffef6e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_71:
+	// .LBB0_69:
 	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
 	LONG $0xfffeeee9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_72:
+	// .LBB0_70:
 	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
 	LONG $0xfffee6e9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_32:
@@ -2408,7 +2402,7 @@ avx2:
 	LONG $0x08778948 // movq %rsi, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_74:
+	// .LBB0_72:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -2430,7 +2424,7 @@ avx512:
 	WORD $0x3b48; BYTE $0xca // cmpq %rdx, %rcx
 	LONG $0xd1420f48 // cmovbq %rcx, %rdx
 	LONG $0x10fa8348 // cmpq $16, %rdx
-	LONG $0x015e820f; WORD $0x0000 // jb .LBB0_53
+	LONG $0x015e820f; WORD $0x0000 // jb .LBB0_52
 	// .LBB0_48:
 	QUAD $0x000000841f0ff633; WORD $0x0000 // xorl %esi, %esi
 	// .LBB0_14:
@@ -2462,13 +2456,12 @@ avx512:
 	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
 	WORD $0x0349; BYTE $0xf1 // addq %r9, %rsi
 	LONG $0x00e18149; WORD $0xffff; BYTE $0xff // andq $-256, %r9
+	LONG $0x0140840f; WORD $0x0000 // je .LBB0_50
+	// .LBB0_23:
 	WORD $0x034d; BYTE $0xc8 // addq %r8, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	LONG $0x013a840f; WORD $0x0000 // je .LBB0_51
-	// .LBB0_50:
-	QUAD $0xfe980510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
-	QUAD $0xfece0d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
-	QUAD $0xff041510487cf162; LONG $0x1f0fffff; WORD $0x0040 // vmovups .LCPI0_0(%rip), %zmm2
+	QUAD $0xfe9b0510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
+	QUAD $0xfed10d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
+	QUAD $0xff071510487cf162; QUAD $0x000000801f0fffff; BYTE $0x00 // vmovups .LCPI0_0(%rip), %zmm2
 	// .LBB0_27:
 	LONG $0x487cd162; WORD $0x1c10; BYTE $0x00 // vmovups (%r8,%rax), %zmm3
 	QUAD $0x01006410487cd162 // vmovups 64(%r8,%rax), %zmm4
@@ -2481,7 +2474,7 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x0166850f; WORD $0x0000 // jne .LBB0_54
+	LONG $0x0166850f; WORD $0x0000 // jne .LBB0_53
 	// .LBB0_29:
 	LONG $0x4865f362; WORD $0xc93f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm4, %k2
@@ -2490,7 +2483,7 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x013d850f; WORD $0x0000 // jne .LBB0_55
+	LONG $0x013d850f; WORD $0x0000 // jne .LBB0_54
 	// .LBB0_31:
 	LONG $0x4865f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd23f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm4, %k2
@@ -2505,7 +2498,7 @@ avx512:
 	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
 	LONG $0xff3e850f; WORD $0xffff // jne .LBB0_27
 	WORD $0x57eb // jmp .LBB0_24
-	// .LBB0_53:
+	// .LBB0_52:
 	WORD $0xf633 // xorl %esi, %esi
 	WORD $0x18eb // jmp .LBB0_3
 	// .LBB0_19:
@@ -2537,13 +2530,13 @@ avx512:
 	// .LBB0_1:
 	LONG $0x28778948 // movq %rsi, 40(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x000146e9; BYTE $0x00 // jmp .LBB0_59
-	// .LBB0_51:
+	LONG $0x000146e9; BYTE $0x00 // jmp .LBB0_58
+	// .LBB0_50:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
 	// .LBB0_24:
 	WORD $0x3b49; BYTE $0xf1 // cmpq %r9, %rsi
 	LONG $0x0081840f; WORD $0x0000 // je .LBB0_36
-	// .LBB0_52:
+	// .LBB0_51:
 	QUAD $0xfd520510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
 	QUAD $0xfd880d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
 	QUAD $0xfdbe1510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
@@ -2559,11 +2552,11 @@ avx512:
 	LONG $0xc97fd162; WORD $0x1c6f; BYTE $0x01 // vmovdqu8 (%r9,%rax), %zmm3 {%k1} {z}
 	LONG $0x4965f362; WORD $0xd03e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm3, %k2 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	WORD $0x4a75 // jne .LBB0_56
+	WORD $0x4a75 // jne .LBB0_55
 	// .LBB0_41:
 	LONG $0x4965f362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k2 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	WORD $0x4475 // jne .LBB0_57
+	WORD $0x4475 // jne .LBB0_56
 	// .LBB0_43:
 	LONG $0x4965f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xc9 // kortestq %k1, %k1
@@ -2575,19 +2568,19 @@ avx512:
 	// .LBB0_36:
 	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
 	LONG $0xfdf8850f; WORD $0xffff // jne .LBB0_22
-	// .LBB0_58:
+	// .LBB0_57:
 	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
 	LONG $0xffff2ae9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_54:
+	// .LBB0_53:
 	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
 	LONG $0xffff22e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_55:
+	// .LBB0_54:
 	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
 	LONG $0xffff1ae9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_56:
+	// .LBB0_55:
 	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
 	LONG $0xffff12e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_57:
+	// .LBB0_56:
 	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
 	LONG $0xffff0ae9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_32:
@@ -2624,7 +2617,7 @@ avx512:
 	LONG $0x08778948 // movq %rsi, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_59:
+	// .LBB0_58:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -2650,14 +2643,14 @@ sse2:
 	WORD $0x8b48; BYTE $0x07 // movq (%rdi), %rax
 	LONG $0x084f8b48 // movq 8(%rdi), %rcx
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x02418e0f; WORD $0x0000 // jle .LBB0_34
+	LONG $0x02328e0f; WORD $0x0000 // jle .LBB0_33
 	// .LBB0_11:
 	LONG $0x04f98348 // cmpq $4, %rcx
-	LONG $0x023f820f; WORD $0x0000 // jb .LBB0_33
+	LONG $0x0230820f; WORD $0x0000 // jb .LBB0_32
 	// .LBB0_12:
 	WORD $0x8b48; BYTE $0xd1 // movq %rcx, %rdx
 	LONG $0xc0e28348 // andq $-64, %rdx
-	LONG $0x0239840f; WORD $0x0000 // je .LBB0_29
+	LONG $0x0229840f; WORD $0x0000 // je .LBB0_29
 	// .LBB0_28:
 	LONG $0x5205100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_6(%rip), %xmm0
 	WORD $0x570f; BYTE $0xed // xorps %xmm5, %xmm5
@@ -2724,14 +2717,13 @@ sse2:
 	WORD $0x8b48; BYTE $0xf1 // movq %rcx, %rsi
 	WORD $0x2b48; BYTE $0xf2 // subq %rdx, %rsi
 	LONG $0xf0e68348 // andq $-16, %rsi
-	WORD $0x0348; BYTE $0xf2 // addq %rdx, %rsi
-	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
+	LONG $0x32048d4c // leaq (%rdx,%rsi), %r8
 	WORD $0x4b74 // je .LBB0_18
 	// .LBB0_30:
-	LONG $0x2705100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_6(%rip), %xmm0
+	LONG $0x2905100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_6(%rip), %xmm0
 	WORD $0x570f; BYTE $0xc9 // xorps %xmm1, %xmm1
-	LONG $0x2d15100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_4(%rip), %xmm2
-	LONG $0x361d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_5(%rip), %xmm3
+	LONG $0x2f15100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_4(%rip), %xmm2
+	LONG $0x381d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_5(%rip), %xmm3
 	// .LBB0_19:
 	LONG $0x022c100f // movups (%rdx,%rax), %xmm5
 	WORD $0x280f; BYTE $0xf5 // movaps %xmm5, %xmm6
@@ -2745,27 +2737,26 @@ sse2:
 	LONG $0xf1f60f66 // psadbw %xmm1, %xmm6
 	LONG $0xe6d40f66 // paddq %xmm6, %xmm4
 	LONG $0x10c28348 // addq $16, %rdx
-	WORD $0x3b48; BYTE $0xd6 // cmpq %rsi, %rdx
+	WORD $0x3b49; BYTE $0xd0 // cmpq %r8, %rdx
 	WORD $0xcd75 // jne .LBB0_19
 	// .LBB0_18:
 	LONG $0xc4700f66; BYTE $0x0e // pshufd $14, %xmm4, %xmm0
 	LONG $0xe0d40f66 // paddq %xmm0, %xmm4
 	LONG $0x7e0f4866; BYTE $0xe2 // movq %xmm4, %rdx
-	WORD $0x8b4c; BYTE $0xc1 // movq %rcx, %r8
-	WORD $0x2b4c; BYTE $0xc6 // subq %rsi, %r8
-	LONG $0xfce08349 // andq $-4, %r8
-	WORD $0x034c; BYTE $0xc6 // addq %rsi, %r8
-	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	LONG $0x00a7840f; WORD $0x0000 // je .LBB0_32
-	// .LBB0_31:
-	LONG $0xe80d100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
-	LONG $0xf115100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_0(%rip), %xmm2
+	WORD $0x8b48; BYTE $0xf1 // movq %rcx, %rsi
+	WORD $0x2b49; BYTE $0xf0 // subq %r8, %rsi
+	LONG $0xfce68348 // andq $-4, %rsi
+	LONG $0x009f840f; WORD $0x0000 // je .LBB0_31
+	// .LBB0_21:
+	WORD $0x0349; BYTE $0xf0 // addq %r8, %rsi
+	LONG $0xed0d100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
+	LONG $0xf615100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_0(%rip), %xmm2
 	WORD $0x570f; BYTE $0xdb // xorps %xmm3, %xmm3
-	LONG $0xf725100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_1(%rip), %xmm4
-	LONG $0x002d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_2(%rip), %xmm5
-	QUAD $0x841f0f2e66c0570f; QUAD $0x001f0f0000000000 // xorps %xmm0, %xmm0
+	LONG $0xfc25100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_1(%rip), %xmm4
+	LONG $0x052d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_2(%rip), %xmm5
+	LONG $0x66c0570f; BYTE $0x90 // xorps %xmm0, %xmm0
 	// .LBB0_25:
-	LONG $0x34100ff3; BYTE $0x06 // movss (%rsi,%rax), %xmm6
+	LONG $0x100f41f3; WORD $0x0034 // movss (%r8,%rax), %xmm6
 	WORD $0x280f; BYTE $0xfe // movaps %xmm6, %xmm7
 	LONG $0xf9da0f66 // pminub %xmm1, %xmm7
 	LONG $0xf9740f66 // pcmpeqb %xmm1, %xmm7
@@ -2780,47 +2771,47 @@ sse2:
 	LONG $0xe6720f66; BYTE $0x1f // psrad $31, %xmm6
 	LONG $0xfe620f66 // punpckldq %xmm6, %xmm7
 	LONG $0xc7d40f66 // paddq %xmm7, %xmm0
-	LONG $0x04c68348 // addq $4, %rsi
-	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
-	WORD $0xb775 // jne .LBB0_25
+	LONG $0x04c08349 // addq $4, %r8
+	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
+	WORD $0xb675 // jne .LBB0_25
 	// .LBB0_26:
 	LONG $0xc8700f66; BYTE $0x0e // pshufd $14, %xmm0, %xmm1
 	LONG $0xc1d40f66 // paddq %xmm1, %xmm0
-	LONG $0x7e0f4866; BYTE $0xc6 // movq %xmm0, %rsi
-	WORD $0x0348; BYTE $0xd6 // addq %rsi, %rdx
+	LONG $0x7e0f4966; BYTE $0xc0 // movq %xmm0, %r8
+	WORD $0x0349; BYTE $0xd0 // addq %r8, %rdx
 	// .LBB0_22:
-	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
-	WORD $0x3675 // jne .LBB0_4
+	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
+	WORD $0x3575 // jne .LBB0_4
 	WORD $0x02eb // jmp .LBB0_5
-	// .LBB0_34:
+	// .LBB0_33:
 	WORD $0xd233 // xorl %edx, %edx
 	// .LBB0_5:
 	LONG $0x18578948 // movq %rdx, 24(%rdi)
-	WORD $0x39eb // jmp .LBB0_35
-	// .LBB0_33:
+	WORD $0x38eb // jmp .LBB0_34
+	// .LBB0_32:
 	WORD $0xd233 // xorl %edx, %edx
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
+	WORD $0xf633 // xorl %esi, %esi
 	WORD $0x25eb // jmp .LBB0_4
 	// .LBB0_29:
 	WORD $0x570f; BYTE $0xe4 // xorps %xmm4, %xmm4
-	LONG $0xfffed8e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_32:
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	LONG $0x1f0fddeb; BYTE $0x00 // jmp .LBB0_22
+	LONG $0xfffee8e9; BYTE $0xff // jmp .LBB0_14
+	// .LBB0_31:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0x1f0fdeeb; BYTE $0x00 // jmp .LBB0_22
 	// .LBB0_7:
 	LONG $0x014a8d4c // leaq 1(%rdx), %r9
-	LONG $0x39fe8040 // cmpb $57, %sil
+	LONG $0x39f88041 // cmpb $57, %r8b
 	LONG $0xd1460f49 // cmovbeq %r9, %rdx
 	// .LBB0_8:
-	LONG $0x01c08349 // addq $1, %r8
-	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
-	WORD $0xce7d // jge .LBB0_5
+	LONG $0x01c68348 // addq $1, %rsi
+	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
+	WORD $0xcf7d // jge .LBB0_5
 	// .LBB0_4:
-	LONG $0x34b60f41; BYTE $0x00 // movzbl (%r8,%rax), %esi
-	LONG $0x30fe8040 // cmpb $48, %sil
+	LONG $0x04b60f44; BYTE $0x06 // movzbl (%rsi,%rax), %r8d
+	LONG $0x30f88041 // cmpb $48, %r8b
 	WORD $0xe073 // jae .LBB0_7
 	WORD $0xeaeb // jmp .LBB0_8
-	// .LBB0_35:
+	// .LBB0_34:
 	RET
 
 	PCALIGN $64
@@ -2835,14 +2826,14 @@ avx2:
 	WORD $0x8b48; BYTE $0x07 // movq (%rdi), %rax
 	LONG $0x084f8b48 // movq 8(%rdi), %rcx
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01718e0f; WORD $0x0000 // jle .LBB0_36
+	LONG $0x021b8e0f; WORD $0x0000 // jle .LBB0_33
 	// .LBB0_11:
 	LONG $0x08f98348 // cmpq $8, %rcx
-	LONG $0x0175820f; WORD $0x0000 // jb .LBB0_35
+	LONG $0x021c820f; WORD $0x0000 // jb .LBB0_32
 	// .LBB0_12:
 	WORD $0x8b48; BYTE $0xd1 // movq %rcx, %rdx
 	LONG $0x80e28348 // andq $-128, %rdx
-	LONG $0x0172840f; WORD $0x0000 // je .LBB0_29
+	LONG $0x0215840f; WORD $0x0000 // je .LBB0_29
 	// .LBB0_28:
 	QUAD $0xffffff110510fcc5 // vmovups .LCPI0_6(%rip), %ymm0
 	LONG $0xed57d0c5 // vxorps %xmm5, %xmm5, %xmm5
@@ -2901,14 +2892,13 @@ avx2:
 	WORD $0x8b48; BYTE $0xf1 // movq %rcx, %rsi
 	WORD $0x2b48; BYTE $0xf2 // subq %rdx, %rsi
 	LONG $0xe0e68348 // andq $-32, %rsi
-	WORD $0x0348; BYTE $0xf2 // addq %rdx, %rsi
-	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
-	WORD $0x6e74 // je .LBB0_32
+	LONG $0x32048d4c // leaq (%rdx,%rsi), %r8
+	WORD $0x4a74 // je .LBB0_18
 	// .LBB0_30:
-	QUAD $0xfffffe070d10fcc5 // vmovups .LCPI0_6(%rip), %ymm1
+	QUAD $0xfffffe090d10fcc5 // vmovups .LCPI0_6(%rip), %ymm1
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	QUAD $0xfffffe1b1d10fcc5 // vmovups .LCPI0_4(%rip), %ymm3
-	QUAD $0xfffffe332510fcc5 // vmovups .LCPI0_5(%rip), %ymm4
+	QUAD $0xfffffe1d1d10fcc5 // vmovups .LCPI0_4(%rip), %ymm3
+	QUAD $0xfffffe352510fcc5 // vmovups .LCPI0_5(%rip), %ymm4
 	// .LBB0_19:
 	LONG $0x2c10fcc5; BYTE $0x02 // vmovups (%rdx,%rax), %ymm5
 	LONG $0xf1dad5c5 // vpminub %ymm1, %ymm5, %ymm6
@@ -2918,48 +2908,29 @@ avx2:
 	LONG $0xebdbd5c5 // vpand %ymm3, %ymm5, %ymm5
 	LONG $0xeddbcdc5 // vpand %ymm5, %ymm6, %ymm5
 	LONG $0xeaf6d5c5 // vpsadbw %ymm2, %ymm5, %ymm5
-	LONG $0xedd4fdc5 // vpaddq %ymm5, %ymm0, %ymm5
+	LONG $0xc5d4fdc5 // vpaddq %ymm5, %ymm0, %ymm0
 	LONG $0x20c28348 // addq $32, %rdx
-	WORD $0x3b48; BYTE $0xd6 // cmpq %rsi, %rdx
-	WORD $0x2874 // je .LBB0_18
-	// .LBB0_31:
-	LONG $0xc528fcc5 // vmovaps %ymm5, %ymm0
-	WORD $0xcceb // jmp .LBB0_19
-	// .LBB0_36:
-	WORD $0xd233 // xorl %edx, %edx
-	// .LBB0_5:
-	LONG $0x18578948 // movq %rdx, 24(%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x000107e9; BYTE $0x00 // jmp .LBB0_37
-	// .LBB0_35:
-	WORD $0xd233 // xorl %edx, %edx
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	LONG $0x0000f0e9; BYTE $0x00 // jmp .LBB0_4
-	// .LBB0_29:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	WORD $0x80eb // jmp .LBB0_14
-	// .LBB0_32:
-	LONG $0xe828fcc5 // vmovaps %ymm0, %ymm5
+	WORD $0x3b49; BYTE $0xd0 // cmpq %r8, %rdx
+	WORD $0xd275 // jne .LBB0_19
 	// .LBB0_18:
-	LONG $0x197de3c4; WORD $0x01e8 // vextractf128 $1, %ymm5, %xmm0
-	LONG $0xc0d4d1c5 // vpaddq %xmm0, %xmm5, %xmm0
+	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
+	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0x7ef9e1c4; BYTE $0xc2 // vmovq %xmm0, %rdx
-	WORD $0x8b4c; BYTE $0xc1 // movq %rcx, %r8
-	WORD $0x2b4c; BYTE $0xc6 // subq %rsi, %r8
-	LONG $0xf8e08349 // andq $-8, %r8
-	WORD $0x034c; BYTE $0xc6 // addq %rsi, %r8
-	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	LONG $0x008c840f; WORD $0x0000 // je .LBB0_34
-	// .LBB0_33:
-	QUAD $0xfffffdc70d10f8c5 // vmovups .LCPI0_3(%rip), %xmm1
-	QUAD $0xfffffdcf1510f8c5 // vmovups .LCPI0_0(%rip), %xmm2
-	QUAD $0xfffffdd71d10f8c5 // vmovups .LCPI0_1(%rip), %xmm3
-	QUAD $0xfffffddf2510f8c5 // vmovups .LCPI0_2(%rip), %xmm4
-	QUAD $0x1f0f2e66c057f8c5; LONG $0x00000084; WORD $0x0000; BYTE $0x90 // vxorps %xmm0, %xmm0, %xmm0
+	WORD $0x8b48; BYTE $0xf1 // movq %rcx, %rsi
+	WORD $0x2b49; BYTE $0xf0 // subq %r8, %rsi
+	LONG $0xf8e68348 // andq $-8, %rsi
+	LONG $0x00a4840f; WORD $0x0000 // je .LBB0_31
+	// .LBB0_21:
+	WORD $0x0349; BYTE $0xf0 // addq %r8, %rsi
+	QUAD $0xfffffdf40d10f8c5 // vmovups .LCPI0_3(%rip), %xmm1
+	QUAD $0xfffffdfc1510f8c5 // vmovups .LCPI0_0(%rip), %xmm2
+	QUAD $0xfffffe041d10f8c5 // vmovups .LCPI0_1(%rip), %xmm3
+	QUAD $0xfffffe0c2510f8c5 // vmovups .LCPI0_2(%rip), %xmm4
+	QUAD $0x00841f0fc057f8c5; LONG $0x00000000 // vxorps %xmm0, %xmm0, %xmm0
 	// .LBB0_25:
-	LONG $0x2c10fbc5; BYTE $0x06 // vmovsd (%rsi,%rax), %xmm5
+	LONG $0x107bc1c4; WORD $0x002c // vmovsd (%r8,%rax), %xmm5
 	LONG $0xf1dad1c5 // vpminub %xmm1, %xmm5, %xmm6
 	LONG $0xf174c9c5 // vpcmpeqb %xmm1, %xmm6, %xmm6
 	LONG $0xfcdad1c5 // vpminub %xmm4, %xmm5, %xmm7
@@ -2972,35 +2943,48 @@ avx2:
 	LONG $0x197de3c4; WORD $0x01ee // vextractf128 $1, %ymm5, %xmm6
 	LONG $0xeed4d1c5 // vpaddq %xmm6, %xmm5, %xmm5
 	LONG $0xc5d4f9c5 // vpaddq %xmm5, %xmm0, %xmm0
-	LONG $0x08c68348 // addq $8, %rsi
-	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
-	WORD $0xbe75 // jne .LBB0_25
+	LONG $0x08c08349 // addq $8, %r8
+	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
+	WORD $0xbd75 // jne .LBB0_25
 	// .LBB0_26:
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0x7ef9e1c4; BYTE $0xc6 // vmovq %xmm0, %rsi
-	WORD $0x0348; BYTE $0xd6 // addq %rsi, %rdx
+	LONG $0x7ef9c1c4; BYTE $0xc0 // vmovq %xmm0, %r8
+	WORD $0x0349; BYTE $0xd0 // addq %r8, %rdx
 	// .LBB0_22:
-	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
-	WORD $0x3175 // jne .LBB0_4
-	LONG $0xffff26e9; BYTE $0xff // jmp .LBB0_5
-	// .LBB0_34:
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	QUAD $0x00841f0f2e66f1eb; QUAD $0x00401f0f00000000 // jmp .LBB0_22
+	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
+	WORD $0x3c75 // jne .LBB0_4
+	WORD $0x02eb // jmp .LBB0_5
+	// .LBB0_33:
+	WORD $0xd233 // xorl %edx, %edx
+	// .LBB0_5:
+	LONG $0x18578948 // movq %rdx, 24(%rdi)
+	WORD $0xf8c5; BYTE $0x77 // vzeroupper
+	WORD $0x3ceb // jmp .LBB0_34
+	// .LBB0_32:
+	WORD $0xd233 // xorl %edx, %edx
+	WORD $0xf633 // xorl %esi, %esi
+	WORD $0x29eb // jmp .LBB0_4
+	// .LBB0_29:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0xfffedae9; BYTE $0xff // jmp .LBB0_14
+	// .LBB0_31:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	QUAD $0x0000441f0f66daeb // jmp .LBB0_22
 	// .LBB0_7:
 	LONG $0x014a8d4c // leaq 1(%rdx), %r9
-	LONG $0x39fe8040 // cmpb $57, %sil
+	LONG $0x39f88041 // cmpb $57, %r8b
 	LONG $0xd1460f49 // cmovbeq %r9, %rdx
 	// .LBB0_8:
-	LONG $0x01c08349 // addq $1, %r8
-	WORD $0x3b4c; BYTE $0xc1 // cmpq %rcx, %r8
-	LONG $0xfefa8d0f; WORD $0xffff // jge .LBB0_5
+	LONG $0x01c68348 // addq $1, %rsi
+	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
+	WORD $0xc87d // jge .LBB0_5
 	// .LBB0_4:
-	LONG $0x34b60f41; BYTE $0x00 // movzbl (%r8,%rax), %esi
-	LONG $0x30fe8040 // cmpb $48, %sil
-	WORD $0xdc73 // jae .LBB0_7
-	WORD $0xe6eb // jmp .LBB0_8
-	// .LBB0_37:
+	LONG $0x04b60f44; BYTE $0x06 // movzbl (%rsi,%rax), %r8d
+	LONG $0x30f88041 // cmpb $48, %r8b
+	WORD $0xe073 // jae .LBB0_7
+	WORD $0xeaeb // jmp .LBB0_8
+	// .LBB0_34:
 	RET
 
 	PCALIGN $64
@@ -3015,14 +2999,14 @@ avx512:
 	WORD $0x8b48; BYTE $0x07 // movq (%rdi), %rax
 	LONG $0x084f8b48 // movq 8(%rdi), %rcx
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01bd8e0f; WORD $0x0000 // jle .LBB0_29
+	LONG $0x01e18e0f; WORD $0x0000 // jle .LBB0_27
 	// .LBB0_11:
 	LONG $0x02f98348 // cmpq $2, %rcx
-	LONG $0x01b7820f; WORD $0x0000 // jb .LBB0_27
+	LONG $0x01db820f; WORD $0x0000 // jb .LBB0_25
 	// .LBB0_12:
 	WORD $0x8b48; BYTE $0xd1 // movq %rcx, %rdx
 	LONG $0x00e28148; WORD $0xffff; BYTE $0xff // andq $-256, %rdx
-	LONG $0x01ad840f; WORD $0x0000 // je .LBB0_23
+	LONG $0x01d1840f; WORD $0x0000 // je .LBB0_23
 	// .LBB0_22:
 	LONG $0xe457d8c5 // vxorps %xmm4, %xmm4, %xmm4
 	QUAD $0xff082d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm5
@@ -3071,7 +3055,7 @@ avx512:
 	LONG $0x48f5f162; WORD $0xc0d4 // vpaddq %zmm0, %zmm1, %zmm0
 	// .LBB0_14:
 	WORD $0x3b48; BYTE $0xca // cmpq %rdx, %rcx
-	LONG $0x009e840f; WORD $0x0000 // je .LBB0_26
+	LONG $0x0083840f; WORD $0x0000 // je .LBB0_18
 	// .LBB0_24:
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
 	QUAD $0xfdf01510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
@@ -3093,28 +3077,13 @@ avx512:
 	LONG $0xca7ff162; WORD $0xed6f // vmovdqu8 %zmm5, %zmm5 {%k2} {z}
 	LONG $0xc97ff162; WORD $0xed6f // vmovdqu8 %zmm5, %zmm5 {%k1} {z}
 	LONG $0x4855f162; WORD $0xe9f6 // vpsadbw %zmm1, %zmm5, %zmm5
-	LONG $0x48fdf162; WORD $0xedd4 // vpaddq %zmm5, %zmm0, %zmm5
+	LONG $0x48fdf162; WORD $0xc5d4 // vpaddq %zmm5, %zmm0, %zmm0
 	LONG $0x40c28348 // addq $64, %rdx
 	WORD $0x3b48; BYTE $0xd1 // cmpq %rcx, %rdx
-	WORD $0x2173 // jae .LBB0_18
-	// .LBB0_25:
-	LONG $0x487cf162; WORD $0xc528 // vmovaps %zmm5, %zmm0
-	WORD $0x97eb // jmp .LBB0_19
-	// .LBB0_29:
-	WORD $0xc033 // xorl %eax, %eax
-	WORD $0x38eb // jmp .LBB0_5
-	// .LBB0_27:
-	WORD $0xd233 // xorl %edx, %edx
-	WORD $0xf633 // xorl %esi, %esi
-	WORD $0x50eb // jmp .LBB0_4
-	// .LBB0_23:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xffff59e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_26:
-	LONG $0x487cf162; WORD $0xe828 // vmovaps %zmm0, %zmm5
+	WORD $0x9f72 // jb .LBB0_19
 	// .LBB0_18:
-	LONG $0x48fdf362; WORD $0xe81b; BYTE $0x01 // vextractf64x4 $1, %zmm5, %ymm0
-	LONG $0xc0d4d5c5 // vpaddq %ymm0, %ymm5, %ymm0
+	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
+	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
@@ -3123,7 +3092,17 @@ avx512:
 	// .LBB0_5:
 	LONG $0x18478948 // movq %rax, 24(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x27eb // jmp .LBB0_30
+	WORD $0x3aeb // jmp .LBB0_28
+	// .LBB0_27:
+	WORD $0xc033 // xorl %eax, %eax
+	WORD $0xf3eb // jmp .LBB0_5
+	// .LBB0_25:
+	WORD $0xd233 // xorl %edx, %edx
+	WORD $0xf633 // xorl %esi, %esi
+	WORD $0x1eeb // jmp .LBB0_4
+	// .LBB0_23:
+	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
+	LONG $0xffff35e9; BYTE $0xff // jmp .LBB0_14
 	// .LBB0_7:
 	LONG $0x014e8d4c // leaq 1(%rsi), %r9
 	LONG $0x39f88041 // cmpb $57, %r8b
@@ -3131,14 +3110,14 @@ avx512:
 	// .LBB0_8:
 	LONG $0x01c28348 // addq $1, %rdx
 	WORD $0x3b48; BYTE $0xd1 // cmpq %rcx, %rdx
-	WORD $0x0d7d // jge .LBB0_28
+	WORD $0x0d7d // jge .LBB0_26
 	// .LBB0_4:
 	LONG $0x04b60f44; BYTE $0x02 // movzbl (%rdx,%rax), %r8d
 	LONG $0x30f88041 // cmpb $48, %r8b
 	WORD $0xe073 // jae .LBB0_7
 	WORD $0xeaeb // jmp .LBB0_8
-	// .LBB0_28:
+	// .LBB0_26:
 	WORD $0x8b48; BYTE $0xc6 // movq %rsi, %rax
-	WORD $0xd0eb // jmp .LBB0_5
-	// .LBB0_30:
+	WORD $0xbdeb // jmp .LBB0_5
+	// .LBB0_28:
 	RET

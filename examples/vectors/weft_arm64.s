@@ -56,33 +56,32 @@ neon:
 	// .LBB0_13:
 	WORD $0xcb0d018c // sub x12, x12, x13
 	WORD $0x927ef58c // and x12, x12, #0xfffffffffffffffc
-	WORD $0x8b0c01ac // add x12, x13, x12
-	WORD $0xeb0d019f // cmp x12, x13
-	WORD $0x54000120 // b.eq .LBB0_17
+	WORD $0x8b0c01ae // add x14, x13, x12
+	WORD $0xb400012c // cbz x12, .LBB0_17
 	// .LBB0_16:
-	WORD $0x8b0d090e // add x14, x8, x13, lsl #2
-	WORD $0x8b0c090f // add x15, x8, x12, lsl #2
+	WORD $0x8b0d090c // add x12, x8, x13, lsl #2
+	WORD $0x8b0e090f // add x15, x8, x14, lsl #2
 	WORD $0x8b0d094d // add x13, x10, x13, lsl #2
 	// .LBB0_18:
-	WORD $0x3cc105c1 // ldr q1, [x14], #16
+	WORD $0x3cc10581 // ldr q1, [x12], #16
 	WORD $0x3cc105a2 // ldr q2, [x13], #16
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0xeb0f01df // cmp x14, x15
+	WORD $0xeb0f019f // cmp x12, x15
 	WORD $0x54ffff81 // b.ne .LBB0_18
 	// .LBB0_17:
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x1e212800 // fadd s0, s0, s1
+	WORD $0x1e212800; WORD $0xd503201f // fadd s0, s0, s1
 	// .LBB0_4:
-	WORD $0xbc6c7901 // ldr s1, [x8, x12, lsl #2]
-	WORD $0xeb0b019f // cmp x12, x11
+	WORD $0xbc6e7901 // ldr s1, [x8, x14, lsl #2]
+	WORD $0xeb0b01df // cmp x14, x11
 	WORD $0x540001e2 // b.hs .LBB0_7
 	// .LBB0_6:
-	WORD $0xbc6c7942 // ldr s2, [x10, x12, lsl #2]
+	WORD $0xbc6e7942 // ldr s2, [x10, x14, lsl #2]
 	WORD $0x1f020020 // fmadd s0, s1, s2, s0
-	WORD $0x9100058c // add x12, x12, #1
-	WORD $0xeb09019f // cmp x12, x9
+	WORD $0x910005ce // add x14, x14, #1
+	WORD $0xeb0901df // cmp x14, x9
 	WORD $0x54ffff2b // b.lt .LBB0_4
 	WORD $0x14000002 // b .LBB0_5
 	// .LBB0_22:
@@ -92,14 +91,14 @@ neon:
 	WORD $0x14000009 // b .LBB0_23
 	// .LBB0_21:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x5280000c // movz w12, #0
+	WORD $0x5280000e // movz w14, #0
 	WORD $0x17fffff2 // b .LBB0_4
 	// .LBB0_20:
 	WORD $0x4f046400 // movi v0.4s, #128, lsl #24
 	WORD $0x17ffffdf // b .LBB0_13
 	// .LBB0_7:
 	WORD $0x52800028 // movz w8, #1
-	WORD $0xa9003008 // stp x8, x12, [x0]
+	WORD $0xa9003808 // stp x8, x14, [x0]
 	WORD $0xf900080b // str x11, [x0, #16]
 	// .LBB0_23:
 	MOVD fault+0(FP), R0; CBNZ R0, failed
@@ -137,7 +136,7 @@ neon:
 	// .LBB0_5:
 	WORD $0xf900240d // str x13, [x0, #72]
 	WORD $0xbd005000 // str s0, [x0, #80]
-	WORD $0x1400006c; WORD $0xd503201f; WORD $0xd503201f // b .LBB0_38
+	WORD $0x14000068; WORD $0xd503201f; WORD $0xd503201f // b .LBB0_38
 	// .LBB0_35:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	// .LBB0_9:
@@ -147,11 +146,11 @@ neon:
 	WORD $0x9a8d41cd // csel x13, x14, x13, mi
 	WORD $0x910005ce // add x14, x14, #1
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x54000be8 // b.hi .LBB0_17
+	WORD $0x54000b68 // b.hi .LBB0_17
 	// .LBB0_16:
 	WORD $0xcb0b0129 // sub x9, x9, x11
 	WORD $0x8b0b0908 // add x8, x8, x11, lsl #2
-	WORD $0x36000acc // tbz w12, #0, .LBB0_36
+	WORD $0x36000a4c // tbz w12, #0, .LBB0_36
 	// .LBB0_31:
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	WORD $0x6f00e401 // movi v1.2d, #0x0
@@ -168,10 +167,10 @@ neon:
 	WORD $0xeb0101ff // cmp x15, x1
 	WORD $0x9a8131ef // csel x15, x15, x1, lo
 	WORD $0xf10011ff // cmp x15, #4
-	WORD $0x54000863 // b.lo .LBB0_34
+	WORD $0x540007e3 // b.lo .LBB0_34
 	// .LBB0_22:
 	WORD $0x927cede1 // and x1, x15, #0xfffffffffffffff0
-	WORD $0xb40008a1 // cbz x1, .LBB0_33
+	WORD $0xb4000821 // cbz x1, .LBB0_33
 	// .LBB0_23:
 	WORD $0x8b010942 // add x2, x10, x1, lsl #2
 	WORD $0xaa0803e3 // mov x3, x8
@@ -208,51 +207,50 @@ neon:
 	// .LBB0_24:
 	WORD $0xcb0101ef // sub x15, x15, x1
 	WORD $0x927ef5ef // and x15, x15, #0xfffffffffffffffc
-	WORD $0x8b0f002f // add x15, x1, x15
-	WORD $0xeb0101ff // cmp x15, x1
-	WORD $0x54000140 // b.eq .LBB0_28
+	WORD $0x8b0f0022 // add x2, x1, x15
+	WORD $0xb400014f // cbz x15, .LBB0_28
 	// .LBB0_27:
-	WORD $0x8b010942 // add x2, x10, x1, lsl #2
-	WORD $0x8b0f0943 // add x3, x10, x15, lsl #2
+	WORD $0x8b01094f // add x15, x10, x1, lsl #2
+	WORD $0x8b020943 // add x3, x10, x2, lsl #2
 	WORD $0x8b010901 // add x1, x8, x1, lsl #2
 	// .LBB0_29:
-	WORD $0x3cc10442 // ldr q2, [x2], #16
+	WORD $0x3cc105e2 // ldr q2, [x15], #16
 	WORD $0x3cc10423 // ldr q3, [x1], #16
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
 	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	WORD $0xeb03005f // cmp x2, x3
+	WORD $0xeb0301ff // cmp x15, x3
 	WORD $0x54ffff61 // b.ne .LBB0_29
 	// .LBB0_28:
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x1e222821; WORD $0xd503201f; WORD $0xd503201f; WORD $0xd503201f // fadd s1, s1, s2
+	WORD $0x1e222821 // fadd s1, s1, s2
 	// .LBB0_8:
-	WORD $0xbc6f7942 // ldr s2, [x10, x15, lsl #2]
-	WORD $0xeb0901ff // cmp x15, x9
+	WORD $0xbc627942 // ldr s2, [x10, x2, lsl #2]
+	WORD $0xeb09005f // cmp x2, x9
 	WORD $0x54000202 // b.hs .LBB0_13
 	// .LBB0_12:
-	WORD $0xbc6f7903 // ldr s3, [x8, x15, lsl #2]
+	WORD $0xbc627903 // ldr s3, [x8, x2, lsl #2]
 	WORD $0x1e223862 // fsub s2, s3, s2
 	WORD $0x1f020441 // fmadd s1, s2, s2, s1
-	WORD $0x910005ef // add x15, x15, #1
-	WORD $0xeb0b01ff // cmp x15, x11
+	WORD $0x91000442 // add x2, x2, #1
+	WORD $0xeb0b005f // cmp x2, x11
 	WORD $0x54ffff0b // b.lt .LBB0_8
-	WORD $0x17ffffa8 // b .LBB0_9
+	WORD $0x17ffffac // b .LBB0_9
 	// .LBB0_34:
 	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x5280000f // movz w15, #0
+	WORD $0x52800002 // movz w2, #0
 	WORD $0x17fffff3 // b .LBB0_8
 	// .LBB0_33:
 	WORD $0x4f046401 // movi v1.4s, #128, lsl #24
-	WORD $0x17ffffdc // b .LBB0_24
+	WORD $0x17ffffe0 // b .LBB0_24
 	// .LBB0_36:
 	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x17ffff9a // b .LBB0_5
+	WORD $0x17ffff9e // b .LBB0_5
 	// .LBB0_13:
 	WORD $0x52800028 // movz w8, #1
-	WORD $0xa9003c08 // stp x8, x15, [x0]
+	WORD $0xa9000808 // stp x8, x2, [x0]
 	WORD $0xf9000809 // str x9, [x0, #16]
 	WORD $0x14000004 // b .LBB0_38
 	// .LBB0_17:
@@ -279,16 +277,16 @@ neon:
 	WORD $0xa941a408 // ldp x8, x9, [x0, #24]
 	WORD $0xa9432c0a // ldp x10, x11, [x0, #48]
 	WORD $0xf100013f // cmp x9, #0
-	WORD $0x54000ccd // b.le .LBB0_29
+	WORD $0x54000c4d // b.le .LBB0_29
 	// .LBB0_10:
 	WORD $0xd100052c // sub x12, x9, #1
 	WORD $0xeb0c017f // cmp x11, x12
 	WORD $0x9a8c316c // csel x12, x11, x12, lo
 	WORD $0xf100119f // cmp x12, #4
-	WORD $0x54000c83 // b.lo .LBB0_28
+	WORD $0x54000c03 // b.lo .LBB0_28
 	// .LBB0_11:
 	WORD $0x927ae58d // and x13, x12, #0xffffffffffffffc0
-	WORD $0xb4000cad // cbz x13, .LBB0_26
+	WORD $0xb4000c2d // cbz x13, .LBB0_26
 	// .LBB0_12:
 	WORD $0x8b0d010e // add x14, x8, x13
 	WORD $0xaa0a03ef // mov x15, x10
@@ -333,45 +331,43 @@ neon:
 	// .LBB0_13:
 	WORD $0xcb0d018e // sub x14, x12, x13
 	WORD $0x927cedce // and x14, x14, #0xfffffffffffffff0
-	WORD $0x8b0e01ae // add x14, x13, x14
-	WORD $0xeb0d01df // cmp x14, x13
-	WORD $0x54000180 // b.eq .LBB0_17
+	WORD $0x8b0e01af // add x15, x13, x14
+	WORD $0xb400018e // cbz x14, .LBB0_17
 	// .LBB0_16:
-	WORD $0x8b0d010f // add x15, x8, x13
-	WORD $0x8b0e0101 // add x1, x8, x14
+	WORD $0x8b0d010e // add x14, x8, x13
+	WORD $0x8b0f0101 // add x1, x8, x15
 	WORD $0x8b0d014d // add x13, x10, x13
 	// .LBB0_18:
-	WORD $0x3cc105e1 // ldr q1, [x15], #16
+	WORD $0x3cc105c1 // ldr q1, [x14], #16
 	WORD $0x3cc105a2 // ldr q2, [x13], #16
 	WORD $0x0e22c023 // smull v3.8h, v1.8b, v2.8b
 	WORD $0x4e22c021 // smull2 v1.8h, v1.16b, v2.16b
 	WORD $0x4e606860 // sadalp v0.4s, v3.8h
 	WORD $0x4e606820 // sadalp v0.4s, v1.8h
-	WORD $0xeb0101ff // cmp x15, x1
+	WORD $0xeb0101df // cmp x14, x1
 	WORD $0x54ffff21 // b.ne .LBB0_18
 	// .LBB0_17:
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x1e26000d // fmov w13, s0
-	WORD $0xcb0e018c // sub x12, x12, x14
+	WORD $0xcb0f018c // sub x12, x12, x15
 	WORD $0x927ef58c // and x12, x12, #0xfffffffffffffffc
-	WORD $0x8b0c01cc // add x12, x14, x12
-	WORD $0xeb0e019f // cmp x12, x14
-	WORD $0x54000500 // b.eq .LBB0_27
+	WORD $0xb40004ec // cbz x12, .LBB0_27
 	// .LBB0_20:
-	WORD $0x8b0e010f // add x15, x8, x14
+	WORD $0x8b0c01ec // add x12, x15, x12
+	WORD $0x8b0f010e // add x14, x8, x15
 	WORD $0x8b0c0101 // add x1, x8, x12
-	WORD $0x8b0e014e // add x14, x10, x14
-	WORD $0x6f00e400; WORD $0xd503201f; WORD $0xd503201f // movi v0.2d, #0x0
+	WORD $0x8b0f014f // add x15, x10, x15
+	WORD $0x6f00e400 // movi v0.2d, #0x0
 	// .LBB0_24:
-	WORD $0xbc4045e1 // ldr s1, [x15], #4
+	WORD $0xbc4045c1 // ldr s1, [x14], #4
 	WORD $0x0f08a421 // sshll v1.8h, v1.8b, #0
-	WORD $0xbc4045c2 // ldr s2, [x14], #4
+	WORD $0xbc4045e2 // ldr s2, [x15], #4
 	WORD $0x0f08a442 // sshll v2.8h, v2.8b, #0
 	WORD $0x0e62c021 // smull v1.4s, v1.4h, v2.4h
 	WORD $0x6e014022 // ext v2.16b, v1.16b, v1.16b, #8
 	WORD $0x0ea28421 // add v1.2s, v1.2s, v2.2s
 	WORD $0x0ea18400 // add v0.2s, v0.2s, v1.2s
-	WORD $0xeb0101ff // cmp x15, x1
+	WORD $0xeb0101df // cmp x14, x1
 	WORD $0x54fffee1 // b.ne .LBB0_24
 	// .LBB0_25:
 	WORD $0x0ea0bc00 // addp v0.2s, v0.2s, v0.2s
@@ -399,9 +395,9 @@ neon:
 	WORD $0x17fffff2 // b .LBB0_4
 	// .LBB0_26:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x17ffffc3 // b .LBB0_13
+	WORD $0x17ffffc7 // b .LBB0_13
 	// .LBB0_27:
-	WORD $0xaa0e03ec // mov x12, x14
+	WORD $0xaa0f03ec // mov x12, x15
 	WORD $0x17ffffee // b .LBB0_4
 	// .LBB0_7:
 	WORD $0x52800028 // movz w8, #1
@@ -459,42 +455,40 @@ dotprod:
 	// .LBB0_13:
 	WORD $0xcb0d018e // sub x14, x12, x13
 	WORD $0x927cedce // and x14, x14, #0xfffffffffffffff0
-	WORD $0x8b0e01ae // add x14, x13, x14
-	WORD $0xeb0d01df // cmp x14, x13
-	WORD $0x54000120 // b.eq .LBB0_17
+	WORD $0x8b0e01af // add x15, x13, x14
+	WORD $0xb400012e // cbz x14, .LBB0_17
 	// .LBB0_16:
-	WORD $0x8b0d010f // add x15, x8, x13
-	WORD $0x8b0e0101 // add x1, x8, x14
+	WORD $0x8b0d010e // add x14, x8, x13
+	WORD $0x8b0f0101 // add x1, x8, x15
 	WORD $0x8b0d014d // add x13, x10, x13
 	// .LBB0_18:
-	WORD $0x3cc105e1 // ldr q1, [x15], #16
+	WORD $0x3cc105c1 // ldr q1, [x14], #16
 	WORD $0x3cc105a2 // ldr q2, [x13], #16
 	WORD $0x4e829420 // sdot v0.4s, v1.16b, v2.16b
-	WORD $0xeb0101ff // cmp x15, x1
+	WORD $0xeb0101df // cmp x14, x1
 	WORD $0x54ffff81 // b.ne .LBB0_18
 	// .LBB0_17:
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x1e26000d // fmov w13, s0
-	WORD $0xcb0e018c // sub x12, x12, x14
+	WORD $0xcb0f018c // sub x12, x12, x15
 	WORD $0x927ef58c // and x12, x12, #0xfffffffffffffffc
-	WORD $0x8b0c01cc // add x12, x14, x12
-	WORD $0xeb0e019f // cmp x12, x14
-	WORD $0x540004e0 // b.eq .LBB0_27
+	WORD $0xb400054c // cbz x12, .LBB0_27
 	// .LBB0_20:
-	WORD $0x8b0e010f // add x15, x8, x14
+	WORD $0x8b0c01ec // add x12, x15, x12
+	WORD $0x8b0f010e // add x14, x8, x15
 	WORD $0x8b0c0101 // add x1, x8, x12
-	WORD $0x8b0e014e // add x14, x10, x14
-	WORD $0x6f00e400; WORD $0xd503201f // movi v0.2d, #0x0
+	WORD $0x8b0f014f // add x15, x10, x15
+	WORD $0x6f00e400; WORD $0xd503201f; WORD $0xd503201f; WORD $0xd503201f // movi v0.2d, #0x0
 	// .LBB0_24:
-	WORD $0xbc4045e1 // ldr s1, [x15], #4
+	WORD $0xbc4045c1 // ldr s1, [x14], #4
 	WORD $0x0f08a421 // sshll v1.8h, v1.8b, #0
-	WORD $0xbc4045c2 // ldr s2, [x14], #4
+	WORD $0xbc4045e2 // ldr s2, [x15], #4
 	WORD $0x0f08a442 // sshll v2.8h, v2.8b, #0
 	WORD $0x0e62c021 // smull v1.4s, v1.4h, v2.4h
 	WORD $0x6e014022 // ext v2.16b, v1.16b, v1.16b, #8
 	WORD $0x0ea28421 // add v1.2s, v1.2s, v2.2s
 	WORD $0x0ea18400 // add v0.2s, v0.2s, v1.2s
-	WORD $0xeb0101ff // cmp x15, x1
+	WORD $0xeb0101df // cmp x14, x1
 	WORD $0x54fffee1 // b.ne .LBB0_24
 	// .LBB0_25:
 	WORD $0x0ea0bc00 // addp v0.2s, v0.2s, v0.2s
@@ -524,7 +518,7 @@ dotprod:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x17ffffc7 // b .LBB0_13
 	// .LBB0_27:
-	WORD $0xaa0e03ec // mov x12, x14
+	WORD $0xaa0f03ec // mov x12, x15
 	WORD $0x17ffffee // b .LBB0_4
 	// .LBB0_7:
 	WORD $0x52800028 // movz w8, #1
@@ -547,16 +541,16 @@ neon:
 	WORD $0xa941a408 // ldp x8, x9, [x0, #24]
 	WORD $0xa9432c0a // ldp x10, x11, [x0, #48]
 	WORD $0xf100013f // cmp x9, #0
-	WORD $0x5400098d // b.le .LBB0_24
+	WORD $0x54000b6d // b.le .LBB0_22
 	// .LBB0_10:
 	WORD $0xd100052c // sub x12, x9, #1
 	WORD $0xeb0c017f // cmp x11, x12
 	WORD $0x9a8c316c // csel x12, x11, x12, lo
 	WORD $0xf1000d9f // cmp x12, #3
-	WORD $0x54000943 // b.lo .LBB0_23
+	WORD $0x54000b23 // b.lo .LBB0_21
 	// .LBB0_11:
 	WORD $0x927df18d // and x13, x12, #0xfffffffffffffff8
-	WORD $0xb400096d // cbz x13, .LBB0_20
+	WORD $0xb4000b4d // cbz x13, .LBB0_20
 	// .LBB0_12:
 	WORD $0x8b0d0d0e // add x14, x8, x13, lsl #3
 	WORD $0xaa0a03ef // mov x15, x10
@@ -609,65 +603,59 @@ neon:
 	// .LBB0_13:
 	WORD $0xcb0d018c // sub x12, x12, x13
 	WORD $0x927ff98c // and x12, x12, #0xfffffffffffffffe
-	WORD $0x8b0c01ac // add x12, x13, x12
-	WORD $0xeb0d019f // cmp x12, x13
-	WORD $0x54000300 // b.eq .LBB0_22
+	WORD $0x8b0c01ae // add x14, x13, x12
+	WORD $0xb40001cc // cbz x12, .LBB0_17
 	// .LBB0_16:
-	WORD $0x8b0d0d0e // add x14, x8, x13, lsl #3
-	WORD $0x8b0c0d0f // add x15, x8, x12, lsl #3
+	WORD $0x8b0d0d0c // add x12, x8, x13, lsl #3
+	WORD $0x8b0e0d0f // add x15, x8, x14, lsl #3
 	WORD $0x8b0d0d4d // add x13, x10, x13, lsl #3
 	// .LBB0_18:
-	WORD $0x3cc105c1 // ldr q1, [x14], #16
+	WORD $0x3cc10581 // ldr q1, [x12], #16
 	WORD $0x3cc105a2 // ldr q2, [x13], #16
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x4e205821 // cnt v1.16b, v1.16b
 	WORD $0x6e202821 // uaddlp v1.8h, v1.16b
 	WORD $0x6e602821 // uaddlp v1.4s, v1.8h
 	WORD $0x6ea02821 // uaddlp v1.2d, v1.4s
-	WORD $0x4ee18401 // add v1.2d, v0.2d, v1.2d
-	WORD $0xeb0f01df // cmp x14, x15
-	WORD $0x54000180 // b.eq .LBB0_17
-	// .LBB0_21:
-	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
-	WORD $0x17fffff5 // b .LBB0_18
-	// .LBB0_24:
-	WORD $0x5280000d // movz w13, #0
-	// .LBB0_5:
-	WORD $0xf900240d // str x13, [x0, #72]
-	WORD $0x1400001c // b .LBB0_25
-	// .LBB0_23:
-	WORD $0x5280000d // movz w13, #0
-	WORD $0x5280000c // movz w12, #0
-	WORD $0x14000008 // b .LBB0_4
-	// .LBB0_20:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x17ffffe5 // b .LBB0_13
-	// .LBB0_22:
-	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
+	WORD $0xeb0f019f // cmp x12, x15
+	WORD $0x54fffee1 // b.ne .LBB0_18
 	// .LBB0_17:
-	WORD $0x4ee1bc20 // addp v0.2d, v1.2d, v1.2d
-	WORD $0x9e66000d; WORD $0xd503201f; WORD $0xd503201f // fmov x13, d0
+	WORD $0x4ee0bc00 // addp v0.2d, v0.2d, v0.2d
+	WORD $0x9e66000c; WORD $0xd503201f; WORD $0xd503201f // fmov x12, d0
 	// .LBB0_4:
-	WORD $0xf86c790e // ldr x14, [x8, x12, lsl #3]
-	WORD $0xeb0b019f // cmp x12, x11
-	WORD $0x54000182 // b.hs .LBB0_7
+	WORD $0xf86e790d // ldr x13, [x8, x14, lsl #3]
+	WORD $0xeb0b01df // cmp x14, x11
+	WORD $0x54000282 // b.hs .LBB0_7
 	// .LBB0_6:
-	WORD $0xf86c794f // ldr x15, [x10, x12, lsl #3]
-	WORD $0xca0f01ce // eor x14, x14, x15
-	WORD $0x9e6701c0 // fmov d0, x14
+	WORD $0xf86e794f // ldr x15, [x10, x14, lsl #3]
+	WORD $0xca0f01ad // eor x13, x13, x15
+	WORD $0x9e6701a0 // fmov d0, x13
 	WORD $0x0e205800 // cnt v0.8b, v0.8b
 	WORD $0x0e31b800 // addv b0, v0.8b
-	WORD $0x0e013c0e // umov w14, v0.b[0]
-	WORD $0x8b0e01ad // add x13, x13, x14
-	WORD $0x9100058c // add x12, x12, #1
-	WORD $0xeb09019f // cmp x12, x9
+	WORD $0x0e013c0d // umov w13, v0.b[0]
+	WORD $0x8b0d018c // add x12, x12, x13
+	WORD $0x910005ce // add x14, x14, #1
+	WORD $0xeb0901df // cmp x14, x9
 	WORD $0x54fffe8b // b.lt .LBB0_4
-	WORD $0x17ffffe7 // b .LBB0_5
+	WORD $0x14000002 // b .LBB0_5
+	// .LBB0_22:
+	WORD $0x5280000c // movz w12, #0
+	// .LBB0_5:
+	WORD $0xf900240c // str x12, [x0, #72]
+	WORD $0x14000009 // b .LBB0_23
+	// .LBB0_21:
+	WORD $0x5280000c // movz w12, #0
+	WORD $0x5280000e // movz w14, #0
+	WORD $0x17ffffed // b .LBB0_4
+	// .LBB0_20:
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x17ffffd6 // b .LBB0_13
 	// .LBB0_7:
 	WORD $0x52800028 // movz w8, #1
-	WORD $0xa9003008 // stp x8, x12, [x0]
+	WORD $0xa9003808 // stp x8, x14, [x0]
 	WORD $0xf900080b // str x11, [x0, #16]
-	// .LBB0_25:
+	// .LBB0_23:
 	MOVD fault+0(FP), R0; CBNZ R0, failed
 	RET
 
@@ -725,14 +713,13 @@ neon:
 	WORD $0x9a8e318c // csel x12, x12, x14, lo
 	WORD $0x8b0c016e // add x14, x11, x12
 	WORD $0x927be98c // and x12, x12, #0xffffffffffffffe0
-	WORD $0x8b0c016c // add x12, x11, x12
-	WORD $0xeb0b019f // cmp x12, x11
-	WORD $0x540006c0 // b.eq .LBB0_62
+	WORD $0xb400070c // cbz x12, .LBB0_62
 	// .LBB0_23:
+	WORD $0x8b0c016c // add x12, x11, x12
 	WORD $0x8b0c010f // add x15, x8, x12
 	WORD $0x4f01e400 // movi v0.16b, #32
 	WORD $0x4f01e441 // movi v1.16b, #34
-	WORD $0x4f02e782; WORD $0xd503201f; WORD $0xd503201f // movi v2.16b, #92
+	WORD $0x4f02e782; WORD $0xd503201f; WORD $0xd503201f; WORD $0xd503201f // movi v2.16b, #92
 	// .LBB0_27:
 	WORD $0xad4011a3 // ldp q3, q4, [x13]
 	WORD $0x6e233405 // cmhi v5.16b, v0.16b, v3.16b
@@ -740,21 +727,21 @@ neon:
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	WORD $0x1e2600a1 // fmov w1, s5
-	WORD $0x350008c1 // cbnz w1, .LBB0_65
+	WORD $0x350008a1 // cbnz w1, .LBB0_65
 	// .LBB0_29:
 	WORD $0x6e218c65 // cmeq v5.16b, v3.16b, v1.16b
 	WORD $0x6e218c86 // cmeq v6.16b, v4.16b, v1.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	WORD $0x1e2600a1 // fmov w1, s5
-	WORD $0x35000841 // cbnz w1, .LBB0_66
+	WORD $0x35000821 // cbnz w1, .LBB0_66
 	// .LBB0_31:
 	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
 	WORD $0x6e228c84 // cmeq v4.16b, v4.16b, v2.16b
 	WORD $0x4ea41c65 // orr v5.16b, v3.16b, v4.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	WORD $0x1e2600a1 // fmov w1, s5
-	WORD $0x35000b41 // cbnz w1, .LBB0_32
+	WORD $0x35000b21 // cbnz w1, .LBB0_32
 	// .LBB0_33:
 	WORD $0x910081ad // add x13, x13, #32
 	WORD $0x9100816b // add x11, x11, #32
@@ -772,7 +759,7 @@ neon:
 	WORD $0xaa0a03ec; WORD $0xd503201f // mov x12, x10
 	// .LBB0_3:
 	WORD $0xeb09019f // cmp x12, x9
-	WORD $0x54000e22 // b.hs .LBB0_10
+	WORD $0x54000e02 // b.hs .LBB0_10
 	// .LBB0_9:
 	WORD $0x386c690a // ldrb w10, [x8, x12]
 	WORD $0x7100815f // cmp w10, #32
@@ -791,16 +778,15 @@ neon:
 	WORD $0x9280000c // movn x12, #0
 	// .LBB0_1:
 	WORD $0xf900140c // str x12, [x0, #40]
-	WORD $0x14000067 // b .LBB0_70
+	WORD $0x14000066 // b .LBB0_70
 	// .LBB0_62:
 	WORD $0xaa0b03ec // mov x12, x11
 	// .LBB0_24:
 	WORD $0xcb0c01cb // sub x11, x14, x12
 	WORD $0x927ced6b // and x11, x11, #0xfffffffffffffff0
-	WORD $0x8b0b018b // add x11, x12, x11
-	WORD $0xeb0c017f // cmp x11, x12
-	WORD $0x54000380 // b.eq .LBB0_63
+	WORD $0xb40003ab // cbz x11, .LBB0_63
 	// .LBB0_35:
+	WORD $0x8b0b018b // add x11, x12, x11
 	WORD $0x8b0c010d // add x13, x8, x12
 	WORD $0x8b0b010f // add x15, x8, x11
 	WORD $0x4f01e400 // movi v0.16b, #32
@@ -811,12 +797,12 @@ neon:
 	WORD $0x6e233404 // cmhi v4.16b, v0.16b, v3.16b
 	WORD $0x6eb0a884 // umaxv s4, v4.4s
 	WORD $0x1e260081 // fmov w1, s4
-	WORD $0x35fffc41 // cbnz w1, .LBB0_3
+	WORD $0x35fffc61 // cbnz w1, .LBB0_3
 	// .LBB0_41:
 	WORD $0x6e218c64 // cmeq v4.16b, v3.16b, v1.16b
 	WORD $0x6eb0a884 // umaxv s4, v4.4s
 	WORD $0x1e260081 // fmov w1, s4
-	WORD $0x35fffbc1 // cbnz w1, .LBB0_3
+	WORD $0x35fffbe1 // cbnz w1, .LBB0_3
 	// .LBB0_43:
 	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
 	WORD $0x6eb0a864 // umaxv s4, v3.4s
@@ -830,15 +816,15 @@ neon:
 	WORD $0x14000006 // b .LBB0_36
 	// .LBB0_65:
 	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffd3 // b .LBB0_3
+	WORD $0x17ffffd4 // b .LBB0_3
 	// .LBB0_66:
 	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffd1 // b .LBB0_3
+	WORD $0x17ffffd2 // b .LBB0_3
 	// .LBB0_63:
 	WORD $0xaa0c03eb // mov x11, x12
 	// .LBB0_36:
-	WORD $0xeb0b01df // cmp x14, x11
-	WORD $0x54000200 // b.eq .LBB0_48
+	WORD $0xcb0b01cc // sub x12, x14, x11
+	WORD $0xb400020c // cbz x12, .LBB0_48
 	// .LBB0_47:
 	WORD $0x8b0b010c // add x12, x8, x11
 	WORD $0x8b0e010d // add x13, x8, x14
@@ -864,21 +850,21 @@ neon:
 	WORD $0x540000e1 // b.ne .LBB0_61
 	// .LBB0_69:
 	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffffbb // b .LBB0_3
+	WORD $0x17ffffbc // b .LBB0_3
 	// .LBB0_67:
 	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffb9 // b .LBB0_3
+	WORD $0x17ffffba // b .LBB0_3
 	// .LBB0_68:
 	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffb7 // b .LBB0_3
+	WORD $0x17ffffb8 // b .LBB0_3
 	// .LBB0_61:
 	WORD $0xaa0e03eb // mov x11, x14
-	WORD $0x17ffff83 // b .LBB0_22
+	WORD $0x17ffff84 // b .LBB0_22
 	// .LBB0_32:
-	WORD $0x10ffeb10 // adrp x16, .LCPI0_0
+	WORD $0x10ffeb30 // adrp x16, .LCPI0_0
 	WORD $0x3dc00200 // ldr q0, [x16, :lo12:.LCPI0_0]
 	WORD $0x4e201c61 // and v1.16b, v3.16b, v0.16b
-	WORD $0x10ffeb30 // adrp x16, .LCPI0_1
+	WORD $0x10ffeb50 // adrp x16, .LCPI0_1
 	WORD $0x3dc00202 // ldr q2, [x16, :lo12:.LCPI0_1]
 	WORD $0x4e020021 // tbl v1.16b, {v1.16b}, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
@@ -892,12 +878,12 @@ neon:
 	WORD $0x5ac0114a // clz w10, w10
 	WORD $0x8b2a416a // add x10, x11, w10, uxtw #0
 	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffffa3 // b .LBB0_3
+	WORD $0x17ffffa4 // b .LBB0_3
 	// .LBB0_44:
-	WORD $0x10ffe8d0 // adrp x16, .LCPI0_0
+	WORD $0x10ffe8f0 // adrp x16, .LCPI0_0
 	WORD $0x3dc00200 // ldr q0, [x16, :lo12:.LCPI0_0]
 	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x10ffe8f0 // adrp x16, .LCPI0_1
+	WORD $0x10ffe910 // adrp x16, .LCPI0_1
 	WORD $0x3dc00201 // ldr q1, [x16, :lo12:.LCPI0_1]
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	WORD $0x4e71b800 // addv h0, v0.8h
@@ -907,14 +893,14 @@ neon:
 	WORD $0x5ac0114a // clz w10, w10
 	WORD $0x8b2a418a // add x10, x12, w10, uxtw #0
 	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffff95 // b .LBB0_3
+	WORD $0x17ffff96 // b .LBB0_3
 	// .LBB0_56:
 	WORD $0x321f002a // orr w10, w1, #0x2
 	WORD $0x5ac0014a // rbit w10, w10
 	WORD $0x5ac0114a // clz w10, w10
 	WORD $0x8b2a416a // add x10, x11, w10, uxtw #0
 	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffff8f // b .LBB0_3
+	WORD $0x17ffff90 // b .LBB0_3
 	// .LBB0_10:
 	WORD $0x52800028 // movz w8, #1
 	WORD $0xa9003008 // stp x8, x12, [x0]
@@ -995,12 +981,11 @@ neon:
 	// .LBB0_14:
 	WORD $0xcb0a012b // sub x11, x9, x10
 	WORD $0x927ced6b // and x11, x11, #0xfffffffffffffff0
-	WORD $0x8b0b014b // add x11, x10, x11
-	WORD $0xeb0a017f // cmp x11, x10
-	WORD $0x54000200 // b.eq .LBB0_18
+	WORD $0x8b0b014c // add x12, x10, x11
+	WORD $0xb400020b // cbz x11, .LBB0_18
 	// .LBB0_17:
 	WORD $0x8b0a010a // add x10, x8, x10
-	WORD $0x8b0b010c // add x12, x8, x11
+	WORD $0x8b0c010b // add x11, x8, x12
 	WORD $0x4f00e421 // movi v1.16b, #1
 	WORD $0x4f01e722 // movi v2.16b, #57
 	WORD $0x4f01e603 // movi v3.16b, #48
@@ -1013,25 +998,24 @@ neon:
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
 	WORD $0x6e602884 // uaddlp v4.4s, v4.8h
 	WORD $0x6ea06880 // uadalp v0.2d, v4.4s
-	WORD $0xeb0c015f // cmp x10, x12
+	WORD $0xeb0b015f // cmp x10, x11
 	WORD $0x54fffee1 // b.ne .LBB0_19
 	// .LBB0_18:
 	WORD $0x4ee0bc00 // addp v0.2d, v0.2d, v0.2d
 	WORD $0x9e66000a // fmov x10, d0
-	WORD $0xcb0b012c // sub x12, x9, x11
-	WORD $0x927ef58c // and x12, x12, #0xfffffffffffffffc
-	WORD $0x8b0c016c // add x12, x11, x12
-	WORD $0xeb0b019f // cmp x12, x11
-	WORD $0x54000400 // b.eq .LBB0_29
+	WORD $0xcb0c012b // sub x11, x9, x12
+	WORD $0x927ef56b // and x11, x11, #0xfffffffffffffffc
+	WORD $0xb400046b // cbz x11, .LBB0_29
 	// .LBB0_21:
-	WORD $0x8b0b010b // add x11, x8, x11
-	WORD $0x8b0c010d // add x13, x8, x12
+	WORD $0x8b0b018b // add x11, x12, x11
+	WORD $0x8b0c010c // add x12, x8, x12
+	WORD $0x8b0b010d // add x13, x8, x11
 	WORD $0x4f00e421 // movi v1.16b, #1
 	WORD $0x4f01e722 // movi v2.16b, #57
 	WORD $0x4f01e603 // movi v3.16b, #48
-	WORD $0x6f00e400; WORD $0xd503201f // movi v0.2d, #0x0
+	WORD $0x6f00e400; WORD $0xd503201f; WORD $0xd503201f; WORD $0xd503201f // movi v0.2d, #0x0
 	// .LBB0_25:
-	WORD $0xbc404564 // ldr s4, [x11], #4
+	WORD $0xbc404584 // ldr s4, [x12], #4
 	WORD $0x2e233c85 // cmhs v5.8b, v4.8b, v3.8b
 	WORD $0x2e243c44 // cmhs v4.8b, v2.8b, v4.8b
 	WORD $0x0e211c84 // and v4.8b, v4.8b, v1.8b
@@ -1039,14 +1023,14 @@ neon:
 	WORD $0x2f08a484 // ushll v4.8h, v4.8b, #0
 	WORD $0x2f10a484 // ushll v4.4s, v4.4h, #0
 	WORD $0x6ea06880 // uadalp v0.2d, v4.4s
-	WORD $0xeb0d017f // cmp x11, x13
+	WORD $0xeb0d019f // cmp x12, x13
 	WORD $0x54fffee1 // b.ne .LBB0_25
 	// .LBB0_26:
 	WORD $0x4ee0bc00 // addp v0.2d, v0.2d, v0.2d
-	WORD $0x9e66000b // fmov x11, d0
-	WORD $0x8b0a016a // add x10, x11, x10
+	WORD $0x9e66000c // fmov x12, d0
+	WORD $0x8b0a018a // add x10, x12, x10
 	// .LBB0_22:
-	WORD $0xeb09019f // cmp x12, x9
+	WORD $0xeb09017f // cmp x11, x9
 	WORD $0x54000261 // b.ne .LBB0_4
 	WORD $0x14000002 // b .LBB0_5
 	// .LBB0_31:
@@ -1056,24 +1040,24 @@ neon:
 	WORD $0x14000013 // b .LBB0_32
 	// .LBB0_30:
 	WORD $0x5280000a // movz w10, #0
-	WORD $0x5280000c // movz w12, #0
+	WORD $0x5280000b // movz w11, #0
 	WORD $0x1400000c // b .LBB0_4
 	// .LBB0_28:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x17ffffc7 // b .LBB0_14
 	// .LBB0_29:
-	WORD $0xaa0b03ec // mov x12, x11
+	WORD $0xaa0c03eb // mov x11, x12
 	WORD $0x17fffff4; WORD $0xd503201f; WORD $0xd503201f // b .LBB0_22
 	// .LBB0_7:
-	WORD $0x7100e57f // cmp w11, #57
+	WORD $0x7100e59f // cmp w12, #57
 	WORD $0x9a8a854a // csinc x10, x10, x10, hi
 	// .LBB0_8:
-	WORD $0x9100058c // add x12, x12, #1
-	WORD $0xeb09019f // cmp x12, x9
+	WORD $0x9100056b // add x11, x11, #1
+	WORD $0xeb09017f // cmp x11, x9
 	WORD $0x54fffe2a // b.ge .LBB0_5
 	// .LBB0_4:
-	WORD $0x386c690b // ldrb w11, [x8, x12]
-	WORD $0x7100c17f // cmp w11, #48
+	WORD $0x386b690c // ldrb w12, [x8, x11]
+	WORD $0x7100c19f // cmp w12, #48
 	WORD $0x54ffff22 // b.hs .LBB0_7
 	WORD $0x17fffffa // b .LBB0_8
 	// .LBB0_32:

@@ -44,7 +44,10 @@ func (a *Allocator) surveyExit(block *mach.Block, info *blockInfo) {
 				v.next = liveOut
 			}
 		}
-		phis := a.f.Blocks[e.Block].Phis
+		phis, pull := a.f.Blocks[e.Block].Phis, info.frequency*chance(block, i)
+		if len(block.Succs) > 1 && a.blocks[e.Block].index <= info.index {
+			pull *= 2 // a move on this back edge would take a jump too
+		}
 		for j := range phis {
 			if arg := phis[j].Args[e.Index]; a.values[arg].def != 0 {
 				v := &a.values[arg]
@@ -54,7 +57,7 @@ func (a *Allocator) surveyExit(block *mach.Block, info *blockInfo) {
 				v.next = info.end
 				// A value that is live beside the phi cannot share its register, but is rare enough not to test for.
 				if arg != phis[j].Def {
-					v.suggest(phis[j].Def, mach.NoReg, 0, info.frequency*chance(block, i))
+					v.suggest(phis[j].Def, mach.NoReg, 0, pull)
 				}
 			}
 		}

@@ -108,7 +108,7 @@ func (w *widener) run(phases []phase, total ir.Value) (i ir.Value, scalars []ir.
 			w.shape = ph.shape()
 			worthwhile := w.Bool(true)
 			if n > 0 || len(w.p.paged) > 0 && len(phases) > 1 {
-				worthwhile = w.Cmp(ir.NE, w.end(ph.stages[len(ph.stages)-1], values[0], limit), values[0])
+				worthwhile = w.hasWork(ph.stages[len(ph.stages)-1], values[0], limit)
 			}
 			values = w.when(worthwhile, values, func() []ir.Value { return w.phase(ph, values, limit) })
 		}
@@ -134,14 +134,14 @@ func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value) []ir.Value 
 	i := values[0]
 	w.phaseState = phaseState{i, values[1:], ph.has(masked)}
 	state := w.open()
-	for _, s := range ph.stages {
+	for n, s := range ph.stages {
 		end := w.end(s, i, limit)
-		enter := w.Cmp(ir.NE, end, i)
+		enter := w.hasWork(s, i, limit)
 		if s.kind == overlapping {
 			enter = w.Apply(ir.And, enter, w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)))
 			end = w.Select(w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)), end, i)
 		}
-		once := s.kind != whole && len(ph.stages) > 1 && ph.stages[0].parts == 1 && !w.p.overreads()
+		once := s.kind != whole && n > 0 && ph.stages[n-1].parts == 1 && !w.p.overreads()
 		state = w.when(enter, state, func() []ir.Value { return w.stage(s, state, i, end, once) })
 		i = end
 	}
@@ -153,11 +153,23 @@ func (w *widener) end(s stage, i, limit ir.Value) ir.Value {
 	if s.kind != whole {
 		return limit
 	}
+	return w.Apply(ir.Add, i, w.filled(s, i, limit))
+}
+
+func (w *widener) hasWork(s stage, i, limit ir.Value) ir.Value {
+	if s.kind != whole {
+		return w.Cmp(ir.NE, limit, i)
+	}
+	return w.CmpInt(ir.NE, w.filled(s, i, limit), 0)
+}
+
+// filled returns how many iterations from i on fill the vectors of a stage.
+func (w *widener) filled(s stage, i, limit ir.Value) ir.Value {
 	left := w.Apply(ir.Sub, limit, i)
 	if w.p.overreads() {
 		left = w.ApplyInt(ir.Add, left, -1)
 	}
-	return w.Apply(ir.Add, i, w.Apply(ir.And, left, w.Neg(w.lanes(w.p.index, s.parts))))
+	return w.Apply(ir.And, left, w.Neg(w.lanes(w.p.index, s.parts)))
 }
 
 // stage runs the iterations from start to end, of which there are some.

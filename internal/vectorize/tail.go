@@ -8,20 +8,12 @@ import (
 // arrange adds to the main stage those that take the iterations it leaves, by what an average remainder costs.
 func (c *chooser) arrange(best option) *layout {
 	l := &layout{phases: []phase{c.mainPhase(best.Shape)}, variant: best.variant}
-	then := func(s stage) {
-		last := &l.phases[len(l.phases)-1]
-		if last.lanes != best.Width {
-			l.phases = append(l.phases, phase{best.Width, best.Scalable, nil})
-			last = &l.phases[len(l.phases)-1]
-		}
-		last.stages = append(last.stages, s)
-	}
 	single := c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
 	left := float64(best.Width) / 2
 	if total, known := c.Uint(c.total); known && !best.Scalable && !c.overreads() && len(c.paged) == 0 {
 		if left = float64(total % uint64(best.Width)); left == 0 {
 			if total%uint64(best.lanes) != 0 {
-				then(stage{whole, 1})
+				l.then(whole, best.Shape)
 			}
 			l.least = best.Width
 			return l
@@ -46,17 +38,20 @@ func (c *chooser) arrange(best option) *layout {
 	case withMask.valid && withMask.Cycles*float64(1+best.Interleave/2) < unmasked+single.Cycles*float64(best.Interleave/2):
 		if first = withMask; withMask.perElement()*beatsSmaller <= best.perElement() {
 			l.phases[0] = phase{best.Width, best.Scalable, nil}
+		} else if (withMask.Cycles-single.Cycles)*float64(best.Interleave-1)/2 > stageCycles {
+			l.then(whole, best.Shape) // so that only the last vector pays for a mask
 		}
-		then(stage{masked, 1})
+		l.then(masked, best.Shape)
 		c.note("a masked tail")
 	case overlaps:
-		then(stage{overlapping, 1})
+		single = c.toRepeat(best, single)
+		l.then(overlapping, single.Shape)
 		c.note("a tail that overlaps the last vector")
 	case best.Interleave > 1:
-		then(stage{whole, 1})
+		l.then(whole, best.Shape)
 	}
 	if last := l.phases[len(l.phases)-1]; !last.has(masked) {
-		if inNarrower < inScalars && (!overlaps || best.Width >= 16) {
+		if inNarrower < inScalars && (!overlaps || last.lanes >= 4*narrower.Width) {
 			l.phases, first = append(l.phases, c.mainPhase(narrower.Shape)), narrower.price
 			c.note("a tail of narrower vectors")
 		}
@@ -66,6 +61,31 @@ func (c *chooser) arrange(best option) *layout {
 	}
 	l.least = max(c.fewest(l), int(math.Ceil((c.guardCycles()+first.overhead+first.Cycles)/max(c.scalar.Cycles, 1))))
 	return l
+}
+
+// stageCycles is about what it takes to find where a further stage ends, and to enter it.
+const stageCycles = 3
+
+// then adds a stage of one vector.
+func (l *layout) then(kind stageKind, s Shape) {
+	if l.phases[len(l.phases)-1].lanes != s.Width {
+		l.phases = append(l.phases, phase{s.Width, s.Scalable, nil})
+	}
+	last := &l.phases[len(l.phases)-1]
+	last.stages = append(last.stages, stage{kind, 1})
+}
+
+// toRepeat returns the priced vector that covers an average remainder of best soonest. Where best fills several
+// registers, a narrower one does less of the work twice.
+func (c *chooser) toRepeat(best, single option) option {
+	cycles := func(o option) float64 { return o.Cycles * float64(best.lanes/o.Width+1) / 2 }
+	chosen, least := single, cycles(single)
+	for _, o := range c.options {
+		if o.valid && o.variant == best.variant && !o.Scalable && o.Interleave == 1 && o.Width < best.Width && cycles(o)+o.overhead/2 < least {
+			chosen, least = o, cycles(o)+o.overhead/2
+		}
+	}
+	return chosen
 }
 
 // guardCycles is about what the checks before the vector code take, and entering the scalar loop after it.
