@@ -28,7 +28,7 @@ sse2:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x04f88349 // cmpq $4, %r8
+	LONG $0x05f88349 // cmpq $5, %r8
 	LONG $0x00fc820f; WORD $0x0000 // jb .LBB0_22
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -130,7 +130,7 @@ avx2:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x04f88349 // cmpq $4, %r8
+	LONG $0x05f88349 // cmpq $5, %r8
 	LONG $0x013c820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -243,7 +243,7 @@ avx512:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x03f88349 // cmpq $3, %r8
+	LONG $0x04f88349 // cmpq $4, %r8
 	LONG $0x013c820f; WORD $0x0000 // jb .LBB0_22
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -401,7 +401,7 @@ sse2:
 	LONG $0xff768d4c // leaq -1(%rsi), %r14
 	WORD $0x3b4d; BYTE $0xde // cmpq %r14, %r11
 	LONG $0xf3420f4d // cmovbq %r11, %r14
-	LONG $0x04fe8349 // cmpq $4, %r14
+	LONG $0x05fe8349 // cmpq $5, %r14
 	LONG $0x0115820f; WORD $0x0000 // jb .LBB0_35
 	// .LBB0_22:
 	WORD $0x8b4d; BYTE $0xde // movq %r14, %r11
@@ -557,7 +557,7 @@ avx2:
 	LONG $0xff768d4c // leaq -1(%rsi), %r14
 	WORD $0x3b4d; BYTE $0xde // cmpq %r14, %r11
 	LONG $0xf3420f4d // cmovbq %r11, %r14
-	LONG $0x04fe8349 // cmpq $4, %r14
+	LONG $0x05fe8349 // cmpq $5, %r14
 	LONG $0x0159820f; WORD $0x0000 // jb .LBB0_37
 	// .LBB0_22:
 	WORD $0x8b4d; BYTE $0xde // movq %r14, %r11
@@ -726,7 +726,7 @@ avx512:
 	LONG $0xff768d4c // leaq -1(%rsi), %r14
 	WORD $0x3b4d; BYTE $0xde // cmpq %r14, %r11
 	LONG $0xf3420f4d // cmovbq %r11, %r14
-	LONG $0x03fe8349 // cmpq $3, %r14
+	LONG $0x04fe8349 // cmpq $4, %r14
 	LONG $0x0151820f; WORD $0x0000 // jb .LBB0_35
 	// .LBB0_22:
 	WORD $0x8b4d; BYTE $0xde // movq %r14, %r11
@@ -851,7 +851,7 @@ sse2:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x05f88349 // cmpq $5, %r8
+	LONG $0x07f88349 // cmpq $7, %r8
 	LONG $0x01cc820f; WORD $0x0000 // jb .LBB0_29
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -1153,7 +1153,7 @@ avx512:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x07f88349 // cmpq $7, %r8
+	LONG $0x09f88349 // cmpq $9, %r8
 	LONG $0x025f820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -1322,7 +1322,7 @@ sse2:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x02f88349 // cmpq $2, %r8
+	LONG $0x03f88349 // cmpq $3, %r8
 	LONG $0x0258820f; WORD $0x0000 // jb .LBB0_23
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -1493,7 +1493,7 @@ avx2:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x04f88349 // cmpq $4, %r8
+	LONG $0x05f88349 // cmpq $5, %r8
 	LONG $0x01be820f; WORD $0x0000 // jb .LBB0_23
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -1638,7 +1638,7 @@ avx512:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x05f88349 // cmpq $5, %r8
+	LONG $0x07f88349 // cmpq $7, %r8
 	LONG $0x02ae820f; WORD $0x0000 // jb .LBB0_30
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
@@ -1813,7 +1813,7 @@ vnni:
 	LONG $0xff418d4c // leaq -1(%rcx), %r8
 	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
 	LONG $0xc6420f4c // cmovbq %rsi, %r8
-	LONG $0x05f88349 // cmpq $5, %r8
+	LONG $0x07f88349 // cmpq $7, %r8
 	LONG $0x017e820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_11:
 	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9

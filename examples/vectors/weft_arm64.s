@@ -282,7 +282,7 @@ neon:
 	WORD $0xd100052c // sub x12, x9, #1
 	WORD $0xeb0c017f // cmp x11, x12
 	WORD $0x9a8c316c // csel x12, x11, x12, lo
-	WORD $0xf100119f // cmp x12, #4
+	WORD $0xf100159f // cmp x12, #5
 	WORD $0x54000c03 // b.lo .LBB0_28
 	// .LBB0_11:
 	WORD $0x927ae58d // and x13, x12, #0xffffffffffffffc0
@@ -418,7 +418,7 @@ dotprod:
 	WORD $0xd100052c // sub x12, x9, #1
 	WORD $0xeb0c017f // cmp x11, x12
 	WORD $0x9a8c316c // csel x12, x11, x12, lo
-	WORD $0xf100119f // cmp x12, #4
+	WORD $0xf100159f // cmp x12, #5
 	WORD $0x54000a83 // b.lo .LBB0_28
 	// .LBB0_11:
 	WORD $0x927ae58d // and x13, x12, #0xffffffffffffffc0

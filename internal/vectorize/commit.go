@@ -73,6 +73,9 @@ func (p *plan) commit(l *layout) {
 		p.settle(v, w.Block)
 	}
 
+	if len(p.paged) == 0 {
+		w.least = l.least
+	}
 	i, scalars := w.run(l.phases, p.total)
 	f.Blocks[p.loop.Latch].Hint.IsVectorized = true
 	if !p.finishes {

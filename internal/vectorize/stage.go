@@ -137,7 +137,7 @@ func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value) []ir.Value 
 	for n, s := range ph.stages {
 		end := w.end(s, i, limit)
 		enter := w.hasWork(s, i, limit)
-		if s.kind == overlapping {
+		if s.kind == overlapping && ph.lanes > w.least {
 			enter = w.Apply(ir.And, enter, w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)))
 			end = w.Select(w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)), end, i)
 		}

@@ -59,7 +59,11 @@ func (c *chooser) arrange(best option) *layout {
 			l.phases = append(l.phases, singleLane)
 		}
 	}
-	l.least = max(c.fewest(l), int(math.Ceil((c.guardCycles()+first.overhead+first.Cycles)/max(c.scalar.Cycles, 1))))
+	entry := c.guardCycles() + first.overhead + first.Cycles
+	if !c.Op(c.total).IsConst() {
+		entry += stageCycles * float64(l.stages()-1) // a short loop passes every stage on its way to the last
+	}
+	l.least = max(c.fewest(l), int(math.Ceil(entry/max(c.scalar.Cycles, 1))))
 	return l
 }
 
@@ -73,6 +77,13 @@ func (l *layout) then(kind stageKind, s Shape) {
 	}
 	last := &l.phases[len(l.phases)-1]
 	last.stages = append(last.stages, stage{kind, 1})
+}
+
+func (l *layout) stages() (n int) {
+	for _, ph := range l.phases {
+		n += len(ph.stages)
+	}
+	return n
 }
 
 // toRepeat returns the priced vector that covers an average remainder of best soonest. Where best fills several

@@ -27,6 +27,7 @@ type widener struct {
 	// resume ends the block by going on with the scalar loop, at some iteration and with these carried values.
 	resume func(i ir.Value, scalars []ir.Value)
 
+	least int     // no limit is below it
 	shape ir.Type // any vector with the lanes of this phase
 	phaseState
 
