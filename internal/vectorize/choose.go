@@ -197,13 +197,16 @@ func (p *plan) canScale() bool {
 	return p.maxLanes > MaxWidth*ir.MaxVScale && !slices.ContainsFunc(p.carried, func(c *carried) bool { return c.kind == running })
 }
 
-func (c *chooser) chooseInterleave(best option, forced int) option {
+// forcedInterleave returns the count that a flag or the loop's metadata asks for, or 0.
+func (p *plan) forcedInterleave() int { return cmp.Or(p.opts.Interleave, int(p.hint.Interleave)) }
+
+func (c *chooser) chooseInterleave(best option) option {
 	most := MaxInterleave
 	if c.isJammed() {
 		most = max(1, min(c.maxLanes, MaxWidth)/best.Width)
 	}
 	with := func(parts int) option { return c.try(Shape{best.Width, best.Scalable, parts}, best.variant) }
-	if forced > 0 {
+	if forced := c.forcedInterleave(); forced > 0 {
 		if o := with(floorPow2(min(forced, most))); o.valid {
 			return o
 		}
@@ -261,6 +264,15 @@ func (c *chooser) throughput(o option) float64 {
 	return o.Settled(c.target.Info().Model).Cycles
 }
 
+// settle returns the layout of an option, and the option as that runs it: a loop that is masked throughout has one part.
+func (c *chooser) settle(best option) (*layout, option) {
+	l := c.arrange(best)
+	if l.phases[0].stages[0].kind == masked {
+		best = c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
+	}
+	return l, best
+}
+
 // choose returns the layout to commit, or nil if the scalar loop is best.
 func (p *plan) choose(report *LoopReport) *layout {
 	c := chooser{plan: p, scalar: p.priceScalar()}
@@ -268,21 +280,22 @@ func (p *plan) choose(report *LoopReport) *layout {
 	forced := width > 1 || p.hint.Enable
 	best := c.chooseWidth(width)
 	if best.valid && (forced || c.promise(best) < beatsScalar*c.scalar.perElement() || len(p.inners) > 0) {
-		best = c.chooseInterleave(best, cmp.Or(p.opts.Interleave, int(p.hint.Interleave)))
+		best = c.chooseInterleave(best)
 	}
 	var l *layout
 	switch {
 	case !best.valid:
 		report.Reason = "the target cannot compile it in vectors"
 	case forced:
-		l, report.Reason = c.arrange(best), "a flag or its metadata asks for it"
+		l, best = c.settle(best)
+		report.Reason = "a flag or its metadata asks for it"
 	case best.perElement() > beatsScalar*c.scalar.perElement():
 		report.Reason = "vectors would be no faster"
 		if p.opts.Library == nil && slices.ContainsFunc(p.body, func(v ir.Value) bool { return p.Op(v) == ir.Math }) {
 			report.Remedy = "-vector-library, or for exp, log, sin and cos -ffast-math (afn in IR)"
 		}
 	default:
-		if l = c.arrange(best); l.least > p.mostTrips {
+		if l, best = c.settle(best); l.least > p.mostTrips {
 			l, report.Reason = nil, "it has too few iterations to repay the work around a vector loop"
 		} else if p.opts.Explain {
 			speedup := c.scalar.perElement() / c.try(best.Shape, best.variant).perElement()

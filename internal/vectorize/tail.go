@@ -3,6 +3,8 @@ package vectorize
 import (
 	"math"
 	"slices"
+
+	"github.com/weft/weft/internal/ir"
 )
 
 // arrange adds to the main stage those that take the iterations it leaves, by what an average remainder costs.
@@ -36,7 +38,7 @@ func (c *chooser) arrange(best option) *layout {
 	first := single.price
 	switch {
 	case withMask.valid && withMask.Cycles*float64(1+best.Interleave/2) < unmasked+single.Cycles*float64(best.Interleave/2):
-		if first = withMask; withMask.perElement()*beatsSmaller <= best.perElement() {
+		if first = withMask; c.masksThroughout(best, withMask) {
 			l.phases[0] = phase{best.Width, best.Scalable, nil}
 		} else if (withMask.Cycles-single.Cycles)*float64(best.Interleave-1)/2 > stageCycles {
 			l.then(whole, best.Shape) // so that only the last vector pays for a mask
@@ -65,6 +67,13 @@ func (c *chooser) arrange(best option) *layout {
 	}
 	l.least = max(c.fewest(l), int(math.Ceil(entry/max(c.scalar.Cycles, 1))))
 	return l
+}
+
+// masksThroughout reports whether the masked vector should be the whole loop, and not only its tail.
+func (c *chooser) masksThroughout(best option, withMask price) bool {
+	// Without mask registers, a masked store is several times slower on some processors than on others that run the same code.
+	hasMaskRegisters := best.Scalable || c.target.Holds(ir.Vector(2, ir.I1))
+	return hasMaskRegisters && c.forcedInterleave() <= 1 && withMask.perElement()*beatsSmaller <= best.perElement()
 }
 
 // stageCycles is about what it takes to find where a further stage ends, and to enter it.
