@@ -130,6 +130,9 @@ type Lowerer interface {
 	ReturnsInRegisters(results []ir.Slot) bool
 }
 
+// HoldsMasks reports whether vectors of i1 have registers of their own: scalable ones if t is scalable, or else fixed ones.
+func HoldsMasks(l Lowerer, t ir.Type) bool { return l.Holds(t.AsBool().WithLanes(2)) }
+
 // Selector turns legal IR into machine instructions.
 type Selector interface {
 	// ClassOf returns the registers for a type that is held.

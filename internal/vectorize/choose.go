@@ -264,15 +264,6 @@ func (c *chooser) throughput(o option) float64 {
 	return o.Settled(c.target.Info().Model).Cycles
 }
 
-// settle returns the layout of an option, and the option as that runs it: a loop that is masked throughout has one part.
-func (c *chooser) settle(best option) (*layout, option) {
-	l := c.arrange(best)
-	if l.phases[0].stages[0].kind == masked {
-		best = c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
-	}
-	return l, best
-}
-
 // choose returns the layout to commit, or nil if the scalar loop is best.
 func (p *plan) choose(report *LoopReport) *layout {
 	c := chooser{plan: p, scalar: p.priceScalar()}
@@ -287,7 +278,7 @@ func (p *plan) choose(report *LoopReport) *layout {
 	case !best.valid:
 		report.Reason = "the target cannot compile it in vectors"
 	case forced:
-		l, best = c.settle(best)
+		l, best = c.arrange(best)
 		report.Reason = "a flag or its metadata asks for it"
 	case best.perElement() > beatsScalar*c.scalar.perElement():
 		report.Reason = "vectors would be no faster"
@@ -295,7 +286,7 @@ func (p *plan) choose(report *LoopReport) *layout {
 			report.Remedy = "-vector-library, or for exp, log, sin and cos -ffast-math (afn in IR)"
 		}
 	default:
-		if l, best = c.settle(best); l.least > p.mostTrips {
+		if l, best = c.arrange(best); l.least > p.mostTrips {
 			l, report.Reason = nil, "it has too few iterations to repay the work around a vector loop"
 		} else if p.opts.Explain {
 			speedup := c.scalar.perElement() / c.try(best.Shape, best.variant).perElement()

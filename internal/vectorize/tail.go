@@ -4,11 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
 )
 
 // arrange adds to the main stage those that take the iterations it leaves, by what an average remainder costs.
-func (c *chooser) arrange(best option) *layout {
+// It also returns the option that the main stage then runs, which has one part if it is masked throughout.
+func (c *chooser) arrange(best option) (*layout, option) {
 	l := &layout{phases: []phase{c.mainPhase(best.Shape)}, variant: best.variant}
 	single := c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
 	left := float64(best.Width) / 2
@@ -18,7 +19,7 @@ func (c *chooser) arrange(best option) *layout {
 				l.then(whole, best.Shape)
 			}
 			l.least = best.Width
-			return l
+			return l, best
 		}
 	}
 	var withMask price
@@ -39,7 +40,7 @@ func (c *chooser) arrange(best option) *layout {
 	switch {
 	case withMask.valid && withMask.Cycles*float64(1+best.Interleave/2) < unmasked+single.Cycles*float64(best.Interleave/2):
 		if first = withMask; c.masksThroughout(best, withMask) {
-			l.phases[0] = phase{best.Width, best.Scalable, nil}
+			l.phases[0], best = phase{best.Width, best.Scalable, nil}, single
 		} else if (withMask.Cycles-single.Cycles)*float64(best.Interleave-1)/2 > stageCycles {
 			l.then(whole, best.Shape) // so that only the last vector pays for a mask
 		}
@@ -66,14 +67,14 @@ func (c *chooser) arrange(best option) *layout {
 		entry += stageCycles * float64(l.stages()-1) // a short loop passes every stage on its way to the last
 	}
 	l.least = max(c.fewest(l), int(math.Ceil(entry/max(c.scalar.Cycles, 1))))
-	return l
+	return l, best
 }
 
 // masksThroughout reports whether the masked vector should be the whole loop, and not only its tail.
 func (c *chooser) masksThroughout(best option, withMask price) bool {
 	// Without mask registers, a masked store is several times slower on some processors than on others that run the same code.
-	hasMaskRegisters := best.Scalable || c.target.Holds(ir.Vector(2, ir.I1))
-	return hasMaskRegisters && c.forcedInterleave() <= 1 && withMask.perElement()*beatsSmaller <= best.perElement()
+	return mach.HoldsMasks(c.target, c.mainPhase(best.Shape).shape()) && c.forcedInterleave() <= 1 &&
+		withMask.perElement()*beatsSmaller <= best.perElement()
 }
 
 // stageCycles is about what it takes to find where a further stage ends, and to enter it.

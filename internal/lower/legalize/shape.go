@@ -1,6 +1,9 @@
 package legalize
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
 
 // shape says how the values of a type are kept, and so what their glue is. A later shape is dealt with first.
 type shape uint8
@@ -47,7 +50,7 @@ func (l *Legalizer) shapeOf(t ir.Type) shape {
 
 // hasMasks reports whether vectors of i1 like t have registers of their own.
 func (l *Legalizer) hasMasks(t ir.Type) bool {
-	return l.target.Holds(t.AsBool().WithLanes(2)) || l.target.Info().VectorBits == 0
+	return mach.HoldsMasks(l.target, t) || l.target.Info().VectorBits == 0
 }
 
 // worstShape returns the shape whose rule takes an instruction, and the type that has it.
