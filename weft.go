@@ -7,12 +7,12 @@ import (
 	"errors"
 	"io"
 
-	"github.com/weft/weft/internal/compile"
-	"github.com/weft/weft/internal/handle"
+	"github.com/weft/weft/internal/driver/compile"
+	"github.com/weft/weft/internal/driver/handle"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/text"
+	"github.com/weft/weft/internal/opt/vectorize"
 	"github.com/weft/weft/internal/target"
-	"github.com/weft/weft/internal/vectorize"
 )
 
 // Target says what code is for, in LLVM's spelling. What it leaves empty comes from the module, and else the

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/handle"
+	"github.com/weft/weft/internal/driver/handle"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/target"
 )

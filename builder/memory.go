@@ -3,7 +3,7 @@ package builder
 import (
 	"cmp"
 
-	"github.com/weft/weft/internal/goarith"
+	"github.com/weft/weft/internal/golang/goarith"
 	"github.com/weft/weft/internal/ir"
 )
 

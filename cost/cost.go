@@ -9,13 +9,13 @@ import (
 	"sync"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/compile"
+	"github.com/weft/weft/internal/codegen/legalize"
+	"github.com/weft/weft/internal/codegen/veclib"
+	"github.com/weft/weft/internal/cost/price"
+	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/lower/legalize"
 	"github.com/weft/weft/internal/mach"
-	"github.com/weft/weft/internal/price"
 	"github.com/weft/weft/internal/target"
-	"github.com/weft/weft/internal/veclib"
 )
 
 // Cost is the price of an operation.

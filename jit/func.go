@@ -7,8 +7,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/weft/weft/internal/driver/load"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load"
 )
 
 // Func returns a function of the module as the Go function type F, which must match its signature.

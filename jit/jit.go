@@ -19,9 +19,9 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/handle"
+	"github.com/weft/weft/internal/driver/handle"
+	"github.com/weft/weft/internal/driver/load"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load"
 )
 
 // Options steer a compilation. The zero value optimizes and vectorizes for this machine.

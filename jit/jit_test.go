@@ -22,7 +22,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/builder"
-	"github.com/weft/weft/internal/oracle"
+	"github.com/weft/weft/internal/testing/oracle"
 	"github.com/weft/weft/jit"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/weft/weft/internal/compile"
+	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/ir"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/weft/weft/internal/compile"
+	"github.com/weft/weft/internal/cost/price"
+	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/text"
-	"github.com/weft/weft/internal/price"
 )
 
 func costCommand() *cli.Command {

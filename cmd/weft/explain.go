@@ -9,12 +9,12 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/weft/weft/internal/compile"
-	"github.com/weft/weft/internal/gofront"
+	"github.com/weft/weft/internal/driver/compile"
+	"github.com/weft/weft/internal/golang/gofront"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/text"
+	"github.com/weft/weft/internal/opt/vectorize"
 	"github.com/weft/weft/internal/target"
-	"github.com/weft/weft/internal/vectorize"
 )
 
 func explainCommand() *cli.Command {

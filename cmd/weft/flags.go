@@ -9,11 +9,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/weft/weft/internal/compile"
+	"github.com/weft/weft/internal/codegen/veclib"
+	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/opt/vectorize"
 	"github.com/weft/weft/internal/target"
-	"github.com/weft/weft/internal/veclib"
-	"github.com/weft/weft/internal/vectorize"
 )
 
 func targetFlags() []cli.Flag {

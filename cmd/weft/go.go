@@ -14,9 +14,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/weft/weft/internal/compile"
-	"github.com/weft/weft/internal/goasm"
-	"github.com/weft/weft/internal/gofront"
+	"github.com/weft/weft/internal/driver/compile"
+	"github.com/weft/weft/internal/golang/goasm"
+	"github.com/weft/weft/internal/golang/gofront"
 )
 
 func goCommand() *cli.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/weft/weft/internal/oracle"
+	"github.com/weft/weft/internal/testing/oracle"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected text in the scripts")

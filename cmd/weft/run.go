@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/weft/weft/internal/load"
+	"github.com/weft/weft/internal/driver/load"
 )
 
 func runCommand() *cli.Command {

@@ -3,8 +3,8 @@ package opt
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // dropUnreachable needs a current analysis, and keeps it so.

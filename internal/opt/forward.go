@@ -3,9 +3,9 @@ package opt
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
-	"github.com/weft/weft/internal/analysis/scev"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/scev"
 )
 
 // ForwardStores hands a value from a store to the load that reads it at most some iterations later, through phis.

@@ -3,10 +3,10 @@ package opt
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/peephole"
-	"github.com/weft/weft/internal/simplify"
+	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/peephole"
+	"github.com/weft/weft/internal/ir/simplify"
 )
 
 // numbering is the state of value numbering.

@@ -5,11 +5,11 @@
 package opt
 
 import (
-	"github.com/weft/weft/internal/analysis"
-	"github.com/weft/weft/internal/analysis/scev"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/scev"
+	"github.com/weft/weft/internal/ir/simplify"
 	"github.com/weft/weft/internal/mach"
-	"github.com/weft/weft/internal/simplify"
 )
 
 // Optimizer optimizes one function at a time, and keeps its memory for the next.

@@ -3,9 +3,9 @@ package opt
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
-	"github.com/weft/weft/internal/analysis/scev"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/scev"
 )
 
 // maxPointers bounds the registers that strength reduction spends on one loop.

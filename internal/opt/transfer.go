@@ -1,8 +1,8 @@
 package opt
 
 import (
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // maxStraightMoves is how many accesses a transfer takes before it becomes a loop.

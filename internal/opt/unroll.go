@@ -3,9 +3,9 @@ package opt
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
-	"github.com/weft/weft/internal/analysis/scev"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/scev"
 )
 
 // Bounds on unrolling: the instructions of an unrolled body and its copies, and of a loop that is unrolled fully.

@@ -5,8 +5,8 @@
 package verify
 
 import (
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // Verifier keeps its memory from one function to the next. Its zero value is ready for use.

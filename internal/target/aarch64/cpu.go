@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-//go:generate go run ../fixed/genmodels aarch64 neoverse-n1 neoverse-v2 apple-m1
+//go:generate go run ../../tools/genarmmodels aarch64 neoverse-n1 neoverse-v2 apple-m1
 
 // The extensions that weft uses.
 const (

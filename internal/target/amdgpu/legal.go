@@ -1,8 +1,8 @@
 package amdgpu
 
 import (
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/target/gpu"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/gpu"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/target/neon"
 )
 
-//go:generate go run ../fixed/genmodels armv7-linux-gnueabihf cortex-a9 cortex-a15=cortex-a57
+//go:generate go run ../../tools/genarmmodels armv7-linux-gnueabihf cortex-a9 cortex-a15=cortex-a57
 
 // The extensions that weft uses.
 const (

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/mach"
-	"github.com/weft/weft/internal/oracle"
 	"github.com/weft/weft/internal/target"
 	"github.com/weft/weft/internal/target/fixed"
+	"github.com/weft/weft/internal/testing/oracle"
 )
 
 type anonymous struct{}

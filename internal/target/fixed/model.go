@@ -4,8 +4,8 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/weft/weft/internal/cpumodel"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/mach/cpumodel"
 )
 
 // Model is a CPU's timings, which are read on first use.

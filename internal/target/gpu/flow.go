@@ -3,8 +3,8 @@ package gpu
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // Spread says how the value of an instruction differs between lanes.

@@ -3,8 +3,8 @@ package gpu
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // Change says what an Activate does to the lanes that run.

@@ -3,8 +3,8 @@ package gpu
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // shapeLoops makes every cycle a loop, with a block of its own before its header and one for its way back.

@@ -1,8 +1,8 @@
 package gpu
 
 import (
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // undecided is the space of a pointer of which nothing has been seen yet.

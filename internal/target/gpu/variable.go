@@ -1,8 +1,8 @@
 package gpu
 
 import (
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // update says how an assignment changes a variable.

@@ -1,8 +1,8 @@
 package neon
 
 import (
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 )
 
 type lowering struct {

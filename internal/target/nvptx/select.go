@@ -3,8 +3,8 @@ package nvptx
 import (
 	"math"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/gpu"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/mach"
-	"github.com/weft/weft/internal/oracle"
+	"github.com/weft/weft/internal/testing/oracle"
 )
 
 type anonymous struct{}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/mach"
 )
 

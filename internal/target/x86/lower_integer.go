@@ -3,8 +3,8 @@ package x86
 import (
 	"math/bits"
 
-	"github.com/weft/weft/internal/analysis"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/mach"
 )
 

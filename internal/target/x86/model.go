@@ -6,12 +6,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/cpumodel"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/mach/cpumodel"
 )
 
-//go:generate go run ./genmodels
+//go:generate go run ../../tools/genx86models
 
 //go:embed models/*.txt
 var modelTables embed.FS

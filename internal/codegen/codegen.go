@@ -1,0 +1,33 @@
+// Package codegen takes one function from IR to finished machine instructions.
+// The compiler and the estimator both use it, so what is priced is what is emitted.
+package codegen
+
+import (
+	"github.com/weft/weft/internal/codegen/layout"
+	"github.com/weft/weft/internal/codegen/lower"
+	"github.com/weft/weft/internal/codegen/regalloc"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
+
+// Context holds the memory that Compile reuses. Its zero value is ready for use.
+type Context struct {
+	lowerer   lower.Lowerer
+	allocator regalloc.Allocator
+	placer    layout.Placer
+	out       mach.Func
+}
+
+// Compile changes f, and returns code that is good until the next call. Blocks keep their numbers, and each
+// instruction has the Pos of the IR that it stands for. It refuses with ir.Refuse.
+func (c *Context) Compile(f *ir.Func, t mach.Target, opts lower.Options) *mach.Func {
+	c.lowerer.Run(f, t, opts, &c.out)
+	c.allocator.Run(&c.out)
+	c.placer.Run(&c.out, opts.Optimize)
+	t.Finish(&c.out)
+	if f.Sig != nil && f.Sig.Conv == ir.ConvGo {
+		layout.FallOffEnd(&c.out)
+	}
+	layout.ResolveBranches(&c.out)
+	return &c.out
+}

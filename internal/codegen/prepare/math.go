@@ -1,0 +1,97 @@
+package prepare
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/codegen/elementary"
+	"github.com/weft/weft/internal/ir"
+)
+
+// isInlineMath reports whether v is a function that may be approximated, and that no library has.
+func (p *Preparer) isInlineMath(v ir.Value) bool {
+	in := p.At(v)
+	fn := ir.MathFunc(in.Sub)
+	return in.Op == ir.Math && in.Has(ir.ApproxFunc) && (in.Type.IsVector() && p.library == nil || !p.target.Info().HasLibrary(p.Func)) &&
+		elementary.Has(fn, in.Type) && (!in.Type.IsScalable() || fn == ir.Exp || fn == ir.Log)
+}
+
+// twinReach bounds the search for the sine that goes with a cosine, or the other way round.
+const twinReach = 64
+
+// expandMath replaces b's instruction i, unless the expansion of an earlier twin will.
+func (p *Preparer) expandMath(b ir.Block, i int) {
+	insts := p.Blocks[b].Insts
+	v := insts[i]
+	switch in, x := *p.At(v), p.Arg(v, 0); ir.MathFunc(in.Sub) {
+	case ir.Exp:
+		p.replaceWith(b, i, func(ir.Value) ir.Value { return elementary.Exp(&p.Builder, x) })
+	case ir.Log:
+		p.replaceWith(b, i, func(ir.Value) ir.Value { return elementary.Log(&p.Builder, x, in.Flags) })
+	default:
+		if slices.ContainsFunc(insts[max(0, i-twinReach):i], func(w ir.Value) bool {
+			return p.isInlineMath(w) && ir.MathFunc(p.At(w).Sub) <= ir.Cos && p.Arg(w, 0) == x
+		}) {
+			p.twins = append(p.twins, v)
+		} else {
+			p.replaceWith(b, i, p.expandSinCos)
+		}
+	}
+}
+
+// expandSinCos leaves the rare operand that is too large to the C library, if there is one.
+func (p *Preparer) expandSinCos(v ir.Value) ir.Value {
+	x := p.Arg(v, 0)
+	var fast, joined [2]ir.Value
+	var tooLarge ir.Value
+	fast[ir.Sin], fast[ir.Cos], tooLarge = elementary.SinCos(&p.Builder, x)
+	slow, join := p.NewBlock(), p.NewBlock()
+	tooLarge = p.Apply(ir.Freeze, tooLarge)
+	if p.Type(x).IsVector() {
+		p.Branch(p.Reduce(ir.Or, 0, tooLarge), 1, slow, join)
+	} else {
+		p.Branch(tooLarge, 1, slow, join)
+	}
+	p.Block = slow
+	for fn, exact := range p.exactSinCos(x, tooLarge, fast) {
+		joined[fn] = p.NewPhi(join, p.Type(x), fast[fn], exact)
+	}
+	p.Jump(join)
+	p.Block = join
+	p.twins = slices.DeleteFunc(p.twins, func(twin ir.Value) bool {
+		if p.Resolve(p.Arg(twin, 0)) != x {
+			return false
+		}
+		p.Replace(twin, joined[p.At(twin).Sub])
+		return true
+	})
+	return joined[p.At(v).Sub]
+}
+
+// exactSinCos mends the results of the lanes that are too large.
+func (p *Preparer) exactSinCos(x, tooLarge ir.Value, fast [2]ir.Value) (exact [2]ir.Value) {
+	t := p.Type(x)
+	switch {
+	case p.target.Info().HasLibrary(p.Func):
+		for fn := range exact {
+			exact[fn] = p.Emit(ir.Inst{Op: ir.Math, Sub: uint8(fn), Type: t}, x)
+		}
+		return exact
+	case !t.IsVector():
+		exact[ir.Sin], exact[ir.Cos] = elementary.SinCosOfLarge(&p.Builder, x)
+		return exact
+	}
+	loop, done := p.NewBlock(), p.NewBlock()
+	p.Jump(loop)
+	p.Block = loop
+	lane, sofar := p.NewPhi(loop, ir.I32, p.Zero(ir.I32)), [...]ir.Value{p.NewPhi(loop, t, p.Undef(t)), p.NewPhi(loop, t, p.Undef(t))}
+	large := p.Select(tooLarge, x, p.Float(t, 1))
+	for fn, y := range p.exactSinCos(p.Make(ir.ExtractLane, t.Elem(), large, lane), ir.None, fast) {
+		exact[fn] = p.Apply(ir.InsertLane, sofar[fn], y, lane)
+		p.AppendArg(sofar[fn], exact[fn])
+	}
+	next := p.ApplyInt(ir.Add, lane, 1)
+	p.AppendArg(lane, next)
+	p.Branch(p.CmpInt(ir.NE, next, int64(t.Lanes())), 0, loop, done)
+	p.Block = done
+	return [...]ir.Value{p.Select(tooLarge, exact[ir.Sin], fast[ir.Sin]), p.Select(tooLarge, exact[ir.Cos], fast[ir.Cos])}
+}

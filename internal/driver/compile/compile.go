@@ -1,0 +1,290 @@
+// Package compile drives a module through the passes (pipeline.go), one function to a worker.
+//
+// A worker copies each body before it changes it, so the module stays as it is and the result does not depend
+// on which worker took which function.
+package compile
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft/weft/internal/codegen/veclib"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/text"
+	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/object"
+	"github.com/weft/weft/internal/object/emit"
+	"github.com/weft/weft/internal/opt/vectorize"
+	"github.com/weft/weft/internal/target"
+)
+
+// Options steer a compilation. The zero value compiles quickly, without optimizing.
+type Options struct {
+	Target target.Choice
+	// Passes are those that run on IR, and Optimize asks the back end for good code.
+	Passes   Passes
+	Optimize bool
+	Library  *veclib.Library
+	// Width and Interleave are the vectorizer's; 0 leaves them free.
+	Width, Interleave int
+	// Jobs bounds the functions in work at once; 0 means one for each processor.
+	Jobs int
+	// Lists asks Link for the text of each instruction too.
+	Lists bool
+	// Trace, if it is not nil, watches the passes.
+	Trace *Trace
+}
+
+// Optimized returns the options of -O2.
+func Optimized() Options { return Options{Passes: AllPasses, Optimize: true} }
+
+// Parse reads a module.
+func Parse(name, source string, opts Options) (m *ir.Module, err error) {
+	defer catchBug(&err)
+	return text.Parse(name, source, text.Options{Layout: opts.Target.Layout})
+}
+
+// Bug is a fault of weft's own.
+type Bug struct {
+	Message string
+	Stack   []byte
+}
+
+func (b *Bug) Error() string { return "internal error, please report it: " + b.Message }
+
+func catchBug(err *error) {
+	if r := recover(); r != nil {
+		*err = &Bug{fmt.Sprint(r), debug.Stack()}
+	}
+}
+
+// Guard runs work on a module, and turns a refusal or a panic into an error.
+func Guard(m *ir.Module, work func()) (err error) {
+	defer catchBug(&err)
+	if refusal := ir.Catch(work); refusal != nil {
+		return m.Source.Errorf(refusal.Pos, "%s", refusal.Message)
+	}
+	return nil
+}
+
+// job is one module on its way.
+type job struct {
+	Options
+	module  *ir.Module
+	targets *target.Set
+	explain bool
+	emits   bool
+}
+
+func newJob(m *ir.Module, opts Options) (*job, error) {
+	targets, err := opts.Target.ResolveFor(m)
+	return &job{Options: opts, module: m, targets: targets}, err
+}
+
+var idleWorkers = sync.Pool{New: func() any { return new(worker) }}
+
+// each runs the passes and then finish on every defined function. It returns the error of the first that has one.
+func (j *job) each(finish func(w *worker)) error {
+	globals := j.module.Globals
+	errs := make([]error, len(globals))
+	var next atomic.Int64
+	var failed atomic.Bool
+	work := func() {
+		w := idleWorkers.Get().(*worker)
+		for !failed.Load() {
+			i := int(next.Add(1) - 1)
+			if i >= len(globals) {
+				idleWorkers.Put(w)
+				return
+			}
+			if g := globals[i]; g.Func != nil && g.IsDefined() && (!j.emits || !emit.Omits(j.targets.Base, g)) {
+				if errs[i] = Guard(j.module, func() { w.run(j, g.Func, finish) }); errs[i] != nil {
+					failed.Store(true)
+				}
+			}
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(cmp.Or(j.Jobs, runtime.GOMAXPROCS(0)), j.workersWorthWaking()) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+	for i, err := range errs {
+		if bug, ok := errors.AsType[*Bug](err); ok {
+			bug.Message += ", in @" + globals[i].Name
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+// workersWorthWaking is one for each function, but for tiny ones, which take less than waking a thread.
+func (j *job) workersWorthWaking() int {
+	const enough = 200 // instructions
+	functions, size := 0, 0
+	for _, g := range j.module.Globals {
+		if g.Func != nil {
+			functions, size = functions+1, size+len(g.Func.Insts)
+		}
+	}
+	return min(functions, 1+size/enough)
+}
+
+// Form is a kind of output.
+type Form uint8
+
+// The forms.
+const (
+	Object Form = iota
+	Assembly
+	IR
+)
+
+// Write compiles a module and writes it. It writes nothing unless the compilation succeeds.
+func Write(out io.Writer, m *ir.Module, form Form, opts Options) error {
+	if form == IR {
+		return writeIR(out, m, opts)
+	}
+	j, err := newJob(m, opts)
+	if err != nil {
+		return err
+	}
+	if _, encodes := j.targets.Base.(mach.Encoder); form == Object && !encodes {
+		return fmt.Errorf("objects are not supported for %s: name an output that ends in %s", j.targets.Base.Info().Spec.Triple.Text, Extension(m, form, opts))
+	}
+	if writer, ok := j.targets.Base.(mach.ModuleWriter); ok {
+		return j.writeText(out, writer)
+	}
+	file, err := j.object(form == Assembly)
+	if err != nil {
+		return err
+	}
+	buffered, write := bufio.NewWriterSize(out, 1<<16), file.WriteELF
+	if form == Assembly {
+		write = file.WriteAssembly
+	}
+	if err := Guard(m, func() { write(buffered) }); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// Extension returns how the name of a file of machine code or assembly ends. A GPU has only the latter.
+func Extension(m *ir.Module, form Form, opts Options) string {
+	if targets, err := opts.Target.ResolveFor(m); err == nil {
+		if writer, ok := targets.Base.(mach.ModuleWriter); ok {
+			return writer.Extension()
+		} else if _, encodes := targets.Base.(mach.Encoder); !encodes {
+			form = Assembly
+		}
+	}
+	return [...]string{Object: ".o", Assembly: ".s", IR: ".ll"}[form]
+}
+
+func (j *job) writeText(out io.Writer, writer mach.ModuleWriter) error {
+	funcs := make([][]byte, len(j.module.Globals))
+	err := j.each(func(w *worker) {
+		w.generate(func(code *mach.Func) { funcs[code.IR.Global.ID] = writer.AppendFunc(nil, code) })
+	})
+	if err != nil {
+		return err
+	}
+	var whole []byte
+	if err := Guard(j.module, func() { whole = writer.AppendModule(nil, j.module, funcs) }); err != nil {
+		return err
+	}
+	_, err = out.Write(whole)
+	return err
+}
+
+// Optimize returns what the passes on IR make of each defined function, by the ID of its global.
+func Optimize(m *ir.Module, opts Options) ([]*ir.Func, error) {
+	j, err := newJob(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	bodies := make([]*ir.Func, len(m.Globals))
+	return bodies, j.each(func(w *worker) {
+		body := new(ir.Func)
+		body.CopyFrom(&w.f)
+		bodies[w.f.Global.ID] = body
+	})
+}
+
+func writeIR(out io.Writer, m *ir.Module, opts Options) error {
+	bodies, err := Optimize(m, opts)
+	if err != nil {
+		return err
+	}
+	var printed []byte
+	if err := Guard(m, func() { printed = text.Print(m, bodies) }); err != nil {
+		return err
+	}
+	_, err = out.Write(printed)
+	return err
+}
+
+// Link compiles a module to machine code, for a loader.
+func Link(m *ir.Module, opts Options) (*object.File, mach.Target, error) {
+	j, err := newJob(m, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, err := j.object(false)
+	return file, j.targets.Base, err
+}
+
+func (j *job) object(assembly bool) (file *object.File, err error) {
+	assembler := j.targets.Base.(mach.Assembler)
+	switch triple := assembler.Info().Spec.Triple; {
+	case triple.OS == mach.Linux, assembler.Info().Lockstep:
+	case triple.OS != mach.Darwin || !assembler.Object().MachO:
+		return nil, fmt.Errorf("code for %s is not supported: weft writes ELF for Linux", triple.Text)
+	case !assembly:
+		return nil, fmt.Errorf("Mach-O objects are not supported: for %s weft writes only assembly", triple.Text)
+	}
+	j.emits = true
+	var out *emit.Module
+	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, assembly) }); err != nil {
+		return nil, err
+	}
+	out.Lists = j.Lists
+	if err := j.each(func(w *worker) { w.generate(func(code *mach.Func) { w.emitter.Emit(out, code) }) }); err != nil {
+		return nil, err
+	}
+	err = Guard(j.module, func() { file = out.Finish() })
+	return file, err
+}
+
+// Explanation is what the vectorizer did to a function.
+type Explanation struct {
+	Func  *ir.Func
+	Loops []vectorize.LoopReport
+}
+
+// Explain reports on the loops of each defined function.
+func Explain(m *ir.Module, opts Options) ([]Explanation, error) {
+	j, err := newJob(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	j.explain = true
+	loops := make([][]vectorize.LoopReport, len(m.Globals))
+	if err := j.each(func(w *worker) { loops[w.f.Global.ID] = w.reports }); err != nil {
+		return nil, err
+	}
+	var all []Explanation
+	for _, g := range m.Globals {
+		if g.Func != nil && g.IsDefined() {
+			all = append(all, Explanation{g.Func, loops[g.ID]})
+		}
+	}
+	return all, nil
+}

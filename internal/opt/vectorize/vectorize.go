@@ -1,0 +1,138 @@
+// Package vectorize turns loops into vector loops.
+//
+// It first makes a plan, which changes nothing that runs. The plan restates one iteration as straight scalar code
+// in no block, its body: branches become masks (flatten.go), each value that crosses iterations gets a kind
+// (carried.go), each access a pattern (access.go), and arithmetic the narrowest lanes that do (narrow.go).
+// What cannot be proved about the loop becomes a check at run time (dependence.go).
+//
+// One routine widens the body to any shape (widen.go). The choice (choose.go) widens it into a scratch function at
+// several shapes, has the estimator compile each, and compares their cycles with those of the scalar loop.
+//
+// The chosen code runs in stages ahead of the scalar loop (stage.go), which stays. It takes over when a check
+// fails, when the stages leave iterations undone, and to make any early exit.
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/codegen/veclib"
+	"github.com/weft/weft/internal/cost/estimate"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/scev"
+	"github.com/weft/weft/internal/mach"
+)
+
+// Vectorizer vectorizes one function at a time, and keeps its memory for the next.
+type Vectorizer struct {
+	f       *ir.Func
+	target  mach.Target
+	opts    Options
+	changed bool
+
+	cfg             analysis.CFG
+	loops           analysis.Loops
+	aliases         analysis.Aliases
+	scev, innerScev scev.Analysis
+	users           [][]ir.Value // by Loop.Index: the instructions outside it that use its values
+	twins           []ir.Value   // by value of a loop: what stands for it in the plan, or in the scratch function
+	made            ir.Table
+	estimator       estimate.Estimator
+	scratch         ir.Func
+}
+
+// The largest width and interleave count.
+const (
+	MaxWidth      = 256
+	MaxInterleave = 16
+)
+
+// Options steer the vectorizer.
+type Options struct {
+	// Width and Interleave override the prices, but never legality. 0 leaves the choice free, and a Width of 1
+	// keeps every loop scalar.
+	Width, Interleave int
+	Library           *veclib.Library
+	// Tidy, if it is not nil, does to a scalar loop what later passes will, so that it is priced fairly.
+	Tidy func(*ir.Func, mach.Target)
+	// Explain asks for reports.
+	Explain bool
+}
+
+// Run vectorizes the loops of f, which has no Copy. With Options.Explain it returns a report on each loop,
+// outer ones first.
+func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports []LoopReport) {
+	z.f, z.target, z.opts, z.changed = f, target, opts, false
+	if len(f.Blocks) == 1 || opts.Width == 1 && !opts.Explain {
+		return nil
+	}
+	z.cfg.Compute(f)
+	if z.loops.Compute(f, &z.cfg); len(z.loops.All) == 0 {
+		return nil
+	}
+	z.aliases.Reset(f)
+	z.findUsers()
+	z.twins = ir.Resize(z.twins, len(f.Insts))
+	var done *analysis.Loop
+	for i := range z.loops.All {
+		loop := &z.loops.All[i]
+		report := LoopReport{Header: loop.Header, Pos: f.Blocks[loop.Header].Pos, Depth: loop.Depth, Shape: Shape{Width: 1, Interleave: 1}}
+		if done != nil && loop.Parent == done {
+			report.Reason = "it runs in every lane of the loop around it"
+		} else if z.consider(loop, &report); report.Vectorized {
+			done, z.changed = loop, true
+		}
+		if opts.Explain {
+			reports = append(reports, report)
+		}
+	}
+	if z.changed {
+		f.Sweep()
+	}
+	return reports
+}
+
+// Changed reports whether the last Run changed its function, which then needs the optimizer's clean-up.
+func (z *Vectorizer) Changed() bool { return z.changed }
+
+// findUsers serves the loops that can be vectorized: an innermost one, and the one around it.
+func (z *Vectorizer) findUsers() {
+	f := z.f
+	z.users = ir.Resize(z.users, len(z.loops.All))
+	for _, b := range z.cfg.Order {
+		for _, v := range f.Blocks[b].Insts {
+			for _, arg := range f.Args(v) {
+				loop := z.loops.Of(f.At(arg).Block)
+				for up := 0; up < 2 && loop != nil && !loop.Contains(b); up, loop = up+1, loop.Parent {
+					if users := &z.users[loop.Index]; len(*users) == 0 || (*users)[len(*users)-1] != v {
+						*users = append(*users, v)
+					}
+				}
+			}
+		}
+	}
+}
+
+func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
+	if z.target.Info().Lockstep {
+		report.Reason = "the lanes of a GPU are its threads"
+		return
+	}
+	p, stop := z.plan(loop)
+	if stop == nil && len(p.inners) > 0 && !slices.ContainsFunc(p.inners, z.isPoor) {
+		stop = &obstacle{reason: "its inner loops are the better ones to vectorize"}
+	}
+	if stop != nil {
+		report.Reason, report.At, report.Remedy = stop.reason, stop.at, stop.remedy
+		return
+	}
+	if chosen := p.choose(report); chosen != nil {
+		p.commit(chosen)
+	}
+}
+
+// isPoor reports whether an inner loop cannot fill vectors from consecutive memory.
+func (z *Vectorizer) isPoor(inner *innerLoop) bool {
+	p, stop := z.plan(inner.Loop)
+	return stop != nil || p.mostTrips < p.widest() || slices.ContainsFunc(p.accesses, func(a *access) bool { return a.pattern == strided })
+}

@@ -1,0 +1,53 @@
+// Command genx86models writes the x86-64 timing tables into the folder models. It needs llvm-mca.
+package main
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/target/x86"
+	"github.com/weft/weft/internal/tools/mca"
+)
+
+// sampled lists, for each model, CPUs that between them have every instruction that it is asked about.
+var sampled = map[string][]string{
+	"sandybridge":    {"haswell", "nehalem"},
+	"haswell":        {"haswell", "nehalem"},
+	"skylake-avx512": {"skylake-avx512", "sapphirerapids", "nehalem"},
+	"sapphirerapids": {"sapphirerapids", "alderlake", "nehalem"},
+	"znver3":         {"znver3", "nehalem"},
+	"znver4":         {"znver4", "alderlake", "nehalem"},
+}
+
+type anonymous struct{}
+
+func (anonymous) AppendRef(out []byte, _ mach.Ref) []byte { return append(out, 'f') }
+
+func main() {
+	for model, cpus := range sampled {
+		if err := generate(model, cpus); err != nil {
+			log.Fatalf("%s: %v", model, err)
+		}
+	}
+}
+
+func generate(model string, cpus []string) error {
+	var samples []mca.Sample
+	for _, cpu := range cpus {
+		target, err := x86.Arch{}.Target(mach.Spec{CPU: cpu})
+		if err != nil {
+			return err
+		}
+		for in := range target.(*x86.Target).Samples() {
+			family, variant := x86.TimingKey(in)
+			samples = append(samples, mca.Sample{Family: family, Variant: variant, Text: string(target.Format(nil, in, anonymous{}))})
+		}
+	}
+	table, err := mca.Table(samples, "-mtriple=x86_64", "-mcpu="+model)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join("models", model+".txt"), []byte(table), 0o644)
+}
