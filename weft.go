@@ -134,7 +134,7 @@ func (m *Module) Explain(o Options) ([]Loop, error) {
 	lines := ir.LineCounter{Source: &module.Source}
 	for _, f := range functions {
 		for _, r := range f.Loops {
-			loop := Loop{f.Func.Name(), text.Name(&module.Source, r.Pos), lines.Line(r.Pos), r.Vectorized, shapeOf(r.Shape), r.Reason, r.Remedy, nil}
+			loop := Loop{f.Func.Name(), text.Name(&module.Source, r.Pos), lines.Line(r.Pos), r.Vectorized, shapeOf(r.Shape), r.Why(), r.Remedy.String(), nil}
 			for _, c := range r.Candidates {
 				loop.Candidates = append(loop.Candidates, Candidate{shapeOf(c.Shape), c.CyclesPerElement})
 			}

@@ -136,7 +136,7 @@ func explainModule(m *ir.Module, opts compile.Options, locate func(*explainedLoo
 func describeLoop(r vectorize.LoopReport) explainedLoop {
 	loop := explainedLoop{
 		Depth: r.Depth, Vectorized: r.Vectorized, Width: r.Width, Scalable: r.Scalable,
-		Interleave: r.Interleave, Reason: r.Reason, Remedy: r.Remedy, Notes: orEmpty(r.Notes), Candidates: []candidate{},
+		Interleave: r.Interleave, Reason: r.Why(), Remedy: r.Remedy.String(), Notes: orEmpty(r.Notes), Candidates: []candidate{},
 	}
 	for _, c := range r.Candidates {
 		loop.Candidates = append(loop.Candidates, candidate{c.Width, c.Scalable, c.Interleave, c.Variant, rounded(c.CyclesPerElement), c.Bottleneck, c.Chosen})

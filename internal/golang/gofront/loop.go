@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -44,15 +43,4 @@ func enclosing(loops []ast.Node, b *ssa.BasicBlock) token.Pos {
 		}
 	}
 	return b.Parent().Pos()
-}
-
-// Remedy returns the vectorizer's advice in Go's terms. Go has no way to say that slices do not overlap.
-func Remedy(advice string) string {
-	switch {
-	case strings.Contains(advice, "-ffast-math"):
-		return "reassociate after the kernel's name"
-	case strings.Contains(advice, "local variable"):
-		return "keep the value in a local variable"
-	}
-	return ""
 }

@@ -76,9 +76,9 @@ func (fl *flattener) access(v, mask ir.Value) ir.Value {
 	}
 	switch {
 	case len(fl.accesses) == maxAccesses:
-		fl.stop(v, "it has too many loads and stores", "")
+		fl.stop(v, TooManyAccesses)
 	case a.isStore && fl.inner != nil:
-		fl.stop(v, "its inner loop stores", "")
+		fl.stop(v, InnerLoopStores)
 	}
 	if fl.findStream(a); a.stream != nil {
 		address = a.stream.base

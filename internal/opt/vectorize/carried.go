@@ -129,10 +129,10 @@ func (u usage) classify(c *carried) {
 	ch := chain{usage: u, carried: c, links: []ir.Value{c.phi}}
 	c.flags = ir.FastMath
 	if !ch.follow(c.next) || c.op == ir.Invalid {
-		u.stop(c.next, "each iteration needs a result of the one before, in a way that is no reduction", "")
+		u.stop(c.next, Recurrence)
 	}
 	if u.Type(c.phi).IsFloat() && !canReorder(c.op, c.flags) {
-		u.stop(c.next, "it combines floating-point numbers in an order that vectors would change", "-ffast-math, or reassoc on the operation")
+		u.stopWithRemedy(c.next, FloatOrder, AllowReassociation)
 	}
 	for _, v := range ch.links {
 		u.At(v).Flags &^= ir.NSW | ir.NUW | ir.Disjoint // lanes combine in another order
@@ -151,7 +151,7 @@ func (u usage) classify(c *carried) {
 
 func (p *plan) refuseInNest(c *carried) {
 	if len(p.inners) > 0 {
-		p.stop(c.source, "a value crosses its iterations that is no reduction", "")
+		p.stop(c.source, RecurrenceInNest)
 	}
 }
 
@@ -258,7 +258,7 @@ func (ch *chain) term(v ir.Value) ir.Value {
 
 func (ch *chain) scan() {
 	if t := ch.Type(ch.phi); !t.IsInt() || t.IsBool() {
-		ch.stop(ch.next, "it uses each step of a reduction that is not on integers", "")
+		ch.stop(ch.next, NonIntegerScan)
 	}
 	ch.refuseInNest(ch.carried)
 	sums := ch.special(node{role: scanned, carried: ch.carried, varies: true}, ch.Type(ch.phi), ch.term(ch.next))

@@ -2,7 +2,6 @@ package vectorize
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -276,21 +275,21 @@ func (p *plan) choose(report *LoopReport) *layout {
 	var l *layout
 	switch {
 	case !best.valid:
-		report.Reason = "the target cannot compile it in vectors"
+		report.Reason = TargetRefuses
 	case forced:
 		l, best = c.arrange(best)
-		report.Reason = "a flag or its metadata asks for it"
+		report.Reason = Forced
 	case best.perElement() > beatsScalar*c.scalar.perElement():
-		report.Reason = "vectors would be no faster"
+		report.Reason = NoFaster
 		if p.opts.Library == nil && slices.ContainsFunc(p.body, func(v ir.Value) bool { return p.Op(v) == ir.Math }) {
-			report.Remedy = "-vector-library, or for exp, log, sin and cos -ffast-math (afn in IR)"
+			report.Remedy = ProvideVectorMath
 		}
 	default:
 		if l, best = c.arrange(best); l.least > p.mostTrips {
-			l, report.Reason = nil, "it has too few iterations to repay the work around a vector loop"
+			l, report.Reason = nil, TooShortToPay
 		} else if p.opts.Explain {
-			speedup := c.scalar.perElement() / c.try(best.Shape, best.variant).perElement()
-			report.Reason = fmt.Sprintf("%.1f times as fast as the scalar loop, by its price", speedup)
+			report.Reason = Faster
+			report.Speedup = c.scalar.perElement() / c.try(best.Shape, best.variant).perElement()
 		}
 	}
 	if forced && l != nil {

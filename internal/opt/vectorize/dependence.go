@@ -21,8 +21,6 @@ type distance struct {
 	conflicts []conflict
 }
 
-const restrictRemedy = "restrict on the pointers (noalias in IR), if they never overlap"
-
 func (p *plan) checkDependences() {
 	p.repeats = len(p.carried) == 0 && len(p.exits) == 0
 	conflicts := p.conflicts()
@@ -48,7 +46,7 @@ func (p *plan) checkDependences() {
 		case s == t:
 			span := max(a.offset+a.size, b.offset+b.size) - min(a.offset, b.offset)
 			if p.require(p.CmpInt(ir.UGE, p.Apply(ir.Abs, s.step), span)); c.swapped {
-				p.stop(b.source, "it accesses what it has just stored", "")
+				p.stop(b.source, ReloadsStore)
 			}
 		case s.constant && t.constant && s.stride == t.stride && s.stride != 0 && p.Type(s.base) == p.Type(t.base):
 			p.addDistance(c)
@@ -58,7 +56,7 @@ func (p *plan) checkDependences() {
 	}
 	p.requireApart(apart)
 	if n := len(p.checks) + len(p.distances); n > maxChecks {
-		p.stop(ir.None, "it would need too many checks for overlap", restrictRemedy)
+		p.stopWithRemedy(ir.None, TooManyChecks, DeclareNoOverlap)
 	}
 	if len(apart)+len(p.distances) > 0 {
 		p.note("a check at run time that its arrays do not overlap")
@@ -109,9 +107,9 @@ func (c conflict) allowedLanes() int {
 func (p *plan) limitLanes(c conflict) {
 	lanes := c.allowedLanes()
 	if lanes < 2 && c.first.stream.stride == 0 {
-		p.stop(c.second.source, "every iteration updates one place in memory", "keep the value in a local variable, or use restrict")
+		p.stopWithRemedy(c.second.source, UpdatesOnePlace, UseLocalVariable)
 	} else if lanes < 2 {
-		p.stop(c.second.source, "each iteration accesses memory that its neighbour stores to", "")
+		p.stop(c.second.source, NeighbourDependence)
 	} else if lanes < min(p.maxLanes, MaxWidth) {
 		p.maxLanes = lanes
 		p.note(fmt.Sprintf("a dependence through memory %d iterations apart", lanes))
@@ -169,9 +167,9 @@ func (p *plan) requireApart(pairs [][2]*access) {
 		trails := p.trails(pair[0], pair[1])
 		if x.low == ir.None || y.low == ir.None || x == y && p.IsZero(trails) {
 			if pair[0].Object == pair[1].Object {
-				p.stop(pair[1].source, "two iterations may access the same element, through indices that depend on data", "")
+				p.stop(pair[1].source, IndirectConflict)
 			}
-			p.stop(pair[1].source, "a store may overlap another access, at addresses that cannot be checked ahead", restrictRemedy)
+			p.stopWithRemedy(pair[1].source, UncheckableOverlap, DeclareNoOverlap)
 		}
 		if slices.Contains(done, [2]extent{x, y}) || slices.Contains(done, [2]extent{y, x}) {
 			continue

@@ -13,7 +13,7 @@ func (p *plan) countExits() {
 	exits := p.loop.Exits(p.Func, nil)
 	p.counted, p.Pos = map[ir.Block]bool{}, p.At(p.Terminator(p.loop.Latch)).Pos
 	if len(exits) == 0 {
-		p.stop(ir.None, "it never ends", "")
+		p.stop(ir.None, Endless)
 	}
 	for _, exit := range exits {
 		if p.loops.Of(exit.From) != p.loop {
@@ -43,7 +43,7 @@ func (p *plan) countExits() {
 	}
 	most := analysis.KnownBits(p.Func, p.total).Max()
 	if p.mostTrips = int(min(most, uint64(p.mostTrips))); p.mostTrips < 2 {
-		p.stop(ir.None, "it has too few iterations", "")
+		p.stop(ir.None, TooFewIterations)
 	}
 }
 
@@ -72,7 +72,7 @@ func (p *plan) guardSpeculation() {
 	}
 	p.note("an exit that depends on data, which the scalar loop then takes")
 	if p.mostTrips <= 8*probed {
-		p.stop(p.exits[0], "it is a search of too few elements", "")
+		p.stop(p.exits[0], ShortSearch)
 	}
 	passed := 0
 	for _, v := range p.body[:p.node(p.exits[len(p.exits)-1]).at] {
@@ -80,14 +80,14 @@ func (p *plan) guardSpeculation() {
 		case n.role == leaving:
 			passed++
 		case n.role == computed && mayTrap(p.Func, v):
-			p.stop(v, "it could divide by zero in an iteration after its exit", "")
+			p.stop(v, DividesAfterExit)
 		case n.role != loaded || n.access.safe:
 		case n.access.exitsBefore > passed || !p.IsOnes(p.Arg(v, 1)):
-			p.stop(v, "it could load from unmapped memory in an iteration after its exit", "")
+			p.stop(v, LoadsAfterExit)
 		case n.access.pattern == adjacent && n.access.stream.isDense(n.access) && p.At(n.access.source).Align() >= int(n.access.size):
 			p.paged = append(p.paged, n.access)
 		case n.access.pattern != uniform:
-			p.stop(v, "it could load from unmapped memory in an iteration after its exit", "")
+			p.stop(v, LoadsAfterExit)
 		}
 	}
 }
@@ -106,6 +106,6 @@ func (p *plan) checkAssumptions() {
 		p.note("a check that a narrow counter does not wrap")
 	}
 	if slices.ContainsFunc(p.checks, p.IsZero) {
-		p.stop(ir.None, "a check at run time would always fail", "")
+		p.stop(ir.None, CheckAlwaysFails)
 	}
 }

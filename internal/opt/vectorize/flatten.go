@@ -52,7 +52,7 @@ func (fl *flattener) maskOf(b ir.Block) ir.Value {
 		if taken, ok := fl.edges[edge]; ok {
 			mask = fl.either(mask, taken)
 		} else if !fl.loops.IsHeader(b) && fl.cfg.Reachable(edge.Block) {
-			fl.stop(fl.Terminator(edge.Block), "it holds a cycle with several ways in", "")
+			fl.stop(fl.Terminator(edge.Block), IrreducibleCycle)
 		}
 	}
 	return mask
@@ -120,7 +120,7 @@ func (fl *flattener) headerPhi(phi ir.Value) ir.Value {
 		return value
 	}
 	if len(fl.carried) == maxCarried {
-		fl.stop(phi, "too many values cross its iterations", "")
+		fl.stop(phi, TooManyCarried)
 	}
 	return fl.newCarried(phi, start).phi
 }
@@ -190,7 +190,7 @@ func (fl *flattener) branch(b ir.Block, mask ir.Value) {
 	case fl.IsZero(leaves):
 	case fl.inner != nil:
 		if !fl.requireInBounds(b) {
-			fl.stop(fl.Terminator(b), "an inner loop can leave it", "")
+			fl.stop(fl.Terminator(b), InnerLoopLeaves)
 		}
 	default:
 		if c, ok := fl.boundsCheckOf(b); ok {

@@ -43,7 +43,7 @@ func (fl *flattener) assumeReached(header ir.Block) {
 func (fl *flattener) enterInner(loop *analysis.Loop, mask ir.Value) {
 	at := fl.Terminator(loop.Header)
 	if !fl.IsOnes(mask) || loop.Latch == ir.NoBlock || loop.Entering == ir.NoBlock || loop.Latch != loop.Blocks[len(loop.Blocks)-1] {
-		fl.stop(at, "it does not run its inner loop in every iteration", "")
+		fl.stop(at, InnerLoopIsConditional)
 	}
 	fl.innerScev.Enter(fl.Func, &fl.loops, loop)
 	count, ok := fl.innerScev.ExitCount(loop.Latch)
@@ -52,7 +52,7 @@ func (fl *flattener) enterInner(loop *analysis.Loop, mask ir.Value) {
 	}
 	ok = ok && count.Exact && count.Type().Bits() <= fl.index.Bits()
 	if !ok || slices.ContainsFunc(count.Terms(), fl.scev.Varies) {
-		fl.stop(at, "its inner loop may run a different number of times in each iteration", "")
+		fl.stop(at, InnerCountVaries)
 	}
 	inner := &innerLoop{Loop: loop}
 	inner.backedges = fl.ahead(func() ir.Value { return fl.Cast(ir.ZExt, fl.index, count.Expand(&fl.Builder)) })

@@ -86,11 +86,14 @@ type derived struct{ source, value ir.Value }
 
 // obstacle is why a loop stays scalar. It ends the planning as a panic.
 type obstacle struct {
-	at             ir.Pos
-	reason, remedy string
+	at     ir.Pos
+	reason Reason
+	remedy Remedy
 }
 
-func (p *plan) stop(at ir.Value, reason, remedy string) {
+func (p *plan) stop(at ir.Value, reason Reason) { p.stopWithRemedy(at, reason, NoRemedy) }
+
+func (p *plan) stopWithRemedy(at ir.Value, reason Reason, remedy Remedy) {
 	panic(&obstacle{p.At(at).Pos, reason, remedy})
 }
 
@@ -137,29 +140,29 @@ func (z *Vectorizer) screen(loop *analysis.Loop) *obstacle {
 		}
 	}
 	if loop.Latch == ir.NoBlock || loop.Entering == ir.NoBlock || !isBranch(f.Op(f.Terminator(loop.Entering))) {
-		return &obstacle{reason: "it has several ways in, or several ways back to its start"}
+		return &obstacle{reason: SeveralEntries}
 	}
 	switch hint, info := f.Blocks[loop.Latch].Hint, z.target.Info(); {
 	case z.opts.Width == 1:
-		return &obstacle{reason: "-force-vector-width=1 turns the vectorizer off"}
+		return &obstacle{reason: TurnedOff}
 	case info.VectorBits == 0:
-		return &obstacle{reason: "the target has no vector arithmetic"}
+		return &obstacle{reason: NoVectorUnit}
 	case hint.IsVectorized:
-		return &obstacle{reason: "its metadata says that it is vectorized already"}
+		return &obstacle{reason: AlreadyVectorized}
 	case hint.Disable || hint.Width == 1 && !hint.Scalable:
-		return &obstacle{reason: "its metadata forbids vectorizing it"}
+		return &obstacle{reason: MetadataForbids}
 	case f.Sig.Attrs&(ir.OptNone|ir.StrictFP) != 0 || f.Sig.Attrs&ir.OptSize != 0 && !hint.Enable:
-		return &obstacle{reason: "its function is marked optnone, optsize or strictfp"}
+		return &obstacle{reason: AttributesForbid}
 	}
 	size := 0
 	for _, b := range loop.Blocks {
 		if size += len(f.Blocks[b].Insts); size > maxBody {
-			return &obstacle{reason: "it is too large"}
+			return &obstacle{reason: TooLarge}
 		} else if z.loops.Depth(b) > loop.Depth+1 {
-			return &obstacle{reason: "it holds a nest of loops"}
+			return &obstacle{reason: DeepNest}
 		}
 		for _, v := range f.Blocks[b].Insts {
-			if reason, remedy := unfit(f, v); reason != "" {
+			if reason, remedy := unfit(f, v); reason != NoReason {
 				return &obstacle{f.At(v).Pos, reason, remedy}
 			}
 		}
@@ -172,33 +175,33 @@ func isBranch(op ir.Op) bool { return op == ir.Br || op == ir.CondBr || op == ir
 func fitsLane(t ir.Type) bool { return !t.IsVector() && !t.IsAggregate() && t.ElemBits() <= 64 }
 
 // unfit says why an instruction has no vector form, if it has none.
-func unfit(f *ir.Func, v ir.Value) (reason, remedy string) {
+func unfit(f *ir.Func, v ir.Value) (Reason, Remedy) {
 	in := f.At(v)
 	switch {
 	case in.Op == ir.Call || in.Op == ir.Invoke:
 		if g := f.Callee(v); g != nil && isMathName(g.Name) {
-			return "it calls a math function that may set errno", "-ffast-math, or -fno-math-errno with -vector-library"
+			return CallsMathWithErrno, DropErrno
 		}
-		return "it calls a function", "make the callee inline"
+		return Calls, InlineCallee
 	case in.Has(ir.Volatile):
-		return "it has a volatile or atomic access", ""
+		return VolatileAccess, NoRemedy
 	case in.Op == ir.Load || in.Op == ir.Store:
 		if t := accessed(f, v); t.IsAggregate() || t.ElemBits() < 8 || !ir.IsPow2(t.ElemBits()) {
-			return "it accesses a type that cannot be a lane", ""
+			return AccessedType, NoRemedy
 		}
 	case in.Op == ir.Nop || in.Op == ir.Prefetch || isBranch(in.Op):
-		return "", ""
+		return NoReason, NoRemedy
 	case !in.Op.IsLanewise() && in.Op != ir.Phi && in.Op != ir.Bitcast:
-		return "it has an instruction with no vector form", ""
+		return NoVectorForm, NoRemedy
 	}
 	fits := fitsLane(in.Type)
 	for _, arg := range f.Args(v) {
 		fits = fits && fitsLane(f.Type(arg))
 	}
 	if !fits {
-		return "it computes on a type that cannot be a lane", ""
+		return ComputedType, NoRemedy
 	}
-	return "", ""
+	return NoReason, NoRemedy
 }
 
 func isMathName(name string) bool {

@@ -15,10 +15,12 @@ type LoopReport struct {
 	Vectorized bool
 	Shape      // of the chosen code; Width and Interleave are 1 for a scalar loop
 	// Reason is the obstacle for a scalar loop, and otherwise the ground for the choice.
-	Reason string
+	Reason Reason
+	// Speedup is the scalar loop's price over that of the chosen code, if the Reason is Faster.
+	Speedup float64
 	// At is the instruction that stands in the way, if one does, and Remedy what would remove the obstacle.
 	At     ir.Pos
-	Remedy string
+	Remedy Remedy
 	// Notes lists what the vector code does beyond widening: run-time checks, reductions, gathers, the tail.
 	Notes []string
 	// Candidates are the forms that were priced, the scalar loop first.

@@ -27,7 +27,7 @@ func (p *plan) schedule() {
 	}
 	if len(p.exits) > 0 {
 		if len(p.inners) > 0 {
-			p.stop(p.exits[0], "it has both an inner loop and an exit that depends on data", "")
+			p.stop(p.exits[0], InnerLoopAndExit)
 		}
 		order = p.withStoresDeferred(order)
 	}
@@ -82,10 +82,10 @@ func (p *plan) enqueue(v ir.Value) {
 		switch operand := p.node(arg); {
 		case operand == nil:
 		case operand.at == started:
-			p.stop(v, "each iteration needs a result of the one before, in a way that is no reduction", "")
+			p.stop(v, Recurrence)
 		case operand.at == waiting:
 			if len(p.inners) > 0 && operand.role != computed && operand.role != induction {
-				p.stop(v, "its work cannot be put in order around its inner loop", "")
+				p.stop(v, InnerLoopOrder)
 			}
 			p.enqueue(arg)
 		}

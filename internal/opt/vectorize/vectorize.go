@@ -78,7 +78,7 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 		loop := &z.loops.All[i]
 		report := LoopReport{Header: loop.Header, Pos: f.Blocks[loop.Header].Pos, Depth: loop.Depth, Shape: Shape{Width: 1, Interleave: 1}}
 		if done != nil && loop.Parent == done {
-			report.Reason = "it runs in every lane of the loop around it"
+			report.Reason = InsideVectorLoop
 		} else if z.consider(loop, &report); report.Vectorized {
 			done, z.changed = loop, true
 		}
@@ -115,12 +115,12 @@ func (z *Vectorizer) findUsers() {
 
 func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
 	if z.target.Info().Lockstep {
-		report.Reason = "the lanes of a GPU are its threads"
+		report.Reason = ThreadsAreLanes
 		return
 	}
 	p, stop := z.plan(loop)
 	if stop == nil && len(p.inners) > 0 && !slices.ContainsFunc(p.inners, z.isPoor) {
-		stop = &obstacle{reason: "its inner loops are the better ones to vectorize"}
+		stop = &obstacle{reason: InnerLoopsAreBetter}
 	}
 	if stop != nil {
 		report.Reason, report.At, report.Remedy = stop.reason, stop.at, stop.remedy

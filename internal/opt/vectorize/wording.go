@@ -1,0 +1,84 @@
+package vectorize
+
+import "fmt"
+
+// Why words the reason of a report for someone who compiles C or writes IR.
+func (r *LoopReport) Why() string {
+	if r.Reason == Faster {
+		return fmt.Sprintf("%.1f times as fast as the scalar loop, by its price", r.Speedup)
+	}
+	return r.Reason.String()
+}
+
+// String words a reason as a clause about the loop.
+func (r Reason) String() string { return reasonWords[r] }
+
+// String words a remedy with the flags and keywords of C and of IR. It is empty for NoRemedy.
+func (r Remedy) String() string { return remedyWords[r] }
+
+var reasonWords = [numReasons]string{
+	Faster: "vectors are faster, by their price",
+	Forced: "a flag or its metadata asks for it",
+
+	NoFaster:            "vectors would be no faster",
+	TooShortToPay:       "it has too few iterations to repay the work around a vector loop",
+	TooFewIterations:    "it has too few iterations",
+	ShortSearch:         "it is a search of too few elements",
+	InnerLoopsAreBetter: "its inner loops are the better ones to vectorize",
+	InsideVectorLoop:    "it runs in every lane of the loop around it",
+
+	TurnedOff:         "-force-vector-width=1 turns the vectorizer off",
+	ThreadsAreLanes:   "the lanes of a GPU are its threads",
+	NoVectorUnit:      "the target has no vector arithmetic",
+	TargetRefuses:     "the target cannot compile it in vectors",
+	AlreadyVectorized: "its metadata says that it is vectorized already",
+	MetadataForbids:   "its metadata forbids vectorizing it",
+	AttributesForbid:  "its function is marked optnone, optsize or strictfp",
+
+	TooLarge:        "it is too large",
+	TooManyAccesses: "it has too many loads and stores",
+	TooManyCarried:  "too many values cross its iterations",
+	TooManyChecks:   "it would need too many checks for overlap",
+
+	SeveralEntries:   "it has several ways in, or several ways back to its start",
+	IrreducibleCycle: "it holds a cycle with several ways in",
+	Endless:          "it never ends",
+	DividesAfterExit: "it could divide by zero in an iteration after its exit",
+	LoadsAfterExit:   "it could load from unmapped memory in an iteration after its exit",
+	CheckAlwaysFails: "a check at run time would always fail",
+
+	Calls:              "it calls a function",
+	CallsMathWithErrno: "it calls a math function that may set errno",
+	VolatileAccess:     "it has a volatile or atomic access",
+	AccessedType:       "it accesses a type that cannot be a lane",
+	ComputedType:       "it computes on a type that cannot be a lane",
+	NoVectorForm:       "it has an instruction with no vector form",
+
+	Recurrence:     "each iteration needs a result of the one before, in a way that is no reduction",
+	FloatOrder:     "it combines floating-point numbers in an order that vectors would change",
+	NonIntegerScan: "it uses each step of a reduction that is not on integers",
+
+	UpdatesOnePlace:     "every iteration updates one place in memory",
+	NeighbourDependence: "each iteration accesses memory that its neighbour stores to",
+	ReloadsStore:        "it accesses what it has just stored",
+	IndirectConflict:    "two iterations may access the same element, through indices that depend on data",
+	UncheckableOverlap:  "a store may overlap another access, at addresses that cannot be checked ahead",
+
+	DeepNest:               "it holds a nest of loops",
+	InnerLoopStores:        "its inner loop stores",
+	InnerLoopLeaves:        "an inner loop can leave it",
+	InnerLoopIsConditional: "it does not run its inner loop in every iteration",
+	InnerCountVaries:       "its inner loop may run a different number of times in each iteration",
+	InnerLoopAndExit:       "it has both an inner loop and an exit that depends on data",
+	InnerLoopOrder:         "its work cannot be put in order around its inner loop",
+	RecurrenceInNest:       "a value crosses its iterations that is no reduction",
+}
+
+var remedyWords = [numRemedies]string{
+	InlineCallee:       "make the callee inline",
+	AllowReassociation: "-ffast-math, or reassoc on the operation",
+	DropErrno:          "-ffast-math, or -fno-math-errno with -vector-library",
+	ProvideVectorMath:  "-vector-library, or for exp, log, sin and cos -ffast-math (afn in IR)",
+	DeclareNoOverlap:   "restrict on the pointers (noalias in IR), if they never overlap",
+	UseLocalVariable:   "keep the value in a local variable, or use restrict",
+}
