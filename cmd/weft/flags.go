@@ -39,9 +39,10 @@ func compileFlags(more ...cli.Flag) []cli.Flag {
 			}
 			return nil
 		}},
-		&cli.StringFlag{Name: "print-after", Usage: "list each function after a `PASS`: " + strings.Join(compile.PassNames(), ", "), Validator: oneOf(compile.PassNames()...)},
+		&cli.StringFlag{Name: "print-after", Usage: "list each function after a `PASS`: " + strings.Join(compile.ListedNames(), ", "),
+			Validator: oneOf(compile.ListedNames()...)},
 		&cli.BoolFlag{Name: "time-passes", Usage: "print the time that each pass takes"},
-		&cli.BoolFlag{Name: "verify-each", Usage: "check the IR after each pass"},
+		&cli.BoolFlag{Name: "verify-each", Usage: "check the IR and the cached analyses after each pass"},
 	})
 }
 
@@ -87,7 +88,7 @@ func printTimes(c *cli.Command, trace *compile.Trace) {
 	if !c.Bool("time-passes") {
 		return
 	}
-	for _, pass := range append([]string{parsePass}, compile.PassNames()...) {
+	for _, pass := range append([]string{parsePass}, compile.TimedNames()...) {
 		fmt.Fprintf(os.Stderr, "%9.3f ms  %s\n", float64(trace.Time(pass))/float64(time.Millisecond), pass)
 	}
 }

@@ -9,10 +9,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/weft/weft/internal/testing/filetest"
 	"github.com/weft/weft/internal/testing/oracle"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected text in the scripts")
+var update = flag.Bool("update", false, "rewrite the expected text in the scripts and the file tests")
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"weft": main}) }
 
@@ -48,3 +49,6 @@ func TestScripts(t *testing.T) {
 		},
 	})
 }
+
+// TestFiles runs the .ll files beside the internal packages. It stands here since TestMain puts weft on the path.
+func TestFiles(t *testing.T) { filetest.Run(t, "../../internal", *update) }

@@ -31,7 +31,8 @@ func optCommand() *cli.Command {
 			&cli.StringFlag{Name: "o", Usage: "write to `FILE`"},
 			&cli.BoolFlag{Name: "S", Usage: "write IR as text; weft writes no bitcode"},
 			&cli.BoolFlag{Name: "disable-output", Usage: "write no IR"},
-			&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Usage: "a `LIST` of print<cost-model>, loop-vectorize, verify and default<O2>"},
+			&cli.StringFlag{Name: "passes", Aliases: []string{"p"},
+				Usage: "a `LIST` of print<cost-model>, verify, default<O2> and passes: " + strings.Join(compile.PassNames(), ", ")},
 			&cli.StringFlag{Name: "cost-kind", Value: "throughput", Usage: "the `KIND` of cost: throughput, latency, code-size, size-latency or all",
 				Validator: oneOf("throughput", "latency", "code-size", "size-latency", "all")},
 			&cli.StringFlag{Name: "intrinsic-cost-strategy", Usage: "accepted: every `STRATEGY` gives the same cost"},
@@ -43,39 +44,58 @@ func optCommand() *cli.Command {
 
 const printCostModel = "print<cost-model>"
 
-var passesByName = map[string]compile.Passes{
-	printCostModel: 0, "verify": 0, "default<O0>": 0, "loop-vectorize": compile.VectorPasses,
+// groupsByName has the names in -passes that stand for no single pass.
+var groupsByName = map[string]compile.Passes{
+	printCostModel: 0, "verify": 0, "default<O0>": 0,
 	"default<O1>": compile.AllPasses, "default<O2>": compile.AllPasses, "default<O3>": compile.AllPasses,
 }
 
 func runOpt(_ context.Context, c *cli.Command) error {
-	passes := strings.FieldsFunc(c.String("passes"), func(r rune) bool { return r == ',' })
+	names := strings.FieldsFunc(c.String("passes"), func(r rune) bool { return r == ',' })
 	if c.Bool("O2") {
-		passes = append(passes, "default<O2>")
+		names = append(names, "default<O2>")
 	}
-	for _, pass := range passes {
-		if _, ok := passesByName[pass]; !ok {
-			return fmt.Errorf("the pass %q is not supported; see `weft opt -help`", pass)
+	for _, name := range names {
+		_, isGroup := groupsByName[name]
+		_, isPass := compile.PassNamed(name)
+		if !isGroup && !isPass {
+			return fmt.Errorf("the pass %q is not supported; see `weft opt -help`", name)
 		}
 	}
 	if !c.Bool("S") && !c.Bool("disable-output") {
 		return errors.New("weft writes no bitcode: add -S for text, or -disable-output")
 	}
 	m, opts, err := readOptionalInput(c)
-	for _, pass := range passes {
-		switch opts.Passes = passesByName[pass]; {
-		case err != nil:
-		case pass == printCostModel:
-			err = printCosts(m, opts, c.String("cost-kind"))
-		case opts.Passes != 0:
-			m, err = transform(m, opts)
-		}
-	}
-	if err != nil || c.Bool("disable-output") {
+	if err != nil {
 		return err
 	}
 	opts.Passes = 0
+	for _, name := range names {
+		m, err = runNamed(name, m, opts, c.String("cost-kind"))
+		if err != nil {
+			return err
+		}
+	}
+	if c.Bool("disable-output") {
+		return nil
+	}
 	return write(c, cmp.Or(c.String("o"), standard), m, compile.IR, opts)
+}
+
+// runNamed returns what one entry of -passes makes of a module.
+func runNamed(name string, m *ir.Module, opts compile.Options, costKind string) (*ir.Module, error) {
+	pass, isPass := compile.PassNamed(name)
+	switch {
+	case name == printCostModel:
+		return m, printCosts(m, opts, costKind)
+	case isPass:
+		opts.Then = []compile.Pass{pass}
+	case groupsByName[name] != 0:
+		opts.Passes = groupsByName[name]
+	default:
+		return m, nil
+	}
+	return transform(m, opts)
 }
 
 // transform goes through text, so that each instruction of the result has a line to be priced under.

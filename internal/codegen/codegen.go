@@ -10,8 +10,21 @@ import (
 	"github.com/weft/weft/internal/mach"
 )
 
+// Stage is how far a function has come.
+type Stage uint8
+
+// The stages.
+const (
+	Selected  Stage = iota // instructions on virtual registers; their function's IR is legal
+	Allocated              // each operand has its register
+	Finished               // the blocks are in order, and the frame and the branches are final
+)
+
 // Context holds the memory that Compile reuses. Its zero value is ready for use.
 type Context struct {
+	// Watch, if it is not nil, sees the code at each stage.
+	Watch func(Stage, *mach.Func)
+
 	lowerer   lower.Lowerer
 	allocator regalloc.Allocator
 	placer    layout.Placer
@@ -22,12 +35,21 @@ type Context struct {
 // instruction has the Pos of the IR that it stands for. It refuses with ir.Refuse.
 func (c *Context) Compile(f *ir.Func, t mach.Target, opts lower.Options) *mach.Func {
 	c.lowerer.Run(f, t, opts, &c.out)
+	c.reach(Selected)
 	c.allocator.Run(&c.out)
+	c.reach(Allocated)
 	c.placer.Run(&c.out, opts.Optimize)
 	t.Finish(&c.out)
 	if f.Sig != nil && f.Sig.Conv == ir.ConvGo {
 		layout.FallOffEnd(&c.out)
 	}
 	layout.ResolveBranches(&c.out)
+	c.reach(Finished)
 	return &c.out
+}
+
+func (c *Context) reach(stage Stage) {
+	if c.Watch != nil {
+		c.Watch(stage, &c.out)
+	}
 }

@@ -45,6 +45,8 @@ type Target interface {
 	Branch(f *Func, out []*Inst, cond *Inst, when bool, to ir.Block) []*Inst
 	// Format appends the instruction as assembly, without indent or newline.
 	Format(out []byte, in *Inst, names Namer) []byte
+	// Mnemonic names an instruction for Func.Dump. Its registers need not be allocated.
+	Mnemonic(in *Inst) string
 	// Timing returns what an allocated instruction takes on the modelled CPU.
 	Timing(in *Inst) Timing
 }

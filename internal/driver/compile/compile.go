@@ -28,8 +28,10 @@ import (
 // Options steer a compilation. The zero value compiles quickly, without optimizing.
 type Options struct {
 	Target target.Choice
-	// Passes are those that run on IR, and Optimize asks the back end for good code.
-	Passes   Passes
+	// Passes are the groups of the pipeline that run on IR, and Then single passes that run after those.
+	Passes Passes
+	Then   []Pass
+	// Optimize asks the back end for good code.
 	Optimize bool
 	Library  *veclib.Library
 	// Width and Interleave are the vectorizer's; 0 leaves them free.

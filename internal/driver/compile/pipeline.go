@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/codegen"
 	"github.com/weft/weft/internal/codegen/lower"
 	"github.com/weft/weft/internal/ir"
@@ -22,24 +24,39 @@ const (
 	AllPasses = ScalarPasses | VectorPasses | TuningPasses
 )
 
-// pipeline is the passes on IR, in order. The back end follows.
-var pipeline = [...]struct {
-	name  string
+// Pass is a transformation of IR. It takes any valid function, so it can run alone.
+type Pass struct {
+	Name  string
 	group Passes
 	run   func(w *worker)
-}{
+}
+
+// pipeline is the passes on IR, in order. The back end follows.
+var pipeline = []Pass{
 	{"inline", ScalarPasses, func(w *worker) { w.optimizer.Inline() }},
 	{"promote-slots", ScalarPasses, func(w *worker) { w.optimizer.PromoteSlots() }},
 	{"simplify", ScalarPasses, (*worker).simplify},
 	{"rotate-loops", ScalarPasses, (*worker).rotate},
-	{"unroll-tiny", ScalarPasses, func(w *worker) { w.straighten(tinyLoop) }},
+	{"unroll-tiny", ScalarPasses, func(w *worker) { w.unrollFully(tinyLoop) }},
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
 	{"forward-neighbours", ScalarPasses, func(w *worker) { w.optimizer.ForwardStores(1) }},
 	{"loop-vectorize", VectorPasses, (*worker).vectorize},
-	{"unroll-short", TuningPasses, func(w *worker) { w.straighten(shortLoop) }},
+	{"unroll-short", TuningPasses, func(w *worker) { w.unrollFully(shortLoop) }},
 	{"forward-stores", TuningPasses, func(w *worker) { w.optimizer.ForwardStores(shortReach) }},
 	{"reduce-strength", TuningPasses, func(w *worker) { w.optimizer.ReduceStrength() }},
 	{"unroll", TuningPasses, func(w *worker) { w.optimizer.UnrollLoops() }},
+}
+
+// Pipeline returns the passes on IR, in order.
+func Pipeline() []Pass { return slices.Clone(pipeline) }
+
+// PassNamed returns the pass on IR of a name.
+func PassNamed(name string) (Pass, bool) {
+	i := slices.IndexFunc(pipeline, func(p Pass) bool { return p.Name == name })
+	if i < 0 {
+		return Pass{}, false
+	}
+	return pipeline[i], true
 }
 
 // worker holds the memory of every pass, so a function costs few allocations once it is warm.
@@ -62,25 +79,36 @@ func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 	w.optimizer.Start(&w.f, w.target)
 	for _, pass := range pipeline {
 		if j.Passes&pass.group != 0 {
-			start := j.Trace.start()
-			pass.run(w)
-			j.Trace.finish(pass.name, start, &w.f, true)
+			w.runPass(pass)
 		}
+	}
+	for _, pass := range j.Then {
+		w.runPass(pass)
 	}
 	finish(w)
 }
 
+func (w *worker) runPass(pass Pass) {
+	start := w.Trace.start()
+	pass.run(w)
+	w.Trace.finishPass(pass.Name, start, &w.f)
+}
+
+// simplify alternates between instructions and branches, since each may give the other work.
 func (w *worker) simplify() {
 	const rounds = 3
 	for range rounds {
-		if w.optimizer.Simplify(); !w.optimizer.SimplifyBranches() {
+		w.optimizer.Simplify()
+		changed := w.optimizer.SimplifyBranches()
+		if !changed {
 			return
 		}
 	}
 }
 
 func (w *worker) rotate() {
-	if w.optimizer.RotateLoops() {
+	changed := w.optimizer.RotateLoops()
+	if changed {
 		w.simplify()
 	}
 }
@@ -96,8 +124,9 @@ const (
 // which turns a sum through memory into a scan.
 const shortReach = 4
 
-func (w *worker) straighten(most uint64) {
-	if w.optimizer.UnrollFully(most) {
+func (w *worker) unrollFully(most uint64) {
+	changed := w.optimizer.UnrollFully(most)
+	if changed {
 		w.simplify()
 		w.optimizer.PromoteSlots()
 		w.optimizer.HoistInvariants()
@@ -110,7 +139,8 @@ func (w *worker) vectorize() {
 		w.sketcher.Start(loop, t)
 		w.sketcher.ReduceStrength()
 	}
-	if w.reports = w.vectorizer.Run(&w.f, w.target, opts); w.vectorizer.Changed() {
+	w.reports = w.vectorizer.Run(&w.f, w.target, opts)
+	if w.vectorizer.Changed() {
 		w.optimizer.Start(&w.f, w.target)
 		w.optimizer.Simplify()
 		w.optimizer.SimplifyBranches()
@@ -118,17 +148,17 @@ func (w *worker) vectorize() {
 	}
 }
 
-// The names under which a Trace sees the back end.
-const (
-	codegenPass = "codegen"
-	emitPass    = "emit"
-)
-
+// generate runs the back end, and hands its code to write.
 func (w *worker) generate(write func(*mach.Func)) {
 	start := w.Trace.start()
+	w.backend.Watch = w.Trace.stageWatcher()
 	code := w.backend.Compile(&w.f, w.target, lower.Options{Optimize: w.Optimize, Library: w.Library})
-	w.Trace.finish(codegenPass, start, &w.f, false)
+	w.Trace.count(codegenPass, start)
+
 	start = w.Trace.start()
 	write(code)
-	w.Trace.finish(emitPass, start, &w.f, false)
+	w.Trace.count(emitPass, start)
+	if w.Trace != nil {
+		w.Trace.list(emitPass, code.Dump)
+	}
 }

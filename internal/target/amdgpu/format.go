@@ -89,3 +89,6 @@ func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	}
 	return append(out, [...]string{"", " glc"}[in.Size&firstScope]...)
 }
+
+// Mnemonic names an instruction whose registers need not be allocated.
+func (t *Target) Mnemonic(in *mach.Inst) string { return rowOf(in.Op).name }

@@ -107,3 +107,6 @@ func (t *Target) EncodeJump(out []byte, in *mach.Inst, distance int64, _ int) []
 func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	return table.Format(out, in, names)
 }
+
+// Mnemonic names an instruction whose registers need not be allocated.
+func (t *Target) Mnemonic(in *mach.Inst) string { return table.Mnemonic(in) }

@@ -157,6 +157,12 @@ func (t *Table) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	return out
 }
 
+// Mnemonic returns the first word of an instruction's row, in which its fields are not filled in.
+func (t *Table) Mnemonic(in *mach.Inst) string {
+	name, _, _ := strings.Cut(t.Row(in.Op).Text, " ")
+	return name
+}
+
 // Word returns the bits of an instruction, and its relocation if it has one.
 func (t *Table) Word(in *mach.Inst) (word uint32, reloc mach.Reloc) {
 	word = t.Row(in.Op).Bits

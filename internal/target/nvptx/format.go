@@ -219,3 +219,6 @@ func (p *printer) call() {
 		p.text(", ", prototypeName)
 	}
 }
+
+// Mnemonic names an instruction whose registers need not be allocated.
+func (t *Target) Mnemonic(in *mach.Inst) string { return rowOf(in.Op).name }

@@ -57,6 +57,16 @@ func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	return out
 }
 
+// Mnemonic names an instruction whose registers need not be allocated.
+func (t *Target) Mnemonic(in *mach.Inst) string {
+	r := &rows[in.Op]
+	name, _, _ := strings.Cut(r.name, " ")
+	if r.is(conditional) {
+		name += condNames[in.Cond]
+	}
+	return name
+}
+
 func (r *row) appendName(out []byte, in *mach.Inst, legacy bool) []byte {
 	if in.Form&locked != 0 {
 		out = append(out, "lock "...)

@@ -58,10 +58,12 @@ func Run(t *testing.T, platform oracle.Platform, cases []Case) {
 		}
 		compiled, files = append(compiled, c), append(files, save(t, filepath.Join(dir, name+".o"), code))
 		declarations, table = declarations+"void "+name+"(void *, void *);\n", table+name+", "
-		input = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(input, uint32(len(c.In))), uint32(len(c.Out)))
+		for _, n := range []int{len(c.In), len(c.Out), c.Align} {
+			input = binary.LittleEndian.AppendUint32(input, uint32(n))
+		}
 		input = append(append(input, c.In...), c.Out...)
 	}
-	source := fmt.Sprintf("#define ALIGN %d\n", irgen.Align) + driver + declarations + "void (*const programs[])(void *, void *) = {" + table + "0};\n"
+	source := driver + declarations + "void (*const programs[])(void *, void *) = {" + table + "0};\n"
 	program := platform.Link(t, append(files, save(t, filepath.Join(dir, "driver.c"), []byte(source)))...)
 	lines := strings.Split(oracle.Run(t, string(input), platform.Command(t, program)...), "\n")
 	for i, c := range compiled {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/target"
 	"github.com/weft/weft/internal/testing/irgen"
 	"github.com/weft/weft/internal/testing/oracle"
 )
@@ -18,32 +17,12 @@ var (
 	firstSeed = flag.Uint64("first", 0, "the seed of the first")
 )
 
-// machine is a CPU that code is made for, and where it runs.
-type machine struct {
-	cpu      string
-	platform oracle.Platform
-}
-
-var machines = []machine{
-	{"x86-64", oracle.X86}, {"x86-64-v2", oracle.X86}, {"sandybridge", oracle.X86}, {"haswell", oracle.X86},
-	{"skylake-avx512", oracle.X86}, {"icelake-server", oracle.X86},
-	{"cortex-a72", oracle.AArch64}, {"neoverse-n1", oracle.AArch64},
-	{"neoverse-v2", withSVE(16)}, {"neoverse-v1", withSVE(32)}, {"a64fx", withSVE(64)}, {"grace", withSVE(256)},
-	{"cortex-a9", oracle.ARM}, {"cortex-a15", oracle.ARM.Emulating("cortex-a15")},
-}
-
-func withSVE(bytes int) oracle.Platform {
-	return oracle.AArch64.Emulating(fmt.Sprint("max,sve-default-vector-length=", bytes))
-}
-
-func (m machine) choice() target.Choice { return target.Choice{Triple: m.platform.Triple, CPU: m.cpu} }
-
 // onEachMachine runs the cases that add gives for each seed. A CPU with features that this one lacks is skipped.
 func onEachMachine(t *testing.T, add func(seed uint64, opts compile.Options) []Case) {
 	for _, m := range machines {
 		t.Run(m.cpu, func(t *testing.T) {
 			t.Parallel()
-			if m.platform.IsNative() && !m.choice().RunsHere() {
+			if !m.canRun() {
 				t.Skipf("this CPU lacks features of %s", m.cpu)
 			}
 			var cases []Case

@@ -56,6 +56,7 @@ type Program struct {
 	Func   *ir.Func // @f
 	// In and Out are what the buffers hold before the call. Both must be aligned to Align.
 	In, Out []byte
+	Align   int
 	// Results says what is stored where in Out, in rising order.
 	Results []Result
 
@@ -64,7 +65,7 @@ type Program struct {
 	reference *interp.Outcome
 }
 
-// Align is the alignment of both buffers.
+// Align is the greatest alignment that a program asks of its buffers.
 const Align = 64
 
 // Result is a value that is stored at Offset in the output.
@@ -131,7 +132,7 @@ func newGenerator(seed uint64, opts Options) *generator {
 	if opts.Size == 0 {
 		opts.Size = 20
 	}
-	p := &Program{Module: &ir.Module{AliasTags: []ir.AliasNode{{}}}, vscale: opts.VScale}
+	p := &Program{Module: &ir.Module{AliasTags: []ir.AliasNode{{}}}, Align: Align, vscale: opts.VScale}
 	return &generator{Rand: rand.New(rand.NewPCG(seed, 0)), opts: opts, program: p}
 }
 

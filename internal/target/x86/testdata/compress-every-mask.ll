@@ -46,3 +46,5 @@ exit:
   store <24 x i32> %hash4, ptr %result, align 4
   ret void
 }
+
+;; run

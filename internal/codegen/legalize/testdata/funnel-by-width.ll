@@ -10,3 +10,5 @@ define void @f(ptr %in, ptr %out) {
   store i256 %left, ptr %out1
   ret void
 }
+
+;; run
