@@ -29,6 +29,9 @@ type Header struct {
 	TuneCPU     string            // "tune-cpu"
 	Features    string            // "target-features"
 	Options     map[string]string // the other string attributes; shared, so never changed
+	Protector   Protector
+	StackAlign  int // "alignstack": the bytes to which the prologue must align the stack; 0 if not stated
+	Vectors     VectorWidths
 }
 
 // Reset empties f, and gives it an entry block and the parameters of h.Sig.

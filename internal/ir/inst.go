@@ -53,6 +53,11 @@ const (
 	Tail     // a call that uses nothing in its caller's frame
 	MustTail // a call that must reuse its caller's frame
 
+	NoLibrary   // a MemCopy or MemSet that must not become a call
+	HoldsArray  // an Alloca with an array in it, in a function that has a Protector
+	HoldsBuffer // such an Alloca, if the array is a character buffer
+	HoldsGuard  // the Alloca for a stack protector's copy of the guard
+
 	// FastMath is LLVM's `fast`.
 	FastMath = Reassoc | NoNaNs | NoInfs | NoSignedZeros | AllowRecip | Contract | ApproxFunc
 	// Assumptions are the flags that make a result poison when they do not hold.

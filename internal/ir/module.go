@@ -15,6 +15,8 @@ type Module struct {
 	DataLayout string // as written; Types.Layout is what counts
 	Globals    []*Global
 	AliasTags  []AliasNode // indexed by AliasTag
+	Flags      []Flag
+	Requests   []Request // those that some target may refuse
 
 	byName map[string]*Global
 }
@@ -125,6 +127,7 @@ type Global struct {
 	DSOLocal    bool
 	UnnamedAddr bool
 	Constant    bool
+	Managed     bool // a variable that CUDA shares between the host and the device
 	AddrSpace   int
 	Align       uint64 // bytes; 0 if not stated
 	Section     string
@@ -135,6 +138,8 @@ type Global struct {
 
 	Sig  *Signature // of a function, or an alias of one
 	Func *Func      // of a defined function
+	// TypeCheck, if set, is the bytes just before a function, by which -fsanitize=function checks indirect calls.
+	TypeCheck []byte
 
 	Target GlobalID // of an alias, or an ifunc's resolver
 	Offset int64    // of an alias from its target

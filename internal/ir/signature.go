@@ -10,6 +10,7 @@ const (
 	ConvVector      // AArch64's vector calling convention
 	ConvSoft        // Arm's base convention: floats and vectors travel as integers
 	ConvGo          // the body of a function in Go's assembly: a leaf that takes C's registers, saves none, and ends by falling off
+	ConvSVE         // AArch64's convention for scalable vectors, stated for a function that may have none as arguments
 )
 
 // Attrs are a parameter's or a result's attributes.
@@ -37,6 +38,8 @@ type Slot struct {
 	Pointee Type   // of ByVal, ByRef and StructRet
 	Align   uint32 // of what a pointer points to, in bytes; 0 if not stated
 	Deref   uint64 // bytes that are known to be readable there
+	// StackAlign is the alignment in bytes of the argument itself, if it goes on the stack; 0 if not stated.
+	StackAlign uint32
 
 	// In lowered IR a slot is part Part of Parts of a source value of type Whole, at Offset in its memory form.
 	Whole       Type
@@ -68,6 +71,7 @@ const (
 	KeepFramePointer
 	MustProgress
 	StrictFP
+	NoBranchCheck // nocf_check: a function needs no landing mark, or an indirect call does not ask for one
 )
 
 // Signature describes a function, or one call. It does not change once it is in use, so it may be shared.

@@ -47,7 +47,7 @@ func (o *Optimizer) Inline() {
 
 func (o *Optimizer) isWorthInlining(call ir.Value) bool {
 	g, sig := o.Callee(call), o.Signature(call)
-	if g == nil || g.Func == nil || g == o.Global || g.Linkage == ir.Weak || g.Linkage == ir.LinkOnce || o.At(call).Has(ir.MustTail) {
+	if g == nil || g.Func == nil || g == o.Global || o.Module.IsInterposable(g) || o.At(call).Has(ir.MustTail) {
 		return false
 	}
 	callee, attrs := g.Func, g.Sig.Attrs|sig.Attrs
@@ -63,7 +63,7 @@ func (o *Optimizer) isWorthInlining(call ir.Value) bool {
 		budget = hintedCallee
 	}
 	alike := func(a, b ir.Slot) bool { return a.Type == b.Type && (a.Attrs|b.Attrs)&ir.ByVal == 0 }
-	if len(callee.Insts) > 8*budget || callee.Features != o.Features || callee.CPU != o.CPU || g.Sig.Variadic ||
+	if len(callee.Insts) > 8*budget || !o.KeepsRequestsOf(&callee.Header) || g.Sig.Variadic ||
 		!slices.EqualFunc(g.Sig.Params, sig.Params, alike) || !slices.EqualFunc(g.Sig.Results, sig.Results, alike) {
 		return false
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/request"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/aarch64"
 	"github.com/weft/weft/internal/target/amdgpu"
@@ -134,6 +135,7 @@ func (c Choice) resolve(triple mach.Triple) (*Set, error) {
 }
 
 // ResolveFor returns the targets for a module, whose pointers must be as wide as theirs.
+// It refuses only the requests that would make a report wrong: see Check.
 func (c Choice) ResolveFor(m *ir.Module) (*Set, error) {
 	s, err := c.Resolve(m.Triple)
 	if err == nil && c.CPU == "" && s.Base.Info().Lockstep {
@@ -149,7 +151,7 @@ func (c Choice) ResolveFor(m *ir.Module) (*Set, error) {
 	if has, wants := m.Types.Layout.Ptr(0).Bits(), s.Base.Info().PointerBits; has != wants {
 		return nil, m.Source.Errorf(0, "the datalayout has pointers of %d bits, and %s of %d: generate the IR for that target", has, s.spec.Triple.Text, wants)
 	}
-	return s, nil
+	return s, s.Check(m, request.Report)
 }
 
 // For returns the target of a function.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/weft/weft/internal/codegen/veclib"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/request"
 	"github.com/weft/weft/internal/ir/text"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
@@ -94,6 +95,11 @@ var idleWorkers = sync.Pool{New: func() any { return new(worker) }}
 
 // each runs the passes and then finish on every defined function. It returns the error of the first that has one.
 func (j *job) each(finish func(w *worker)) error {
+	if !j.explain {
+		if err := j.targets.Check(j.module, request.Output); err != nil {
+			return err
+		}
+	}
 	globals := j.module.Globals
 	errs := make([]error, len(globals))
 	var next atomic.Int64

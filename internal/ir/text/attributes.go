@@ -2,8 +2,13 @@ package text
 
 import (
 	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/request"
 )
 
 // funcAttrs are the attributes of a function, a call or a group.
@@ -13,6 +18,53 @@ type funcAttrs struct {
 	align                  uint64
 	cpu, tuneCPU, features string
 	options                map[string]string
+	protector              ir.Protector
+	stackAlign             uint64
+
+	atCall bool // they are those of a call or a declaration
+	// A group's requests count only once it is used. It keeps them until then, for each kind of use.
+	isGroup             bool
+	forBodies, forCalls []ir.Request
+}
+
+// header returns the header of a function with these attributes.
+func (a *funcAttrs) header(m *ir.Module, g *ir.Global) ir.Header {
+	h := ir.Header{
+		Module: m, Global: g, CPU: a.cpu, TuneCPU: a.tuneCPU, Features: a.features, Options: a.options,
+		Protector: a.protector, StackAlign: int(min(a.stackAlign, MaxAlign)),
+	}
+	if preferred, err := strconv.Atoi(a.options["prefer-vector-width"]); err == nil {
+		required, err := strconv.Atoi(a.options["min-legal-vector-width"])
+		if err != nil {
+			required = math.MaxInt32 // unless it is stated, any width may be needed
+		}
+		h.Vectors = ir.VectorWidths{Preferred: preferred, Required: max(required, preferred)}
+	}
+	return h
+}
+
+// state notes a request that stands among some attributes.
+func (p *parser) state(a *funcAttrs, r ir.Request) {
+	if a.isGroup {
+		a.forBodies = append(a.forBodies, r)
+		a.forCalls = a.forBodies
+		return
+	}
+	r.AtCall = a.atCall
+	p.note(r)
+}
+
+// useGroup adds a group to the attributes of a function, a call or a variable.
+func (p *parser) useGroup(a, group *funcAttrs) {
+	pending := &group.forBodies
+	if a.atCall {
+		pending = &group.forCalls
+	}
+	for _, r := range *pending {
+		p.state(a, r)
+	}
+	*pending = nil
+	a.merge(group)
 }
 
 func (p *parser) attributeGroup() {
@@ -26,7 +78,7 @@ func (p *parser) attributeGroup() {
 	p.expect('{')
 	group := p.groups[id]
 	if group == nil {
-		group = &funcAttrs{}
+		group = &funcAttrs{isGroup: true}
 		p.groups[id] = group
 	}
 	for !p.accept('}') {
@@ -36,7 +88,8 @@ func (p *parser) attributeGroup() {
 			p.accept('=')
 			group.align = p.alignValue()
 		case p.funcAttr(group):
-		case p.kind == tokWord: // of a later LLVM, or of no concern
+		case p.kind == tokWord: // of a later LLVM
+			p.state(group, ir.Request{Kind: ir.KeywordAttribute, Name: p.text, Pos: p.pos()})
 			p.next()
 			p.skipArguments()
 		default:
@@ -50,7 +103,7 @@ func (p *parser) funcAttrList(a *funcAttrs) {
 	for {
 		if p.kind == tokHash && p.number != noNumber {
 			if group := p.groups[p.number]; group != nil {
-				a.merge(group)
+				p.useGroup(a, group)
 			}
 			p.next()
 		} else if !p.funcAttr(a) {
@@ -62,7 +115,8 @@ func (p *parser) funcAttrList(a *funcAttrs) {
 func (a *funcAttrs) merge(group *funcAttrs) {
 	a.flags |= group.flags
 	a.builtin = a.builtin || group.builtin
-	a.align = max(a.align, group.align)
+	a.align, a.stackAlign = max(a.align, group.align), max(a.stackAlign, group.stackAlign)
+	a.protector = max(a.protector, group.protector)
 	if group.cpu != "" {
 		a.cpu = group.cpu
 	}
@@ -86,98 +140,53 @@ func (p *parser) funcAttr(a *funcAttrs) bool {
 		p.stringAttr(a)
 		return true
 	}
-	if p.kind != tokWord {
+	if p.kind != tokWord || request.StandingOf(ir.KeywordAttribute, p.text) == request.Unlisted {
 		return false
 	}
-	switch p.text {
+	word := p.text
+	if word == "code_model" || word == "partition" { // clauses, which have a string after them
+		return false
+	}
+	p.state(a, ir.Request{Kind: ir.KeywordAttribute, Name: word, Pos: p.pos()})
+	p.next()
+	switch word {
 	case "memory":
-		p.next()
 		a.flags |= p.memoryEffects()
-		return true
 	case "builtin":
 		a.builtin = true
-	case "naked":
-		p.fail("naked functions are not supported")
 	case "alignstack":
-		if p.next(); p.accept('=') {
-			p.unsigned()
-		}
-		p.skipArguments()
-		return true
+		a.stackAlign = p.alignArgument()
+	case "ssp", "sspstrong", "sspreq":
+		a.protector = max(a.protector, ir.Protector(slices.Index(protectorNames[:], word)))
 	default:
-		flags, ok := funcAttrNamed(p.text)
-		if !ok {
-			return false
-		}
-		a.flags |= flags
+		a.flags |= funcAttrFlags[word]
+		p.skipArguments()
 	}
-	p.next()
-	p.skipArguments()
 	return true
 }
 
-func funcAttrNamed(word string) (flags ir.FuncAttrs, ok bool) {
-	switch word {
-	case "nounwind":
-		return ir.NoUnwind, true
-	case "noreturn":
-		return ir.NoReturn, true
-	case "willreturn":
-		return ir.WillReturn, true
-	case "returns_twice":
-		return ir.ReturnsTwice, true
-	case "readnone":
-		return ir.NoRead | ir.NoWrite, true
-	case "readonly":
-		return ir.NoWrite, true
-	case "writeonly":
-		return ir.NoRead, true
-	case "argmemonly":
-		return ir.ArgMemOnly, true
-	case "noinline":
-		return ir.NoInline, true
-	case "alwaysinline":
-		return ir.AlwaysInline, true
-	case "inlinehint":
-		return ir.InlineHint, true
-	case "optnone":
-		return ir.OptNone, true
-	case "optsize", "minsize":
-		return ir.OptSize, true
-	case "cold":
-		return ir.Cold, true
-	case "convergent":
-		return ir.Convergent, true
-	case "nobuiltin":
-		return ir.NoBuiltin, true
-	case "noredzone":
-		return ir.NoRedZone, true
-	case "mustprogress":
-		return ir.MustProgress, true
-	case "strictfp":
-		return ir.StrictFP, true
-	case "allockind", "allocsize", "coro_elide_safe", "coro_only_destroy_when_complete", "denormal_fpenv",
-		"disable_sanitizer_instrumentation", "fn_ret_thunk_extern", "hot", "hybrid_patchable", "inaccessiblememonly",
-		"inaccessiblemem_or_argmemonly", "jumptable", "nocallback", "nocf_check", "nocreateundeforpoison",
-		"nodivergencesource", "noduplicate", "nofree", "noimplicitfloat", "nomerge", "nonlazybind", "nooutline",
-		"noprofile", "norecurse", "nosanitize_bounds", "nosanitize_coverage", "nosync", "null_pointer_is_valid",
-		"optdebug", "optforfuzzing", "presplitcoroutine", "safestack", "sanitize_address", "sanitize_alloc_token",
-		"sanitize_hwaddress", "sanitize_memory", "sanitize_memtag", "sanitize_numerical_stability", "sanitize_realtime",
-		"sanitize_realtime_blocking", "sanitize_thread", "sanitize_type", "shadowcallstack", "skipprofile",
-		"speculatable", "speculative_load_hardening", "ssp", "sspreq", "sspstrong", "uwtable", "vscale_range":
-		return 0, true
-	}
-	return 0, false
+var protectorNames = [...]string{ir.ProtectBuffers: "ssp", ir.ProtectStrong: "sspstrong", ir.ProtectAlways: "sspreq"}
+
+// funcAttrFlags has the keywords that a signature keeps.
+var funcAttrFlags = map[string]ir.FuncAttrs{
+	"alwaysinline": ir.AlwaysInline, "argmemonly": ir.ArgMemOnly, "cold": ir.Cold, "convergent": ir.Convergent,
+	"inlinehint": ir.InlineHint, "minsize": ir.OptSize, "mustprogress": ir.MustProgress, "nobuiltin": ir.NoBuiltin,
+	"nocf_check": ir.NoBranchCheck, "noinline": ir.NoInline, "noredzone": ir.NoRedZone, "noreturn": ir.NoReturn,
+	"nounwind": ir.NoUnwind, "optnone": ir.OptNone, "optsize": ir.OptSize, "readnone": ir.NoRead | ir.NoWrite,
+	"readonly": ir.NoWrite, "returns_twice": ir.ReturnsTwice, "strictfp": ir.StrictFP, "willreturn": ir.WillReturn,
+	"writeonly": ir.NoRead,
 }
 
 // maxOptions bounds the work of copying a shared map of string attributes.
 const maxOptions = 256
 
 func (p *parser) stringAttr(a *funcAttrs) {
+	pos := p.pos()
 	key, value := p.quoted(), ""
 	if p.accept('=') {
 		value = p.quoted()
 	}
+	p.state(a, ir.Request{Kind: ir.StringAttribute, Name: key, Value: value, Pos: pos})
 	switch key {
 	case "target-cpu":
 		a.cpu = value
@@ -238,52 +247,58 @@ func (p *parser) alignValue() uint64 {
 	return n
 }
 
+// alignArgument reads the alignment after a keyword: 8, =8 or (8).
+func (p *parser) alignArgument() uint64 {
+	p.accept('=')
+	open := p.accept('(')
+	align := p.alignValue()
+	if open {
+		p.expect(')')
+	}
+	return align
+}
+
 // slotAttrs reads the attributes of a parameter, an argument or a result.
 func (p *parser) slotAttrs(s *ir.Slot) {
 	for p.kind == tokWord || p.kind == tokString {
-		switch p.text {
-		case "noundef", "immarg", "returned", "writeonly", "writable", "nofree", "allocalign", "allocptr", "noext",
-			"dead_on_unwind", "dead_on_return", "range", "nofpclass", "initializes", "elementtype",
-			"dereferenceable_or_null", "alignstack":
-			p.next()
-			p.skipArguments()
-		case "align":
-			p.next()
-			open := p.accept('(')
-			if s.Align = uint32(min(p.alignValue(), MaxAlign)); open {
-				p.expect(')')
-			}
-		case "dereferenceable":
-			p.next()
-			s.Deref = p.parenthesized()
-		case "captures":
-			p.next()
-			if start := p.start; p.kind == '(' && p.src[start:max(start, p.groupEnd(start))] == "(none)" {
-				s.Attrs |= ir.NoCapture
-			}
-			p.skipArguments()
-		case "byval", "byref", "sret":
-			s.Attrs |= slotAttrNamed(p.text)
-			p.next()
-			p.expect('(')
-			pos := p.pos()
-			s.Pointee = p.sizedType()
-			p.checkObjectSize(pos, p.m.Size(s.Pointee))
-			p.expect(')')
-		case "inalloca", "preallocated", "swiftself", "swifterror", "swiftasync":
-			p.fail("the attribute %q is not supported", p.text)
-		default:
-			if p.kind == tokString {
-				p.stringAttr(&funcAttrs{})
-				continue
-			}
-			attr := slotAttrNamed(p.text)
-			if attr == 0 {
-				return
-			}
-			s.Attrs |= attr
-			p.next()
+		if p.kind == tokString {
+			p.stringAttr(&funcAttrs{})
+			continue
 		}
+		switch request.StandingOf(ir.ParameterAttribute, p.text) {
+		case request.Unlisted:
+			return
+		case request.Depends:
+			p.noteWord(ir.ParameterAttribute)
+		}
+		p.slotKeyword(s)
+	}
+}
+
+func (p *parser) slotKeyword(s *ir.Slot) {
+	word := p.text
+	s.Attrs |= slotAttrNamed(word)
+	p.next()
+	switch word {
+	case "align":
+		s.Align = uint32(min(p.alignArgument(), MaxAlign))
+	case "alignstack":
+		s.StackAlign = uint32(min(p.alignArgument(), MaxAlign))
+	case "dereferenceable":
+		s.Deref = p.parenthesized()
+	case "captures":
+		if strings.HasPrefix(p.src[p.start:], "(none)") {
+			s.Attrs |= ir.NoCapture
+		}
+		p.skipArguments()
+	case "byval", "byref", "sret":
+		p.expect('(')
+		pos := p.pos()
+		s.Pointee = p.sizedType()
+		p.checkObjectSize(pos, p.m.Size(s.Pointee))
+		p.expect(')')
+	default:
+		p.skipArguments()
 	}
 }
 
@@ -315,28 +330,32 @@ func slotAttrNamed(word string) ir.Attrs {
 	return 0
 }
 
-// convention reads an optional calling convention.
-func (p *parser) convention() ir.Conv {
-	conv := ir.ConvC
-	switch word := p.text; word {
-	case "ccc", "fastcc", "coldcc", "x86_64_sysvcc", "arm_aapcs_vfpcc", "ptx_device", "aarch64_sve_vector_pcs":
-	case "ptx_kernel", "amdgpu_kernel", "spir_kernel":
-		conv = ir.ConvKernel
-	case "aarch64_vector_pcs":
-		conv = ir.ConvVector
-	case "arm_aapcscc":
-		conv = ir.ConvSoft
-	default:
-		if p.kind == tokWord && isConvention(word) {
-			p.fail("the calling convention %s is not supported", excerpt(word))
-		}
-		return conv
-	}
-	p.next()
-	return conv
+// conventions has those that differ from C's in weft.
+var conventions = map[string]ir.Conv{
+	"ptx_kernel": ir.ConvKernel, "amdgpu_kernel": ir.ConvKernel, "spir_kernel": ir.ConvKernel,
+	"aarch64_vector_pcs": ir.ConvVector, "aarch64_sve_vector_pcs": ir.ConvSVE, "arm_aapcscc": ir.ConvSoft,
 }
 
+// convention reads an optional calling convention.
+func (p *parser) convention() ir.Conv {
+	if p.kind != tokWord || !isConvention(p.text) {
+		return ir.ConvC
+	}
+	stated := ir.Request{Kind: ir.CallingConvention, Name: p.text, Pos: p.pos()}
+	p.next()
+	if stated.Name == "cc" {
+		stated.Name += " " + strconv.FormatUint(p.unsigned(), 10)
+	}
+	p.note(stated)
+	return conventions[stated.Name]
+}
+
+// isConvention knows a convention by its form, so that one of a later LLVM is refused as what it is.
 func isConvention(word string) bool {
-	n := len(word)
-	return n >= 2 && (word[n-2:] == "cc" || word[:2] == "cc") || n > 7 && word[:7] == "amdgpu_" || word == "spir_func"
+	prefix, _, _ := strings.Cut(word, "_")
+	switch prefix {
+	case "aarch64", "amdgpu", "ptx", "spir":
+		return true
+	}
+	return strings.HasPrefix(word, "cc") || strings.HasSuffix(word, "cc")
 }

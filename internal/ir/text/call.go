@@ -69,7 +69,7 @@ func (p *parser) call(op ir.Op, flags ir.Flags) ir.Value {
 		known = p.intrinsicNamed(p.name())
 		if p.next(); strings.HasPrefix(known.base, "dbg.") && op == ir.Call {
 			p.skipArguments()
-			p.funcAttrList(&funcAttrs{})
+			p.funcAttrList(&funcAttrs{atCall: true})
 			return ir.None
 		}
 	} else if p.kind == tokGlobal {
@@ -144,6 +144,7 @@ func (p *parser) arguments(callee ir.Value, stated, takesMetadata bool) (attrs f
 			ir.Refuse(p.instPos, "the arguments do not match the function's type")
 		}
 	}
+	attrs.atCall = true
 	p.funcAttrList(&attrs)
 	p.sig.Attrs = attrs.flags
 	if p.kind == '[' {
@@ -190,6 +191,7 @@ func (p *parser) inherit(callee *ir.Signature, builtin bool) {
 				if s.Align == 0 {
 					s.Align = declared.Align
 				}
+				s.StackAlign = max(s.StackAlign, declared.StackAlign)
 			}
 		}
 	}

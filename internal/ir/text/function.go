@@ -58,8 +58,7 @@ func (p *parser) function(e *entity) {
 		header.Personality = p.m.Globals[p.address().Target.Global]
 	}
 	for p.kind == tokMeta {
-		p.next()
-		p.skipNode()
+		p.globalAttachment(g)
 	}
 	open := p.start
 	p.f.Reset(header)

@@ -121,6 +121,9 @@ func (p *parser) head(e *entity) {
 		return
 	}
 	g := e.global
+	if g.IsIntrinsic() {
+		p.note(ir.Request{Kind: ir.SpecialVariable, Name: g.Name, Pos: g.Pos})
+	}
 	p.next()
 	p.expect('=')
 	external := p.qualifiers(g)
@@ -249,12 +252,14 @@ func (p *parser) property(g *ir.Global) bool {
 		if g.Comdat = p.comdats[name]; g.Comdat == nil {
 			ir.Refuse(pos, "the comdat %s is not defined", excerpt(name))
 		}
-	case p.acceptWord("partition"), p.acceptWord("code_model"):
-		p.quoted()
-	case p.kind == tokMeta && p.peek() != '=':
+	case p.text == "partition", p.text == "code_model":
+		name := p.text
 		p.next()
-		p.skipNode()
+		p.note(ir.Request{Kind: ir.KeywordAttribute, Name: name, Value: p.quoted(), Pos: pos})
+	case p.kind == tokMeta && p.peek() != '=':
+		p.globalAttachment(g)
 	case strings.HasPrefix(p.text, "no_sanitize"), strings.HasPrefix(p.text, "sanitize_"):
+		p.noteWord(ir.KeywordAttribute)
 		p.next()
 	default:
 		return false
@@ -275,8 +280,8 @@ func (p *parser) functionHead(e *entity) {
 	if g == nil {
 		g = &ir.Global{Kind: ir.Function, Pos: p.pos()}
 	}
-	for p.next(); p.kind == tokMeta; p.skipNode() {
-		p.next()
+	for p.next(); p.kind == tokMeta; {
+		p.globalAttachment(g)
 	}
 	p.qualifiers(g)
 	sig := p.startSignature()
@@ -294,7 +299,7 @@ func (p *parser) functionHead(e *entity) {
 	e.params = len(p.paramNames)
 	p.parameters(e.global == nil)
 	p.addressQualifiers(g)
-	var attrs funcAttrs
+	attrs := funcAttrs{atCall: !defined}
 	for p.funcAttrList(&attrs); p.property(g); {
 		p.funcAttrList(&attrs)
 	}
@@ -311,7 +316,7 @@ func (p *parser) functionHead(e *entity) {
 		return
 	}
 	e.contents = p.start
-	e.header = ir.Header{Module: p.m, Global: g, CPU: attrs.cpu, TuneCPU: attrs.tuneCPU, Features: attrs.features, Options: attrs.options}
+	e.header = attrs.header(p.m, g)
 }
 
 // parameters reads a parameter list into p.sig, and notes where the names are.

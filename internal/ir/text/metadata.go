@@ -11,6 +11,7 @@ type metadata struct {
 	dense       []node
 	sparse      map[uint64]*node // for numbers that are large beside the file
 	annotations int              // where !nvvm.annotations is
+	moduleFlags int              // and !llvm.module.flags
 	aliasRoot   string
 	hasRoot     bool
 	fieldStack  []field
@@ -32,15 +33,13 @@ type field struct {
 }
 
 func (p *parser) indexMetadata() {
-	id, name := p.number, p.text
+	id, name, pos := p.number, p.text, p.pos()
 	p.next()
 	p.expect('=')
 	p.acceptWord("distinct")
 	switch start := int32(p.start); {
 	case id == noNumber:
-		if name == "!nvvm.annotations" {
-			p.annotations = p.start
-		}
+		p.indexNamedMetadata(name[1:], pos)
 	case id < uint64(len(p.src)/8):
 		for uint64(len(p.dense)) <= id {
 			p.dense = append(p.dense, node{})
@@ -53,6 +52,20 @@ func (p *parser) indexMetadata() {
 		p.sparse[id] = &node{start: start}
 	}
 	p.skipNode()
+}
+
+func (p *parser) indexNamedMetadata(name string, pos ir.Pos) {
+	switch name {
+	case "nvvm.annotations":
+		p.annotations = p.start
+	case "llvm.module.flags":
+		p.moduleFlags = p.start
+	}
+	list := p.lexer
+	isEmpty := list.acceptWord("!") && list.accept('{') && list.kind == '}'
+	if !isEmpty {
+		p.note(ir.Request{Kind: ir.NamedMetadata, Name: name, Pos: pos})
+	}
 }
 
 // skipNode moves past a node or a reference to one.
@@ -149,6 +162,7 @@ func (p *parser) attachments(v, first ir.Value) {
 			p.expected("metadata")
 		}
 		name := p.text
+		p.noteWord(ir.InstructionMetadata)
 		p.next()
 		op := ir.Invalid
 		if v >= first {
@@ -255,23 +269,4 @@ func (p *parser) typeTag(n *node, depth int) ir.AliasTag {
 		}
 	}
 	return n.tag
-}
-
-// markKernels gives the kernel convention to the functions that !nvvm.annotations lists, as LLVM 19 and older do.
-func (p *parser) markKernels() {
-	if p.annotations == 0 {
-		return
-	}
-	for _, entry := range p.fields(&node{start: int32(p.annotations)}, nil, math.MaxInt) {
-		if entry.kind != tokMeta {
-			continue
-		}
-		fields := p.fields(entry.node, nil, maxFields)
-		for i := 1; i+1 < len(fields); i += 2 {
-			if g := p.m.Lookup(fields[0].text); g != nil && g.Sig != nil && fields[i].text == "kernel" && fields[i+1].number == 1 {
-				sig := *g.Sig
-				sig.Conv, g.Sig = ir.ConvKernel, &sig
-			}
-		}
-	}
 }

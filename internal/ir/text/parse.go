@@ -34,6 +34,7 @@ type parser struct {
 	calls
 	groups     map[uint64]*funcAttrs
 	comdats    map[string]*ir.Comdat
+	noted      map[ir.Request]bool // without their positions
 	entities   []entity
 	labels     map[ir.GlobalID]map[localName]takenLabel
 	labelOwner []ir.GlobalID // indexed by label, less one
@@ -55,6 +56,7 @@ func Parse(name, src string, opts Options) (*ir.Module, error) {
 	m := &ir.Module{Source: ir.Source{Text: src, Files: []ir.File{{Name: name}}}, AliasTags: []ir.AliasNode{{}}}
 	p := &parser{
 		lexer: lexer{src: src}, m: m, groups: map[uint64]*funcAttrs{}, comdats: map[string]*ir.Comdat{},
+		noted:      map[ir.Request]bool{},
 		typeTables: typeTables{named: map[localName]*namedType{}, spelled: map[string]ir.Type{}, shapes: map[ir.Type]shape{}},
 		calls:      calls{signatures: map[uint64]*ir.Signature{}, intrinsics: map[string]*intrinsic{}},
 	}
@@ -73,7 +75,8 @@ func (p *parser) module(opts Options) {
 	for i := range p.entities {
 		p.head(&p.entities[i])
 	}
-	p.markKernels()
+	p.readModuleFlags()
+	p.readAnnotations()
 	// Initializers go first, so that each body knows which of its blocks have their address taken.
 	for i := range p.entities {
 		if e := &p.entities[i]; e.contents != 0 && e.global.Kind != ir.Function {

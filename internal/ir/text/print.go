@@ -2,7 +2,6 @@ package text
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +45,7 @@ func Print(m *ir.Module, bodies []*ir.Func) []byte {
 			p.declaration(g)
 		}
 	}
-	var nodes []string
+	nodes := p.namedMetadata()
 	for i, node := range p.nodes {
 		nodes = append(nodes, fmt.Sprintf("!%d = %s", i, node))
 	}
@@ -218,6 +217,8 @@ func (p *printer) convention(conv ir.Conv) string {
 		return "ptx_kernel"
 	case conv == ir.ConvSoft:
 		return "arm_aapcscc"
+	case conv == ir.ConvSVE:
+		return "aarch64_sve_vector_pcs"
 	}
 	return when(conv == ir.ConvVector, "aarch64_vector_pcs")
 }
@@ -232,6 +233,7 @@ func (p *printer) slotAttrText(s ir.Slot) string {
 			list = append(list, name+"("+p.typeName(s.Pointee)+")")
 		}
 	}
+	list = append(list, when(s.StackAlign != 0, fmt.Sprintf("alignstack(%d)", s.StackAlign)))
 	return words(append(list, when(s.Attrs&ir.NoCapture != 0, "captures(none)"),
 		when(s.Align != 0, fmt.Sprintf("align %d", s.Align)), when(s.Deref != 0, fmt.Sprintf("dereferenceable(%d)", s.Deref)))...)
 }
@@ -239,10 +241,10 @@ func (p *printer) slotAttrText(s ir.Slot) string {
 func funcAttrText(attrs ir.FuncAttrs) string {
 	var list []string
 	for _, name := range [...]string{
-		"alwaysinline", "cold", "convergent", "inlinehint", "mustprogress", "nobuiltin", "noinline", "noredzone", "noreturn",
-		"nounwind", "optnone", "optsize", "returns_twice", "strictfp", "willreturn",
+		"alwaysinline", "cold", "convergent", "inlinehint", "mustprogress", "nobuiltin", "nocf_check", "noinline",
+		"noredzone", "noreturn", "nounwind", "optnone", "optsize", "returns_twice", "strictfp", "willreturn",
 	} {
-		if flag, _ := funcAttrNamed(name); attrs&flag != 0 {
+		if attrs&funcAttrFlags[name] != 0 {
 			list = append(list, name)
 		}
 	}
@@ -251,13 +253,4 @@ func funcAttrText(attrs ir.FuncAttrs) string {
 		list = append(list, "memory("+when(attrs&ir.ArgMemOnly != 0, "argmem: ")+effects+when(effects == "", "none")+")")
 	}
 	return words(append(list, when(attrs&ir.KeepFramePointer != 0, `"frame-pointer"="all"`))...)
-}
-
-func stringAttrText(h *ir.Header) string {
-	var list []string
-	for _, key := range slices.Sorted(maps.Keys(h.Options)) {
-		list = append(list, quote(key)+when(h.Options[key] != "", "="+quote(h.Options[key])))
-	}
-	return words(append(list, when(h.CPU != "", `"target-cpu"=`+quote(h.CPU)),
-		when(h.Features != "", `"target-features"=`+quote(h.Features)), when(h.TuneCPU != "", `"tune-cpu"=`+quote(h.TuneCPU)))...)
 }

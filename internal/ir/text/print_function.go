@@ -40,8 +40,8 @@ func (p *printer) function(g *ir.Global, f *ir.Func) {
 	if f.Personality != nil {
 		personality = "personality ptr @" + identifier(f.Personality.Name)
 	}
-	p.printf("\n%s {\n", words("define", qualifiers(g, linkage(g)), p.head(g, f.Sig, params), stringAttrText(&f.Header),
-		words(p.properties(g)...), personality))
+	p.printf("\n%s {\n", words("define", qualifiers(g, linkage(g)), p.head(g, f.Sig, params), headerAttrText(&f.Header),
+		words(p.properties(g)...), personality, p.typeCheckText(g)))
 	for block := range f.Blocks {
 		if len(f.Blocks[block].Insts) > 0 {
 			b.block(ir.Block(block))

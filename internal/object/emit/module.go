@@ -254,6 +254,7 @@ func (m *Module) Finish() *object.File {
 		f.Atoms = append(f.Atoms, s.Atom)
 	}
 	m.addFrames()
+	m.addProperties()
 	for i := range m.globals {
 		if s := &m.globals[i].symbol; s.Atom == nil {
 			f.Unplaced = append(f.Unplaced, s)
