@@ -107,6 +107,23 @@ const (
 	SeqCst
 )
 
+// Acquires reports whether later accesses must stay after an access of this order.
+func (o Ordering) Acquires() bool { return o == Acquire || o == AcqRel || o == SeqCst }
+
+// Releases reports whether earlier accesses must stay before an access of this order.
+func (o Ordering) Releases() bool { return o == Release || o == AcqRel || o == SeqCst }
+
+// Synchronizes reports whether an access of this order constrains those of other addresses.
+func (o Ordering) Synchronizes() bool { return o.Acquires() || o.Releases() }
+
+// Join returns the weakest order that promises all that o and other do.
+func (o Ordering) Join(other Ordering) Ordering {
+	if o == Acquire && other == Release || o == Release && other == Acquire {
+		return AcqRel
+	}
+	return max(o, other)
+}
+
 // Scope is the set of threads that an atomic access synchronizes with.
 type Scope uint8
 
@@ -118,6 +135,9 @@ const (
 	Wave
 	SingleThread
 )
+
+// IsWithinWave reports whether all the threads of s run in lockstep.
+func (s Scope) IsWithinWave() bool { return s == Wave || s == SingleThread }
 
 // Update is the operation of an AtomicRMW.
 type Update uint8
@@ -141,7 +161,17 @@ const (
 	UpdateFMin
 	UpdateIncWrap
 	UpdateDecWrap
+
+	NumUpdates
 )
+
+// IsFloat reports whether u does floating-point arithmetic.
+func (u Update) IsFloat() bool {
+	return u == UpdateFAdd || u == UpdateFSub || u == UpdateFMax || u == UpdateFMin
+}
+
+// Wraps reports whether u counts up or down and starts over at a limit.
+func (u Update) Wraps() bool { return u == UpdateIncWrap || u == UpdateDecWrap }
 
 // Access is what a memory operation keeps in Aux.
 type Access struct {

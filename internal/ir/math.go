@@ -45,11 +45,47 @@ func (fn MathFunc) String() string { return mathNames[fn] }
 
 // Arity returns the number of operands.
 func (fn MathFunc) Arity() int {
-	if fn >= Pow {
+	if fn == Pow || fn == Atan2 || fn == PowI || fn == Ldexp {
 		return 2
 	}
 	return 1
 }
 
-// Twin returns the function that one library call computes along with fn, if there is one.
-func (fn MathFunc) Twin() (MathFunc, bool) { return fn ^ 1, fn <= FrexpExponent }
+// IsSinOrCos reports whether fn is Sin or Cos.
+func (fn MathFunc) IsSinOrCos() bool { return fn == Sin || fn == Cos }
+
+// SplitsNumber reports whether fn is a result of modf or frexp.
+func (fn MathFunc) SplitsNumber() bool {
+	first := fn.Pair()[0]
+	return first == ModfFraction || first == FrexpFraction
+}
+
+// Pair returns, in order, the two results of the library call that computes fn along with another function.
+// If there is no such call, both are fn.
+func (fn MathFunc) Pair() [2]MathFunc {
+	switch fn {
+	case Sin, Cos:
+		return [2]MathFunc{Sin, Cos}
+	case SinPi, CosPi:
+		return [2]MathFunc{SinPi, CosPi}
+	case ModfFraction, ModfWhole:
+		return [2]MathFunc{ModfFraction, ModfWhole}
+	case FrexpFraction, FrexpExponent:
+		return [2]MathFunc{FrexpFraction, FrexpExponent}
+	}
+	return [2]MathFunc{fn, fn}
+}
+
+// IndexInPair returns which of the two results of its Pair fn is.
+func (fn MathFunc) IndexInPair() int {
+	if fn == fn.Pair()[0] {
+		return 0
+	}
+	return 1
+}
+
+// Twin returns the other function of fn's Pair, if there is one.
+func (fn MathFunc) Twin() (MathFunc, bool) {
+	other := fn.Pair()[1-fn.IndexInPair()]
+	return other, other != fn
+}

@@ -65,6 +65,9 @@ const (
 	IFunc
 )
 
+// HasTarget reports whether a global of this kind stands for another, its Target.
+func (k GlobalKind) HasTarget() bool { return k == Alias || k == IFunc }
+
 // Linkage is one of LLVM's linkages.
 type Linkage uint8
 
@@ -147,7 +150,7 @@ type Global struct {
 
 // IsDefined reports whether this module emits the global.
 func (g *Global) IsDefined() bool {
-	return g.Linkage != AvailableExternally && (g.Init != nil || g.Func != nil || g.Kind >= Alias)
+	return g.Linkage != AvailableExternally && (g.Init != nil || g.Func != nil || g.Kind.HasTarget())
 }
 
 // IsIntrinsic reports whether the name is one of those that LLVM keeps for itself.

@@ -131,7 +131,8 @@ func (o *Optimizer) arm(b ir.Block, i int) (ir.Edge, ir.Block) {
 }
 
 func isCheap(op ir.Op) bool {
-	return op == ir.Add || op == ir.Sub || op >= ir.Shl && op <= ir.UMax || op == ir.ICmp || op >= ir.Trunc && op <= ir.SExt || op == ir.PtrAdd
+	return op.IsShift() || op.IsLogic() || op.IsIntMinMax() || op.IsIntResize() ||
+		op.IsOneOf(ir.Add, ir.Sub, ir.ICmp, ir.PtrAdd)
 }
 
 func (o *Optimizer) flattenBranch(b ir.Block) bool {

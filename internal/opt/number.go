@@ -114,7 +114,7 @@ func (o *Optimizer) twinOf(v ir.Value) ir.Value {
 	}
 	if op := o.Op(v); (op == ir.URem || op == ir.SRem) && !ir.IsPow2(o.At(o.Arg(v, 1)).Aux) {
 		x, y := o.Args2(v)
-		if q := o.dominatingTwin(o.New(ir.Inst{Op: op - ir.URem + ir.UDiv, Type: o.Type(v)}, x, y)); q != ir.None && !o.At(q).Has(ir.Exact) {
+		if q := o.dominatingTwin(o.New(ir.Inst{Op: op.Quotient(), Type: o.Type(v)}, x, y)); q != ir.None && !o.At(q).Has(ir.Exact) {
 			return o.Apply(ir.Sub, x, o.Apply(ir.Mul, q, y))
 		}
 	}

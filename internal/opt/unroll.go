@@ -75,7 +75,7 @@ func (o *Optimizer) workIn(b ir.Block) int {
 		case in.Op == ir.Phi || in.Op == ir.PtrAdd || in.Op == ir.CondBr || in.Op == ir.ICmp:
 		case !in.IsPure() && in.Op != ir.Load && in.Op != ir.Store && in.Op != ir.Prefetch, in.Op == ir.Math:
 			size += straightSize
-		case in.Op >= ir.UDiv && in.Op <= ir.SRem:
+		case in.Op.IsDivision():
 			size += unrolledSize / 2
 		default:
 			size++

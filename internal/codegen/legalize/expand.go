@@ -10,11 +10,11 @@ func (l *Legalizer) expand(v ir.Value) ir.Value {
 	switch op := in.Op; {
 	case op == ir.Select:
 		with = l.expandSelect(args[0], args[1], args[2])
-	case op >= ir.CtPop && op <= ir.Cttz && (t == ir.I8 || t == ir.I16):
+	case op.IsOneOf(ir.CtPop, ir.Ctlz, ir.Cttz) && (t == ir.I8 || t == ir.I16):
 		with = l.countInWord(op, args[0])
-	case op >= ir.Add && op <= ir.UMulOverflow && op != ir.FCmp:
+	case op.IsIntArithmetic() || op.IsOverflowTest() || op.IsOneOf(ir.ICmp, ir.SCmp, ir.UCmp):
 		with = l.expandInteger(v)
-	case op == ir.FCmp || op >= ir.IsFPClass && op <= ir.Math:
+	case op.IsFloatArithmetic() || op.IsOneOf(ir.FCmp, ir.IsFPClass, ir.Freeze):
 		with = l.expandFloat(v)
 	case op == ir.Bitcast:
 		with = l.bitcast(in.Type, args[0])
@@ -22,7 +22,7 @@ func (l *Legalizer) expand(v ir.Value) ir.Value {
 		with = l.expandCast(v)
 	case op == ir.PtrAdd:
 		with = l.Apply(ir.Add, args[0], l.ApplyInt(ir.Mul, args[1], int64(in.Aux)))
-	case op >= ir.ExtractLane && op <= ir.VScale:
+	case op.IsCrossLane():
 		with = l.expandAcross(v)
 	case op == ir.Load || op == ir.Store:
 		with = l.expandAccess(v)

@@ -97,7 +97,7 @@ func (l *Legalizer) floatByLibrary(v ir.Value) ir.Value {
 		return l.callVectorLibrary(v)
 	case in.Op == ir.FCmp:
 		return l.compareByLibrary(in.Pred(), args[0], args[1])
-	case in.Op >= ir.FAdd && in.Op <= ir.FDiv:
+	case in.Op.IsOneOf(ir.FAdd, ir.FSub, ir.FMul, ir.FDiv):
 		return l.divideByLibrary(v)
 	case in.Op == ir.Math:
 		return l.mathByLibrary(v)
@@ -144,7 +144,7 @@ func (l *Legalizer) mathByLibrary(v ir.Value) ir.Value {
 		}
 	}
 	if name := l.jointName(v); name != "" {
-		return l.jointResult(v, veclib.Function{Name: l.nameFor(name, t), Returns: fn >= ir.ModfFraction})
+		return l.jointResult(v, veclib.Function{Name: l.nameFor(name, t), Returns: fn.SplitsNumber()})
 	}
 	return l.callPure(l.nameFor(fn.String(), t), t, args...)
 }

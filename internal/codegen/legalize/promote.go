@@ -94,7 +94,7 @@ func (l *Legalizer) promote(v ir.Value) ir.Value {
 		t, extension := l.commonForm(in.Type, args[0], args[1])
 		wide := l.Apply(op, l.extended(args[0], extension, t), l.extended(args[1], extension, t))
 		return l.CastFlags(ir.Trunc, extensionFlag(extension), in.Type, wide)
-	case op >= ir.ExtractLane || op == ir.SCmp || op == ir.UCmp || op == ir.Math:
+	case !op.IsLanewise() && op.Family() != ir.OtherValues, op.IsOneOf(ir.SCmp, ir.UCmp, ir.Math):
 		return l.promoteAcross(v)
 	case in.Type.IsBool():
 		return l.expand(v)

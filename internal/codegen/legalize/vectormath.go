@@ -24,7 +24,7 @@ const (
 // markTwins finds the sines and cosines that can share a call.
 func (l *Legalizer) markTwins(v ir.Value) {
 	fn := ir.MathFunc(l.At(v).Sub)
-	if fn > ir.CosPi {
+	if !fn.IsSinOrCos() && fn != ir.SinPi && fn != ir.CosPi {
 		return
 	}
 	if l.twins == nil {
@@ -32,7 +32,8 @@ func (l *Legalizer) markTwins(v ir.Value) {
 	}
 	x := l.Resolve(l.Arg(v, 0))
 	l.twins[twinKey{l.Block, x, fn}] = v
-	if other, ok := l.twins[twinKey{l.Block, x, fn ^ 1}]; ok {
+	twin, _ := fn.Twin()
+	if other, ok := l.twins[twinKey{l.Block, x, twin}]; ok {
 		if l.At(v).Aux = twinned; l.At(v).Pos == l.At(other).Pos {
 			l.At(v).Aux = joint
 		}
@@ -44,12 +45,12 @@ func (l *Legalizer) markTwins(v ir.Value) {
 func (l *Legalizer) jointName(v ir.Value) string {
 	in := l.At(v)
 	switch fn := ir.MathFunc(in.Sub); {
-	case in.Op != ir.Math || fn > ir.FrexpExponent:
-	case fn >= ir.ModfFraction:
+	case in.Op != ir.Math:
+	case fn.SplitsNumber():
 		return fn.String()
-	case fn <= ir.Cos && l.hasTwin(v):
+	case fn.IsSinOrCos() && l.hasTwin(v):
 		return "sincos"
-	case fn > ir.Cos && in.Type.IsVector():
+	case (fn == ir.SinPi || fn == ir.CosPi) && in.Type.IsVector():
 		return "sincospi"
 	}
 	return ""
@@ -63,10 +64,10 @@ func (l *Legalizer) jointResult(v ir.Value, function veclib.Function) ir.Value {
 		l.twins = map[twinKey]ir.Value{}
 	}
 	if _, ok := l.twins[key]; !ok && l.target.Info().Routines[function.Name].ReturnsBoth {
-		l.callForBoth(l.target.Info().Routines[function.Name].Name, fn&^1, x)
+		l.callForBoth(l.target.Info().Routines[function.Name].Name, fn.Pair(), x)
 	} else if !ok {
-		types, first := [2]ir.Type{l.Type(x), l.Type(x)}, fn&^1
-		if first == ir.FrexpFraction {
+		types, pair := [2]ir.Type{l.Type(x), l.Type(x)}, fn.Pair()
+		if pair[0] == ir.FrexpFraction {
 			types[1] = ir.I32
 		}
 		var slots [2]ir.Value
@@ -84,7 +85,7 @@ func (l *Legalizer) jointResult(v ir.Value, function veclib.Function) ir.Value {
 			if slot != ir.None {
 				result = l.Load(types[i], slot, types[i].Elem().Bytes()&-types[i].Elem().Bytes())
 			}
-			l.twins[twinKey{l.Block, x, first + ir.MathFunc(i)}] = result
+			l.twins[twinKey{l.Block, x, pair[i]}] = result
 		}
 	}
 	if fn == ir.FrexpExponent {
@@ -93,14 +94,14 @@ func (l *Legalizer) jointResult(v ir.Value, function veclib.Function) ir.Value {
 	return l.twins[key]
 }
 
-func (l *Legalizer) callForBoth(name string, first ir.MathFunc, x ir.Value) {
+func (l *Legalizer) callForBoth(name string, pair [2]ir.MathFunc, x ir.Value) {
 	t := l.Type(x)
 	sig := ir.NewSignature(t, t)
 	sig.Attrs, sig.Results = ir.NoUnwind, append(sig.Results, sig.Results[0])
 	l.note(LibraryCall, t)
 	both := l.Call(sig, l.Extern(l.pointer, name), x)
-	for i := range ir.MathFunc(2) {
-		l.twins[twinKey{l.Block, x, first + i}] = l.append(l.New(ir.Inst{Op: ir.Result, Type: t, Pos: l.Pos, Aux: uint64(i)}, both))
+	for i, fn := range pair {
+		l.twins[twinKey{l.Block, x, fn}] = l.append(l.New(ir.Inst{Op: ir.Result, Type: t, Pos: l.Pos, Aux: uint64(i)}, both))
 	}
 }
 

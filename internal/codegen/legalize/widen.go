@@ -32,7 +32,7 @@ func (l *Legalizer) padWith(x, filler ir.Value) ir.Value {
 func (l *Legalizer) widen(v ir.Value) ir.Value {
 	in := *l.At(v)
 	switch op := in.Op; {
-	case op >= ir.UDiv && op <= ir.SRem, (op == ir.Math || op == ir.FRem) && l.libraryLanes(v) == 0:
+	case op.IsDivision(), (op == ir.Math || op == ir.FRem) && l.libraryLanes(v) == 0:
 		return l.inPieces(v) // a padding lane could trap, or cost a call
 	case op.IsLanewise() || op == ir.Splat || op == ir.StepVector || op == ir.LaneMask:
 		return l.unpad(in.Type, l.onPadded(v))

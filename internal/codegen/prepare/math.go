@@ -29,7 +29,7 @@ func (p *Preparer) expandMath(b ir.Block, i int) {
 		p.replaceWith(b, i, func(ir.Value) ir.Value { return elementary.Log(&p.Builder, x, in.Flags) })
 	default:
 		if slices.ContainsFunc(insts[max(0, i-twinReach):i], func(w ir.Value) bool {
-			return p.isInlineMath(w) && ir.MathFunc(p.At(w).Sub) <= ir.Cos && p.Arg(w, 0) == x
+			return p.isInlineMath(w) && ir.MathFunc(p.At(w).Sub).IsSinOrCos() && p.Arg(w, 0) == x
 		}) {
 			p.twins = append(p.twins, v)
 		} else {

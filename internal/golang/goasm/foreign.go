@@ -119,7 +119,7 @@ func layOutData(m *ir.Module) *data {
 	d := &data{offsets: map[ir.GlobalID]int64{}, refs: map[int64]int64{}}
 	for _, g := range m.Globals {
 		switch {
-		case g.Name == "llvm.global_ctors" || g.TLS != ir.NotThreadLocal || g.Kind >= ir.Alias:
+		case g.Name == "llvm.global_ctors" || g.TLS != ir.NotThreadLocal || g.Kind.HasTarget():
 			ir.Refuse(g.Pos, "constructors, aliases and thread-local variables, such as @%s, are not supported in Go's assembly", g.Name)
 		case g.Init == nil || g.IsIntrinsic():
 			continue

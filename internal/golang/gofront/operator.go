@@ -149,7 +149,8 @@ func (t *translator) convert(v *ssa.Convert) (converted value) {
 // inSingle returns the float that a function of package math gives for a float, where doing without the doubles,
 // which are all that the package takes, gives the same or an approximation is allowed. Otherwise it returns None.
 func (t *translator) inSingle(x ir.Value) ir.Value {
-	if op := t.Op(x); t.Type(x) != ir.Double || (op < ir.FAbs || op > ir.RoundEven) && op != ir.Math || t.Op(t.Arg(x, 0)) != ir.FPExt {
+	isFunction := t.Op(x).IsOneOf(ir.FAbs, ir.Sqrt, ir.Floor, ir.Ceil, ir.FTrunc, ir.Round, ir.RoundEven, ir.Math)
+	if t.Type(x) != ir.Double || !isFunction || t.Op(t.Arg(x, 0)) != ir.FPExt {
 		return ir.None
 	}
 	return t.Like(x, ir.Float, t.Arg(t.Arg(x, 0), 0))

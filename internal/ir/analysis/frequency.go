@@ -125,7 +125,7 @@ func (fr *Frequencies) weigh(f *ir.Func, loops *Loops, b ir.Block) {
 // guess weighs the outcomes of a condition: values are seldom equal, null, negative, NaN or too large.
 func guess(f *ir.Func, cond ir.Value) (holds, fails float32) {
 	in := f.At(cond)
-	if in.Op >= ir.SAddOverflow && in.Op <= ir.UMulOverflow {
+	if in.Op.IsOverflowTest() {
 		return unlikelyWeight, 1
 	} else if in.Op != ir.ICmp && in.Op != ir.FCmp {
 		return 1, 1

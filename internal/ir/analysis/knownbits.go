@@ -103,7 +103,7 @@ func knownBits(f *ir.Func, v ir.Value, depth int) Known {
 		return knownOfAll(f, f.Args(v), width, depth)
 	case depth >= maxDepth || in.Type.IsFloat():
 		return Known{Width: width}
-	case in.Op >= ir.Add && in.Op <= ir.UAbsDiff:
+	case in.Op.IsIntArithmetic() && in.Op.Arity() == 2:
 		return knownBinary(f, v, depth+1)
 	case in.Op.IsCast():
 		return knownCast(f, v, depth+1)

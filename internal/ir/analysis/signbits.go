@@ -27,7 +27,7 @@ func signBits(f *ir.Func, v ir.Value, depth int) int {
 		return leastSignBits(f, f.Args(v), width, depth)
 	case in.Op == ir.SCmp || in.Op == ir.UCmp:
 		return width - 1
-	case in.Op >= ir.ICmp && in.Op <= ir.IsFPClass || in.Op == ir.LaneMask:
+	case in.Op.IsOverflowTest() || in.Op.IsOneOf(ir.ICmp, ir.FCmp, ir.IsFPClass, ir.LaneMask):
 		return width
 	case depth >= maxDepth:
 		return 1

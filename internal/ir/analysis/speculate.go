@@ -5,7 +5,7 @@ import "github.com/weft/weft/internal/ir"
 // CanSpeculate reports whether v touches no memory and cannot trap, so that it may run where the source would not.
 func CanSpeculate(f *ir.Func, v ir.Value) bool {
 	in := f.At(v)
-	if in.Op < ir.UDiv || in.Op > ir.SRem {
+	if !in.Op.IsDivision() {
 		return in.IsSpeculable()
 	}
 	n, ok := f.Sint(f.Resolve(f.Arg(v, 1)))

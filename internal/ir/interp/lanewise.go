@@ -51,7 +51,7 @@ func (m *Machine) applyLane(in *ir.Inst, args []Value, i int) Lane {
 		o.bits[k], o.types[k] = lanes[k].Bits, arg.Type.Elem()
 		poison, unknown = poison || lanes[k].Poison, unknown || lanes[k].Unknown != nil
 	}
-	if in.Op >= ir.UDiv && in.Op <= ir.SRem {
+	if in.Op.IsDivision() {
 		m.checkDivision(in.Op, lanes[0], lanes[1], in.Type.ElemBits())
 	}
 	if !poison {

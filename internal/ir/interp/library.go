@@ -134,7 +134,7 @@ func (m *Machine) applyLibm(in ir.Inst, t, result ir.Type, args []Value, storesB
 	}
 	operands := make([]Value, floats)
 	for i := range operands {
-		if i == 1 && in.Op == ir.Math && fn >= ir.PowI {
+		if i == 1 && in.Op == ir.Math && (fn == ir.PowI || fn == ir.Ldexp) {
 			operands[i] = args[0]
 		} else {
 			operands[i], args = m.take(t, args)

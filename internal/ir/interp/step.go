@@ -18,7 +18,7 @@ func (m *Machine) step(v ir.Value, args []Value) Value {
 		return m.memoryOp(in, args)
 	case op == ir.Shuffle:
 		return m.shuffle(in.Type, f.Mask(v), args)
-	case op >= ir.ExtractLane && op <= ir.VScale:
+	case op.IsCrossLane():
 		return m.acrossLanes(in, args)
 	}
 	switch in.Op {

@@ -203,7 +203,7 @@ func floatIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
 			return x
 		}
 	case ir.Floor, ir.Ceil, ir.FTrunc, ir.Round, ir.RoundEven, ir.Rint:
-		if op := f.Op(x); op >= ir.Floor && op <= ir.Rint || op == ir.SIToFP || op == ir.UIToFP {
+		if op := f.Op(x); op.IsRounding() || op == ir.SIToFP || op == ir.UIToFP {
 			return x
 		}
 	}

@@ -11,7 +11,7 @@ import "github.com/weft/weft/internal/ir"
 // Its operands are resolved, and nothing else about it changes.
 func Fold(f *ir.Func, v ir.Value) ir.Value {
 	op := f.Op(v)
-	if (op < ir.Add || op > ir.VScale) && op != ir.Pair {
+	if !isFoldable(op) {
 		return ir.None
 	}
 	args := f.ResolveArgs(v)
@@ -21,19 +21,19 @@ func Fold(f *ir.Func, v ir.Value) ir.Value {
 		}
 	}
 	switch {
-	case op <= ir.UAbsDiff:
+	case op.IsIntArithmetic() && op.Arity() == 2:
 		return binaryIdentity(f, v, args[0], args[1])
-	case op <= ir.FShr:
+	case op.IsIntArithmetic():
 		return bitIdentity(f, v, args)
-	case op <= ir.Freeze:
+	case op.Family() == ir.Choices:
 		return choiceIdentity(f, v, args)
-	case op <= ir.Math:
+	case op.IsFloatArithmetic():
 		return floatIdentity(f, v, args)
-	case op <= ir.Bitcast:
+	case op.IsCast():
 		return castIdentity(f, v, args[0])
 	case op == ir.Pair:
 		return foldPair(f, v, args[0], args[1])
-	case op >= ir.ExtractLane:
+	case op.IsCrossLane():
 		return foldVector(f, v, args)
 	}
 	switch op {
@@ -54,7 +54,10 @@ func Fold(f *ir.Func, v ir.Value) ir.Value {
 }
 
 // isNumber reports whether v is a constant other than an address. A ConstList may still hold addresses.
-func isNumber(f *ir.Func, v ir.Value) bool { return f.Op(v) >= ir.Const && f.Op(v) <= ir.Undef }
+func isNumber(f *ir.Func, v ir.Value) bool {
+	op := f.Op(v)
+	return op == ir.Const || op == ir.WideConst || op == ir.ConstList || op == ir.Undef
+}
 
 func allNumbers(f *ir.Func, values []ir.Value) bool {
 	for _, v := range values {
@@ -96,4 +99,13 @@ func onlyOperand(phi ir.Value, args []ir.Value) ir.Value {
 		}
 	}
 	return only
+}
+
+// isFoldable reports whether op computes a value and does nothing else.
+func isFoldable(op ir.Op) bool {
+	switch op.Family() {
+	case ir.IntArithmetic, ir.Choices, ir.FloatArithmetic, ir.Casts, ir.OtherValues, ir.CrossLane:
+		return true
+	}
+	return op == ir.Pair
 }

@@ -21,7 +21,7 @@ func binaryIdentity(f *ir.Func, v, x, y ir.Value) ir.Value {
 		case ir.And, ir.Or, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.SAvg, ir.UAvg:
 			return x
 		}
-	case op >= ir.UDiv && op <= ir.AShr && f.IsZero(x):
+	case (op.IsDivision() || op.IsShift()) && f.IsZero(x):
 		return x
 	}
 	if same := undoes(f, op, x, y); same != ir.None || !op.Commutes() {
@@ -64,7 +64,7 @@ func withConstant(f *ir.Func, v, x, c ir.Value) ir.Value {
 // undoes folds op(x, y), where x is an operation on y that op reverses or absorbs.
 func undoes(f *ir.Func, op ir.Op, x, y ir.Value) ir.Value {
 	inner := f.At(x)
-	if inner.Op < ir.Add || inner.Op > ir.UMax {
+	if !inner.Op.IsIntArithmetic() || inner.Op.Arity() != 2 {
 		return ir.None
 	}
 	other, second := operand(f, x, 0), operand(f, x, 1)
@@ -113,7 +113,10 @@ func bitIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
 		}
 	case ir.FShl, ir.FShr:
 		if n, ok := f.Uint(args[2]); ok && n%uint64(f.Type(v).ElemBits()) == 0 {
-			return args[op-ir.FShl]
+			if op == ir.FShl {
+				return args[0]
+			}
+			return args[1]
 		}
 	}
 	return ir.None

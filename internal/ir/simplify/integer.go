@@ -91,9 +91,9 @@ func foldBig(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 		}
 	}
 	switch {
-	case in.Op >= ir.SAddOverflow && in.Op <= ir.UMulOverflow:
+	case in.Op.IsOverflowTest():
 		return truth(f, in.Type, clamp(n, width, signed) != n)
-	case in.Op >= ir.SAddSat && in.Op <= ir.UShlSat, in.Op >= ir.TruncSSat && in.Op <= ir.TruncSUSat:
+	case in.Op.Saturates():
 		n = clamp(n, in.Type.ElemBits(), signed && in.Op != ir.TruncSUSat)
 	}
 	return fromBig(f, in.Type, n)

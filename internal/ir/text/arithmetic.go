@@ -73,7 +73,7 @@ func (c intrinsicCall) twins(first ir.MathFunc) ir.Value {
 	types := c.results(2)
 	return c.join(c.t,
 		c.emit(ir.Inst{Op: ir.Math, Sub: uint8(first), Flags: c.flags, Type: types[0]}, c.arg(0)),
-		c.emit(ir.Inst{Op: ir.Math, Sub: uint8(first + 1), Flags: c.flags, Type: types[1]}, c.arg(0)))
+		c.emit(ir.Inst{Op: ir.Math, Sub: uint8(first.Pair()[1]), Flags: c.flags, Type: types[1]}, c.arg(0)))
 }
 
 // fixedPoint computes at twice the width. It rounds down, as LLVM's code does.

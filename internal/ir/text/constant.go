@@ -239,7 +239,7 @@ func (p *parser) constantExpression() ir.Value {
 	}
 	p.expect('(')
 	var v ir.Value
-	if op >= ir.Add && op <= ir.FRem && op != ir.Select {
+	if op.IsBinaryOperator() || op == ir.ICmp || op == ir.FCmp {
 		x := p.typedValue()
 		p.expect(',')
 		v = p.binary(in, x, p.member(p.f.Type(x)))

@@ -351,7 +351,7 @@ func checkSlot(pos ir.Pos, s ir.Slot) {
 func (p *parser) resolveAliases() {
 	var chain []*ir.Global
 	for _, g := range p.m.Globals {
-		if g.Kind < ir.Alias {
+		if !g.Kind.HasTarget() {
 			continue
 		}
 		chain = append(chain[:0], g)
@@ -371,7 +371,7 @@ func (p *parser) resolveAliases() {
 		}
 	}
 	for _, g := range p.m.Globals {
-		if g.Kind >= ir.Alias && !defined[g.Target] {
+		if g.Kind.HasTarget() && !defined[g.Target] {
 			ir.Refuse(g.Pos, "%s must refer to a definition in this module", excerpt(g.Name))
 		}
 	}

@@ -205,11 +205,7 @@ func (p *parser) cmpXchg() ir.Value {
 	p.acceptWord("volatile")
 	address, expected, replacement := p.pointer(), p.nextValue(), p.nextValue()
 	t, access := p.f.Type(expected), p.atomicity()
-	if failure := p.ordering(); failure == ir.Acquire && access.Ordering == ir.Release {
-		access.Ordering = ir.AcqRel
-	} else {
-		access.Ordering = max(access.Ordering, failure)
-	}
+	access.Ordering = access.Ordering.Join(p.ordering()) // with the order on failure
 	in := ir.Inst{Op: ir.CmpXchg, Sub: p.alignment(uint64(ir.CeilPow2(t.Bytes()))), Type: t}
 	old := p.access(in, access, address, expected, replacement)
 	return p.join(p.measured(p.m.Struct("", []ir.Type{t, ir.I1}, false)), old, p.compare(ir.EQ, old, expected))

@@ -169,7 +169,7 @@ func (p *parser) attachments(v, first ir.Value) {
 			op = p.f.Op(v)
 		}
 		switch {
-		case name == "!tbaa" && op.IsAccess() && op < ir.AtomicRMW:
+		case name == "!tbaa" && op.IsLoadOrStore():
 			p.f.At(v).Aux |= ir.Access{Tag: p.accessTag(p.nodeUse())}.Pack()
 		case name == "!nontemporal" && (op == ir.Load || op == ir.Store):
 			p.f.At(v).Flags |= ir.NonTemporal

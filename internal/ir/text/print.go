@@ -106,7 +106,7 @@ func addrSpace(space int) string { return when(space != 0, "addrspace("+strconv.
 
 func qualifiers(g *ir.Global, linkage string) string {
 	tls := when(g.TLS != ir.NotThreadLocal, "thread_local")
-	if g.TLS > ir.GeneralDynamic {
+	if g.TLS != ir.NotThreadLocal && g.TLS != ir.GeneralDynamic {
 		tls += "(" + tlsNames[g.TLS] + ")"
 	}
 	return words(linkage, when(g.DSOLocal, "dso_local"), when(g.Visibility != ir.Default, visibilityNames[g.Visibility]), tls)

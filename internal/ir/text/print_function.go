@@ -174,7 +174,7 @@ func (b *bodyPrinter) temporary(s spelled) operand {
 
 func (b *bodyPrinter) attachments(in *ir.Inst) string {
 	text := ""
-	if tag := in.Access().Tag; in.Op.IsAccess() && in.Op < ir.AtomicRMW && tag != 0 {
+	if tag := in.Access().Tag; in.Op.IsLoadOrStore() && tag != 0 {
 		node := b.aliasNode(tag)
 		text = ", !tbaa " + b.node("!{"+node+", "+node+", i64 0}")
 	}

@@ -11,13 +11,13 @@ import (
 // instruction spells v, after writing the earlier steps of its expansion if it has one.
 func (b *bodyPrinter) instruction(v ir.Value, args []operand) spelled {
 	switch in := b.f.At(v); {
-	case in.Op <= ir.Bitcast:
+	case in.Op.IsLanewise() && in.Op != ir.PtrAdd, in.Op == ir.Bitcast:
 		return b.lanewise(v, args)
-	case in.Op <= ir.FrameAddress:
+	case in.Op.Family() == ir.OtherValues:
 		return b.other(v, args)
-	case in.Op <= ir.VScale:
+	case in.Op.IsCrossLane():
 		return b.acrossLanes(v, args)
-	case in.Op <= ir.MemSet:
+	case in.Op.IsAccess():
 		return b.access(in, args)
 	case in.Op.IsTerminator():
 		return spelled{in.Type, b.terminator(v, args)}
@@ -77,7 +77,7 @@ func (b *bodyPrinter) oneResult(results []ir.Type, i int, name string, args ...o
 
 // binary spells an operation on two integers, without flags.
 func (b *bodyPrinter) binary(op ir.Op, x, y operand) spelled {
-	if op > ir.Xor {
+	if !op.IsBinaryOperator() {
 		return b.intrinsic(&ir.Inst{Type: x.t}, mangled(op.String(), x.t), x, y)
 	}
 	return spell(x.t, "%s %s, %s", op, b.typed(x), y.text)
@@ -92,25 +92,25 @@ func (b *bodyPrinter) lanewise(v ir.Value, args []operand) spelled {
 	op, t := in.Op, in.Type
 	head := op.String() + flagText(in, op)
 	switch {
-	case op <= ir.Xor, op >= ir.FAdd && op <= ir.FRem:
+	case op.IsBinaryOperator():
 		return spell(t, "%s %s, %s", head, b.typed(x), args[1].text)
 	case op == ir.ICmp, op == ir.FCmp:
 		return spell(t, "%s %s %s, %s", head, in.Pred(), b.typed(x), args[1].text)
 	case op == ir.Select, op == ir.Freeze, op == ir.FNeg:
 		return spell(t, "%s %s", head, b.typed(args...))
-	case op >= ir.SMulHi && op <= ir.UAbsDiff:
+	case op.IsOneOf(ir.SMulHi, ir.UMulHi, ir.SAvg, ir.UAvg, ir.SAbsDiff, ir.UAbsDiff):
 		return b.compound(op, x, args[1])
 	case op == ir.Abs, op == ir.Ctlz, op == ir.Cttz:
 		args = append(args, flag(in.Has(ir.EdgePoison)))
 	case op == ir.SCmp, op == ir.UCmp, op == ir.FPToUISat, op == ir.FPToSISat:
 		return b.intrinsic(in, mangled(op.String(), t, x.t), args...)
-	case op >= ir.SAddOverflow && op <= ir.UMulOverflow:
+	case op.IsOverflowTest():
 		return b.oneResult([]ir.Type{x.t, t}, 1, mangled(op.String(), x.t), args...)
 	case op == ir.IsFPClass:
 		args = append(args, integer(ir.I32, int64(in.Aux)))
 	case op == ir.Math:
 		return b.math(v, args)
-	case op >= ir.TruncSSat && op <= ir.TruncSUSat:
+	case op.IsCast() && op.Saturates():
 		return b.clamp(op, x, t)
 	case op.IsCast():
 		return spell(t, "%s %s to %s", head, b.typed(x), t)
@@ -154,9 +154,9 @@ func (b *bodyPrinter) math(v ir.Value, args []operand) spelled {
 	in, x := b.f.At(v), args[0]
 	switch fn := ir.MathFunc(in.Sub); fn {
 	case ir.SinPi, ir.CosPi:
-		return b.oneResult([]ir.Type{x.t, x.t}, int(fn-ir.SinPi), mangled("sincospi", x.t), x)
+		return b.oneResult([]ir.Type{x.t, x.t}, fn.IndexInPair(), mangled("sincospi", x.t), x)
 	case ir.ModfFraction, ir.ModfWhole:
-		return b.oneResult([]ir.Type{x.t, x.t}, int(fn-ir.ModfFraction), mangled("modf", x.t), x)
+		return b.oneResult([]ir.Type{x.t, x.t}, fn.IndexInPair(), mangled("modf", x.t), x)
 	case ir.FrexpFraction:
 		return b.oneResult([]ir.Type{x.t, x.t.WithBits(32)}, 0, mangled("frexp", x.t, x.t.WithBits(32)), x)
 	case ir.FrexpExponent:

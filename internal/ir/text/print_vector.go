@@ -118,8 +118,10 @@ func (b *bodyPrinter) reduction(in ir.Inst, args []operand) spelled {
 		in.Flags, args = in.Flags|ir.Reassoc, []operand{{in.Type, number(in.Type, powerOfTwo(in.Type.Bits()-1))}, x}
 	case op == ir.FMul:
 		in.Flags, args = in.Flags|ir.Reassoc, []operand{{in.Type, number(in.Type, floatOne(in.Type))}, x}
-	case op == ir.MinimumNum, op == ir.MaximumNum: // LLVM has no reduction by these
-		op -= ir.MinimumNum - ir.MinNum
+	case op == ir.MinimumNum: // LLVM has no reduction by this or the next
+		op = ir.MinNum
+	case op == ir.MaximumNum:
+		op = ir.MaxNum
 	}
 	name := "vector.reduce."
 	for _, r := range reductions {

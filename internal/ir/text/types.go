@@ -90,7 +90,7 @@ func (p *parser) sizedType() ir.Type {
 func (p *parser) valueType() ir.Type {
 	pos := p.pos()
 	t := p.anyType()
-	if t == ir.Void || t.Kind() >= ir.KindAggregate {
+	if t == ir.Void || t.Kind() == ir.KindAggregate || t.Kind() == ir.KindTuple {
 		p.checkValueType(pos, t)
 	}
 	return t

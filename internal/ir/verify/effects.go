@@ -25,7 +25,7 @@ func (c *Verifier) access() bool {
 		return t == ir.Void && c.arg(1).IsInt() && sameShape(c.arg(1), c.arg(2)) && masks(c.arg(3), c.arg(2))
 	case ir.AtomicRMW:
 		update := c.in.Access().Update
-		ofFloats := update >= ir.UpdateFAdd && update <= ir.UpdateFMin
+		ofFloats := update.IsFloat()
 		return c.arg(1) == t && (update == ir.UpdateXchg || ofFloats && t.IsFloat() || !ofFloats && isInteger(t)) &&
 			c.atomic(t, ir.Unordered)
 	case ir.CmpXchg:
@@ -71,7 +71,7 @@ func (c *Verifier) effect() bool {
 	case ir.LandingPad:
 		return c.landingPad()
 	case ir.Fence:
-		if c.in.Access().Ordering < ir.Acquire {
+		if !c.in.Access().Ordering.Synchronizes() {
 			c.fail("a fence must be acquire, release, acq_rel or seq_cst")
 		}
 	case ir.Opaque:

@@ -10,26 +10,26 @@ import (
 func (c *Verifier) types() {
 	var ok bool
 	switch op := c.in.Op; {
-	case op <= ir.FShr:
+	case op.IsIntArithmetic():
 		ok = c.in.Type.IsInt() && c.allAre(c.in.Type) && (op != ir.BSwap || c.in.Type.ElemBits()%16 == 0)
-	case op <= ir.Freeze:
+	case op.Family() == ir.Choices:
 		ok = c.choice()
-	case op < ir.Math:
+	case op.IsFloatArithmetic() && op != ir.Math:
 		ok = c.in.Type.IsFloat() && c.allAre(c.in.Type)
 	case op == ir.Math:
 		ok = c.math()
-	case op <= ir.Bitcast:
+	case op.IsCast():
 		if !c.cast(c.arg(0), c.in.Type) {
 			c.fail("%s cannot convert %s to %s", op, c.name(c.arg(0)), c.name(c.in.Type))
 		}
 		return
-	case op <= ir.FrameAddress:
+	case op.Family() == ir.OtherValues:
 		ok = c.other()
-	case op <= ir.VScale:
+	case op.IsCrossLane():
 		ok = c.acrossLanes()
-	case op <= ir.MemSet:
+	case op.IsAccess():
 		ok = isPointer(c.arg(0)) && c.access()
-	case op <= ir.Nop:
+	case op.Family() == ir.Effects:
 		ok = c.effect()
 	case op.IsTerminator():
 		ok = c.terminator()

@@ -86,8 +86,8 @@ func reduces(op ir.Op, x, t ir.Type) bool {
 	if !x.IsVector() || t != x.Elem() {
 		return false
 	}
-	if op == ir.FAdd || op == ir.FMul || op >= ir.MinNum && op <= ir.MaximumNum {
+	if op == ir.FAdd || op == ir.FMul || op.IsFloatMinMax() {
 		return t.IsFloat()
 	}
-	return t.IsInt() && (op == ir.Add || op == ir.Mul || op >= ir.And && op <= ir.UMax)
+	return t.IsInt() && (op == ir.Add || op == ir.Mul || op.IsLogic() || op.IsIntMinMax())
 }

@@ -212,7 +212,7 @@ func (ch *chain) linkOf(v ir.Value) int {
 }
 
 func isIdempotent(op ir.Op) bool {
-	return op == ir.And || op == ir.Or || op >= ir.SMin && op <= ir.UMax || op >= ir.MinNum && op <= ir.MaximumNum
+	return op == ir.And || op == ir.Or || op.IsIntMinMax() || op.IsFloatMinMax()
 }
 
 // identity returns the value of type t that op leaves its other operand alone with.

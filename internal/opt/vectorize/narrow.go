@@ -101,8 +101,6 @@ func wraps(op ir.Op) bool {
 	return op == ir.Add || op == ir.Sub || op == ir.Mul || op == ir.And || op == ir.Or || op == ir.Xor || op == ir.Select
 }
 
-func isShift(op ir.Op) bool { return op >= ir.Shl && op <= ir.AShr }
-
 // demandOn returns how many low bits of its operand i the value v needs.
 func (n narrower) demandOn(v ir.Value, i int) int {
 	op, own, all := n.Op(v), n.of(v).demanded, n.Type(n.Arg(v, i)).Bits()
@@ -116,7 +114,7 @@ func (n narrower) demandOn(v ir.Value, i int) int {
 	case op == ir.Select && i == 0:
 	case wraps(op) || op == ir.Trunc || op == ir.ZExt || op == ir.SExt || op == ir.Shl && i == 0:
 		return own
-	case isShift(op) && ok && i == 0:
+	case op.IsShift() && ok && i == 0:
 		return own + int(min(constant, 64))
 	}
 	return all
@@ -129,7 +127,7 @@ func (n narrower) needs(v ir.Value) (int, ir.Op) {
 	unsigned, signed := max(x.unsigned, y.unsigned), max(x.signed, y.signed)
 	count, constant := n.Uint(args[len(args)-1])
 	switch op := in.Op; {
-	case isShift(op) && (!constant || count >= 64):
+	case op.IsShift() && (!constant || count >= 64):
 	case wraps(op) || op == ir.Shl:
 		least := 1
 		if op == ir.Shl {

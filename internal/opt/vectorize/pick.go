@@ -90,16 +90,16 @@ func (u usage) findKey(pk *pick, cond ir.Value, when bool) {
 
 // extremum returns the operation that keeps the operand that stands in some order to the other.
 func extremum(order ir.Pred) ir.Op {
-	op := ir.UMin
+	least, greatest := ir.UMin, ir.UMax
 	if order.IsFloat() {
-		op = ir.MinNum
+		least, greatest = ir.MinNum, ir.MaxNum
 	} else if order.IsSigned() {
-		op = ir.SMin
+		least, greatest = ir.SMin, ir.SMax
 	}
 	if order&ir.IfGreater != 0 {
-		op++
+		return greatest
 	}
-	return op
+	return least
 }
 
 func (u usage) adopt(pk *pick, cond ir.Value, when bool) {

@@ -69,7 +69,7 @@ func (s selector) store(a address, t ir.Type, src mach.Operand) *mach.Inst {
 const keepAlone = 1
 
 func (s selector) selectLoad(v ir.Value) {
-	if in := s.At(v); in.Access().Ordering > ir.Monotonic {
+	if in := s.At(v); in.Access().Ordering.Synchronizes() {
 		s.Add(mach.Inst{Op: LDAR, Size: laneSize(in.Type)}, s.Result(v).Def(), s.baseAt(s.Arg(v, 0)))
 	} else if load := s.load(s.Result(v), in.Type, s.Arg(v, 0)); in.Has(ir.Volatile) {
 		load.Cond = keepAlone
@@ -80,7 +80,7 @@ func (s selector) selectStore(v ir.Value) {
 	pointer, x := s.Args2(v)
 	t := s.Type(x)
 	var data mach.Operand
-	switch ordered := s.At(v).Access().Ordering > ir.Monotonic; {
+	switch ordered := s.At(v).Access().Ordering.Synchronizes(); {
 	case s.Op(x) == ir.Undef && !ordered:
 		return
 	case s.IsZero(x) && t.Bytes() <= 8:
@@ -95,7 +95,7 @@ func (s selector) selectStore(v ir.Value) {
 	default:
 		data = s.Use(x)
 	}
-	if s.At(v).Access().Ordering > ir.Monotonic {
+	if s.At(v).Access().Ordering.Synchronizes() {
 		s.Add(mach.Inst{Op: STLR, Size: laneSize(t)}, data, s.baseAt(pointer))
 	} else if store := s.store(s.addressOf(pointer, uint8(t.Bytes())), t, data); s.At(v).Has(ir.Volatile) {
 		store.Cond = keepAlone

@@ -248,7 +248,8 @@ func (s selector) selectPlain(v ir.Value) {
 func (s selector) isZeroExtended(v ir.Value) bool {
 	return s.IsZeroExtended(v, 64, func(v ir.Value, _ int) bool {
 		op := s.Op(v)
-		return isComparison(s.Func, v) || op == ir.ExtractLane || op >= ir.FPToUI && op <= ir.FPToSISat || op == ir.FShl || op == ir.FShr
+		return isComparison(s.Func, v) || op.IsOneOf(ir.ExtractLane, ir.FShl, ir.FShr) ||
+			op.IsOneOf(ir.FPToUI, ir.FPToSI, ir.UIToFP, ir.SIToFP, ir.FPToUISat, ir.FPToSISat)
 	})
 }
 

@@ -8,7 +8,8 @@ import (
 
 func isComparison(f *ir.Func, v ir.Value) bool {
 	op := f.Op(v)
-	return op == ir.ICmp || op == ir.FCmp || op >= ir.SAddOverflow && op <= ir.USubOverflow || op == ir.Reduce && f.Type(v) == ir.I1
+	return op.IsOneOf(ir.ICmp, ir.FCmp, ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow) ||
+		op == ir.Reduce && f.Type(v) == ir.I1
 }
 
 // condition sets the flags by the i1 v, and returns the condition under which it is true.

@@ -20,7 +20,7 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 	case ir.And, ir.Or, ir.Xor, ir.Trunc, ir.ZExt, ir.SExt, ir.Bitcast, ir.CmpXchg, ir.Prefetch:
 		return true
 	case ir.Load, ir.Store:
-		return in.Access().Ordering <= ir.Monotonic || f.DataType(v).IsInt()
+		return !in.Access().Ordering.Synchronizes() || f.DataType(v).IsInt()
 	case ir.Select:
 		return ty != ir.FP128
 	case ir.VScale:
@@ -41,7 +41,8 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 	case ir.FPExt, ir.FPTrunc:
 		return resizeRows[[2]ir.Type{ty, from}] != 0
 	case ir.AtomicRMW:
-		return t.Has(lse) && f.Type(f.Arg(v, 1)).IsInt() && in.Access().Update <= ir.UpdateUMin && in.Access().Update != ir.UpdateNand
+		update := in.Access().Update
+		return t.Has(lse) && f.Type(f.Arg(v, 1)).IsInt() && !update.IsFloat() && !update.Wraps() && update != ir.UpdateNand
 	}
 	if floatRows[in.Op] != 0 {
 		return (isReal(ty) || isWord(ty)) && (isReal(from) || isWord(from))

@@ -230,8 +230,10 @@ func (s selector) accessScalable(rows [2]mach.Opcode, data mach.Operand, v ir.Va
 		return
 	}
 	in, mask := mach.Inst{Op: rows[0], Size: laneSize(t), Cond: uint8(ir.Log2(int(containerOf(t))))}, s.all(t)
-	if op := s.Op(v); op == ir.MaskedLoad || op == ir.MaskedStore {
-		mask = s.Arg(v, 1+int(op-ir.MaskedLoad))
+	if op := s.Op(v); op == ir.MaskedLoad {
+		mask = s.Arg(v, 1)
+	} else if op == ir.MaskedStore {
+		mask = s.Arg(v, 2)
 	}
 	base, vectors := s.peelVectors(pointer, int64(t.Bytes()))
 	if start, index, scale := s.SplitIndex(pointer); vectors == 0 && scale == int64(in.Size) {

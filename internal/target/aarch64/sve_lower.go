@@ -45,7 +45,11 @@ func (l scalableLowering) idiom(v ir.Value) ir.Value {
 	if a == ir.None || extension != other {
 		return ir.None
 	}
-	return l.machine([...]mach.Opcode{ZUDOT, ZSDOT}[extension-ir.ZExt], 4, t, sum, a, b)
+	dot := ZUDOT
+	if extension == ir.SExt {
+		dot = ZSDOT
+	}
+	return l.machine(dot, 4, t, sum, a, b)
 }
 
 func (l scalableLowering) lower(v ir.Value) ir.Value {
@@ -114,7 +118,7 @@ func (l scalableLowering) lowerHeld(v ir.Value) ir.Value {
 	case op == ir.URem || op == ir.SRem:
 		return fixed.Remainder(l.Builder, v)
 	case op == ir.UDiv || op == ir.SDiv:
-		wide, extension := t.WithBits(32), ir.ZExt+op-ir.UDiv
+		wide, extension := t.WithBits(32), op.Extension()
 		return l.Cast(ir.Trunc, t, l.Apply(op, l.Cast(extension, wide, x), l.Cast(extension, wide, y)))
 	case op == ir.Cttz:
 		return l.Apply(ir.Ctlz, l.Apply(ir.BitReverse, x))

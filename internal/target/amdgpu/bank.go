@@ -86,7 +86,7 @@ func lacksScalarForm(f *ir.Func, v ir.Value) bool {
 	case in.Op == ir.FNeg || in.Op == ir.FAbs:
 		return false
 	default:
-		return in.Op == ir.FCmp || in.Op == ir.BSwap || in.Op >= ir.FAdd && in.Op <= ir.Math || in.Op >= ir.FPTrunc && in.Op <= ir.SIToFP
+		return in.Op == ir.FCmp || in.Op == ir.BSwap || in.Op.IsFloatArithmetic() || in.Op.IsFloatConversion()
 	}
 }
 

@@ -94,9 +94,9 @@ func (s selector) float(v ir.Value) {
 		s.divide(dst, t, x, y)
 	case op == ir.FSub && t == ir.Double:
 		s.vector(floatOps[op].of(t), dst, s.real(x), s.negate(s.real(y)))
-	case op >= ir.MinNum && op <= ir.MaximumNum && !s.At(v).Has(ir.NoNaNs):
+	case op.IsFloatMinMax() && !s.At(v).Has(ir.NoNaNs):
 		s.vector(floatOps[op].of(t), dst, s.quiet(x), s.quiet(y))
-	case op >= ir.Floor && op <= ir.Rint:
+	case op.IsRounding():
 		s.vector(floatOps[op].of(t), dst, s.real(x))
 	default:
 		s.vector(floatOps[op].of(t), dst, s.real(x), s.real(y))
@@ -107,7 +107,7 @@ func (s selector) float(v ir.Value) {
 func (s selector) quiet(v ir.Value) operand {
 	t, op := s.Type(v), s.Op(v)
 	exponentTop := uint64(3) << (t.Bits() - 3)
-	if op == ir.Const && s.At(v).Aux&exponentTop != exponentTop || floatOps[op][0] != 0 || op == ir.FDiv || op >= ir.FPTrunc && op <= ir.SIToFP {
+	if op == ir.Const && s.At(v).Aux&exponentTop != exponentTop || floatOps[op][0] != 0 || op == ir.FDiv || op.IsFloatConversion() {
 		return s.real(v)
 	}
 	x := s.real(v)

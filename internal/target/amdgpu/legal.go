@@ -30,14 +30,14 @@ func (t *Target) Selects(f *ir.Func, v ir.Value) bool {
 		return f.Type(f.Arg(v, 0)).Bits() >= 32
 	case op == ir.Select:
 		return in.Type != ir.I1
-	case op >= ir.Add && op <= ir.FShr:
+	case op.IsIntArithmetic():
 		return selectsInteger(f, v)
 	case op == ir.FDiv || op == ir.Math && ir.MathFunc(in.Sub) == ir.Ldexp && f.Type(f.Arg(v, 1)) == ir.I32:
 		return in.Type == ir.Float || in.Type == ir.Double
-	case op >= ir.FAdd && op <= ir.Canonicalize:
+	case op.IsFloatArithmetic() && op != ir.Math:
 		return isComputed(in.Type) && (floatOps[op][0] != 0 || op == ir.FNeg || op == ir.FAbs)
 	case op.IsCast():
-		return op <= ir.SExt || op == ir.Bitcast || conversions[conversion{op, in.Type, f.Type(f.Arg(v, 0))}] != 0
+		return op.IsIntResize() || op == ir.Bitcast || conversions[conversion{op, in.Type, f.Type(f.Arg(v, 0))}] != 0
 	}
 	switch in.Op {
 	case ir.Load:
@@ -115,7 +115,7 @@ func (t *Target) Lower(builder *ir.Builder, v ir.Value) ir.Value {
 		with = b.Apply(ir.Add, b.ApplyInt(ir.Mul, args[1], int64(in.Aux)), args[0])
 	case op == ir.AddrSpaceCast:
 		with = b.castSpace(v)
-	case op >= ir.Add && op <= ir.FShr:
+	case op.IsIntArithmetic():
 		with = b.lowerInteger(v)
 	case op == ir.Sqrt && in.Type.Bits() >= 32:
 		with = b.squareRoot(args[0], in.Flags)
@@ -165,7 +165,7 @@ func (b expander) lowerInteger(v ir.Value) ir.Value {
 		return b.ApplyInt(ir.Shl, x, int64(ir.Log2(n)))
 	case t.Bits() < 32:
 		return ir.None
-	case op >= ir.UDiv && op <= ir.SRem:
+	case op.IsDivision():
 		return b.divide(op, x, y)
 	case op == ir.Abs && t == ir.I32:
 		return b.Apply(ir.SMax, x, b.Neg(x))

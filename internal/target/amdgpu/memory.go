@@ -19,7 +19,7 @@ type family struct {
 	least, most int64 // offsets
 }
 
-const compareExchange = ir.UpdateDecWrap + 1
+const compareExchange = ir.NumUpdates
 
 func vectorFamily(prefix string, least int64) *family {
 	f := &family{least: least, most: 4095}
@@ -151,7 +151,7 @@ func (s selector) lowWord(v ir.Value) operand {
 func (s selector) cacheBits(in *ir.Inst) uint8 {
 	access, loads := in.Access(), in.Type != ir.Void
 	switch scope := access.Scope; {
-	case access.Space == gpu.Shared || !in.Has(ir.Volatile) || scope > ir.Workgroup:
+	case access.Space == gpu.Shared || !in.Has(ir.Volatile) || scope.IsWithinWave():
 		return 0
 	case s.t.generation == gfx942:
 		return [...]uint8{ir.System: firstScope | secondScope, ir.Device: secondScope, ir.Workgroup: firstScope}[scope]
@@ -284,7 +284,7 @@ func scopeBits(scope ir.Scope) uint8 {
 
 // release makes earlier accesses visible in the scope of an access, if its ordering asks for that.
 func (s selector) release(access ir.Access) {
-	if access.Ordering < ir.Release || access.Scope > ir.Workgroup {
+	if !access.Ordering.Releases() || access.Scope.IsWithinWave() {
 		return
 	}
 	if s.t.generation == gfx942 && access.Scope != ir.Workgroup {
@@ -297,7 +297,7 @@ func (s selector) release(access ir.Access) {
 
 // acquire keeps later accesses from stale data, if the ordering of an access asks for that.
 func (s selector) acquire(access ir.Access) {
-	if access.Ordering < ir.Acquire || access.Ordering == ir.Release || access.Scope > ir.Workgroup {
+	if !access.Ordering.Acquires() || access.Scope.IsWithinWave() {
 		return
 	}
 	s.waitForAll()

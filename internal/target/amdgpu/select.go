@@ -191,7 +191,7 @@ func (t *Target) Select(selection *mach.Selection, v ir.Value) {
 		s.compare(v)
 	case op == ir.Select:
 		s.choose(s.result(v), s.Arg(v, 0), s.Arg(v, 1), s.Arg(v, 2))
-	case op >= ir.FAdd && op <= ir.Math || op >= ir.FPTrunc && op <= ir.SIToFP:
+	case op.IsFloatArithmetic() || op.IsFloatConversion():
 		s.float(v)
 	case s.Type(v) == ir.I1:
 		s.logic(s.result(v), v)

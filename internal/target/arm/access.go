@@ -77,12 +77,12 @@ func (s selector) selectLoad(v ir.Value) {
 	in := s.At(v)
 	load, _ := transferOf(in.Type, in.Align())
 	s.access(load, uint8(in.Type.Bytes()), s.Result(v).Def(), s.addressOf(s.Arg(v, 0), modeOf(load)))
-	s.barrier(in.Access().Ordering > ir.Monotonic)
+	s.barrier(in.Access().Ordering.Synchronizes())
 }
 
 func (s selector) selectStore(v ir.Value) {
 	pointer, x := s.Args2(v)
-	t, ordered := s.Type(x), s.At(v).Access().Ordering > ir.Monotonic
+	t, ordered := s.Type(x), s.At(v).Access().Ordering.Synchronizes()
 	_, store := transferOf(t, s.At(v).Align())
 	s.barrier(ordered)
 	switch {

@@ -7,7 +7,7 @@ import (
 )
 
 func isComparison(op ir.Op) bool {
-	return op == ir.ICmp || op == ir.FCmp || op >= ir.SAddOverflow && op <= ir.USubOverflow
+	return op.IsOneOf(ir.ICmp, ir.FCmp, ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow)
 }
 
 // condition sets the flags by the i1 v, and returns the condition under which it is true.

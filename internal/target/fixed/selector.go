@@ -39,5 +39,5 @@ func (s Selector) Use(v ir.Value) mach.Operand { return s.Reg(v).Use() }
 // Remainder rewrites a URem or an SRem by its division.
 func Remainder(b *ir.Builder, v ir.Value) ir.Value {
 	x, y := b.Args2(v)
-	return b.Apply(ir.Sub, x, b.Apply(ir.Mul, b.Apply(b.Op(v)-ir.URem+ir.UDiv, x, y), y))
+	return b.Apply(ir.Sub, x, b.Apply(ir.Mul, b.Apply(b.Op(v).Quotient(), x, y), y))
 }

@@ -74,7 +74,9 @@ func (l lowering) partialAdd(sum, x ir.Value) ir.Value {
 			return l.machine(SDot.forExtension(extension), t, 0, sum, a, b)
 		default:
 			low, high := l.Halves(l.Apply(ir.Mul, l.Cast(extension, wide, a), l.Cast(other, wide, b)))
-			extension = max(extension, other) // the product is signed if a factor is
+			if other == ir.SExt { // the product is signed if a factor is
+				extension = ir.SExt
+			}
 			return l.accumulate(l.accumulate(sum, low, extension), high, extension)
 		}
 	}

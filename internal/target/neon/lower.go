@@ -83,7 +83,7 @@ func (l lowering) cast(v ir.Value) ir.Value {
 		}
 	case ir.SIToFP, ir.UIToFP:
 		if to >= 32 && bits < to && l.Has(SCvtF, t.WithLanes(2)) {
-			return l.Cast(op, t, l.Cast([...]ir.Op{ir.ZExt, ir.SExt}[op-ir.UIToFP], t.AsInt(), x))
+			return l.Cast(op, t, l.Cast(op.Extension(), t.AsInt(), x))
 		}
 	case ir.FPToSI, ir.FPToUI, ir.FPToSISat, ir.FPToUISat:
 		switch {
@@ -171,7 +171,7 @@ func (l lowering) integer(v ir.Value) ir.Value {
 	case ir.Mul:
 		return l.multiplyWide(x, y)
 	case ir.SMulHi, ir.UMulHi:
-		if wide, extension := t.WithBits(2*bits), [...]ir.Op{ir.SExt, ir.ZExt}[op-ir.SMulHi]; bits < 64 {
+		if wide, extension := t.WithBits(2*bits), op.Extension(); bits < 64 {
 			product := l.Apply(ir.Mul, l.Cast(extension, wide, x), l.Cast(extension, wide, y))
 			if t.Bytes() == 16 && !l.HalfRegisters {
 				return l.everyOther(product, 1)

@@ -58,9 +58,9 @@ func (t *Target) Selects(f *ir.Func, v ir.Value) bool {
 		return f.Type(f.Arg(v, 0)).Bits() >= 16
 	case op == ir.Select:
 		return in.Type != ir.I1
-	case op >= ir.Add && op <= ir.FShr:
+	case op.IsIntArithmetic():
 		return selectsInteger(op, in.Type)
-	case op >= ir.FAdd && op <= ir.Canonicalize:
+	case op.IsFloatArithmetic() && op != ir.Math:
 		return t.selectsFloat(op, in.Type)
 	case op.IsCast():
 		return selectsCast(in, f.Type(f.Arg(v, 0)))

@@ -75,7 +75,7 @@ func qualifiersOf(in *ir.Inst) qualifiers {
 		return q | volatile
 	case order == ir.NotAtomic:
 		return q
-	case order <= ir.Monotonic:
+	case !order.Synchronizes():
 		q |= relaxed
 	case order == ir.Acquire || in.Op == ir.Load:
 		q |= acquire

@@ -130,7 +130,7 @@ func (t *Target) AppendModule(out []byte, m *ir.Module, funcs [][]byte) []byte {
 	referenced := referencedFunctions(m)
 	for _, g := range m.Globals {
 		switch {
-		case g.Kind >= ir.Alias:
+		case g.Kind.HasTarget():
 			ir.Refuse(g.Pos, "aliases and ifuncs, such as @%s, are not supported on NVPTX", g.Name)
 		case g.Name == "llvm.global_ctors" || g.Name == "llvm.global_dtors":
 			ir.Refuse(g.Pos, "constructors and destructors of globals are not supported on NVPTX")

@@ -68,7 +68,7 @@ func (t *Target) Select(selection *mach.Selection, v ir.Value) {
 		s.readParamWord(v)
 	case op.IsCast():
 		s.cast(v)
-	case op >= ir.FAdd && op <= ir.Canonicalize:
+	case op.IsFloatArithmetic() && op != ir.Math:
 		s.float(v)
 	case op.IsLanewise():
 		s.integer(v)
@@ -216,7 +216,7 @@ func (s selector) float(v ir.Value) {
 		in.Op = fma
 	case op == ir.CopySign:
 		in.Op, args = copysign, []ir.Value{args[1], args[0]}
-	case op >= ir.Floor:
+	case op.IsRounding() || op == ir.Canonicalize:
 		s.convert(in.Op, kind(in.Size), kind(in.Size), dst, s.Reg(args[0]))
 		return
 	case source.Has(ir.Contract) && contractible[in.Op] != 0:

@@ -79,11 +79,12 @@ func (s selector) update(ops *aluOps, form uint16, a address, y ir.Value) {
 	}
 }
 
-var lockedOps = [ir.UpdateDecWrap + 1]*aluOps{ir.UpdateAdd: &ADD, ir.UpdateSub: &SUB, ir.UpdateAnd: &AND, ir.UpdateOr: &OR, ir.UpdateXor: &XOR}
+var lockedOps = [ir.NumUpdates]*aluOps{ir.UpdateAdd: &ADD, ir.UpdateSub: &SUB, ir.UpdateAnd: &AND, ir.UpdateOr: &OR, ir.UpdateXor: &XOR}
 
 // selectsUpdate reports whether one instruction does an AtomicRMW. Its result is Void if it is unused.
 func selectsUpdate(u ir.Update, result, operand ir.Type) bool {
-	return operand.IsInt() && !operand.IsVector() && (u <= ir.UpdateSub || result == ir.Void && lockedOps[u] != nil)
+	return operand.IsInt() && !operand.IsVector() && (u == ir.UpdateXchg || u == ir.UpdateAdd || u == ir.UpdateSub ||
+		result == ir.Void && lockedOps[u] != nil)
 }
 
 func (s selector) selectAtomic(v ir.Value) {

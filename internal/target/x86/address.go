@@ -188,7 +188,7 @@ func (s selector) selectThreadLocal(v ir.Value) {
 		return
 	}
 	ref := mach.Ref{Kind: mach.GlobalRef, Index: uint32(g.ID)}
-	if g.TLS < ir.InitialExec {
+	if g.TLS != ir.InitialExec && g.TLS != ir.LocalExec {
 		ref.Via, s.Out.Frame.HasCalls = viaTLSGD, true
 		s.Emit(mach.Inst{Op: TLSCALL, Traits: mach.Calls, Ref: ref, Clobbers: &sysV.Clobbers}, dst.Def().In(rax))
 		return

@@ -17,7 +17,7 @@ var floatConds = [ir.FTrue]uint8{
 }
 
 func isComparison(op ir.Op) bool {
-	return op == ir.ICmp || op == ir.FCmp || op >= ir.SAddOverflow && op <= ir.UMulOverflow
+	return op == ir.ICmp || op == ir.FCmp || op.IsOverflowTest()
 }
 
 // condition sets the flags by the i1 v, and returns the condition under which it is true.

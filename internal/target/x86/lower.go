@@ -88,7 +88,7 @@ func (l lowering) lower(v ir.Value) ir.Value {
 	switch {
 	case !in.Op.IsLanewise() || !in.Type.IsInt() || len(l.Args(v)) == 0 || !l.Type(l.Arg(v, 0)).IsInt() || l.Type(l.Arg(v, 0)).IsBool() || in.Type.IsBool():
 		return ir.None
-	case size > l.t.integerBytes() && (in.Op < ir.UDiv || in.Op > ir.SRem):
+	case size > l.t.integerBytes() && !in.Op.IsDivision():
 		return l.InHalves(v)
 	}
 	return l.lowerInteger(v)
@@ -183,10 +183,10 @@ func (l lowering) lowerReduce(v ir.Value) ir.Value {
 			return l.Cast(ir.Trunc, t, l.Extract(sums, 0))
 		}
 		return l.Cast(ir.Trunc, t, l.Reduce(op, 0, sums))
-	case op >= ir.SMin && op <= ir.UMax && (t == ir.I8 || t == ir.I16) && size == 16 && l.t.has(sse41):
+	case op.IsIntMinMax() && (t == ir.I8 || t == ir.I16) && size == 16 && l.t.has(sse41):
 		// Flipping these bits turns the order into that of the unsigned minimum.
 		sign := int64(1) << (t.Bits() - 1)
-		flip := [...]int64{sign, sign - 1, 0, -1}[op-ir.SMin]
+		flip := [...]int64{ir.SMin: sign, ir.SMax: sign - 1, ir.UMin: 0, ir.UMax: -1}[op]
 		if x = l.ApplyInt(ir.Xor, x, flip); t == ir.I8 {
 			x = l.Apply(ir.UMin, x, l.as(t, l.ApplyInt(ir.LShr, l.as(ir.I16, x), 8)))
 		}

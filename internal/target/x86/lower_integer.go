@@ -54,7 +54,7 @@ func (l lowering) lowerInteger(v ir.Value) ir.Value {
 func (l lowering) extremum(op ir.Op, x, y ir.Value) ir.Value {
 	switch t := l.Type(x); {
 	case t.Elem() == ir.I8:
-		unsigned := l.Apply(op-ir.SMin+ir.UMin, l.ApplyInt(ir.Xor, x, -128), l.ApplyInt(ir.Xor, y, -128))
+		unsigned := l.Apply(op.Unsigned(), l.ApplyInt(ir.Xor, x, -128), l.ApplyInt(ir.Xor, y, -128))
 		return l.ApplyInt(ir.Xor, unsigned, -128)
 	case t.Elem() == ir.I16 && op == ir.UMin:
 		return l.Apply(ir.Sub, x, l.Apply(ir.USubSat, x, y))

@@ -320,7 +320,7 @@ func (s selector) tableOf(tr *truth, v ir.Value, depth int) (uint8, bool) {
 			if y, okY := s.tableOf(&tried, s.Arg(inner, 1), depth+expand[1]); okX && okY {
 				*tr = tried
 				tr.steps++
-				return [...]uint8{x & y, x | y, x ^ y}[op-ir.And], true
+				return [...]uint8{ir.And: x & y, ir.Or: x | y, ir.Xor: x ^ y}[op], true
 			}
 		}
 	}

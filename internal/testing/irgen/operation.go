@@ -4,11 +4,12 @@ import "github.com/weft/weft/internal/ir"
 
 // AllOps returns the operations that programs can hold. Math stands for the functions with exact results.
 func AllOps() (ops []ir.Op) {
-	for op := ir.Add; op <= ir.MemSet; op++ {
-		switch {
-		case op >= ir.PtrToInt && op <= ir.AddrSpaceCast, op > ir.Bitcast && op < ir.ExtractLane, op == ir.VScale:
-		default:
-			ops = append(ops, op)
+	for op := range ir.NumOps {
+		switch op.Family() {
+		case ir.IntArithmetic, ir.Choices, ir.FloatArithmetic, ir.Casts, ir.CrossLane, ir.Accesses:
+			if !op.IsOneOf(ir.PtrToInt, ir.IntToPtr, ir.AddrSpaceCast, ir.VScale) {
+				ops = append(ops, op)
+			}
 		}
 	}
 	return ops
@@ -21,17 +22,17 @@ func (g *generator) operation() {
 	v := ir.None
 	switch {
 	case t == ir.Void:
-	case op <= ir.FShr:
+	case op.IsIntArithmetic():
 		v = g.integer(op, t)
-	case op <= ir.Freeze:
+	case op.Family() == ir.Choices:
 		v = g.choice(op, t)
-	case op <= ir.Math:
+	case op.IsFloatArithmetic():
 		v = g.float(op, t)
-	case op < ir.Bitcast:
+	case op.IsCast() && op != ir.Bitcast:
 		v = g.cast(op, t)
 	case op == ir.Bitcast:
 		v = g.bitcast(t)
-	case op <= ir.VScale:
+	case op.IsCrossLane():
 		v = g.acrossLanes(op, t)
 	default:
 		v = g.access(op, t)
@@ -48,8 +49,8 @@ func takes(op ir.Op, t ir.Type) bool {
 		return t.IsInt() && t.ElemBits()%16 == 0
 	case op == ir.Select, op == ir.Freeze, op == ir.Bitcast:
 		return true
-	case op == ir.FCmp, op == ir.IsFPClass, op >= ir.FAdd && op <= ir.Math, op >= ir.FPTrunc && op <= ir.FPToSI,
-		op == ir.FPToUISat, op == ir.FPToSISat:
+	case op == ir.FCmp, op == ir.IsFPClass, op.IsFloatArithmetic(),
+		op.IsOneOf(ir.FPTrunc, ir.FPExt, ir.FPToUI, ir.FPToSI, ir.FPToUISat, ir.FPToSISat):
 		return t.IsFloat()
 	case op.IsLanewise():
 		return t.IsInt()
@@ -57,12 +58,13 @@ func takes(op ir.Op, t ir.Type) bool {
 		return t.IsVector() && t.IsFloat()
 	case op == ir.PartialAdd, op == ir.StepVector:
 		return t.IsVector() && t.IsInt() && t.ElemBits() >= 8
-	case op <= ir.VScale:
+	case op.IsCrossLane():
 		return t.IsVector()
 	case op == ir.AtomicRMW, op == ir.CmpXchg:
 		return t.IsInt() && isAddressable(t) && !t.IsVector() && t.Bits() <= 64
 	}
-	return isAddressable(t) && t.Bytes() <= widestAccess && (t.IsVector() || op <= ir.Store || op >= ir.MemCopy)
+	takesScalars := op.IsOneOf(ir.Load, ir.Store, ir.MemCopy, ir.MemMove, ir.MemSet)
+	return isAddressable(t) && t.Bytes() <= widestAccess && (t.IsVector() || takesScalars)
 }
 
 // scales reports whether op can be done on scalable vectors without a library.
