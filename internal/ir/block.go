@@ -39,8 +39,15 @@ type LoopHint struct {
 	MustProgress bool
 }
 
+// Edition names a state of a function's blocks and edges. It is never 0.
+type Edition uint64
+
+// Edition returns a number that changes whenever a block or an edge does. A cache of dominators or loops compares it.
+func (f *Func) Edition() Edition { return f.edits + 1 }
+
 // NewBlock adds an empty block.
 func (f *Func) NewBlock() Block {
+	f.edits++
 	n := len(f.Blocks)
 	f.Blocks = Extend(f.Blocks)
 	old := &f.Blocks[n]
@@ -117,12 +124,14 @@ func (f *Func) AddEdge(from, to Block) {
 }
 
 func (f *Func) attach(from Block, i int, to Block) {
+	f.edits++
 	f.Blocks[from].Succs[i] = Edge{to, int32(len(f.Blocks[to].Preds))}
 	f.Blocks[to].Preds = append(f.Blocks[to].Preds, Edge{from, int32(i)})
 }
 
 // detach takes an edge out of its target's Preds and phis. The last predecessor moves into its place.
 func (f *Func) detach(from Block, i int) {
+	f.edits++
 	edge := f.Blocks[from].Succs[i]
 	to := &f.Blocks[edge.Block]
 	last := to.Preds[len(to.Preds)-1]
@@ -160,17 +169,6 @@ func (f *Func) Redirect(from Block, i int, to Block) {
 	f.attach(from, i, to)
 }
 
-// SwapSuccs exchanges the targets of b's CondBr. The caller negates its condition.
-func (f *Func) SwapSuccs(b Block) {
-	succs := f.Blocks[b].Succs
-	succs[0], succs[1] = succs[1], succs[0]
-	for i, e := range succs {
-		f.Blocks[e.Block].Preds[e.Index].Index = int32(i)
-	}
-	branch := f.At(f.Terminator(b))
-	branch.Aux = uint64(branch.Chance().Not())
-}
-
 // SplitEdge puts a new block on the way from from to its successor i. Phis stay as they are.
 func (f *Func) SplitEdge(from Block, i int) Block {
 	middle, edge := f.NewBlock(), f.Blocks[from].Succs[i]
@@ -183,6 +181,7 @@ func (f *Func) SplitEdge(from Block, i int) Block {
 
 // MoveSuccs hands from's outgoing edges, and its loop hint, to a block that has none.
 func (f *Func) MoveSuccs(from, to Block) {
+	f.edits++
 	a, b := &f.Blocks[from], &f.Blocks[to]
 	a.Succs, b.Succs = b.Succs, a.Succs
 	a.Hint, b.Hint = LoopHint{}, a.Hint

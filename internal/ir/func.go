@@ -9,6 +9,7 @@ type Func struct {
 	Blocks []BlockData // indexed by Block; Entry has no predecessor
 	Params []Value
 
+	edits     Edition
 	pool      []Value  // operands that do not fit in their Inst
 	lanes     []int32  // shuffle masks and jump tables
 	words     []uint64 // wide constants
@@ -52,6 +53,7 @@ func (f *Func) Reset(h Header) {
 // CopyFrom makes f a copy of src in which every Value and Block keeps its number.
 func (f *Func) CopyFrom(src *Func) {
 	f.Header = src.Header
+	f.edits++
 	f.Insts = append(f.Insts[:0], src.Insts...)
 	f.Params = append(f.Params[:0], src.Params...)
 	f.pool = append(f.pool[:0], src.pool...)

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/ir/analysis"
 )
 
-// dropUnreachable needs a current analysis, and keeps it so.
+// dropUnreachable needs a current analysis, whose order and dominators stay true.
 func (o *Optimizer) dropUnreachable() {
 	for b := range ir.Block(len(o.Blocks)) {
 		if !o.cfg.Reachable(b) && len(o.Blocks[b].Insts) > 0 {
@@ -23,9 +23,6 @@ func (o *Optimizer) SimplifyBranches() bool {
 	for b := range ir.Block(len(o.Blocks)) {
 		changed = o.decide(b) || changed
 	}
-	if changed {
-		o.analyzed = false
-	}
 	o.analyze()
 	o.dropUnreachable()
 	for _, b := range o.cfg.Order {
@@ -37,7 +34,6 @@ func (o *Optimizer) SimplifyBranches() bool {
 		changed = o.bypass(b) || changed
 	}
 	if changed {
-		o.analyzed = false
 		o.Sweep()
 	}
 	return changed

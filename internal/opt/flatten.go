@@ -25,7 +25,6 @@ func (o *Optimizer) InlineAll() {
 			}
 		}
 	}
-	o.analyzed = false
 	o.Sweep()
 }
 

@@ -11,13 +11,17 @@ import (
 // ForwardStores hands a value from a store to the load that reads it at most some iterations later, through phis.
 func (o *Optimizer) ForwardStores(reach int64) {
 	o.analyze()
-	o.aliases.Reset(o.Func)
+	if len(o.loops.All) == 0 {
+		return
+	}
+	o.aliases.Compute(o.Func)
 	changed := false
 	for i := range o.loops.All {
 		loop := &o.loops.All[i]
 		if len(loop.Blocks) != 1 || len(o.Blocks[loop.Header].Insts) > straightSize || !o.isPlainLoop(loop) {
 			continue
 		}
+		o.enterLoop(loop)
 		o.scev.Enter(o.Func, &o.loops, loop)
 		ahead := ir.NoBlock
 		for _, load := range slices.Clone(o.Blocks[loop.Header].Insts) {
@@ -30,8 +34,8 @@ func (o *Optimizer) ForwardStores(reach int64) {
 			}
 		}
 	}
+	o.leaveAliases()
 	if changed {
-		o.analyzed = false
 		o.Sweep()
 	}
 }

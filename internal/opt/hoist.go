@@ -9,112 +9,163 @@ import (
 
 // Bounds on the loops whose memory is looked into.
 const (
-	maxHoistBlocks = 32
-	maxTouches     = 64
+	maxHoistBlocks   = 32
+	maxHoistAccesses = 64
 )
 
 // hoister moves what is invariant out of one loop.
 type hoister struct {
 	*Optimizer
-	loop    *analysis.Loop
-	ahead   ir.Block
-	touches []ir.Value // what reads or writes memory
-	opaque  bool       // they are too many to know, or one is a call
-	moved   bool
+	loop      *analysis.Loop
+	preheader ir.Block   // NoBlock until something is moved
+	accesses  []ir.Value // all that reads or writes memory in the loop
 }
 
 // HoistInvariants computes invariants ahead of their loops, and keeps in a value a place in memory that each
-// iteration updates.
+// iteration updates (sink.go).
+//
+//	for i := range n {              t := *scale * 2
+//		out[i] = *scale * 2    =>   for i := range n {
+//	}                                   out[i] = t
+//	                                }
+//
+// It goes from the innermost loops outward, a level at a time. The work on a loop adds blocks to the loops around it,
+// so the function is analyzed again between levels.
 func (o *Optimizer) HoistInvariants() {
 	o.analyze()
-	o.aliases.Reset(o.Func)
-	promoted := false
+	if len(o.loops.All) == 0 {
+		return
+	}
+	o.aliases.Compute(o.Func)
 	h := hoister{Optimizer: o}
-	for i := len(o.loops.All) - 1; i >= 0; i-- {
-		loop := &o.loops.All[i]
-		if loop.Entering == ir.NoBlock || !isBranch(o.Op(o.Terminator(loop.Entering))) {
-			continue
-		}
-		h.loop, h.ahead, h.moved = loop, ir.NoBlock, false
-		if h.survey(); !h.opaque {
-			h.hoistAll()
-			promoted = loop.Innermost && h.promoteStores() || promoted
+	sunk := false
+	for height := 0; o.hasSmallLoopAt(height); height++ {
+		o.analyze()
+		for i := len(o.loops.All) - 1; i >= 0; i-- {
+			loop := &o.loops.All[i]
+			if loop.Height == height && len(loop.Blocks) <= maxHoistBlocks {
+				sunkHere := h.improve(loop)
+				sunk = sunk || sunkHere
+			}
 		}
 	}
-	if promoted {
+	o.leaveAliases()
+	if sunk {
 		o.Sweep()
 		o.PromoteSlots()
 	}
 }
 
-func (h *hoister) survey() {
-	h.touches, h.opaque = h.touches[:0], len(h.loop.Blocks) > maxHoistBlocks
+// hasSmallLoopAt may use an old analysis, since hoisting keeps the loops' nesting and only makes them larger.
+func (o *Optimizer) hasSmallLoopAt(height int) bool {
+	return slices.ContainsFunc(o.loops.All, func(l analysis.Loop) bool {
+		return l.Height == height && len(l.Blocks) <= maxHoistBlocks
+	})
+}
+
+// improve works on one loop, and reports whether it sank a store.
+func (h *hoister) improve(loop *analysis.Loop) (sunk bool) {
+	h.enterLoop(loop)
+	if !h.hasOneWayIn(loop) {
+		return false
+	}
+	h.loop, h.preheader = loop, ir.NoBlock
+	known := h.findAccesses()
+	if !known {
+		return false
+	}
+	h.hoistAll()
+	return loop.Innermost && h.sinkStores()
+}
+
+// findAccesses reports false if the loop's accesses are too many, or if one of them is a call or the like.
+func (h *hoister) findAccesses() (known bool) {
+	h.accesses = h.accesses[:0]
 	for _, b := range h.loop.Blocks {
-		if h.opaque {
-			return
-		}
 		for _, v := range h.Blocks[b].Insts {
-			if in := h.At(v); in.Reads() || in.Writes() {
-				h.touches = append(h.touches, v)
-				h.opaque = h.opaque || len(h.touches) > maxTouches || !in.Op.IsAccess() && in.Op != ir.LifetimeStart && in.Op != ir.LifetimeEnd
+			in := h.At(v)
+			if !in.Reads() && !in.Writes() {
+				continue
 			}
+			hasAddress := in.Op.IsAccess() || in.Op == ir.LifetimeStart || in.Op == ir.LifetimeEnd
+			if !hasAddress || len(h.accesses) == maxHoistAccesses {
+				return false
+			}
+			h.accesses = append(h.accesses, v)
 		}
 	}
+	return true
 }
 
-// preheader returns a block that runs just when the loop is entered.
-func (h *hoister) preheader() ir.Block {
-	if h.ahead == ir.NoBlock {
-		preds := h.Blocks[h.loop.Header].Preds
-		in := preds[slices.IndexFunc(preds, func(e ir.Edge) bool { return !slices.Contains(h.loop.Latches, e.Block) })]
-		if h.ahead = in.Block; h.Op(h.Terminator(in.Block)) != ir.Br {
-			h.ahead, h.analyzed = h.SplitEdge(in.Block, int(in.Index)), false
-		}
+// needPreheader returns a block that runs just when the loop is entered.
+func (h *hoister) needPreheader() ir.Block {
+	if h.preheader == ir.NoBlock {
+		h.preheader = h.loop.Preheader
 	}
-	return h.ahead
+	if h.preheader == ir.NoBlock {
+		h.preheader = h.splitWayIn(h.loop)
+	}
+	return h.preheader
 }
 
-// isInside also counts the blocks that were added for the loops inside this one.
-func (h *hoister) isInside(v ir.Value) bool {
-	b := h.At(v).Block
-	for b != ir.NoBlock && b != h.ahead && !h.cfg.Reachable(b) {
-		b = h.Pred(b, 0)
-	}
-	return b != h.ahead && h.loop.Contains(b)
-}
+func (h *hoister) isInside(v ir.Value) bool { return h.loop.Defines(h.Func, v) }
 
 // isFree reports whether an operation usually costs nothing where it is, so that it is not worth a register.
 func (h *hoister) isFree(v ir.Value) bool {
-	op := h.Op(v)
-	return op == ir.PtrAdd && h.Op(h.Arg(v, 1)) == ir.Const || op == ir.ICmp || op == ir.Trunc || op == ir.PtrToInt || op == ir.IntToPtr || op == ir.Freeze
+	switch h.Op(v) {
+	case ir.PtrAdd:
+		return h.Op(h.Arg(v, 1)) == ir.Const
+	case ir.ICmp, ir.Trunc, ir.PtrToInt, ir.IntToPtr, ir.Freeze:
+		return true
+	}
+	return false
 }
 
+// isInvariant looks through a few free operations, which stay in the loop until a user of them moves.
 func (h *hoister) isInvariant(v ir.Value, depth int) bool {
 	const reach = 3
-	return !h.isInside(v) || depth < reach && h.isFree(v) && h.hasInvariantOperands(v, depth+1)
+	if !h.isInside(v) {
+		return true
+	}
+	return depth < reach && h.isFree(v) && h.hasInvariantOperands(v, depth+1)
 }
 
 func (h *hoister) hasInvariantOperands(v ir.Value, depth int) bool {
-	return !slices.ContainsFunc(h.Args(v), func(arg ir.Value) bool { return !h.isInvariant(arg, depth) })
+	for _, arg := range h.Args(v) {
+		if !h.isInvariant(arg, depth) {
+			return false
+		}
+	}
+	return true
 }
 
+// move places an invariant in the preheader, after its operands. It stays listed in its old block until dropMoved.
 func (h *hoister) move(v ir.Value) {
-	if h.isInside(v) {
-		for _, arg := range h.Args(v) {
-			h.move(arg)
-		}
-		h.Append(h.preheader(), v)
-		h.moved = true
+	if !h.isInside(v) {
+		return
+	}
+	for _, arg := range h.Args(v) {
+		h.move(arg)
+	}
+	h.Append(h.needPreheader(), v)
+}
+
+func (h *hoister) dropMoved() {
+	if h.preheader == ir.NoBlock {
+		return
+	}
+	for _, b := range h.loop.Blocks {
+		h.Blocks[b].Insts = slices.DeleteFunc(h.Blocks[b].Insts, func(v ir.Value) bool { return h.At(v).Block != b })
 	}
 }
 
 func (h *hoister) hoistAll() {
 	for _, b := range h.loop.Blocks {
 		if h.loops.Of(b) != h.loop {
-			continue
+			continue // an inner loop has had its turn
 		}
 		for _, v := range h.Blocks[b].Insts {
-			if h.hasInvariantOperands(v, 0) && h.isWorthMoving(v) {
+			if h.hasInvariantOperands(v, 0) && h.shouldMove(v) {
 				h.move(v)
 			}
 		}
@@ -122,73 +173,33 @@ func (h *hoister) hoistAll() {
 	h.dropMoved()
 }
 
-func (h *hoister) dropMoved() {
-	for i := 0; i < len(h.loop.Blocks) && h.moved; i++ {
-		b := h.loop.Blocks[i]
-		h.Blocks[b].Insts = slices.DeleteFunc(h.Blocks[b].Insts, func(v ir.Value) bool { return h.At(v).Block != b })
+func (h *hoister) shouldMove(v ir.Value) bool {
+	if h.Op(v) == ir.Load {
+		return h.canHoistLoad(v)
 	}
+	if !analysis.CanSpeculate(h.Func, v) || h.isFree(v) || h.loop.Latch == ir.NoBlock {
+		return false
+	}
+	// What an outer loop does only at times is not worth a register through all of its inner loops.
+	return h.loop.Innermost || h.cfg.Dominates(h.At(v).Block, h.loop.Latch)
 }
 
-func (h *hoister) isWorthMoving(v ir.Value) bool {
-	in := h.At(v)
-	if in.Op != ir.Load {
-		return analysis.CanSpeculate(h.Func, v) && !h.isFree(v) && h.loop.Latch != ir.NoBlock && (h.loop.Innermost || h.cfg.Dominates(in.Block, h.loop.Latch))
+func (h *hoister) canHoistLoad(load ir.Value) bool {
+	in, at := h.At(load), analysis.Locate(h.Func, load)
+	if in.Has(ir.Volatile) || at.Size == analysis.AnySize {
+		return false
 	}
-	at := analysis.Locate(h.Func, v)
-	return !in.Has(ir.Volatile) && at.Size != analysis.AnySize &&
-		(in.Block == h.loop.Header || at.Index == ir.None && analysis.Dereferenceable(h.Func, h.Arg(v, 0)) >= uint64(at.Size)) &&
-		!slices.ContainsFunc(h.touches, func(w ir.Value) bool { return h.At(w).Writes() && h.mayMeet(w, &at) })
+	// The header runs whenever the preheader does, so its loads add no fault. Any other must be unable to fault.
+	if in.Block != h.loop.Header {
+		cannotFault := at.Index == ir.None && analysis.Dereferenceable(h.Func, h.Arg(load, 0)) >= uint64(at.Size)
+		if !cannotFault {
+			return false
+		}
+	}
+	// The address is invariant, so what holds of one iteration holds of all.
+	return !slices.ContainsFunc(h.accesses, func(v ir.Value) bool { return h.At(v).Writes() && h.mayTouch(v, &at) })
 }
 
-// mayMeet reports whether v may touch an invariant location, in any iteration.
-func (h *hoister) mayMeet(v ir.Value, at *analysis.Location) bool {
+func (h *hoister) mayTouch(v ir.Value, at *analysis.Location) bool {
 	return h.aliases.MayWrite(v, at) || h.aliases.MayRead(v, at)
-}
-
-// promoteStores gives a stack slot to each invariant place that every iteration stores to, and that nothing
-// else touches. It reports whether there was one.
-func (h *hoister) promoteStores() (promoted bool) {
-	h.exits = h.loop.Exits(h.Func, h.exits[:0])
-	for _, store := range h.touches {
-		if in := h.At(store); in.Op != ir.Store || in.Has(ir.Volatile) || !h.isInvariant(h.Arg(store, 0), 0) ||
-			slices.ContainsFunc(h.exits, func(e analysis.Exit) bool {
-				return !h.cfg.Dominates(in.Block, e.From) || !isBranch(h.Op(h.Terminator(e.From)))
-			}) {
-			continue
-		}
-		at, t := analysis.Locate(h.Func, store), h.Type(h.Arg(store, 1))
-		var own []ir.Value
-		alone := !t.IsAggregate() && !t.IsScalable() && len(h.exits) > 0
-		for _, v := range h.touches {
-			if op := h.Op(v); !h.isInside(v) {
-				continue
-			} else if (op == ir.Load && h.Type(v) == t || op == ir.Store && h.Type(h.Arg(v, 1)) == t) && !h.At(v).Has(ir.Volatile) && h.Arg(v, 0) == h.Arg(store, 0) {
-				own = append(own, v)
-			} else {
-				alone = alone && !h.mayMeet(v, &at)
-			}
-		}
-		if alone && h.Op(h.Arg(store, 0)) != ir.Alloca {
-			h.promote(store, own)
-			promoted = true
-		}
-	}
-	return promoted
-}
-
-func (h *hoister) promote(store ir.Value, accesses []ir.Value) {
-	in, address, t := *h.At(store), h.Arg(store, 0), h.Type(h.Arg(store, 1))
-	h.move(address)
-	h.dropMoved()
-	h.Block, h.Pos = h.preheader(), in.Pos
-	slot := h.Alloca(h.Type(address), uint64(t.Bytes()), 1)
-	h.Store(slot, h.Memory(ir.Load, t, in.Align(), in.Access(), address), 1)
-	for _, v := range accesses {
-		h.SetArg(v, 0, slot)
-		h.At(v).Sub = 0
-	}
-	for _, exit := range h.exits {
-		h.Block, h.analyzed = h.SplitEdge(exit.From, exit.Index), false
-		h.Emit(in, address, h.Load(t, slot, 1))
-	}
 }

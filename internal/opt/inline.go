@@ -40,7 +40,6 @@ func (o *Optimizer) Inline() {
 		first = end
 	}
 	if changed {
-		o.analyzed = false
 		o.Sweep()
 	}
 }

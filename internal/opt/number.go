@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/peephole"
 	"github.com/weft/weft/internal/ir/simplify"
 )
@@ -24,21 +23,13 @@ type outcome struct {
 	holds bool
 }
 
-// content is a value that a location is known to hold.
-type content struct {
-	analysis.Location
-	value ir.Value
-}
-
-const maxContents = 8
-
 // Simplify folds and rewrites each instruction, merges it with a twin that dominates it, and replaces a load by
 // what is known to be there. What memory holds is followed only into blocks with one predecessor.
 func (o *Optimizer) Simplify() {
 	n := &o.numbering
 	o.analyze()
 	o.dropUnreachable()
-	o.aliases.Reset(o.Func)
+	o.aliases.Compute(o.Func)
 	n.table.Reset()
 	n.outcomes, n.spans, n.saved = ir.Resize(n.outcomes, len(o.Insts)), ir.Resize(n.spans, len(o.Blocks)), n.saved[:0]
 	o.Place = o.number
@@ -58,6 +49,7 @@ func (o *Optimizer) Simplify() {
 	}
 	o.Place = nil
 	o.Sweep()
+	o.leaveAliases()
 }
 
 func (o *Optimizer) enterBlock(b ir.Block) {
@@ -91,7 +83,7 @@ func (o *Optimizer) number(v ir.Value) ir.Value {
 	case in.Op == ir.Load && !in.Has(ir.Volatile):
 		with = o.knownContent(v)
 	case in.Writes():
-		o.forget(v)
+		o.noteWrite(v)
 	}
 	if with != ir.None {
 		return with
@@ -120,38 +112,4 @@ func (o *Optimizer) twinOf(v ir.Value) ir.Value {
 	}
 	o.numbering.table.Put(o.Func, v)
 	return ir.None
-}
-
-func (o *Optimizer) knownContent(load ir.Value) ir.Value {
-	if t := o.Type(load); t.IsAggregate() || t.IsScalable() {
-		return ir.None
-	}
-	at := analysis.Locate(o.Func, load)
-	for _, c := range o.numbering.contents {
-		if c.Address == at.Address && o.Type(c.value) == o.Type(load) {
-			return c.value
-		}
-	}
-	o.remember(content{at, load})
-	return ir.None
-}
-
-func (o *Optimizer) remember(c content) {
-	n := &o.numbering
-	if len(n.contents) == maxContents {
-		n.contents = slices.Delete(n.contents, 0, 1)
-	}
-	n.contents = append(n.contents, c)
-}
-
-// forget drops what a write may change.
-func (o *Optimizer) forget(write ir.Value) {
-	n := &o.numbering
-	if in := o.At(write); in.Op != ir.Store || in.Has(ir.Volatile) {
-		n.contents = n.contents[:0] // keeping a value across a call would cost more than loading it again
-		return
-	}
-	at := analysis.Locate(o.Func, write)
-	n.contents = slices.DeleteFunc(n.contents, func(c content) bool { return o.aliases.MayAlias(&at, &c.Location) })
-	o.remember(content{at, o.Arg(write, 1)})
 }

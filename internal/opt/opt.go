@@ -7,40 +7,30 @@ package opt
 import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
-	"github.com/weft/weft/internal/ir/scev"
 	"github.com/weft/weft/internal/ir/simplify"
 	"github.com/weft/weft/internal/mach"
 )
 
 // Optimizer optimizes one function at a time, and keeps its memory for the next.
 type Optimizer struct {
+	// Verify has each cached analysis computed anew and compared wherever it is relied on.
+	Verify bool
+
 	ir.Builder
 	target mach.Target
 
-	analyzed bool // cfg and loops are current
-	cfg      analysis.CFG
-	loops    analysis.Loops
-	aliases  analysis.Aliases
-	scev     scev.Analysis
-	taken    []ir.Value // the instructions of the block that is being rebuilt
-	twins    []ir.Value // by value: its copy
-	exits    []analysis.Exit
+	analyses
+	taken []ir.Value // the instructions of the block that is being rebuilt
+	twins []ir.Value // by value: its copy
+	exits []analysis.Exit
 
 	numbering numbering
 	promotion promotion
 }
 
-// Start makes f the function that the passes work on. It is needed again after anything else has changed f.
+// Start makes f the function that the passes work on.
 func (o *Optimizer) Start(f *ir.Func, target mach.Target) {
-	o.Builder, o.target, o.analyzed = ir.Builder{Func: f}, target, false
-}
-
-func (o *Optimizer) analyze() {
-	if !o.analyzed {
-		o.cfg.Compute(o.Func)
-		o.loops.Compute(o.Func, &o.cfg)
-		o.analyzed = true
-	}
+	o.Builder, o.target, o.edition = ir.Builder{Func: f}, target, 0
 }
 
 // folding points the builder at the end of a block. It appends what does not fold.
@@ -71,7 +61,18 @@ func (o *Optimizer) addEdgeLike(b ir.Block, older int32) {
 	}
 }
 
-func isBranch(op ir.Op) bool { return op == ir.Br || op == ir.CondBr || op == ir.Switch }
+// canSplitEdges reports whether a block may be put on the edges that leave a terminator.
+func canSplitEdges(op ir.Op) bool { return op == ir.Br || op == ir.CondBr || op == ir.Switch }
+
+// hasOneWayIn reports whether a loop is entered by a single edge, on which a block can be put.
+func (o *Optimizer) hasOneWayIn(loop *analysis.Loop) bool {
+	return loop.Entering != ir.NoBlock && canSplitEdges(o.Op(o.Terminator(loop.Entering)))
+}
+
+// splitWayIn puts a new block on the edge from loop.Entering to the header.
+func (o *Optimizer) splitWayIn(loop *analysis.Loop) ir.Block {
+	return o.SplitEdge(loop.Entering, o.edgeInto(loop))
+}
 
 // calls reports whether any of some blocks calls a function.
 func (o *Optimizer) calls(blocks []ir.Block) bool {

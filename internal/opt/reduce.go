@@ -36,7 +36,7 @@ func (o *Optimizer) ReduceStrength() {
 
 // isPlainLoop reports whether a loop is innermost, with one way in and back, no call, and no vector loop's relative.
 func (o *Optimizer) isPlainLoop(loop *analysis.Loop) bool {
-	return loop.Innermost && loop.Latch != ir.NoBlock && loop.Entering != ir.NoBlock && isBranch(o.Op(o.Terminator(loop.Entering))) &&
+	return loop.Innermost && loop.Latch != ir.NoBlock && loop.Entering != ir.NoBlock && canSplitEdges(o.Op(o.Terminator(loop.Entering))) &&
 		!o.Blocks[loop.Latch].Hint.IsVectorized && len(loop.Blocks) <= maxHoistBlocks && !o.calls(loop.Blocks)
 }
 

@@ -26,7 +26,6 @@ func (o *Optimizer) RotateLoops() bool {
 			}
 		}
 	}
-	o.analyzed = !joined
 	o.analyze()
 	var rotated []*analysis.Loop
 	for i := range o.loops.All {
@@ -41,13 +40,12 @@ func (o *Optimizer) RotateLoops() bool {
 	for _, loop := range rotated {
 		o.peelHeader(loop)
 	}
-	o.analyzed = false
 	o.PromoteSlots()
 	return true
 }
 
 func (o *Optimizer) joinLatches(loop *analysis.Loop) bool {
-	if slices.ContainsFunc(loop.Latches, func(b ir.Block) bool { return !isBranch(o.Op(o.Terminator(b))) }) {
+	if slices.ContainsFunc(loop.Latches, func(b ir.Block) bool { return !canSplitEdges(o.Op(o.Terminator(b))) }) {
 		return false
 	}
 	latch, phis := o.NewBlock(), slices.Clone(o.Phis(loop.Header))
@@ -77,7 +75,7 @@ func (o *Optimizer) joinLatches(loop *analysis.Loop) bool {
 func (o *Optimizer) testsAtTop(loop *analysis.Loop) bool {
 	header := loop.Header
 	if loop.Latch == ir.NoBlock || loop.Entering == ir.NoBlock || o.Op(o.Terminator(loop.Latch)) != ir.Br ||
-		!isBranch(o.Op(o.Terminator(loop.Entering))) || o.Op(o.Terminator(header)) != ir.CondBr ||
+		!canSplitEdges(o.Op(o.Terminator(loop.Entering))) || o.Op(o.Terminator(header)) != ir.CondBr ||
 		loop.Contains(o.Succ(header, 0)) == loop.Contains(o.Succ(header, 1)) {
 		return false
 	}

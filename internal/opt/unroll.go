@@ -55,13 +55,13 @@ func (o *Optimizer) eachSmallLoop(transform func(loop *analysis.Loop, count scev
 			continue
 		}
 		if size := o.workIn(loop.Header); size <= straightSize/2 {
+			o.enterLoop(loop)
 			o.scev.Enter(o.Func, &o.loops, loop)
 			count, ok := o.scev.Backedges()
 			changed = ok && transform(loop, count, size) || changed
 		}
 	}
 	if changed {
-		o.analyzed = false
 		o.Sweep()
 	}
 	return changed

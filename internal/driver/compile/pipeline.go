@@ -77,6 +77,7 @@ func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 	w.job, w.target, w.reports = j, j.targets.For(&body.Header), nil
 	w.f.CopyFrom(body)
 	w.optimizer.Start(&w.f, w.target)
+	w.optimizer.Verify = j.Trace != nil && j.Trace.Verify
 	for _, pass := range pipeline {
 		if j.Passes&pass.group != 0 {
 			w.runPass(pass)
@@ -92,6 +93,7 @@ func (w *worker) runPass(pass Pass) {
 	start := w.Trace.start()
 	pass.run(w)
 	w.Trace.finishPass(pass.Name, start, &w.f)
+	w.optimizer.CheckAnalyses()
 }
 
 // simplify alternates between instructions and branches, since each may give the other work.
@@ -141,7 +143,6 @@ func (w *worker) vectorize() {
 	}
 	w.reports = w.vectorizer.Run(&w.f, w.target, opts)
 	if w.vectorizer.Changed() {
-		w.optimizer.Start(&w.f, w.target)
 		w.optimizer.Simplify()
 		w.optimizer.SimplifyBranches()
 		w.optimizer.HoistInvariants()

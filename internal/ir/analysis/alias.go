@@ -6,11 +6,20 @@ import "github.com/weft/weft/internal/ir"
 // as long as the pass gives no pointer a new way to escape.
 type Aliases struct {
 	f       *ir.Func
-	escapes []bool // indexed by Value; empty until a query needs it
+	escapes []bool // indexed by Value; a value beyond its end counts as escaped
 }
 
-// Reset starts on f, at no cost.
-func (a *Aliases) Reset(f *ir.Func) { a.f, a.escapes = f, a.escapes[:0] }
+// Compute finds the objects of f that escape. Every instruction must stand in its block.
+func (a *Aliases) Compute(f *ir.Func) {
+	a.f, a.escapes = f, a.escapes[:0]
+	for v := range ir.Value(len(f.Insts)) {
+		isLive := f.Insts[v].Block != ir.NoBlock || f.Insts[v].Op == ir.Param
+		if isLive && IsLocalObject(f, v) {
+			a.findEscapes()
+			return
+		}
+	}
+}
 
 // Distinct reports whether two locations never share a byte, even where their addresses come from different
 // iterations of a loop. It ignores offsets and sizes.
@@ -73,13 +82,7 @@ func IsLocalObject(f *ir.Func, v ir.Value) bool {
 
 // Escapes reports whether some pointer into an object may exist that Object does not trace back to it.
 func (a *Aliases) Escapes(object ir.Value) bool {
-	if !IsLocalObject(a.f, object) {
-		return true
-	}
-	if len(a.escapes) == 0 {
-		a.findEscapes()
-	}
-	return int(object) >= len(a.escapes) || a.escapes[object]
+	return !IsLocalObject(a.f, object) || int(object) >= len(a.escapes) || a.escapes[object]
 }
 
 func (a *Aliases) findEscapes() {

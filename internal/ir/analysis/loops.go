@@ -29,6 +29,7 @@ type Loop struct {
 	Parent              *Loop
 	Index               int // in Loops.All
 	Depth               int // 1 for an outermost loop
+	Height              int // 0 for an innermost loop, else one more than the highest loop inside it
 	Innermost           bool
 
 	cfg   *CFG
@@ -68,26 +69,42 @@ func (ls *Loops) Compute(f *ir.Func, cfg *CFG) {
 			l.Depth, around.Innermost = around.Depth+1, false
 		}
 		ls.innermost[b] = l
-		ls.sortPreds(f, l)
+		ls.findLatches(f, l)
+		l.FindEntering(f)
+	}
+	for i := len(ls.All) - 1; i >= 0; i-- {
+		if l := &ls.All[i]; l.Parent != nil {
+			l.Parent.Height = max(l.Parent.Height, l.Height+1)
+		}
 	}
 }
 
-func (ls *Loops) sortPreds(f *ir.Func, l *Loop) {
-	start, preds := len(ls.latches), f.Blocks[l.Header].Preds
-	for _, e := range preds {
+func (ls *Loops) findLatches(f *ir.Func, l *Loop) {
+	start := len(ls.latches)
+	for _, e := range f.Blocks[l.Header].Preds {
 		if l.Contains(e.Block) {
 			ls.latches = append(ls.latches, e.Block)
-		} else {
-			l.Entering = e.Block
 		}
 	}
-	l.Latches, l.Latch, l.Preheader = slices.Clip(ls.latches[start:]), ir.NoBlock, ir.NoBlock
+	l.Latches, l.Latch = slices.Clip(ls.latches[start:]), ir.NoBlock
 	if len(l.Latches) == 1 {
 		l.Latch = l.Latches[0]
 	}
+}
+
+// FindEntering sets Entering and Preheader from the header's present predecessors.
+func (l *Loop) FindEntering(f *ir.Func) {
+	l.Entering, l.Preheader = ir.NoBlock, ir.NoBlock
+	preds := f.Blocks[l.Header].Preds
 	if len(preds) != len(l.Latches)+1 {
-		l.Entering = ir.NoBlock
-	} else if f.Op(f.Terminator(l.Entering)) == ir.Br {
+		return
+	}
+	for _, e := range preds {
+		if !l.Contains(e.Block) {
+			l.Entering = e.Block
+		}
+	}
+	if f.Op(f.Terminator(l.Entering)) == ir.Br {
 		l.Preheader = l.Entering
 	}
 }

@@ -70,7 +70,7 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 	if z.loops.Compute(f, &z.cfg); len(z.loops.All) == 0 {
 		return nil
 	}
-	z.aliases.Reset(f)
+	z.aliases.Compute(f)
 	z.findUsers()
 	z.twins = ir.Resize(z.twins, len(f.Insts))
 	var done *analysis.Loop

@@ -1,0 +1,57 @@
+package opt
+
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/scev"
+)
+
+// analyses is all that the passes cache. No pass declares what it keeps or drops, since that can be forgotten:
+//
+//   - cfg and loops last from pass to pass. They are dropped by any change of the function's edges, which the function
+//     itself counts, and analyze then computes them anew.
+//   - A pass that changes edges as it goes from loop to loop takes loops that do not hold one another, and calls
+//     enterLoop on each.
+//   - aliases lasts for one pass, which computes it first and calls leaveAliases last.
+//   - scev lasts for the work on one loop.
+type analyses struct {
+	cfg     analysis.CFG
+	loops   analysis.Loops
+	edition ir.Edition // of the function that cfg and loops describe, or 0
+	aliases analysis.Aliases
+	scev    scev.Analysis
+}
+
+// analyze makes cfg and loops current.
+func (o *Optimizer) analyze() {
+	if o.edition == o.Edition() {
+		o.CheckAnalyses()
+		return
+	}
+	o.cfg.Compute(o.Func)
+	o.loops.Compute(o.Func, &o.cfg)
+	o.edition = o.Edition()
+}
+
+// CheckAnalyses, if Verify is set, recomputes what the next pass would take from the cache, and panics if it differs.
+func (o *Optimizer) CheckAnalyses() {
+	if o.Verify && o.edition == o.Edition() {
+		o.cfg.Check(o.Func)
+		o.loops.Check(o.Func)
+	}
+}
+
+// enterLoop starts the work on a loop, when the work on others may have added blocks since the last analyze.
+func (o *Optimizer) enterLoop(loop *analysis.Loop) {
+	loop.FindEntering(o.Func) // the way out of a neighbour may be the way into this loop
+	if o.Verify {
+		loop.Check(o.Func)
+	}
+}
+
+// leaveAliases ends a pass's use of aliases.
+func (o *Optimizer) leaveAliases() {
+	if o.Verify {
+		o.aliases.Check()
+	}
+}

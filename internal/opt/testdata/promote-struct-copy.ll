@@ -1,0 +1,10 @@
+; A copy into a local struct becomes a load of each field that is used.
+define i32 @second(ptr %from) {
+  %pair = alloca { i32, i32 }
+  call void @llvm.memcpy.p0.p0.i64(ptr %pair, ptr %from, i64 8, i1 false)
+  %field = getelementptr i8, ptr %pair, i64 4
+  %r = load i32, ptr %field
+  ret i32 %r
+}
+;; ir -passes=promote-slots
+;; lacks alloca|memcpy
