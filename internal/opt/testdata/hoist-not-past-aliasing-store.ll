@@ -13,5 +13,8 @@ loop:
 exit:
   ret void
 }
+
 ;; ir -passes=hoist | grep phi|load
+;   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+;   %s = load i32, ptr %scale, align 4
 ;; has (?s)phi.*load

@@ -20,5 +20,9 @@ join:
 exit:
   ret void
 }
+
 ;; ir -passes=hoist | grep phi|load|div
+;   %i = phi i64 [ 0, %entry ], [ %next, %join ]
+;   %x = load i32, ptr %p, align 4
+;   %q = udiv i32 1000, %d
 ;; has (?s)phi.*load.*udiv

@@ -20,5 +20,9 @@ next:
 exit:
   ret void
 }
+
 ;; ir -passes=hoist | grep phi|mul
+;   %square = mul i32 %a, %a
+;   %r = phi i64 [ 0, %entry ], [ %r1, %next ]
+;   %c = phi i64 [ 0, %rows ], [ %c1, %columns ]
 ;; has (?s)mul.*phi.*phi

@@ -16,6 +16,10 @@ define i32 @caller(i32 %a) {
   %r = call i32 @same(i32 %m)
   ret i32 %r
 }
+
 ;; ir -passes=inline | grep phi|call
+; define i32 @caller(i32 %a) {
+;   %m = phi i32 [ %y, %flip ], [ %a, %keep ]
+;   %r = call i32 @same(i32 %m)
 ;; lacks call i32 @magnitude
 ;; has call i32 @same

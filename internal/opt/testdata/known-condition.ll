@@ -9,5 +9,15 @@ then:
 else:
   ret i32 0
 }
+
 ;; ir -passes=simplify
+; define i32 @twice(i1 %c, ptr %p) {
+; entry:
+;   br i1 %c, label %then, label %else
+; then:
+;   %v = load i32, ptr %p, align 4
+;   ret i32 %v
+; else:
+;   ret i32 0
+; }
 ;; lacks select

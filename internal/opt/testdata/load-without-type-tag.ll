@@ -18,6 +18,11 @@ define i32 @untagged(ptr %u, ptr %f) {
 !2 = !{!"float", !0, i64 0}
 !3 = !{!1, !1, i64 0}
 !4 = !{!2, !2, i64 0}
+
 ;; ir -passes=simplify | grep define|ret
+; define i32 @tagged(ptr %u, ptr %f) {
+;   ret i32 1
+; define i32 @untagged(ptr %u, ptr %f) {
+;   ret i32 %r
 ;; has ret i32 1
 ;; has ret i32 %

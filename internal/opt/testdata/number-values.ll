@@ -7,5 +7,14 @@ define i32 @digits(i32 %x, i32 %base) {
   %all = add i32 %sum, %q
   ret i32 %all
 }
+
 ;; ir -passes=simplify
+; define i32 @digits(i32 %x, i32 %base) {
+; b0:
+;   %q = udiv i32 %x, %base
+;   %r = urem i32 %x, %base
+;   %sum = xor i32 %q, %r
+;   %all = add i32 %sum, %q
+;   ret i32 %all
+; }
 ;; lacks urem

@@ -11,5 +11,15 @@ join:
   %r = load i32, ptr %x
   ret i32 %r
 }
+
 ;; ir -passes=promote-slots
+; define i32 @choose(i1 %c, i32 %a) {
+; entry:
+;   br i1 %c, label %then, label %join
+; then:
+;   br label %join
+; join:
+;   %v0 = phi i32 [ 1, %entry ], [ %a, %then ]
+;   ret i32 %v0
+; }
 ;; lacks alloca

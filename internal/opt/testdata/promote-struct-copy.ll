@@ -6,5 +6,12 @@ define i32 @second(ptr %from) {
   %r = load i32, ptr %field
   ret i32 %r
 }
+
 ;; ir -passes=promote-slots
+; define i32 @second(ptr %from) {
+; b0:
+;   %v1 = getelementptr i8, ptr %from, i64 4
+;   %v2 = load i32, ptr %v1, align 1
+;   ret i32 %v2
+; }
 ;; lacks alloca|memcpy

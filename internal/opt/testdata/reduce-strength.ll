@@ -13,5 +13,21 @@ loop:
 exit:
   ret void
 }
+
 ;; ir -passes=reduce-strength
+; define void @column(ptr %x, i64 %stride, i64 %n) {
+; entry:
+;   %v0 = shl i64 %stride, 2
+;   br label %loop
+; loop:
+;   %v1 = phi ptr [ %x, %entry ], [ %v2, %loop ]
+;   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+;   store i32 0, ptr %v1, align 4
+;   %next = add nuw nsw i64 %i, 1
+;   %done = icmp eq i64 %next, %n
+;   %v2 = getelementptr i8, ptr %v1, i64 %v0
+;   br i1 %done, label %exit, label %loop
+; exit:
+;   ret void
+; }
 ;; has phi ptr

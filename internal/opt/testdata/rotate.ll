@@ -14,4 +14,19 @@ body:
 exit:
   ret void
 }
+
 ;; ir -passes=rotate-loops
+; define void @clear(ptr %x, i64 %n) {
+; entry:
+;   %more = icmp sgt i64 %n, 0
+;   br i1 %more, label %test, label %exit
+; test:
+;   %v0 = phi i64 [ 0, %entry ], [ %next, %test ]
+;   %to = getelementptr [4 x i8], ptr %x, i64 %v0
+;   store i32 0, ptr %to, align 4
+;   %next = add nsw i64 %v0, 1
+;   %more.1 = icmp slt i64 %next, %n
+;   br i1 %more.1, label %test, label %exit
+; exit:
+;   ret void
+; }

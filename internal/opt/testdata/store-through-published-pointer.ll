@@ -16,6 +16,11 @@ define i32 @private(ptr noalias %x, ptr %get) {
   %r = load i32, ptr %x
   ret i32 %r
 }
+
 ;; ir -passes=simplify | grep define|ret
+; define i32 @published(ptr noalias %x, ptr %put, ptr %get) {
+;   ret i32 %r
+; define i32 @private(ptr noalias %x, ptr %get) {
+;   ret i32 1
 ;; has ret i32 %
 ;; has ret i32 1

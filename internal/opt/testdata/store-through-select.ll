@@ -11,5 +11,9 @@ define void @f(ptr %in, ptr %out) {
   store i32 %again, ptr %out
   ret void
 }
+
 ;; ir -passes=simplify | grep load
+;   %first = load i32, ptr %in, align 4
+;   %again = load i32, ptr %x, align 4
+
 ;; run

@@ -12,5 +12,15 @@ loop:
 exit:
   ret void
 }
+
 ;; ir -passes=unroll-tiny
+; define void @count(ptr %x) {
+; entry:
+;   store i64 0, ptr %x, align 8
+;   %to = getelementptr inbounds i8, ptr %x, i64 8
+;   store i64 1, ptr %to, align 8
+;   %to.1 = getelementptr inbounds i8, ptr %x, i64 16
+;   store i64 2, ptr %to.1, align 8
+;   ret void
+; }
 ;; lacks phi
