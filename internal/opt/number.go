@@ -104,7 +104,7 @@ func (o *Optimizer) twinOf(v ir.Value) ir.Value {
 		o.At(twin).Flags &= o.At(v).Flags
 		return twin
 	}
-	if op := o.Op(v); (op == ir.URem || op == ir.SRem) && !ir.IsPow2(o.At(o.Arg(v, 1)).Aux) {
+	if op := o.Op(v); (op == ir.URem || op == ir.SRem) && !o.isPowerOfTwo(o.Arg(v, 1)) {
 		x, y := o.Args2(v)
 		if q := o.dominatingTwin(o.New(ir.Inst{Op: op.Quotient(), Type: o.Type(v)}, x, y)); q != ir.None && !o.At(q).Has(ir.Exact) {
 			return o.Apply(ir.Sub, x, o.Apply(ir.Mul, q, y))
@@ -112,4 +112,9 @@ func (o *Optimizer) twinOf(v ir.Value) ir.Value {
 	}
 	o.numbering.table.Put(o.Func, v)
 	return ir.None
+}
+
+func (o *Optimizer) isPowerOfTwo(v ir.Value) bool {
+	n, constant := o.Uint(v)
+	return constant && ir.IsPow2(n)
 }

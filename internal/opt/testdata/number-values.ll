@@ -12,8 +12,9 @@ define i32 @digits(i32 %x, i32 %base) {
 ; define i32 @digits(i32 %x, i32 %base) {
 ; b0:
 ;   %q = udiv i32 %x, %base
-;   %r = urem i32 %x, %base
-;   %sum = xor i32 %q, %r
+;   %r = mul i32 %q, %base
+;   %r.1 = sub i32 %x, %r
+;   %sum = xor i32 %q, %r.1
 ;   %all = add i32 %sum, %q
 ;   ret i32 %all
 ; }
