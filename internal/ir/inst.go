@@ -58,6 +58,8 @@ const (
 	HoldsBuffer // such an Alloca, if the array is a character buffer
 	HoldsGuard  // the Alloca for a stack protector's copy of the guard
 
+	Signaling // of a constrained operation: an FCmp raises invalid for a quiet NaN too, and a Rint raises inexact
+
 	// FastMath is LLVM's `fast`.
 	FastMath = Reassoc | NoNaNs | NoInfs | NoSignedZeros | AllowRecip | Contract | ApproxFunc
 	// Assumptions are the flags that make a result poison when they do not hold.

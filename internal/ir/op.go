@@ -189,7 +189,10 @@ const (
 	Fence      // Aux is an Access
 	Opaque     // its operand, which no pass may look through: empty inline assembly with a tied operand
 	Barrier    // uses its operands and may touch any memory, in no instructions
-	Prefetch   // Sub is the locality, and Aux 1 for a write
+	// Constrained is the floating-point operation Op(Aux), which follows the dynamic rounding mode and raises
+	// exactly its exceptions, so it keeps its place among the calls. See Constrain.
+	Constrained
+	Prefetch // Sub is the locality, and Aux 1 for a write
 	Trap
 	DebugTrap
 	Nop // stands for a source instruction without effect

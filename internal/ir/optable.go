@@ -223,6 +223,7 @@ var ops = [NumOps]opInfo{
 	Fence:         {"fence", 0, Effects, pinned | reads | writes},
 	Opaque:        {"opaque", 1, Effects, pinned},
 	Barrier:       {"barrier", Variadic, Effects, pinned | reads | writes},
+	Constrained:   {"constrained", Variadic, Effects, pinned | writes},
 	Prefetch:      {"prefetch", 1, Effects, pinned | writes},
 	Trap:          {"trap", 0, Effects, pinned | reads | writes},
 	DebugTrap:     {"debugtrap", 0, Effects, pinned | reads | writes},

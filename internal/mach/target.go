@@ -85,6 +85,8 @@ type Info struct {
 	PrefersUnsigned bool
 	// ConvertBits is the width to which narrower integers are promoted for a float conversion; 0 means 32.
 	ConvertBits int
+	// FloatEnvironment is what constrained operations need to know.
+	FloatEnvironment FloatEnvironment
 	// AtomicBits is the width of the narrowest CmpXchg, where that is more than a byte.
 	AtomicBits int
 	// Lockstep says that threads run side by side in the lanes of a GPU. A branch is then dear and cannot go through

@@ -52,7 +52,9 @@ func (o *Optimizer) isWorthInlining(call ir.Value) bool {
 	callee, attrs := g.Func, g.Sig.Attrs|sig.Attrs
 	budget := smallCallee
 	switch {
-	case attrs&(ir.NoInline|ir.OptNone|ir.ReturnsTwice) != 0 || (attrs^o.Sig.Attrs)&ir.StrictFP != 0:
+	case attrs&(ir.NoInline|ir.OptNone|ir.ReturnsTwice) != 0:
+		return false
+	case (g.Sig.Attrs^o.Sig.Attrs)&ir.StrictFP != 0: // ordinary arithmetic could move among the constrained
 		return false
 	case attrs&ir.AlwaysInline != 0:
 		budget = maxCallee

@@ -50,14 +50,12 @@ func (l *Legalizer) expandCast(v ir.Value) ir.Value {
 
 func (l *Legalizer) resizeFloat(v ir.Value) ir.Value {
 	t, x := l.Type(v), l.Arg(v, 0)
-	from, single, word := l.Type(x), t.WithElem(ir.Float), t.WithElem(ir.I32)
+	from, single := l.Type(x), t.WithElem(ir.Float)
 	switch {
 	case isShortFloat(from) && t != single:
 		return l.Cast(ir.FPExt, t, l.Cast(ir.FPExt, single, x))
-	case from.Kind() == ir.KindBFloat:
-		return l.Bitcast(t, l.ApplyInt(ir.Shl, l.Cast(ir.ZExt, word, l.asInt(x)), 16))
-	case from.Kind() == ir.KindHalf:
-		return l.halfToFloat(x)
+	case isShortFloat(from):
+		return l.shortToFloat(x)
 	case isShortFloat(t) && from != single:
 		return l.Cast(ir.FPTrunc, t, l.roundToOdd(x))
 	case t.Kind() == ir.KindBFloat:
@@ -71,10 +69,14 @@ func (l *Legalizer) resizeFloat(v ir.Value) ir.Value {
 	return l.convertByLibrary(v)
 }
 
-// halfToFloat moves the fields into place. A multiplication fixes the exponent's bias, of subnormals too.
-func (l *Legalizer) halfToFloat(x ir.Value) ir.Value {
+// shortToFloat moves the fields of a half or a bfloat into place. It raises no exception.
+func (l *Legalizer) shortToFloat(x ir.Value) ir.Value {
 	t := l.Type(x).WithElem(ir.Float)
 	bits := l.Cast(ir.ZExt, t.AsInt(), l.asInt(x))
+	if l.Type(x).Kind() == ir.KindBFloat {
+		return l.Bitcast(t, l.ApplyInt(ir.Shl, bits, 16))
+	}
+	// A multiplication fixes the exponent's bias, of subnormals too.
 	size := l.ApplyInt(ir.And, bits, 0x7FFF)
 	scaled := l.asInt(l.Apply(ir.FMul, l.Bitcast(t, l.ApplyInt(ir.Shl, size, 13)), l.Float(t, 0x1p112)))
 	special := l.Select(l.CmpInt(ir.SGT, size, 0x7BFF), l.Int(t.AsInt(), 0x7F800000), l.Zero(t.AsInt()))

@@ -136,6 +136,8 @@ func (l *Legalizer) isPlain(v ir.Value) bool {
 	switch in := l.At(v); in.Op {
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Freeze, ir.ExtractLane, ir.Subvector, ir.Bitcast:
 		return false
+	case ir.Constrained:
+		return false
 	case ir.And:
 		return !l.joinsMaskParts(v)
 	case ir.Store:
@@ -176,6 +178,8 @@ func (l *Legalizer) rewrite(v ir.Value) ir.Value {
 		return l.landingPad(v)
 	case ir.Barrier, ir.Opaque:
 		return l.inParts(v)
+	case ir.Constrained:
+		return l.constrained(v)
 	}
 	shape, t := l.worstShape(v)
 	if shape == held && l.target.Selects(l.Func, v) {
@@ -286,8 +290,12 @@ func (l *Legalizer) refuse(v ir.Value) ir.Value {
 }
 
 func (l *Legalizer) nameOf(v ir.Value) string {
-	if in := l.At(v); in.Op == ir.Math {
-		return ir.MathFunc(in.Sub).String()
+	in, prefix := *l.At(v), ""
+	if in.Op == ir.Constrained {
+		in, prefix = in.Unconstrained(), "constrained "
 	}
-	return l.Op(v).String()
+	if in.Op == ir.Math {
+		return prefix + ir.MathFunc(in.Sub).String()
+	}
+	return prefix + in.Op.String()
 }

@@ -26,6 +26,9 @@ type Lowerer struct {
 
 // Run rewrites f for the target and selects it into out. Blocks keep their numbers. It refuses with ir.Refuse.
 func (l *Lowerer) Run(f *ir.Func, t mach.Target, opts Options, out *mach.Func) {
+	if !t.Info().FloatEnvironment.Exists {
+		dropConstraints(f)
+	}
 	if adapter, ok := t.(mach.Adapter); ok {
 		adapter.Adapt(f, opts.Optimize)
 	}
@@ -49,6 +52,17 @@ func (l *Lowerer) Run(f *ir.Func, t mach.Target, opts Options, out *mach.Func) {
 	l.copyBlocks(f, out)
 	l.selection.Optimize = opts.Optimize
 	l.selection.Run(out, l.hoistTo)
+}
+
+// dropConstraints makes constrained operations ordinary ones. Where a program can neither change the rounding mode
+// nor read the exception flags, it cannot tell them apart.
+func dropConstraints(f *ir.Func) {
+	for i := range f.Insts {
+		if in := &f.Insts[i]; in.Op == ir.Constrained {
+			*in = in.Unconstrained()
+			in.Flags = 0
+		}
+	}
 }
 
 func (l *Lowerer) analyze(f *ir.Func) {

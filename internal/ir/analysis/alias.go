@@ -129,7 +129,7 @@ func (a *Aliases) IsConstant(l *Location) bool {
 func (a *Aliases) MayWrite(v ir.Value, l *Location) bool {
 	in := a.f.At(v)
 	switch {
-	case !in.Writes() || in.Op == ir.Prefetch || a.IsConstant(l):
+	case !in.Writes() || in.Op == ir.Prefetch || in.Op == ir.Constrained || a.IsConstant(l):
 		return false
 	case in.Op == ir.LifetimeStart || in.Op == ir.LifetimeEnd:
 		object := At(a.f, a.f.Arg(v, 0), AnySize)

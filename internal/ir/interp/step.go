@@ -22,6 +22,9 @@ func (m *Machine) step(v ir.Value, args []Value) Value {
 		return m.acrossLanes(in, args)
 	}
 	switch in.Op {
+	case ir.Constrained:
+		plain := in.Unconstrained()
+		return m.Apply(&plain, args...)
 	case ir.Bitcast:
 		return m.bitcast(args[0], in.Type)
 	case ir.ExtractValue, ir.Result:

@@ -100,7 +100,7 @@ func (c intrinsicCall) fixedPoint(signed, divide, saturate bool) ir.Value {
 	return c.make(narrow, c.t, c.apply(ir.Add, quotient, c.make(ir.SExt, wide, c.apply(ir.And, inexact, negative))))
 }
 
-// named emits the instruction or intrinsic that a predicated or constrained intrinsic is named after.
+// named emits the instruction or intrinsic that a predicated intrinsic is named after.
 func (c intrinsicCall) named(name string) ir.Value {
 	switch op := opNamed(name); {
 	case op == ir.ICmp, op == ir.FCmp:
@@ -116,31 +116,6 @@ func (c intrinsicCall) named(name string) ir.Value {
 		return ir.None
 	}
 	return c.expand(name, plainIntrinsic(name))
-}
-
-// constrained expands an operation that minds the floating-point environment. Where the rounding mode may
-// differ from the default or exceptions count, opaque operands keep it from being folded or moved up, and a
-// barrier keeps it from being dropped or moved down.
-func (c intrinsicCall) constrained(name string) ir.Value {
-	strict := false
-	for _, s := range c.strings {
-		isMode := strings.HasPrefix(s, "round.") || strings.HasPrefix(s, "fpexcept.")
-		strict = strict || isMode && s != "round.tonearest" && s != "fpexcept.ignore"
-	}
-	var operands []ir.Value
-	for i := 0; i < len(c.args) && c.args[i] != ir.None; i++ {
-		if operands = append(operands, c.arg(i)); strict {
-			operands[i] = c.apply(ir.Opaque, operands[i])
-		}
-	}
-	if c.args = operands; name == "fcmps" {
-		name = "fcmp"
-	}
-	v := c.named(name)
-	if v != ir.None && strict {
-		c.make(ir.Barrier, ir.Void, v)
-	}
-	return v
 }
 
 // libraryMath turns a call of a function of the C math library that is known not to set errno into an operation.

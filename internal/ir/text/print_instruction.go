@@ -259,6 +259,8 @@ func (b *bodyPrinter) effect(v ir.Value, args []operand) spelled {
 			return b.intrinsic(in, mangled("arithmetic.fence", t), args[0])
 		}
 		return spell(t, `call %s asm "", "=r,0"(%s)`, b.typeName(t), b.typed(args[0]))
+	case ir.Constrained:
+		return b.constrained(in.Unconstrained(), args)
 	case ir.Barrier:
 		return spell(t, `call void asm sideeffect "", "%s~{memory}"(%s)`, strings.Repeat("X,", len(args)), b.typed(args...))
 	case ir.Prefetch:

@@ -74,10 +74,23 @@ func (c *Verifier) effect() bool {
 		if !c.in.Access().Ordering.Synchronizes() {
 			c.fail("a fence must be acquire, release, acq_rel or seq_cst")
 		}
+	case ir.Constrained:
+		return c.constrained()
 	case ir.Opaque:
 		return c.arg(0) == t
 	}
 	return t == ir.Void
+}
+
+// constrained checks the types of the operation that a Constrained instruction computes.
+func (c *Verifier) constrained() bool {
+	plain := c.in.Unconstrained()
+	if !plain.HasConstrainedForm() || plain.Op.Arity() != ir.Variadic && plain.Op.Arity() != len(c.args) {
+		return false
+	}
+	c.in = &plain
+	c.types()
+	return true
 }
 
 func (c *Verifier) call() bool {

@@ -35,7 +35,9 @@ func (s selector) compare(v ir.Value) uint8 {
 	case ir.ICmp:
 		return s.compareIntegers(in.Pred(), x, y)
 	case ir.FCmp:
-		if s.IsZero(y) {
+		if in.Has(ir.Signaling) {
+			s.Add(mach.Inst{Op: FCMPE, Size: size}, s.Use(x), s.Use(y))
+		} else if s.IsZero(y) {
 			s.Add(mach.Inst{Op: FCMPZ, Size: size}, s.Use(x))
 		} else {
 			s.Add(mach.Inst{Op: FCMP, Size: size}, s.Use(x), s.Use(y))

@@ -171,6 +171,7 @@ var (
 	FMADD, FMSUB   = fused("fmadd", 0x1F000000), fused("fmsub", 0x1F008000)
 	FNMADD, FNMSUB = fused("fnmadd", 0x1F200000), fused("fnmsub", 0x1F208000)
 	FCMP           = row("fcmp <Fn>, <Fm><sz>", 0x1E202000, words, fixed.NoResult|fixed.SetsFlags)
+	FCMPE          = row("fcmpe <Fn>, <Fm><sz>", 0x1E202010, words, fixed.NoResult|fixed.SetsFlags)
 	FCMPZ          = row("fcmp <Fn>, #0.0<sz>", 0x1E202008, words, fixed.NoResult|fixed.SetsFlags)
 	FCSEL          = row("fcsel <Fd>, <Fn>, <Fm>, <cond><sz>", 0x1E200C00, words, fixed.ReadsFlags)
 	FMOVIN         = realRow("fmov <Fd>, <Rn><sf>", 0x1E270000)

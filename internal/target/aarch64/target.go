@@ -49,6 +49,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	t.info = mach.Info{
 		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 64, Registers: registers(spec.InGo), Model: &t.Model.Model,
 		VectorBits: 128, LoopAlign: 16, FuncAlign: 16, VectorISAs: "n", KeepsLoadsWhole: true, VaListBytes: vaListSize,
+		FloatEnvironment: mach.FloatEnvironment{Exists: true, InVectors: true, RintSignals: true},
 	}
 	t.object = mach.ObjectInfo{
 		Machine: elf.EM_AARCH64,

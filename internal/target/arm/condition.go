@@ -29,7 +29,9 @@ func (s selector) compare(v ir.Value) uint8 {
 	case ir.ICmp:
 		return s.compareIntegers(in.Pred(), x, y)
 	case ir.FCmp:
-		if size := laneSize(s.Type(x)); s.IsZero(y) {
+		if size := laneSize(s.Type(x)); in.Has(ir.Signaling) {
+			s.Add(mach.Inst{Op: VCMPE, Size: size}, s.Use(x), s.Use(y))
+		} else if s.IsZero(y) {
 			s.Add(mach.Inst{Op: VCMPZ, Size: size}, s.Use(x))
 		} else {
 			s.Add(mach.Inst{Op: VCMP, Size: size}, s.Use(x), s.Use(y))

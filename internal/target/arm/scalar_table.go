@@ -112,6 +112,7 @@ var (
 	VMOV, VMOVIF     = real("vmov", "<Fd>, <Fm>", 0xEEB00A40, 0), real("vmov<c>", "<Fd><=>, <Fm>", 0x0EB00A40, fixed.ReadsFlags)
 	VMOVIMM          = real("vmov", "<Fd>, <real>", 0xEEB00A00, 0)
 	VCMP, VCMPZ      = real("vcmp", "<Fd>, <Fm>", 0xEEB40A40, fixed.NoResult|fixed.SetsFlags), real("vcmp", "<Fd>, #0", 0xEEB50A40, fixed.NoResult|fixed.SetsFlags)
+	VCMPE            = real("vcmpe", "<Fd>, <Fm>", 0xEEB40AC0, fixed.NoResult|fixed.SetsFlags)
 	VMRS             = row("vmrs APSR_nzcv, fpscr", 0xEEF1FA10, size4, fixed.ReadsFlags|fixed.SetsFlags)
 	VMOVIN, VMOVOUT  = plain("vmov <Sn>, <Rd>", 0xEE000A10), row("vmov <Rd>, <Sn>", 0xEE100A10, size4, 0)
 	VMOVPAIR, VSPLIT = plain("vmov <Dm>, <Rd>, <Rn>", 0xEC400B10), plain("vmov <Rd>, <Rn>, <Dm>", 0xEC500B10)

@@ -194,7 +194,9 @@ func (s selector) compareFloats(v ir.Value, alone bool) uint8 {
 	}
 	switch t := s.Type(x); {
 	case t == ir.FP80:
-		s.compareX87(x, y)
+		s.compareX87(x, y, s.At(v).Has(ir.Signaling))
+	case s.At(v).Has(ir.Signaling):
+		s.emit(mach.Inst{Op: COMIF.of(t), Size: 16}, use(s.Reg(x)), use(s.Reg(y)))
 	case alone:
 		s.emit(mach.Inst{Op: UCOMIF.of(t), Size: 16}, use(s.Reg(x)), s.vectorSource(UCOMIF.of(t), 16, y))
 	default:

@@ -172,6 +172,7 @@ var (
 	}
 	FLDCW   = x87Memory("fldcw", 0xD9|digit(5), 0, 2)
 	FNSTCW  = x87Memory("fnstcw", 0xD9|digit(7), stores, 2)
+	FCOMIP  = scalar("fcomip", layNone, 0xDF|tail(0xF1), setsFlags, 0)
 	FUCOMIP = scalar("fucomip", layNone, 0xDF|tail(0xE9), setsFlags, 0)
 	// AT&T's syntax swaps the names of the plain and the reversed subtraction and division.
 	x87Ops = [ir.NumOps]mach.Opcode{

@@ -44,6 +44,9 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		Spec: spec, CPU: model, Features: extensions.Names(fs), PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
 		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
 		IndexScales: []int64{1, 2, 4, 8}, VaListBytes: vaListSize,
+		FloatEnvironment: mach.FloatEnvironment{
+			Exists: true, InVectors: true, ConvertsHalvesInLanes: true, TinyAfterRounding: true,
+		},
 	}
 	return t, nil
 }

@@ -266,9 +266,13 @@ var (
 
 // Comparisons and choices.
 var (
-	PCMPEQ  = laneOps{intOp("pcmpeqb", m0F|0x74, 1, commutes|noEVEX, sse2), intOp("pcmpeqw", m0F|0x75, 2, commutes|noEVEX, sse2), intOp("pcmpeqd", m0F|0x76, 4, commutes|noEVEX, sse2), intOp("pcmpeqq", m38|0x29, 8, commutes|noEVEX, sse41)}
-	PCMPGT  = laneOps{intOp("pcmpgtb", m0F|0x64, 1, noEVEX, sse2), intOp("pcmpgtw", m0F|0x65, 2, noEVEX, sse2), intOp("pcmpgtd", m0F|0x66, 4, noEVEX, sse2), intOp("pcmpgtq", m38|0x37, 8, noEVEX, sse42)}
-	CMPF    = floatOp("cmp", layRVM, 0xC2, imm8|noEVEX, sse2)
+	PCMPEQ = laneOps{intOp("pcmpeqb", m0F|0x74, 1, commutes|noEVEX, sse2), intOp("pcmpeqw", m0F|0x75, 2, commutes|noEVEX, sse2), intOp("pcmpeqd", m0F|0x76, 4, commutes|noEVEX, sse2), intOp("pcmpeqq", m38|0x29, 8, commutes|noEVEX, sse41)}
+	PCMPGT = laneOps{intOp("pcmpgtb", m0F|0x64, 1, noEVEX, sse2), intOp("pcmpgtw", m0F|0x65, 2, noEVEX, sse2), intOp("pcmpgtd", m0F|0x66, 4, noEVEX, sse2), intOp("pcmpgtq", m38|0x37, 8, noEVEX, sse42)}
+	CMPF   = floatOp("cmp", layRVM, 0xC2, imm8|noEVEX, sse2)
+	COMIF  = floatOps{
+		ss: vec("comiss", layRM, m0F|0x2F, 4, setsFlags|only128, 4, sse2),
+		sd: vec("comisd", layRM, p66|m0F|0x2F|ew1, 8, setsFlags|only128, 8, sse2),
+	}
 	UCOMIF  = floatOps{ss: vec("ucomiss", layRM, m0F|0x2E, 4, setsFlags|only128, 4, sse2), sd: vec("ucomisd", layRM, p66|m0F|0x2E|ew1, 8, setsFlags|only128, 8, sse2)}
 	PTEST   = vec("ptest", layRM, p66|m38|0x17, 1, setsFlags|noEVEX, whole, sse41)
 	MOVMSK  = laneOps{0: vec("pmovmskb", layRM, p66|m0F|0xD7, 1, integer|noEVEX|regOnly, whole, sse2), 2: vec("movmskps", layRM, m0F|0x50, 4, noEVEX|regOnly, whole, sse2), 3: vec("movmskpd", layRM, p66|m0F|0x50, 8, noEVEX|regOnly, whole, sse2)}

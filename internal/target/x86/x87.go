@@ -72,11 +72,16 @@ func (s selector) selectX87(v ir.Value) {
 	s.load(s.Result(v), t, a) // no more than was stored, or the load would stall
 }
 
-func (s selector) compareX87(x, y ir.Value) {
+func (s selector) compareX87(x, y ir.Value, signaling bool) {
 	s.pushX87(y)
 	s.pushX87(x)
-	s.Emit(mach.Inst{Op: FUCOMIP})
-	s.emit(mach.Inst{Op: FSTP[ir.Float], Size: 4}, at(s.scratch()))
+	if signaling {
+		s.Emit(mach.Inst{Op: FCOMIP})
+	} else {
+		s.Emit(mach.Inst{Op: FUCOMIP})
+	}
+	// Popping y as a narrower type would round it, and so raise exceptions.
+	s.emit(mach.Inst{Op: FSTP[ir.FP80], Size: 4}, at(s.scratch()))
 }
 
 // x87Results returns how many results travel on the x87 stack. To the allocator they are in x87Bank's registers,
