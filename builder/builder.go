@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/driver/handle"
+	"github.com/weft/weft/internal/golang/goarith"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/target"
 )
@@ -103,8 +104,10 @@ func (m *Module) Finish(t weft.Target) (*weft.Module, error) {
 	if layout := choice.Layout(""); layout.Ptr(0) != pointer {
 		return nil, fmt.Errorf("package builder makes code for 64-bit targets, which %s is not", t.Triple)
 	}
-	if _, err := choice.Resolve(""); err != nil {
+	targets, err := choice.Resolve("")
+	if err != nil {
 		return nil, err
 	}
-	return (*weft.Module)(handle.Wrap(&m.ir, choice, m.checks)), nil
+	module := goarith.ForTarget(&m.ir, targets.Base.Info().Spec.Triple)
+	return (*weft.Module)(handle.Wrap(module, choice, m.checks)), nil
 }

@@ -200,7 +200,7 @@ func (f *Func) call(callee Callee, results []ir.Slot, args []Operand) term {
 		return term{}
 	}
 	g, status := callee.global, ir.None
-	if f.module.checks.Fails[g] {
+	if f.module.checks.Fails[g.ID] {
 		status = f.b.Alloca(pointer, 4, 4)
 		f.b.Store(status, f.b.Zero(ir.I32), 4)
 		values, params = append(values, status), append(params, statusSlot)
@@ -243,9 +243,9 @@ func (f *Func) finishExits(result []ir.Value) {
 	}
 	checks, status := &f.module.checks, f.param(statusSlot)
 	if checks.Fails == nil {
-		checks.Fails = map[*ir.Global]bool{}
+		checks.Fails = map[ir.GlobalID]bool{}
 	}
-	checks.Fails[f.b.Global] = true
+	checks.Fails[f.b.Global.ID] = true
 	for _, e := range f.exits {
 		f.b.Block = e.block
 		f.b.Store(status.v, e.number, 4)

@@ -3,6 +3,7 @@ package builder
 import (
 	"cmp"
 
+	"github.com/weft/weft/internal/driver/handle"
 	"github.com/weft/weft/internal/golang/goarith"
 	"github.com/weft/weft/internal/ir"
 )
@@ -15,7 +16,16 @@ type Pointer[T Number] struct{ term }
 func (p Pointer[T]) parts() ([]term, []ir.Slot) { return []term{p.term}, []ir.Slot{{Type: pointer}} }
 
 // PointerParam adds a parameter to a function, for which Go passes a *T.
-func PointerParam[T Number](f *Func) Pointer[T] { return Pointer[T]{f.param(ir.Slot{Type: pointer})} }
+func PointerParam[T Number](f *Func) Pointer[T] {
+	if f.usable() {
+		checks := &f.module.checks
+		if checks.Elements == nil {
+			checks.Elements = map[handle.Param]ir.Type{}
+		}
+		checks.Elements[handle.Param{Func: f.b.Global.ID, Index: len(f.sig.Params)}] = typeOf[T]()
+	}
+	return Pointer[T]{f.param(ir.Slot{Type: pointer})}
+}
 
 // Add returns the address that is n elements further on.
 func (p Pointer[T]) Add(n Value[int]) Pointer[T] {

@@ -178,7 +178,7 @@ func Sqrt[T Float](x Value[T]) Value[T] { return x.unary(ir.Sqrt) }
 // Floor returns the greatest integer that is at most x.
 func Floor[T Float](x Value[T]) Value[T] { return x.unary(ir.Floor) }
 
-// Convert returns To(x). A float beyond an integer's range gives some integer.
+// Convert returns To(x). A float beyond an integer's range converts as in Go 1.26 on the target's architecture.
 func Convert[To, From Number](x Value[From]) Value[To] {
 	return Value[To]{x.with(func(b *ir.Builder) ir.Value { return goarith.Convert(b, typeOf[To](), isSigned[To](), x.number()) })}
 }

@@ -22,6 +22,9 @@ type closure struct {
 	trampoline, thunk uintptr
 	places            *uint32
 	closed            *atomic.Bool // within the Code, which it keeps alive
+	// slow is a function value of the same type that goes through Go's own code. The trampoline passes the call on to
+	// it when the goroutine's stack guard has tripped, which is how the runtime asks a goroutine to stop.
+	slow unsafe.Pointer
 }
 
 var trampoline uintptr // set in assembly
@@ -30,7 +33,7 @@ var trampoline uintptr // set in assembly
 var _ = panicClosed
 
 // direct returns a function of type t that calls a thunk, or nil if there are too many floats for the trampoline.
-func (c *Code) direct(t reflect.Type, thunk uintptr) *closure {
+func (c *Code) direct(t reflect.Type, thunk uintptr, slow unsafe.Pointer) *closure {
 	const stackArguments = 8*totalWords + 8 // the offset from the words, past the return address
 	registers, integers, floats, stack := 9, 0, 0, 0
 	if runtime.GOARCH == "arm64" {
@@ -55,5 +58,5 @@ func (c *Code) direct(t reflect.Type, thunk uintptr) *closure {
 			places = append(places, uint32(place+8*part))
 		}
 	}
-	return &closure{trampoline, thunk, unsafe.SliceData(places), &c.closed}
+	return &closure{trampoline, thunk, unsafe.SliceData(places), &c.closed, slow}
 }

@@ -5,6 +5,9 @@
 
 #define FLOATS (8*const_floatWord)
 
+// Where a goroutine keeps the limit that each of Go's functions compares the stack pointer with.
+#define STACK_GUARD 16
+
 DATA ·trampoline(SB)/8, $enter<>(SB)
 GLOBL ·trampoline(SB), RODATA|NOPTR, $8
 
@@ -13,6 +16,8 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ closure_closed(DX), R12
 	CMPL (R12), $0
 	JNE  closed
+	CMPQ SP, STACK_GUARD(R14)
+	JLS  stop
 	MOVQ SP, R12
 	SUBQ $(8*const_totalWords), SP
 	MOVQ AX, 0(SP)
@@ -45,6 +50,11 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ R12, SP
 	XORPS X15, X15
 	RET
+
+stop:
+	MOVQ closure_slow(DX), DX
+	MOVQ (DX), R12
+	JMP  R12
 
 closed:
 	JMP ·panicClosed(SB)

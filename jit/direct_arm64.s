@@ -6,6 +6,9 @@
 #define WORDS (8*const_totalWords)
 #define FLOATS (8*const_floatWord)
 
+// Where a goroutine keeps the limit that each of Go's functions compares the stack pointer with.
+#define STACK_GUARD 16
+
 DATA ·trampoline(SB)/8, $enter<>(SB)
 GLOBL ·trampoline(SB), RODATA|NOPTR, $8
 
@@ -15,6 +18,10 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD  closure_closed(R26), R19
 	MOVWU (R19), R19
 	CBNZ  R19, closed
+	MOVD  STACK_GUARD(g), R19
+	MOVD  RSP, R20
+	CMP   R19, R20
+	BLS   stop
 	MOVD  R30, R20
 	MOVD  -8(RSP), R21
 	SUB   $WORDS, RSP, R19
@@ -43,6 +50,11 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD  R19, RSP
 	MOVD  R20, R30
 	RET
+
+stop:
+	MOVD closure_slow(R26), R26
+	MOVD (R26), R19
+	JMP  (R19)
 
 closed:
 	JMP ·panicClosed(SB)

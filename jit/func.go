@@ -16,6 +16,9 @@ import (
 // An integer, a float or a bool matches the IR's type of the same width. A pointer or an unsafe.Pointer matches ptr, and
 // a slice or a string matches two parameters: a ptr, and its length as an i64. F may have a last result of type error,
 // and must if the function has checked exits. The other result is then zero after a failure.
+//
+// Where package builder made the function, a pointer or a slice must have the elements that it was declared with.
+// A string is refused where the module's code may store to it.
 func Func[F any](c *Code, name string) (f F, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -34,10 +37,12 @@ func Func[F any](c *Code, name string) (f F, err error) {
 		return f, fmt.Errorf("jit: %s does not match %q: %w", t, name, err)
 	}
 	thunk := c.image.Lookup(thunkName(name))
-	if direct := c.direct(t, thunk); direct != nil && c.image.Stack(thunkName(name)) <= maxStack {
-		return *(*F)(unsafe.Pointer(&direct)), nil
+	slow := reflect.MakeFunc(t, c.onSystemStack(t, g.Sig, thunk)).Interface().(F)
+	direct := c.direct(t, thunk, *(*unsafe.Pointer)(unsafe.Pointer(&slow)))
+	if direct == nil || c.image.Stack(thunkName(name)) > maxStack {
+		return slow, nil
 	}
-	return reflect.MakeFunc(t, c.onSystemStack(t, g.Sig, thunk)).Interface().(F), nil
+	return *(*F)(unsafe.Pointer(&direct)), nil
 }
 
 // typesOf returns the IR's types for one of Go's, or nil.
@@ -65,7 +70,7 @@ func (c *Code) match(t reflect.Type, g *ir.Global) error {
 	results := slices.Collect(t.Outs())
 	if last := len(results) - 1; last >= 0 && results[last] == errorType {
 		results = results[:last]
-	} else if c.checks.Fails[g] {
+	} else if c.checks.Fails[g.ID] {
 		return fmt.Errorf("it has checked exits, so the last result must be an error")
 	}
 	for what, sides := range []struct {
@@ -85,7 +90,7 @@ func (c *Code) match(t reflect.Type, g *ir.Global) error {
 			return fmt.Errorf("its %s are %v, not %v", [...]string{"parameters", "results"}[what], want, got)
 		}
 	}
-	return nil
+	return c.matchMemory(t, g)
 }
 
 // onSystemStack returns the body of a function that lays its arguments in words, and calls a thunk as cgo would.

@@ -2,11 +2,14 @@
 
 package jit
 
-import "reflect"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Here every call goes through package reflect.
 const maxStack = 0
 
 type closure struct{}
 
-func (*Code) direct(reflect.Type, uintptr) *closure { return nil }
+func (*Code) direct(reflect.Type, uintptr, unsafe.Pointer) *closure { return nil }

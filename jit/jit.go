@@ -5,8 +5,9 @@
 // checked exits of package builder. It must not keep a Go pointer after it returns, or store one.
 //
 // A function that calls nothing outside its module, and needs little stack, runs on the caller's stack for a few
-// nanoseconds more than a Go call. It cannot be preempted, so a long call delays the collector and all that waits for
-// it. Any other function runs on a system stack, which costs more and delays nothing.
+// nanoseconds more than a Go call. The goroutine can be stopped at each call but not within one, so a long call delays
+// the collector and all that waits for it. Any other function runs on a system stack, which costs more and
+// delays nothing.
 package jit
 
 import (

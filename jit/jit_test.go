@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unsafe"
@@ -252,6 +253,71 @@ func TestConcurrentCallsUnderProfilerAndCollector(t *testing.T) {
 		}
 		group.Wait()
 	}
+}
+
+func TestMemoryMustMatch(t *testing.T) {
+	var m builder.Module
+	fill := m.Func("fill", func(f *builder.Func) {
+		builder.SliceParam[uint8](f).Set(builder.Const(f, 0), builder.Const[uint8](f, 1))
+	})
+	m.Func("passOn", func(f *builder.Func) { f.Call(fill, builder.SliceParam[uint8](f)) })
+	m.Func("copy", func(f *builder.Func) {
+		to, from := builder.PointerParam[int64](f), builder.SliceParam[uint8](f)
+		to.Store(builder.Convert[int64](from.At(builder.Const(f, 0))))
+	})
+	built := must(jit.Compile(must(m.Finish(weft.Target{})), jit.Options{}))
+	parsed := compileText(t, `define void @spilled(ptr %s, i64 %n, ptr %t, i64 %m) {
+  %slot = alloca ptr
+  store ptr %s, ptr %slot
+  %p = load ptr, ptr %slot
+  %c = load i8, ptr %t
+  store i8 %c, ptr %p
+  ret void
+}`, jit.Options{})
+	for i, c := range []struct {
+		err  error
+		want string
+	}{
+		{failure[func(*int64, string) error](built, "copy"), ""},
+		{failure[func(*[2]uint64, []int8) error](built, "copy"), ""},
+		{failure[func(unsafe.Pointer, *byte, int) error](built, "copy"), ""},
+		{failure[func([]byte, string)](parsed, "spilled"), ""},
+		{failure[func(*int32, string) error](built, "copy"), "parameter 1 points at i64, not at int32"},
+		{failure[func(*float64, string) error](built, "copy"), "points at i64"},
+		{failure[func(**int, string) error](built, "copy"), "points at i64"},
+		{failure[func(*[0]int64, string) error](built, "copy"), "points at i64"},
+		{failure[func(*int64, []int16) error](built, "copy"), "parameter 2 points at i8"},
+		{failure[func([]bool) error](built, "fill"), "points at i8"},
+		{failure[func(string) error](built, "fill"), "may store to parameter 1"},
+		{failure[func(string) error](built, "passOn"), "may store to parameter 1"},
+		{failure[func(string, []byte)](parsed, "spilled"), "may store to parameter 1"},
+	} {
+		if (c.err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(c.err), c.want) {
+			t.Errorf("case %d: got %v, want %q", i, c.err, c.want)
+		}
+	}
+}
+
+// Without a point to stop at in each call, this test does not end.
+func TestABusyCallerCanBeStopped(t *testing.T) {
+	f := must(jit.Func[func(out, in []float32) error](must(jit.Compile(polynomial(), jit.Options{})), "polynomial"))
+	var stop atomic.Bool
+	var group sync.WaitGroup
+	group.Go(func() {
+		out, in := make([]float32, 1<<20), slices.Repeat([]float32{1}, 1<<20)
+		for !stop.Load() {
+			out[0] = 0
+			if err := f(out, in); err != nil || out[0] != 37 {
+				t.Errorf("got %v and %v", out[0], err)
+			}
+		}
+	})
+	for range 5 {
+		time.Sleep(time.Millisecond)
+		runtime.GC()
+	}
+	stop.Store(true)
+	group.Wait()
 }
 
 func TestLeafCallDoesNotAllocate(t *testing.T) {

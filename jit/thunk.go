@@ -28,7 +28,7 @@ func isCallable(sig *ir.Signature) bool {
 
 // params returns those that Go passes to a function.
 func (c *Code) params(g *ir.Global) []ir.Slot {
-	if c.checks.Fails[g] {
+	if c.checks.Fails[g.ID] {
 		return g.Sig.Params[:len(g.Sig.Params)-1]
 	}
 	return g.Sig.Params
@@ -54,7 +54,7 @@ func (c *Code) addThunk(g *ir.Global) {
 		args = append(args, b.Load(param.Type, b.PtrAdd(words, place, 1, 0), 1))
 	}
 	status := ir.None
-	if c.checks.Fails[g] {
+	if c.checks.Fails[g.ID] {
 		status = b.Alloca(pointer, 4, 4)
 		b.Store(status, b.Zero(ir.I32), 4)
 		args = append(args, status)

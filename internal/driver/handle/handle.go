@@ -18,11 +18,20 @@ type Module struct {
 	checks Checks
 }
 
-// Checks are the checked exits of a module from package builder. A function that can fail has a last parameter that
-// points at an i32, in which it then stores the number of its error, from 1.
+// Checks is what package builder knows of a module beyond its IR.
 type Checks struct {
 	Errors []error
-	Fails  map[*ir.Global]bool
+	// Fails has the functions with checked exits. Each has a last parameter that points at an i32, in which it stores
+	// the number of its error, from 1.
+	Fails map[ir.GlobalID]bool
+	// Elements has what each parameter that is a pointer points at.
+	Elements map[Param]ir.Type
+}
+
+// Param is a function's parameter.
+type Param struct {
+	Func  ir.GlobalID
+	Index int
 }
 
 // Wrap returns the handle of a module and its target.

@@ -46,27 +46,6 @@ func Divide(b *ir.Builder, quotient bool, x Number, y ir.Value) ir.Value {
 	return b.Apply(ir.SDiv, b.Select(negates, b.Neg(x.Value), x.Value), y)
 }
 
-// Convert converts between integers and floats. A float beyond an integer's range gives some integer.
-func Convert(b *ir.Builder, t ir.Type, signed bool, x Number) ir.Value {
-	switch from := b.Type(x.Value); {
-	case from.IsInt() && t.IsInt():
-		return Extend(b, t, x)
-	case from.IsInt() && x.Signed:
-		return b.Cast(ir.SIToFP, t, x.Value)
-	case from.IsInt():
-		return b.Cast(ir.UIToFP, t, x.Value)
-	case t.IsFloat() && t.Bits() < from.Bits():
-		return b.Cast(ir.FPTrunc, t, x.Value)
-	case t.IsFloat():
-		return b.Cast(ir.FPExt, t, x.Value)
-	case t.Bits() < 32:
-		return b.Cast(ir.Trunc, t, Convert(b, ir.I32, true, x))
-	case signed:
-		return b.Apply(ir.Freeze, b.Cast(ir.FPToSI, t, x.Value))
-	}
-	return b.Apply(ir.Freeze, b.Cast(ir.FPToUI, t, x.Value))
-}
-
 // Relation is a comparison.
 type Relation uint8
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/driver/compile"
+	"github.com/weft/weft/internal/golang/goarith"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/opt"
@@ -139,7 +140,7 @@ func (p *Package) compileAll(a *arch, opts compile.Options) (map[*Function][]ver
 		var bodies map[string]*body
 		for _, f := range p.Functions {
 			if m := f.Code.Module; m != compiled {
-				file, generator, err := compile.Link(m, opts)
+				file, generator, err := compile.Link(goarith.ForTarget(m, mach.ParseTriple(a.triple)), opts)
 				if err == nil {
 					err = compile.Guard(m, func() { bodies = link(file, generator.(mach.Linker)) })
 				}
