@@ -28,8 +28,11 @@ func PointerParam[T Number](f *Func) Pointer[T] {
 }
 
 // Add returns the address that is n elements further on.
-func (p Pointer[T]) Add(n Value[int]) Pointer[T] {
-	return Pointer[T]{p.with(func(b *ir.Builder) ir.Value { return b.PtrAdd(p.v, n.v, uint64(typeOf[T]().Bytes()), ir.InBounds) }, n.term)}
+func (p Pointer[T]) Add(n Value[int]) Pointer[T] { return p.add(n, ir.InBounds) }
+
+func (p Pointer[T]) add(n Value[int], flags ir.Flags) Pointer[T] {
+	size := uint64(typeOf[T]().Bytes())
+	return Pointer[T]{p.with(func(b *ir.Builder) ir.Value { return b.PtrAdd(p.v, n.v, size, flags) }, n.term)}
 }
 
 // Load returns *p.
@@ -67,7 +70,7 @@ func (s Slice[T]) element(i Value[int]) Pointer[T] {
 	if f := cmp.Or(s.data.f, i.f); f.usable(s.length.term, i.term) {
 		f.Check(Bool{f.term(goarith.Compare(&f.b, goarith.Less, goarith.Number{Value: i.v}, s.length.v))}, ErrIndex)
 	}
-	return s.data.Add(i)
+	return s.data.add(i, ir.InBounds|ir.InSlice)
 }
 
 // At returns s[i]. An index out of range fails with ErrIndex.

@@ -32,6 +32,7 @@ const (
 	Disjoint
 	NonNeg
 	InBounds
+	InSlice    // a PtrAdd to an element, of Aux bytes, of memory that is all readable, whose index comparisons have checked
 	EdgePoison // ctlz or cttz of zero, or abs of the least integer, is poison
 
 	Reassoc
@@ -63,7 +64,7 @@ const (
 	// FastMath is LLVM's `fast`.
 	FastMath = Reassoc | NoNaNs | NoInfs | NoSignedZeros | AllowRecip | Contract | ApproxFunc
 	// Assumptions are the flags that make a result poison when they do not hold.
-	Assumptions = NUW | NSW | Exact | Disjoint | NonNeg | InBounds | EdgePoison | NoNaNs | NoInfs
+	Assumptions = NUW | NSW | Exact | Disjoint | NonNeg | InBounds | InSlice | EdgePoison | NoNaNs | NoInfs
 )
 
 // Has reports whether all of the flags are set.

@@ -72,6 +72,7 @@ const (
 	MustProgress
 	StrictFP
 	NoBranchCheck // nocf_check: a function needs no landing mark, or an indirect call does not ask for one
+	Sanitized     // a tool watches its accesses, so it may read no byte beyond an object
 )
 
 // Signature describes a function, or one call. It does not change once it is in use, so it may be shared.

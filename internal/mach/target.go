@@ -78,6 +78,9 @@ type Info struct {
 	VectorBits, ScalableBits int
 	// IndexScales has the factors by which a vector access can scale an index register, beside an offset.
 	IndexScales []int64
+	// ProtectedBytes is the least memory that the hardware protects by itself: a page, or what one memory tag covers.
+	// An aligned unit of that size is readable if one of its bytes is. 0 promises nothing.
+	ProtectedBytes int
 	// LoopAlign and FuncAlign are in bytes.
 	LoopAlign uint8
 	FuncAlign uint16

@@ -37,6 +37,8 @@ type Options struct {
 	Library  *veclib.Library
 	// Width and Interleave are the vectorizer's; 0 leaves them free.
 	Width, Interleave int
+	// Portable keeps the IR defined by LLVM's rules, and not only on the target. IR that is printed always is.
+	Portable bool
 	// Jobs bounds the functions in work at once; 0 means one for each processor.
 	Jobs int
 	// Lists asks Link for the text of each instruction too.
@@ -227,6 +229,7 @@ func Optimize(m *ir.Module, opts Options) ([]*ir.Func, error) {
 }
 
 func writeIR(out io.Writer, m *ir.Module, opts Options) error {
+	opts.Portable = true
 	bodies, err := Optimize(m, opts)
 	if err != nil {
 		return err

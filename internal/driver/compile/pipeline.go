@@ -137,6 +137,7 @@ func (w *worker) unrollFully(most uint64) {
 
 func (w *worker) vectorize() {
 	opts := vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain}
+	opts.Portable = w.Portable
 	opts.Tidy = func(loop *ir.Func, t mach.Target) {
 		w.sketcher.Start(loop, t)
 		w.sketcher.ReduceStrength()

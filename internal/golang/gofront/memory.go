@@ -99,7 +99,7 @@ func (t *translator) element(user ssa.Instruction, of, index ssa.Value, elem typ
 	if !isWithin(of, index, user) {
 		t.check(t.Cmp(ir.ULT, i, parts[lengthPart]), fmt.Sprintf("_ = %s[%s]", anySlice, x), i, parts[lengthPart])
 	}
-	return t.PtrAdd(parts[dataPart], i, uint64(sizes.Sizeof(elem)), ir.InBounds)
+	return t.PtrAdd(parts[dataPart], i, uint64(sizes.Sizeof(elem)), ir.InBounds|ir.InSlice)
 }
 
 // isWithin reports whether an index is that of a range loop over the same slice, and is used in its body.

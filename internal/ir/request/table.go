@@ -30,9 +30,11 @@ var table = [ir.NumRequestKinds][]rule{
 			"minsize", "nomerge", "nonlazybind", "nooutline", "optdebug", "optforfuzzing", "optsize"),
 		// These steer passes that clang has run before it writes IR, so the instrumentation is in the code.
 		harmless(all, "disable_sanitizer_instrumentation", "no_sanitize_address", "no_sanitize_hwaddress", "noprofile",
-			"nosanitize_bounds", "nosanitize_coverage", "sanitize_address", "sanitize_address_dyninit",
-			"sanitize_alloc_token", "sanitize_hwaddress", "sanitize_memory", "sanitize_numerical_stability",
-			"sanitize_realtime", "sanitize_realtime_blocking", "sanitize_thread", "sanitize_type", "skipprofile"),
+			"nosanitize_bounds", "nosanitize_coverage", "sanitize_address_dyninit",
+			"sanitize_alloc_token", "sanitize_numerical_stability",
+			"sanitize_realtime", "sanitize_realtime_blocking", "sanitize_type", "skipprofile"),
+		// So do these, and weft adds no load beyond an object.
+		honoured(all, "sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread"),
 		harmless(all, "code_model").valued("small"),
 		harmless(cpus, "denormal_fpenv"), // see "denormal-fp-math"
 		refused(all, "alignstack", "code_model", "hybrid_patchable", "partition"),

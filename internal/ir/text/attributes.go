@@ -175,6 +175,9 @@ var funcAttrFlags = map[string]ir.FuncAttrs{
 	"nounwind": ir.NoUnwind, "optnone": ir.OptNone, "optsize": ir.OptSize, "readnone": ir.NoRead | ir.NoWrite,
 	"readonly": ir.NoWrite, "returns_twice": ir.ReturnsTwice, "strictfp": ir.StrictFP, "willreturn": ir.WillReturn,
 	"writeonly": ir.NoRead,
+
+	"sanitize_address": ir.Sanitized, "sanitize_hwaddress": ir.Sanitized, "sanitize_memory": ir.Sanitized,
+	"sanitize_thread": ir.Sanitized,
 }
 
 // maxOptions bounds the work of copying a shared map of string attributes.

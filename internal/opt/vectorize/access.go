@@ -15,7 +15,10 @@ type access struct {
 	analysis.Location
 	isStore     bool
 	size        int64
+	align       int  // at most the size
 	safe        bool // it cannot fault, whatever the lane
+	inSlice     bool // every iteration makes it, in an element of a slice
+	readsAhead  bool // it runs before an exit on data, in lanes that may lie past it
 	exitsBefore int  // on data, in the source
 
 	pattern pattern
@@ -48,7 +51,18 @@ type stream struct {
 	inner                      *innerLoop
 }
 
-func (s *stream) isDense(a *access) bool { return s.constant && max(s.stride, -s.stride) == a.size }
+// distance returns how many bytes lie between the addresses of two iterations, for a constant step.
+func (s *stream) distance() int64 { return max(s.stride, -s.stride) }
+
+func (s *stream) isDense(a *access) bool { return s.constant && s.distance() == a.size }
+
+// absorb makes a stand for another access to the same place too, so that it claims only what holds for both.
+func (a *access) absorb(other *access) {
+	a.align = min(a.align, other.align)
+	if a.Tag != other.Tag {
+		a.Tag = 0
+	}
+}
 
 // group is accesses to the fields of one record, which become one wide access and shuffles.
 type group struct {
@@ -68,12 +82,18 @@ func (g *group) trailingGap() (n int) {
 	return n
 }
 
+// align returns the alignment that every field has.
+func (g *group) align() int {
+	return slices.MinFunc(g.all, func(a, b *access) int { return a.align - b.align }).align
+}
+
 func (fl *flattener) access(v, mask ir.Value) ir.Value {
 	address := fl.Arg(v, 0)
 	a := &access{
 		source: v, Location: analysis.Locate(fl.Func, v), isStore: fl.Op(v) == ir.Store, size: int64(accessed(fl.Func, v).Bytes()),
 		exitsBefore: len(fl.exits),
 	}
+	a.align, a.Object = min(fl.At(v).Align(), int(a.size)), fl.objects[v]
 	switch {
 	case len(fl.accesses) == maxAccesses:
 		fl.stop(v, TooManyAccesses)
@@ -87,7 +107,9 @@ func (fl *flattener) access(v, mask ir.Value) ir.Value {
 		a.value = fl.special(node{role: stored, access: a}, ir.Void, fl.twin(address), mask, fl.twin(fl.Arg(v, 1)))
 	} else {
 		a.safe = analysis.Dereferenceable(fl.Func, fl.Arg(v, 0)) >= uint64(a.size) && fl.isDefinedEverywhere(a, mask)
+		a.inSlice = fl.IsOnes(mask) && fl.isSliceElement(fl.Arg(v, 0), a.size)
 		if earlier := fl.sameLoad(a, mask); earlier != nil {
+			earlier.absorb(a)
 			return earlier.value
 		}
 		a.value = fl.special(node{role: loaded, access: a, varies: true}, fl.Type(v), fl.twin(address), mask)
@@ -156,7 +178,7 @@ func (fl *flattener) findStream(a *access) {
 func (p *plan) mergeStores() {
 	for i := 0; i < len(p.accesses); i++ {
 		a := p.accesses[i]
-		j := slices.IndexFunc(p.accesses[i+1:], func(b *access) bool { return !p.aliases.Distinct(&a.Location, &b.Location) })
+		j := slices.IndexFunc(p.accesses[i+1:], func(b *access) bool { return !p.canPass(a, b) })
 		if !a.isStore || j < 0 {
 			continue
 		}
@@ -168,6 +190,7 @@ func (p *plan) mergeStores() {
 		address, mask, second := p.Args3(b.value)
 		value, both := p.Select(mask, second, first), p.either(firstMask, mask)
 		p.SetArgs(b.value, address, both, value)
+		b.absorb(a)
 		p.body = slices.DeleteFunc(p.body, func(v ir.Value) bool { return v == a.value })
 		p.accesses = slices.Delete(p.accesses, i, i+1)
 		i--
@@ -201,11 +224,18 @@ func (p *plan) dropMask(a *access) {
 	if a.isStore || a.pattern == packed {
 		return
 	}
-	if a.safe && a.stream != nil || slices.ContainsFunc(p.accesses, func(b *access) bool {
+	always := slices.IndexFunc(p.accesses, func(b *access) bool {
 		return p.samePlace(a, b) && p.IsOnes(p.Arg(b.value, 1)) && b.exitsBefore <= a.exitsBefore
-	}) {
-		p.SetArg(a.value, 1, p.Bool(true))
+	})
+	switch {
+	case p.IsOnes(p.Arg(a.value, 1)):
+		return
+	case always >= 0:
+		a.align = min(a.align, p.accesses[always].align)
+	case !a.safe || a.stream == nil:
+		return
 	}
+	p.SetArg(a.value, 1, p.Bool(true))
 }
 
 // findIndex restates an address as an invariant base and the narrowest index that will do.

@@ -33,11 +33,14 @@ func (p *plan) commit(l *layout) {
 	if l.phases[0].scalable {
 		lanes *= ir.MaxVScale
 	}
+	p.made.Reset() // pricing has filled it with values of the scratch function
 	p.requireDistances(lanes)
+	peel := p.peelCount(lanes)
 	enough := p.CmpInt(ir.UGE, p.total, int64(l.least))
 	passed := p.Bool(true)
 	for _, check := range p.checks {
-		passed = p.Apply(ir.And, passed, check)
+		// A check may look at an address that is poison, if the loop never comes to use it.
+		passed = p.Apply(ir.And, passed, p.Apply(ir.Freeze, check))
 	}
 
 	phis := slices.Clone(f.Phis(header))
@@ -73,10 +76,8 @@ func (p *plan) commit(l *layout) {
 		p.settle(v, w.Block)
 	}
 
-	if len(p.paged) == 0 {
-		w.least = l.least
-	}
-	i, scalars := w.run(l.phases, p.total)
+	w.least = l.least
+	i, scalars := w.run(l.phases, peel, p.total)
 	f.Blocks[p.loop.Latch].Hint.IsVectorized = true
 	if !p.finishes {
 		w.resume(i, scalars)

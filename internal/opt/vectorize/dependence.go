@@ -3,6 +3,7 @@ package vectorize
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
@@ -13,6 +14,7 @@ import (
 type conflict struct {
 	first, second *access
 	swapped       bool // the body has them the other way round
+	ofTwoTypes    bool // their tags differ, so they meet only where memory is given a new type
 }
 
 // distance is the conflicts between two streams of one stride. They are harmless if the streams lie far enough apart.
@@ -20,6 +22,8 @@ type distance struct {
 	from, to  *stream
 	conflicts []conflict
 }
+
+const overlapNote = "a check at run time that its arrays do not overlap"
 
 func (p *plan) checkDependences() {
 	p.repeats = len(p.carried) == 0 && len(p.exits) == 0
@@ -34,13 +38,12 @@ func (p *plan) checkDependences() {
 			}
 		}
 	}
-	var apart [][2]*access
+	var apart []conflict
 	for _, c := range p.conflicts() {
 		a, b := c.first, c.second
-		p.repeats = false
 		switch s, t := a.stream, b.stream; {
 		case s == nil || t == nil || s.inner != nil || t.inner != nil:
-			apart = append(apart, [2]*access{a, b})
+			apart = append(apart, c)
 		case s == t && s.constant:
 			p.limitLanes(c)
 		case s == t:
@@ -51,27 +54,64 @@ func (p *plan) checkDependences() {
 		case s.constant && t.constant && s.stride == t.stride && s.stride != 0 && p.Type(s.base) == p.Type(t.base):
 			p.addDistance(c)
 		default:
-			apart = append(apart, [2]*access{a, b})
+			apart = append(apart, c)
 		}
 	}
 	p.requireApart(apart)
 	if n := len(p.checks) + len(p.distances); n > maxChecks {
 		p.stopWithRemedy(ir.None, TooManyChecks, DeclareNoOverlap)
 	}
-	if len(apart)+len(p.distances) > 0 {
-		p.note("a check at run time that its arrays do not overlap")
+	if len(p.distances) > 0 {
+		p.note(overlapNote)
 	}
 }
 
+// areSeparate reports whether two accesses are to different objects, whatever their types.
+func (p *plan) areSeparate(a, b *access) bool {
+	x, y := a.Location, b.Location
+	x.Tag, y.Tag = 0, 0
+	return p.aliases.Distinct(&x, &y)
+}
+
+// canPass reports whether an access may move behind one that the scalar loop runs later.
+//
+// Type tags say only that no load reads what a store of another type wrote. A store may give allocated memory a new
+// type, so it must still follow the loads and stores of the old one.
+func (p *plan) canPass(earlier, later *access) bool {
+	if earlier.isStore && !later.isStore {
+		return p.aliases.Distinct(&earlier.Location, &later.Location)
+	}
+	return p.areSeparate(earlier, later)
+}
+
+// conflicts returns the pairs of accesses that must keep their order.
 func (p *plan) conflicts() (all []conflict) {
 	for i, a := range p.accesses {
 		for _, b := range p.accesses[i+1:] {
-			if (a.isStore || b.isStore) && (a.group == nil || a.group != b.group) && !p.aliases.Distinct(&a.Location, &b.Location) {
-				all = append(all, conflict{a, b, p.position(a) > p.position(b)})
+			if !a.isStore && !b.isStore || a.group != nil && a.group == b.group || p.areSeparate(a, b) {
+				continue
+			}
+			p.repeats = false // a second run could read what the first one stored
+			// The access that stands later in the body moves behind the other one's later iterations.
+			ahead, behind := a, b
+			if p.position(a) > p.position(b) {
+				ahead, behind = b, a
+			}
+			if !p.canPass(behind, ahead) {
+				all = append(all, conflict{a, b, ahead == b, p.aliases.Distinct(&a.Location, &b.Location)})
 			}
 		}
 	}
 	return all
+}
+
+// couldSeeNewType reports whether the loop has an access that is allowed to touch the memory of both types of a
+// conflict, as memcpy is.
+func (p *plan) couldSeeNewType(c conflict) bool {
+	return slices.ContainsFunc(p.accesses, func(other *access) bool {
+		meets := func(a *access) bool { return !p.aliases.Distinct(&other.Location, &a.Location) }
+		return meets(c.first) && meets(c.second)
+	})
 }
 
 // meetings returns the least and the most iterations by which the first access of one stream runs after the
@@ -111,9 +151,9 @@ func (p *plan) limitLanes(c conflict) {
 	} else if lanes < 2 {
 		p.stop(c.second.source, NeighbourDependence)
 	} else if lanes < min(p.maxLanes, MaxWidth) {
-		p.maxLanes = lanes
 		p.note(fmt.Sprintf("a dependence through memory %d iterations apart", lanes))
 	}
+	p.maxLanes = min(p.maxLanes, lanes) // scalable vectors may have more lanes than MaxWidth
 	least, most := c.meetings()
 	if c.first.isStore {
 		least, most = -most, -least
@@ -160,17 +200,22 @@ func (p *plan) asInteger(address ir.Value) ir.Value {
 type extent struct{ low, high ir.Value }
 
 // requireApart checks that pairs of accesses share no byte in the whole loop.
-func (p *plan) requireApart(pairs [][2]*access) {
+func (p *plan) requireApart(conflicts []conflict) {
 	var done [][2]extent
-	for _, pair := range pairs {
-		x, y := p.extentOf(pair[0]), p.extentOf(pair[1])
-		trails := p.trails(pair[0], pair[1])
-		if x.low == ir.None || y.low == ir.None || x == y && p.IsZero(trails) {
-			if pair[0].Object == pair[1].Object {
-				p.stop(pair[1].source, IndirectConflict)
-			}
-			p.stopWithRemedy(pair[1].source, UncheckableOverlap, DeclareNoOverlap)
+	for _, c := range conflicts {
+		// Where no check can be had, the tags are taken at their word, as LLVM's rules allow.
+		if c.ofTwoTypes && !(p.hasExtent(c.first) && p.hasExtent(c.second)) && !p.couldSeeNewType(c) {
+			continue
 		}
+		x, y := p.extentOf(c.first), p.extentOf(c.second)
+		trails := p.trails(c.first, c.second)
+		if x.low == ir.None || y.low == ir.None || x == y && p.IsZero(trails) {
+			if c.first.Object == c.second.Object {
+				p.stop(c.second.source, IndirectConflict)
+			}
+			p.stopWithRemedy(c.second.source, UncheckableOverlap, DeclareNoOverlap)
+		}
+		p.note(overlapNote)
 		if slices.Contains(done, [2]extent{x, y}) || slices.Contains(done, [2]extent{y, x}) {
 			continue
 		}
@@ -191,9 +236,29 @@ func (p *plan) trails(load, store *access) ir.Value {
 	return p.Cmp(ir.ULE, p.asInteger(p.atStart(p.Arg(store.value, 0))), p.ApplyInt(ir.Add, p.asInteger(s.base), load.offset))
 }
 
-// extentOf returns what an access, and with it all others of its stream, may touch.
-func (p *plan) extentOf(a *access) extent {
-	var e extent
+// isRunThrough reports whether the scalar loop makes an access in every iteration up to the total.
+func (p *plan) isRunThrough(a *access) bool { return len(p.exits) == 0 && p.IsOnes(p.Arg(a.value, 1)) }
+
+// maxTableIndex is the largest index whose type alone bounds a gather or a scatter tightly enough for a check.
+const maxTableIndex = math.MaxUint16
+
+// hasExtent reports whether the addresses of an access have bounds that are known ahead of the loop.
+func (p *plan) hasExtent(a *access) bool {
+	switch a.pattern {
+	case packed:
+		return true
+	case indexed:
+		return a.limit != ir.None || analysis.KnownBits(p.Func, p.Arg(a.value, 0)).Max() <= maxTableIndex
+	}
+	return p.isRunThrough(a) || a.stream.constant && a.stream.inner == nil
+}
+
+// extentOf returns what an access, and with it all others of its stream, may touch. Its bounds are None if that is
+// not known.
+func (p *plan) extentOf(a *access) (e extent) {
+	if !p.hasExtent(a) {
+		return e
+	}
 	from := func(base ir.Value, low, high int64) {
 		e = extent{p.ApplyInt(ir.Add, p.asInteger(base), low), p.ApplyInt(ir.Add, p.asInteger(base), high)}
 	}
@@ -203,35 +268,45 @@ func (p *plan) extentOf(a *access) extent {
 		e.high = p.Apply(ir.Add, e.high, p.Apply(ir.Mul, times, p.ApplyInt(ir.SMax, step, 0)))
 	}
 	last := p.ApplyInt(ir.Add, p.total, -1)
-	// An extent that the scalar loop runs through cannot wrap. Any other needs a bound.
-	sure := len(p.exits) == 0 && p.IsOnes(p.Arg(a.value, 1))
-	if !sure && a.pattern != indexed {
-		p.requireBelow(p.index.Bits()/2 + 4)
+	// An extent that the scalar loop runs through is real memory. Any other could be longer than the address space,
+	// or could wrap around its end.
+	isReal := p.isRunThrough(a) && a.pattern != indexed
+	boundedBy := func(count ir.Value, stride int64) {
+		if !isReal {
+			p.requireBelow(count, p.index.Bits()-1-bits.Len64(uint64(stride)))
+		}
 	}
-	switch s := a.stream; {
-	case a.pattern == packed:
+	switch s := a.stream; a.pattern {
+	case packed:
+		boundedBy(p.total, a.size)
 		from(p.atStart(p.Arg(a.value, 0)), 0, a.size)
 		grow(p.Int(p.index, a.size), last)
-	case a.pattern == indexed:
-		if most := analysis.KnownBits(p.Func, p.Arg(a.value, 0)).Max(); most <= math.MaxUint16 {
-			from(a.base, 0, int64(most)*int64(a.scale)+a.size)
-		} else if a.limit != ir.None {
-			limit := p.Apply(ir.Freeze, a.limit)
-			p.require(p.CmpInt(ir.ULT, limit, 1<<(p.index.Bits()/2+4)))
-			from(a.base, 0, a.size-int64(a.scale))
-			grow(p.Int(p.index, int64(a.scale)), limit)
+	case indexed:
+		scale := int64(a.scale)
+		if most := analysis.KnownBits(p.Func, p.Arg(a.value, 0)).Max(); most <= maxTableIndex {
+			from(a.base, 0, int64(most)*scale+a.size)
+			break
 		}
-	case sure || s.constant && s.inner == nil:
+		limit := p.Apply(ir.Freeze, a.limit)
+		boundedBy(limit, scale)
+		from(a.base, 0, a.size-scale)
+		grow(p.Int(p.index, scale), limit)
+	default:
 		low, high := a.offset, a.offset+a.size
 		for _, b := range p.accesses {
 			if b.stream == s {
 				low, high = min(low, b.offset), max(high, b.offset+b.size)
 			}
 		}
+		boundedBy(p.total, s.distance())
 		from(s.base, low, high)
-		if grow(s.step, last); s.inner != nil {
+		grow(s.step, last)
+		if s.inner != nil {
 			grow(s.innerStep, s.inner.backedges)
 		}
+	}
+	if !isReal {
+		p.require(p.Cmp(ir.ULE, e.low, e.high))
 	}
 	return e
 }

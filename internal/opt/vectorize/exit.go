@@ -64,39 +64,11 @@ func (p *plan) phiFedBy(v ir.Value) int {
 	return slices.IndexFunc(p.Phis(p.loop.Header), func(phi ir.Value) bool { return p.Incoming(phi, p.loop.Latch) == v })
 }
 
-// guardSpeculation looks at what runs before the last exit on data, and so in lanes that the scalar loop may
-// never reach. The first lane is reached, so a load is safe as long as it stays in that lane's page.
-func (p *plan) guardSpeculation() {
-	if len(p.exits) == 0 {
-		return
-	}
-	p.note("an exit that depends on data, which the scalar loop then takes")
-	if p.mostTrips <= 8*probed {
-		p.stop(p.exits[0], ShortSearch)
-	}
-	passed := 0
-	for _, v := range p.body[:p.node(p.exits[len(p.exits)-1]).at] {
-		switch n := p.node(v); {
-		case n.role == leaving:
-			passed++
-		case n.role == computed && mayTrap(p.Func, v):
-			p.stop(v, DividesAfterExit)
-		case n.role != loaded || n.access.safe:
-		case n.access.exitsBefore > passed || !p.IsOnes(p.Arg(v, 1)):
-			p.stop(v, LoadsAfterExit)
-		case n.access.pattern == adjacent && n.access.stream.isDense(n.access) && p.At(n.access.source).Align() >= int(n.access.size):
-			p.paged = append(p.paged, n.access)
-		case n.access.pattern != uniform:
-			p.stop(v, LoadsAfterExit)
-		}
-	}
-}
-
 // checkAssumptions checks that narrow counters do not wrap, where the analysis took that for granted.
 func (p *plan) checkAssumptions() {
 	for _, a := range p.scev.Assumptions {
 		const mostBits = 31 // so that the product with a step of 32 bits cannot overflow
-		p.requireBelow(mostBits)
+		p.requireBelow(p.total, mostBits)
 		first := scev.Expand(&p.Builder, a.Start, ir.I64)
 		if a.Signed {
 			first = p.ApplyInt(ir.Add, first, 1<<(a.Bits-1))

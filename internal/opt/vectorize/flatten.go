@@ -138,7 +138,7 @@ func (fl *flattener) floatInduction(phi, start ir.Value) ir.Value {
 	if x != phi || fl.loop.Defines(fl.Func, step) {
 		return ir.None
 	}
-	fl.requireBelow(31)
+	fl.requireBelow(fl.total, 31)
 	count := fl.Cast(ir.SIToFP, in.Type, fl.induction(fl.Zero(ir.I32), fl.Int(ir.I32, 1)))
 	return fl.ApplyFlags(in.Op, in.Flags, start, fl.ApplyFlags(ir.FMul, in.Flags, count, step))
 }

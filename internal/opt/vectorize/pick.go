@@ -110,7 +110,7 @@ func (u usage) adopt(pk *pick, cond ir.Value, when bool) {
 	now := u.Int(t, -1)
 	if ordered {
 		t = ir.Int(max(32, t.Bits()))
-		u.requireBelow(t.Bits() - 1)
+		u.requireBelow(u.total, t.Bits()-1)
 		now = u.induction(u.Int(t, 1), u.Int(t, 1))
 	}
 	pk.stamp = u.newCarried(ir.None, u.Zero(t))

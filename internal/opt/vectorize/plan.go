@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
@@ -44,7 +45,8 @@ type plan struct {
 	inners   []*innerLoop
 	accesses []*access // in the order of the source
 	streams  []*stream
-	paged    []*access // the loads that must not run ahead into another page
+	isSearch bool      // some load reads ahead of an exit on data
+	confined []*access // those among them that must stay in one unit of memory protection
 
 	checks    []ir.Value // conditions for running the stages
 	distances []*distance
@@ -292,15 +294,15 @@ func (p *plan) ahead(build func() ir.Value) ir.Value {
 
 // require makes the stages run only if a condition holds.
 func (p *plan) require(cond ir.Value) {
-	if !p.IsOnes(cond) {
+	if !p.IsOnes(cond) && !slices.Contains(p.checks, cond) {
 		p.checks = append(p.checks, cond)
 	}
 }
 
-// requireBelow makes the stages run only if their total is below 2^bits.
-func (p *plan) requireBelow(bits int) {
-	if bits < p.index.Bits() && analysis.KnownBits(p.Func, p.total).ActiveBits() > bits {
-		p.require(p.CmpInt(ir.EQ, p.ApplyInt(ir.LShr, p.total, int64(bits)), 0))
+// requireBelow makes the stages run only if a count is below 2^bits.
+func (p *plan) requireBelow(count ir.Value, bits int) {
+	if analysis.KnownBits(p.Func, count).ActiveBits() > bits {
+		p.require(p.CmpInt(ir.EQ, p.ApplyInt(ir.LShr, count, int64(bits)), 0))
 	}
 }
 

@@ -46,6 +46,7 @@ const (
 	Endless
 	DividesAfterExit
 	LoadsAfterExit
+	ReadsPastObject
 	CheckAlwaysFails
 
 	// Obstacles among its instructions.

@@ -37,9 +37,6 @@ type layout struct {
 // singleLane reaches any limit exactly.
 var singleLane = phase{lanes: 1, stages: []stage{{whole, 1}}}
 
-// probed is how many iterations of a search run by themselves first, since many searches end at once.
-const probed = 4
-
 func (ph phase) has(kind stageKind) bool {
 	return slices.ContainsFunc(ph.stages, func(s stage) bool { return s.kind == kind })
 }
@@ -96,7 +93,8 @@ func (w *widener) repeat(values []ir.Value, chance ir.Chance, body func(values [
 }
 
 // run writes all phases, and returns the iteration that they reach, and the carried values there.
-func (w *widener) run(phases []phase, total ir.Value) (i ir.Value, scalars []ir.Value) {
+// A search first runs peel iterations one by one.
+func (w *widener) run(phases []phase, peel, total ir.Value) (i ir.Value, scalars []ir.Value) {
 	values := []ir.Value{w.Zero(w.p.index)}
 	for _, c := range w.p.carried {
 		if values = append(values, ir.None); c.source != ir.None {
@@ -107,21 +105,23 @@ func (w *widener) run(phases []phase, total ir.Value) (i ir.Value, scalars []ir.
 		for n, ph := range phases {
 			w.shape = ph.shape()
 			worthwhile := w.Bool(true)
-			if n > 0 || len(w.p.paged) > 0 && len(phases) > 1 {
+			if n > 0 || w.p.runsByUnit() && len(phases) > 1 {
 				worthwhile = w.hasWork(ph.stages[len(ph.stages)-1], values[0], limit)
 			}
 			values = w.when(worthwhile, values, func() []ir.Value { return w.phase(ph, values, limit) })
 		}
 		return values
 	}
-	if len(w.p.paged) == 0 {
+	if w.p.isSearch {
+		w.shape = singleLane.shape()
+		values = w.phase(singleLane, values, peel)
+	}
+	if !w.p.runsByUnit() {
 		values = upTo(values, total)
 		return values[0], values[1:]
 	}
-	w.shape = singleLane.shape()
-	values = w.phase(singleLane, values, w.Int(w.p.index, probed))
 	values = w.repeat(values, ir.Certain/2, func(values []ir.Value) ([]ir.Value, ir.Value) {
-		limit := w.pageLimit(values[0], total)
+		limit := w.unitLimit(values[0], total)
 		values = upTo(values, limit)
 		values[0] = limit
 		return values, w.Cmp(ir.NE, limit, total)

@@ -13,7 +13,7 @@ func (c *chooser) arrange(best option) (*layout, option) {
 	l := &layout{phases: []phase{c.mainPhase(best.Shape)}, variant: best.variant}
 	single := c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
 	left := float64(best.Width) / 2
-	if total, known := c.Uint(c.total); known && !best.Scalable && !c.overreads() && len(c.paged) == 0 {
+	if total, known := c.Uint(c.total); known && !best.Scalable && !c.overreads() && !c.isSearch {
 		if left = float64(total % uint64(best.Width)); left == 0 {
 			if total%uint64(best.lanes) != 0 {
 				l.then(whole, best.Shape)
@@ -58,7 +58,7 @@ func (c *chooser) arrange(best option) (*layout, option) {
 			l.phases, first = append(l.phases, c.mainPhase(narrower.Shape)), narrower.price
 			c.note("a tail of narrower vectors")
 		}
-		if len(c.paged) > 0 {
+		if c.runsByUnit() {
 			l.phases = append(l.phases, singleLane)
 		}
 	}
@@ -136,8 +136,10 @@ func (c *chooser) narrower(o option, left float64) (option, float64) {
 
 // fewest returns the fewest iterations of which some stage can run any.
 func (c *chooser) fewest(l *layout) int {
-	if len(c.paged) > 0 {
-		return 4 * probed
+	if c.alignsLoads() {
+		return max(4*peeled, peeled+l.phases[0].lanes) // no fewer than are peeled
+	} else if c.isSearch {
+		return 4 * peeled
 	} else if slices.ContainsFunc(l.phases, func(ph phase) bool { return ph.has(masked) }) {
 		return 1
 	}

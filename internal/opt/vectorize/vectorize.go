@@ -24,6 +24,10 @@ import (
 )
 
 // Vectorizer vectorizes one function at a time, and keeps its memory for the next.
+//
+// It analyzes the function once, before it changes any loop. Vector code adds blocks only on the edges into and out
+// of its own loop, so what was found about the inside of the loops that follow stays true. The exceptions are the block
+// that a loop is entered from, which screen looks up again, and addresses, for which there is findObjects.
 type Vectorizer struct {
 	f       *ir.Func
 	target  mach.Target
@@ -36,6 +40,7 @@ type Vectorizer struct {
 	scev, innerScev scev.Analysis
 	users           [][]ir.Value // by Loop.Index: the instructions outside it that use its values
 	twins           []ir.Value   // by value of a loop: what stands for it in the plan, or in the scratch function
+	objects         []ir.Value   // by load or store of a loop: the object that it accesses
 	made            ir.Table
 	estimator       estimate.Estimator
 	scratch         ir.Func
@@ -55,6 +60,8 @@ type Options struct {
 	Library           *veclib.Library
 	// Tidy, if it is not nil, does to a scalar loop what later passes will, so that it is priced fairly.
 	Tidy func(*ir.Func, mach.Target)
+	// Portable keeps the result defined by LLVM's rules, and not only on the target: nothing is read beyond an object.
+	Portable bool
 	// Explain asks for reports.
 	Explain bool
 }
@@ -72,6 +79,7 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 	}
 	z.aliases.Compute(f)
 	z.findUsers()
+	z.findObjects()
 	z.twins = ir.Resize(z.twins, len(f.Insts))
 	var done *analysis.Loop
 	for i := range z.loops.All {
@@ -108,6 +116,23 @@ func (z *Vectorizer) findUsers() {
 						*users = append(*users, v)
 					}
 				}
+			}
+		}
+	}
+}
+
+// findObjects traces each access in a loop to its object while the function is as the alias analysis knows it.
+// A pointer that a vectorized loop has advanced comes out of a new phi, which would seem to be an object of its own.
+func (z *Vectorizer) findObjects() {
+	f := z.f
+	z.objects = ir.Resize(z.objects, len(f.Insts))
+	for _, b := range z.cfg.Order {
+		if z.loops.Of(b) == nil {
+			continue
+		}
+		for _, v := range f.Blocks[b].Insts {
+			if op := f.Op(v); op == ir.Load || op == ir.Store {
+				z.objects[v] = analysis.Locate(f, v).Object
 			}
 		}
 	}

@@ -44,8 +44,7 @@ func (w *widener) address(s *stream, offset int64) ir.Value {
 
 // memory makes an access with the alignment and the alias tag of a.
 func (w *widener) memory(a *access, op ir.Op, t ir.Type, scale uint8, args ...ir.Value) ir.Value {
-	in := w.p.At(a.source)
-	return w.Memory(op, t, min(in.Align(), int(a.size)), ir.Access{Tag: in.Access().Tag, Scale: scale}, args...)
+	return w.Memory(op, t, a.align, ir.Access{Tag: a.Tag, Scale: scale}, args...)
 }
 
 func (w *widener) load(a *access) ir.Value {
@@ -148,7 +147,9 @@ func (w *widener) records(a *access) (address, mask ir.Value) {
 	case n == 1:
 		return address, mask
 	case writesGaps:
-	case w.IsOnes(mask):
+	case w.IsOnes(mask) && (w.active == ir.None || g.trailingGap() == 0):
+		// A stage of whole vectors leaves an iteration, whose record lies beyond the last gap. A masked stage leaves
+		// none, so it must skip that gap even where a constant count has made its mask all ones.
 		return address, w.Int(t, -1)
 	case mask == w.active:
 		count := w.ApplyInt(ir.Add, w.ApplyInt(ir.Mul, w.activeCount(), int64(n)), -int64(g.trailingGap()))
@@ -189,6 +190,9 @@ func (w *widener) loadField(a *access, t ir.Type) ir.Value {
 		if n > 1 {
 			field = w.Emit(ir.Inst{Op: ir.Deinterleave, Type: t, Sub: uint8(slices.Index(g.fields, b)), Aux: uint64(n)}, wide)
 		}
+		if b.readsAhead && w.p.opts.Portable {
+			field = w.Apply(ir.Freeze, field) // memory past the exit may be undefined, and may be an index into a table
+		}
 		w.values[w.p.node(b.value).at] = w.inOrder(a, field)
 	}
 	return w.values[at]
@@ -199,7 +203,7 @@ func (w *widener) groupAccess(a *access, op ir.Op, t ir.Type, args ...ir.Value) 
 	if len(a.group.fields) == 1 {
 		return w.memory(a, op, t, 0, args...)
 	}
-	return w.Memory(op, t, min(w.p.At(a.source).Align(), int(a.size)), ir.Access{}, args...)
+	return w.Memory(op, t, a.group.align(), ir.Access{}, args...)
 }
 
 func (w *widener) storeGroup(a *access) {
@@ -219,22 +223,4 @@ func (w *widener) storeGroup(a *access) {
 	} else {
 		w.groupAccess(a, ir.MaskedStore, ir.Void, address, wide, mask)
 	}
-}
-
-// pageBytes divides the size of a page on every system.
-const pageBytes = 4096
-
-// pageLimit returns the iteration, from i on and at most the total, at which a speculative load enters a new page.
-func (w *widener) pageLimit(i, total ir.Value) ir.Value {
-	room := w.Apply(ir.Sub, total, i)
-	for _, a := range w.p.paged {
-		address := w.Offset(w.advanced(w.outside(a.stream.base), i, w.outside(a.stream.step)), a.offset)
-		at := w.Cast(ir.PtrToInt, w.p.index, address)
-		if a.stream.stride > 0 {
-			at = w.Not(at)
-		}
-		further := w.ApplyInt(ir.LShr, w.ApplyInt(ir.And, at, pageBytes-1), int64(ir.Log2(a.size)))
-		room = w.Apply(ir.UMin, room, w.ApplyInt(ir.Add, further, 1))
-	}
-	return w.Apply(ir.Add, i, room)
 }

@@ -45,6 +45,7 @@ var reasonWords = [numReasons]string{
 	Endless:          "it never ends",
 	DividesAfterExit: "it could divide by zero in an iteration after its exit",
 	LoadsAfterExit:   "it could load from unmapped memory in an iteration after its exit",
+	ReadsPastObject:  "it would read beyond its exit, in memory that is not known to be readable",
 	CheckAlwaysFails: "a check at run time would always fail",
 
 	Calls:              "it calls a function",

@@ -50,6 +50,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 64, Registers: registers(spec.InGo), Model: &t.Model.Model,
 		VectorBits: 128, LoopAlign: 16, FuncAlign: 16, VectorISAs: "n", KeepsLoadsWhole: true, VaListBytes: vaListSize,
 		FloatEnvironment: mach.FloatEnvironment{Exists: true, InVectors: true, RintSignals: true},
+		ProtectedBytes:   16, // a memory tag's granule: any code may come to run in a process that checks tags
 	}
 	t.object = mach.ObjectInfo{
 		Machine: elf.EM_AARCH64,

@@ -49,6 +49,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 32, Registers: registers(), Model: &t.Model.Model,
 		VectorBits: 128, LoopAlign: 4, FuncAlign: 4, KeepsLoadsWhole: true, VaListBytes: 4, SoftVariadics: true, Routines: routines,
 		FloatEnvironment: mach.FloatEnvironment{Exists: true}, // NEON always rounds to nearest
+		ProtectedBytes:   4096,                                // a page
 	}
 	return t, nil
 }

@@ -47,6 +47,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		FloatEnvironment: mach.FloatEnvironment{
 			Exists: true, InVectors: true, ConvertsHalvesInLanes: true, TinyAfterRounding: true,
 		},
+		ProtectedBytes: 4096, // a page
 	}
 	return t, nil
 }

@@ -47,9 +47,7 @@ func TestPassesKeepMeaning(t *testing.T) {
 		}
 		opts := compile.Optimized()
 		opts.Target = wideMachine(seed).choice()
-		if strings.Contains(notesOn(t, p, forced(seed, opts)), "exit that depends on data") {
-			opts.Passes &^= compile.VectorPasses // such a loop reads on to the end of a page, which only hardware allows
-		}
+		opts.Portable = true // or a search would read on to the end of a page, which only hardware allows
 		opts.Trace = &compile.Trace{Verify: true}
 		opts.Trace.After = func(pass string, f *ir.Func) {
 			if f.Name() != "f" {
