@@ -1942,54 +1942,44 @@ sse2:
 	LONG $0x18478b48 // movq 24(%rdi), %rax
 	LONG $0x204f8b48 // movq 32(%rdi), %rcx
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01848e0f; WORD $0x0000 // jle .LBB0_4
+	LONG $0x01d08e0f; WORD $0x0000 // jle .LBB0_4
 	// .LBB0_12:
 	LONG $0xff518d48 // leaq -1(%rcx), %rdx
 	WORD $0x3b48; BYTE $0xca // cmpq %rdx, %rcx
 	LONG $0xd1420f48 // cmovbq %rcx, %rdx
 	LONG $0x10fa8348 // cmpq $16, %rdx
-	LONG $0x0125820f; WORD $0x0000 // jb .LBB0_64
-	// .LBB0_60:
+	LONG $0x017e820f; WORD $0x0000 // jb .LBB0_47
+	// .LBB0_44:
 	QUAD $0x000000841f0ff633; WORD $0x0000 // xorl %esi, %esi
 	// .LBB0_14:
 	LONG $0x04b60f44; BYTE $0x06 // movzbl (%rsi,%rax), %r8d
 	LONG $0x20f88041 // cmpb $32, %r8b
-	LONG $0x0131820f; WORD $0x0000 // jb .LBB0_3
+	LONG $0x0181820f; WORD $0x0000 // jb .LBB0_3
 	// .LBB0_16:
 	LONG $0x22f88041 // cmpb $34, %r8b
-	LONG $0x0127840f; WORD $0x0000 // je .LBB0_3
+	LONG $0x0177840f; WORD $0x0000 // je .LBB0_3
 	// .LBB0_18:
 	LONG $0x5cf88041 // cmpb $92, %r8b
 	LONG $0xc1940f41 // sete %r9b
-	LONG $0x00f8840f; WORD $0x0000 // je .LBB0_19
+	LONG $0x0151840f; WORD $0x0000 // je .LBB0_19
 	// .LBB0_20:
 	LONG $0x01c68348 // addq $1, %rsi
 	LONG $0x04fe8348 // cmpq $4, %rsi
 	WORD $0xcf75 // jne .LBB0_14
-	// .LBB0_61:
-	LONG $0x000004be; BYTE $0x00 // movl $4, %esi
-	// .LBB0_22:
-	WORD $0x8b4c; BYTE $0xc2 // movq %rdx, %r8
-	WORD $0x2b4c; BYTE $0xc6 // subq %rsi, %r8
-	LONG $0x300c8d4c // leaq (%rax,%rsi), %r9
-	WORD $0xf749; BYTE $0xd1 // notq %r9
-	LONG $0xffe18141; WORD $0x000f; BYTE $0x00 // andl $4095, %r9d
-	LONG $0x01c18349 // addq $1, %r9
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	LONG $0xc8420f4d // cmovbq %r8, %r9
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	WORD $0x0349; BYTE $0xf1 // addq %r9, %rsi
-	LONG $0xe0e18349 // andq $-32, %r9
-	LONG $0x0110840f; WORD $0x0000 // je .LBB0_62
-	// .LBB0_23:
-	WORD $0x034d; BYTE $0xc8 // addq %r8, %r9
-	LONG $0x2105100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
-	LONG $0x2a0d100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
-	LONG $0x3315100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
-	QUAD $0x66ffffff3c1d100f; QUAD $0x00000000841f0f2e; WORD $0x6600; BYTE $0x90 // movups .LCPI0_0(%rip), %xmm3
-	// .LBB0_27:
-	LONG $0x24100f41; BYTE $0x00 // movups (%r8,%rax), %xmm4
-	LONG $0x6c100f41; WORD $0x1000 // movups 16(%r8,%rax), %xmm5
+	// .LBB0_21:
+	LONG $0xfc728d48 // leaq -4(%rdx), %rsi
+	LONG $0xe0e68348 // andq $-32, %rsi
+	LONG $0x04468d4c // leaq 4(%rsi), %r8
+	LONG $0x00b4840f; WORD $0x0000 // je .LBB0_23
+	// .LBB0_45:
+	LONG $0x4605100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
+	LONG $0x4f0d100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
+	LONG $0x5815100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
+	LONG $0x611d100f; WORD $0xffff; BYTE $0xff // movups .LCPI0_0(%rip), %xmm3
+	QUAD $0x0f2e6600000004be; QUAD $0x660000000000841f; BYTE $0x90 // movl $4, %esi
+	// .LBB0_24:
+	LONG $0x0624100f // movups (%rsi,%rax), %xmm4
+	LONG $0x066c100f; BYTE $0x10 // movups 16(%rsi,%rax), %xmm5
 	WORD $0x280f; BYTE $0xf4 // movaps %xmm4, %xmm6
 	LONG $0xf1ef0f66 // pxor %xmm1, %xmm6
 	WORD $0x280f; BYTE $0xf8 // movaps %xmm0, %xmm7
@@ -1999,44 +1989,77 @@ sse2:
 	LONG $0xc0280f44 // movaps %xmm0, %xmm8
 	LONG $0x640f4466; BYTE $0xc6 // pcmpgtb %xmm6, %xmm8
 	LONG $0xeb0f4166; BYTE $0xf8 // por %xmm8, %xmm7
-	LONG $0xd70f4466; BYTE $0xd7 // pmovmskb %xmm7, %r10d
-	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x012c850f; WORD $0x0000 // jne .LBB0_65
-	// .LBB0_29:
+	LONG $0xd70f4466; BYTE $0xcf // pmovmskb %xmm7, %r9d
+	LONG $0xc9854566 // testw %r9w, %r9w
+	LONG $0x00e5850f; WORD $0x0000 // jne .LBB0_3
+	// .LBB0_26:
 	WORD $0x280f; BYTE $0xf4 // movaps %xmm4, %xmm6
 	LONG $0xf2740f66 // pcmpeqb %xmm2, %xmm6
 	WORD $0x280f; BYTE $0xfd // movaps %xmm5, %xmm7
 	LONG $0xfa740f66 // pcmpeqb %xmm2, %xmm7
 	LONG $0xf7eb0f66 // por %xmm7, %xmm6
-	LONG $0xd70f4466; BYTE $0xd6 // pmovmskb %xmm6, %r10d
-	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x0113850f; WORD $0x0000 // jne .LBB0_66
-	// .LBB0_31:
+	LONG $0xd70f4466; BYTE $0xce // pmovmskb %xmm6, %r9d
+	LONG $0xc9854566 // testw %r9w, %r9w
+	LONG $0x00c4850f; WORD $0x0000 // jne .LBB0_3
+	// .LBB0_28:
 	LONG $0xe3740f66 // pcmpeqb %xmm3, %xmm4
 	LONG $0xeb740f66 // pcmpeqb %xmm3, %xmm5
 	WORD $0x280f; BYTE $0xf4 // movaps %xmm4, %xmm6
 	LONG $0xf5eb0f66 // por %xmm5, %xmm6
-	LONG $0xd70f4466; BYTE $0xd6 // pmovmskb %xmm6, %r10d
-	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x015d850f; WORD $0x0000 // jne .LBB0_32
-	// .LBB0_33:
-	LONG $0x20c08349 // addq $32, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	LONG $0xff77850f; WORD $0xffff // jne .LBB0_27
-	WORD $0x5deb // jmp .LBB0_24
-	// .LBB0_64:
+	LONG $0xd70f4466; BYTE $0xce // pmovmskb %xmm6, %r9d
+	LONG $0xc9854566 // testw %r9w, %r9w
+	LONG $0x00d4850f; WORD $0x0000 // jne .LBB0_29
+	// .LBB0_30:
+	LONG $0x20c68348 // addq $32, %rsi
+	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
+	LONG $0xff79850f; WORD $0xffff // jne .LBB0_24
+	// .LBB0_23:
+	WORD $0x2b49; BYTE $0xd0 // subq %r8, %rdx
+	LONG $0xf0e28348 // andq $-16, %rdx
+	LONG $0x00de840f; WORD $0x0000 // je .LBB0_46
+	// .LBB0_32:
+	LONG $0x02348d4a // leaq (%rdx,%r8), %rsi
+	LONG $0x8105100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
+	LONG $0x8a0d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
+	LONG $0x9315100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
+	LONG $0x9c1d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_0(%rip), %xmm3
+	// .LBB0_36:
+	LONG $0x24100f41; BYTE $0x00 // movups (%r8,%rax), %xmm4
+	WORD $0x280f; BYTE $0xec // movaps %xmm4, %xmm5
+	LONG $0xe9ef0f66 // pxor %xmm1, %xmm5
+	WORD $0x280f; BYTE $0xf0 // movaps %xmm0, %xmm6
+	LONG $0xf5640f66 // pcmpgtb %xmm5, %xmm6
+	LONG $0xd6d70f66 // pmovmskb %xmm6, %edx
+	WORD $0x8566; BYTE $0xd2 // testw %dx, %dx
+	LONG $0x00a3850f; WORD $0x0000 // jne .LBB0_48
+	// .LBB0_38:
+	WORD $0x280f; BYTE $0xec // movaps %xmm4, %xmm5
+	LONG $0xea740f66 // pcmpeqb %xmm2, %xmm5
+	LONG $0xd5d70f66 // pmovmskb %xmm5, %edx
+	WORD $0x8566; BYTE $0xd2 // testw %dx, %dx
+	LONG $0x0094850f; WORD $0x0000 // jne .LBB0_49
+	// .LBB0_40:
+	LONG $0xe3740f66 // pcmpeqb %xmm3, %xmm4
+	LONG $0xd4d70f66 // pmovmskb %xmm4, %edx
+	WORD $0x8566; BYTE $0xd2 // testw %dx, %dx
+	LONG $0x0088850f; WORD $0x0000 // jne .LBB0_41
+	// .LBB0_42:
+	LONG $0x10c08349 // addq $16, %r8
+	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
+	WORD $0xb275 // jne .LBB0_36
+	WORD $0x1ceb // jmp .LBB0_3
+	// .LBB0_47:
 	WORD $0xf633 // xorl %esi, %esi
-	WORD $0x21eb // jmp .LBB0_3
+	WORD $0x18eb // jmp .LBB0_3
 	// .LBB0_19:
 	LONG $0xd1b60f41 // movzbl %r9b, %edx
 	WORD $0xca83; BYTE $0x02 // orl $2, %edx
 	WORD $0xbc0f; BYTE $0xd2 // bsfl %edx, %edx
 	WORD $0xd28b // movl %edx, %edx
-	WORD $0x0348; BYTE $0xd6 // addq %rsi, %rdx
-	QUAD $0x841f0f2e66f28b48; QUAD $0x441f0f0000000000; WORD $0x0000 // movq %rdx, %rsi
+	QUAD $0x00841f0f66f20348; LONG $0x00000000 // addq %rdx, %rsi
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	LONG $0x0177830f; WORD $0x0000 // jae .LBB0_10
+	WORD $0x7173 // jae .LBB0_10
 	// .LBB0_9:
 	LONG $0x0614b60f // movzbl (%rsi,%rax), %edx
 	WORD $0xfa80; BYTE $0x20 // cmpb $32, %dl
@@ -2050,128 +2073,44 @@ sse2:
 	// .LBB0_6:
 	LONG $0x01c68348 // addq $1, %rsi
 	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	WORD $0xdb7c // jl .LBB0_3
+	WORD $0xdf7c // jl .LBB0_3
 	// .LBB0_4:
 	LONG $0xffc6c748; WORD $0xffff; BYTE $0xff // movq $-1, %rsi
 	// .LBB0_1:
 	LONG $0x28778948 // movq %rsi, 40(%rdi)
-	LONG $0x00015ae9; BYTE $0x00 // jmp .LBB0_72
-	// .LBB0_62:
-	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
-	// .LBB0_24:
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
-	LONG $0xf0e08349 // andq $-16, %r8
-	LONG $0x0081840f; WORD $0x0000 // je .LBB0_63
-	// .LBB0_35:
-	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
-	LONG $0xfe05100f; WORD $0xfffd; BYTE $0xff // movups .LCPI0_2(%rip), %xmm0
-	LONG $0x070d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_3(%rip), %xmm1
-	LONG $0x1015100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_1(%rip), %xmm2
-	LONG $0x191d100f; WORD $0xfffe; BYTE $0xff // movups .LCPI0_0(%rip), %xmm3
-	// .LBB0_39:
-	LONG $0x24100f41; BYTE $0x01 // movups (%r9,%rax), %xmm4
-	WORD $0x280f; BYTE $0xec // movaps %xmm4, %xmm5
-	LONG $0xe9ef0f66 // pxor %xmm1, %xmm5
-	WORD $0x280f; BYTE $0xf0 // movaps %xmm0, %xmm6
-	LONG $0xf5640f66 // pcmpgtb %xmm5, %xmm6
-	LONG $0xd70f4466; BYTE $0xd6 // pmovmskb %xmm6, %r10d
-	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x0080850f; WORD $0x0000 // jne .LBB0_67
-	// .LBB0_41:
-	WORD $0x280f; BYTE $0xec // movaps %xmm4, %xmm5
-	LONG $0xea740f66 // pcmpeqb %xmm2, %xmm5
-	LONG $0xd70f4466; BYTE $0xd5 // pmovmskb %xmm5, %r10d
-	LONG $0xd2854566 // testw %r10w, %r10w
-	WORD $0x7675 // jne .LBB0_68
-	// .LBB0_43:
-	LONG $0xe3740f66 // pcmpeqb %xmm3, %xmm4
-	LONG $0xd70f4466; BYTE $0xd4 // pmovmskb %xmm4, %r10d
-	LONG $0xd2854566 // testw %r10w, %r10w
-	LONG $0x00a1850f; WORD $0x0000 // jne .LBB0_44
-	// .LBB0_45:
-	LONG $0x10c18349 // addq $16, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	WORD $0xb075 // jne .LBB0_39
-	WORD $0x13eb // jmp .LBB0_36
-	// .LBB0_65:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff3fe9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_66:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff37e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_63:
-	WORD $0x8b4d; BYTE $0xc1 // movq %r9, %r8
-	// .LBB0_36:
-	WORD $0x8b4c; BYTE $0xce // movq %rsi, %r9
-	WORD $0x2b4d; BYTE $0xc8 // subq %r8, %r9
-	WORD $0x2474 // je .LBB0_48
-	// .LBB0_51:
-	LONG $0x0cb60f45; BYTE $0x00 // movzbl (%r8,%rax), %r9d
-	LONG $0x20f98041 // cmpb $32, %r9b
-	WORD $0x3a72 // jb .LBB0_69
-	// .LBB0_53:
-	LONG $0x22f98041 // cmpb $34, %r9b
-	WORD $0x3c74 // je .LBB0_70
-	// .LBB0_55:
-	LONG $0x5cf98041 // cmpb $92, %r9b
-	LONG $0xc2940f41 // sete %r10b
-	WORD $0x7a74 // je .LBB0_56
-	// .LBB0_57:
-	LONG $0x01c08349 // addq $1, %r8
-	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0xdc75 // jne .LBB0_51
-	// .LBB0_48:
-	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
-	LONG $0xfdf5850f; WORD $0xffff // jne .LBB0_22
-	// .LBB0_71:
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffef7e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_67:
-	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
-	LONG $0xfffeefe9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_68:
-	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
-	LONG $0xfffee7e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_69:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xfffedfe9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_70:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xfffed7e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_32:
+	WORD $0x57eb // jmp .LBB0_50
+	// .LBB0_29:
 	LONG $0xd4d70f66 // pmovmskb %xmm4, %edx
-	LONG $0xf5d70f66 // pmovmskb %xmm5, %esi
-	WORD $0xe6c1; BYTE $0x10 // shll $16, %esi
-	WORD $0xd60b // orl %esi, %edx
-	WORD $0xbc0f; BYTE $0xf2 // bsfl %edx, %esi
+	LONG $0xd70f4466; BYTE $0xc5 // pmovmskb %xmm5, %r8d
+	LONG $0x10e0c141 // shll $16, %r8d
+	WORD $0x0b41; BYTE $0xd0 // orl %r8d, %edx
+	LONG $0xc2bc0f44 // bsfl %edx, %r8d
 	WORD $0xd285 // testl %edx, %edx
 	LONG $0x000020ba; BYTE $0x00 // movl $32, %edx
-	WORD $0x440f; BYTE $0xf2 // cmovel %edx, %esi
-	LONG $0x30148d49 // leaq (%r8,%rsi), %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffeb1e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_44:
+	LONG $0xc2440f44 // cmovel %edx, %r8d
+	WORD $0x0349; BYTE $0xf0 // addq %r8, %rsi
+	WORD $0xaeeb // jmp .LBB0_3
+	// .LBB0_46:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	WORD $0xa9eb // jmp .LBB0_3
+	// .LBB0_48:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	WORD $0xa4eb // jmp .LBB0_3
+	// .LBB0_49:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	WORD $0x9feb // jmp .LBB0_3
+	// .LBB0_41:
 	LONG $0xd4d70f66 // pmovmskb %xmm4, %edx
 	LONG $0x0000ca81; WORD $0x0001 // orl $65536, %edx
 	WORD $0xbc0f; BYTE $0xd2 // bsfl %edx, %edx
 	WORD $0xd28b // movl %edx, %edx
-	WORD $0x0349; BYTE $0xd1 // addq %r9, %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffe97e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_56:
-	LONG $0xd2b60f41 // movzbl %r10b, %edx
-	WORD $0xca83; BYTE $0x02 // orl $2, %edx
-	WORD $0xbc0f; BYTE $0xd2 // bsfl %edx, %edx
-	WORD $0xd28b // movl %edx, %edx
-	WORD $0x0349; BYTE $0xd0 // addq %r8, %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffe80e9; BYTE $0xff // jmp .LBB0_3
+	LONG $0x10348d49 // leaq (%r8,%rdx), %rsi
+	WORD $0x8aeb // jmp .LBB0_3
 	// .LBB0_10:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x08778948 // movq %rsi, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
-	// .LBB0_72:
+	// .LBB0_50:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -2185,94 +2124,114 @@ avx2:
 	LONG $0x18478b48 // movq 24(%rdi), %rax
 	LONG $0x204f8b48 // movq 32(%rdi), %rcx
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01648e0f; WORD $0x0000 // jle .LBB0_4
+	LONG $0x01b08e0f; WORD $0x0000 // jle .LBB0_4
 	// .LBB0_12:
 	LONG $0xff518d48 // leaq -1(%rcx), %rdx
 	WORD $0x3b48; BYTE $0xca // cmpq %rdx, %rcx
 	LONG $0xd1420f48 // cmovbq %rcx, %rdx
 	LONG $0x10fa8348 // cmpq $16, %rdx
-	LONG $0x0105820f; WORD $0x0000 // jb .LBB0_64
-	// .LBB0_60:
+	LONG $0x0157820f; WORD $0x0000 // jb .LBB0_47
+	// .LBB0_44:
 	QUAD $0x000000841f0ff633; WORD $0x0000 // xorl %esi, %esi
 	// .LBB0_14:
 	LONG $0x04b60f44; BYTE $0x06 // movzbl (%rsi,%rax), %r8d
 	LONG $0x20f88041 // cmpb $32, %r8b
-	LONG $0x0111820f; WORD $0x0000 // jb .LBB0_3
+	LONG $0x0161820f; WORD $0x0000 // jb .LBB0_3
 	// .LBB0_16:
 	LONG $0x22f88041 // cmpb $34, %r8b
-	LONG $0x0107840f; WORD $0x0000 // je .LBB0_3
+	LONG $0x0157840f; WORD $0x0000 // je .LBB0_3
 	// .LBB0_18:
 	LONG $0x5cf88041 // cmpb $92, %r8b
 	LONG $0xc1940f41 // sete %r9b
-	LONG $0x00d8840f; WORD $0x0000 // je .LBB0_19
+	LONG $0x012a840f; WORD $0x0000 // je .LBB0_19
 	// .LBB0_20:
 	LONG $0x01c68348 // addq $1, %rsi
 	LONG $0x04fe8348 // cmpq $4, %rsi
 	WORD $0xcf75 // jne .LBB0_14
-	// .LBB0_61:
-	LONG $0x000004be; BYTE $0x00 // movl $4, %esi
-	// .LBB0_22:
-	WORD $0x8b4c; BYTE $0xc2 // movq %rdx, %r8
-	WORD $0x2b4c; BYTE $0xc6 // subq %rsi, %r8
-	LONG $0x300c8d4c // leaq (%rax,%rsi), %r9
-	WORD $0xf749; BYTE $0xd1 // notq %r9
-	LONG $0xffe18141; WORD $0x000f; BYTE $0x00 // andl $4095, %r9d
-	LONG $0x01c18349 // addq $1, %r9
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	LONG $0xc8420f4d // cmovbq %r8, %r9
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	WORD $0x0349; BYTE $0xf1 // addq %r9, %rsi
-	LONG $0xc0e18349 // andq $-64, %r9
-	LONG $0x00f3840f; WORD $0x0000 // je .LBB0_62
-	// .LBB0_23:
-	WORD $0x034d; BYTE $0xc8 // addq %r8, %r9
-	QUAD $0xfffffee00510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
-	QUAD $0xfffffef80d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
-	QUAD $0xffffff101510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xffffff281d10fcc5; QUAD $0x0000000000841f0f // vmovups .LCPI0_0(%rip), %ymm3
-	// .LBB0_27:
-	LONG $0x107cc1c4; WORD $0x0024 // vmovups (%r8,%rax), %ymm4
-	LONG $0x107cc1c4; WORD $0x006c; BYTE $0x20 // vmovups 32(%r8,%rax), %ymm5
+	// .LBB0_21:
+	LONG $0xfc728d48 // leaq -4(%rdx), %rsi
+	LONG $0xc0e68348 // andq $-64, %rsi
+	LONG $0x04468d4c // leaq 4(%rsi), %r8
+	LONG $0x0094840f; WORD $0x0000 // je .LBB0_23
+	// .LBB0_45:
+	QUAD $0xffffff050510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
+	QUAD $0xffffff1d0d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
+	QUAD $0xffffff351510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
+	QUAD $0xffffff4d1d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
+	QUAD $0x841f0f00000004be; LONG $0x00000000; BYTE $0x00 // movl $4, %esi
+	// .LBB0_24:
+	LONG $0x2410fcc5; BYTE $0x06 // vmovups (%rsi,%rax), %ymm4
+	LONG $0x6c10fcc5; WORD $0x2006 // vmovups 32(%rsi,%rax), %ymm5
 	LONG $0xf1efddc5 // vpxor %ymm1, %ymm4, %ymm6
 	LONG $0xf664fdc5 // vpcmpgtb %ymm6, %ymm0, %ymm6
 	LONG $0xf9efd5c5 // vpxor %ymm1, %ymm5, %ymm7
 	LONG $0xff64fdc5 // vpcmpgtb %ymm7, %ymm0, %ymm7
 	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
-	LONG $0xd6d77dc5 // vpmovmskb %ymm6, %r10d
-	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	LONG $0x010c850f; WORD $0x0000 // jne .LBB0_65
-	// .LBB0_29:
+	LONG $0xced77dc5 // vpmovmskb %ymm6, %r9d
+	WORD $0x8545; BYTE $0xc9 // testl %r9d, %r9d
+	LONG $0x00d4850f; WORD $0x0000 // jne .LBB0_3
+	// .LBB0_26:
 	LONG $0xf274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm6
 	LONG $0xfa74d5c5 // vpcmpeqb %ymm2, %ymm5, %ymm7
 	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
-	LONG $0xd6d77dc5 // vpmovmskb %ymm6, %r10d
-	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	LONG $0x00fb850f; WORD $0x0000 // jne .LBB0_66
-	// .LBB0_31:
+	LONG $0xced77dc5 // vpmovmskb %ymm6, %r9d
+	WORD $0x8545; BYTE $0xc9 // testl %r9d, %r9d
+	LONG $0x00bb850f; WORD $0x0000 // jne .LBB0_3
+	// .LBB0_28:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xeb74d5c5 // vpcmpeqb %ymm3, %ymm5, %ymm5
 	LONG $0xf5ebddc5 // vpor %ymm5, %ymm4, %ymm6
-	LONG $0xd6d77dc5 // vpmovmskb %ymm6, %r10d
-	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	LONG $0x014a850f; WORD $0x0000 // jne .LBB0_32
-	// .LBB0_33:
-	LONG $0x40c08349 // addq $64, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	WORD $0x9775 // jne .LBB0_27
-	WORD $0x60eb // jmp .LBB0_24
-	// .LBB0_64:
+	LONG $0xced77dc5 // vpmovmskb %ymm6, %r9d
+	WORD $0x8545; BYTE $0xc9 // testl %r9d, %r9d
+	LONG $0x00d3850f; WORD $0x0000 // jne .LBB0_29
+	// .LBB0_30:
+	LONG $0x40c68348 // addq $64, %rsi
+	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
+	WORD $0x9975 // jne .LBB0_24
+	// .LBB0_23:
+	WORD $0x2b49; BYTE $0xd0 // subq %r8, %rdx
+	LONG $0xe0e28348 // andq $-32, %rdx
+	LONG $0x00d6840f; WORD $0x0000 // je .LBB0_46
+	// .LBB0_32:
+	LONG $0x02348d4a // leaq (%rdx,%r8), %rsi
+	QUAD $0xfffffe600510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
+	QUAD $0xfffffe780d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
+	QUAD $0xfffffe901510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
+	QUAD $0xfffffea81d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
+	// .LBB0_36:
+	LONG $0x107cc1c4; WORD $0x0024 // vmovups (%r8,%rax), %ymm4
+	LONG $0xe9efddc5 // vpxor %ymm1, %ymm4, %ymm5
+	LONG $0xed64fdc5 // vpcmpgtb %ymm5, %ymm0, %ymm5
+	LONG $0xd5d7fdc5 // vpmovmskb %ymm5, %edx
+	WORD $0xd285 // testl %edx, %edx
+	LONG $0x009d850f; WORD $0x0000 // jne .LBB0_48
+	// .LBB0_38:
+	LONG $0xea74ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm5
+	LONG $0xd5d7fdc5 // vpmovmskb %ymm5, %edx
+	WORD $0xd285 // testl %edx, %edx
+	LONG $0x0092850f; WORD $0x0000 // jne .LBB0_49
+	// .LBB0_40:
+	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
+	LONG $0xd4d7fdc5 // vpmovmskb %ymm4, %edx
+	WORD $0xd285 // testl %edx, %edx
+	LONG $0x0087850f; WORD $0x0000 // jne .LBB0_41
+	// .LBB0_42:
+	LONG $0x20c08349 // addq $32, %r8
+	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
+	WORD $0xbd75 // jne .LBB0_36
+	WORD $0x23eb // jmp .LBB0_3
+	// .LBB0_47:
 	WORD $0xf633 // xorl %esi, %esi
-	WORD $0x21eb // jmp .LBB0_3
+	WORD $0x1feb // jmp .LBB0_3
 	// .LBB0_19:
 	LONG $0xd1b60f41 // movzbl %r9b, %edx
 	WORD $0xca83; BYTE $0x02 // orl $2, %edx
 	LONG $0xd2bc0ff3 // tzcntl %edx, %edx
 	WORD $0xd28b // movl %edx, %edx
-	WORD $0x0348; BYTE $0xd6 // addq %rsi, %rdx
-	QUAD $0x841f0f2e66f28b48; QUAD $0x401f0f0000000000; BYTE $0x00 // movq %rdx, %rsi
+	QUAD $0x841f0f2e66f20348; QUAD $0x441f0f0000000000; WORD $0x0000 // addq %rdx, %rsi
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	LONG $0x015d830f; WORD $0x0000 // jae .LBB0_10
+	WORD $0x6473 // jae .LBB0_10
 	// .LBB0_9:
 	LONG $0x0614b60f // movzbl (%rsi,%rax), %edx
 	WORD $0xfa80; BYTE $0x20 // cmpb $32, %dl
@@ -2286,123 +2245,42 @@ avx2:
 	// .LBB0_6:
 	LONG $0x01c68348 // addq $1, %rsi
 	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	WORD $0xdb7c // jl .LBB0_3
+	WORD $0xdf7c // jl .LBB0_3
 	// .LBB0_4:
 	LONG $0xffc6c748; WORD $0xffff; BYTE $0xff // movq $-1, %rsi
 	// .LBB0_1:
 	LONG $0x28778948 // movq %rsi, 40(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x000140e9; BYTE $0x00 // jmp .LBB0_72
-	// .LBB0_62:
-	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
-	// .LBB0_24:
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
-	LONG $0xe0e08349 // andq $-32, %r8
-	WORD $0x7374 // je .LBB0_63
-	// .LBB0_35:
-	WORD $0x034d; BYTE $0xc1 // addq %r9, %r8
-	QUAD $0xfffffdde0510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
-	QUAD $0xfffffdf60d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
-	QUAD $0xfffffe0e1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xfffffe261d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
-	// .LBB0_39:
-	LONG $0x107cc1c4; WORD $0x0124 // vmovups (%r9,%rax), %ymm4
-	LONG $0xe9efddc5 // vpxor %ymm1, %ymm4, %ymm5
-	LONG $0xed64fdc5 // vpcmpgtb %ymm5, %ymm0, %ymm5
-	LONG $0xd5d77dc5 // vpmovmskb %ymm5, %r10d
-	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	WORD $0x7975 // jne .LBB0_67
-	// .LBB0_41:
-	LONG $0xea74ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm5
-	LONG $0xd5d77dc5 // vpmovmskb %ymm5, %r10d
-	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	WORD $0x7475 // jne .LBB0_68
-	// .LBB0_43:
-	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
-	LONG $0xd4d77dc5 // vpmovmskb %ymm4, %r10d
-	WORD $0x8545; BYTE $0xd2 // testl %r10d, %r10d
-	LONG $0x009a850f; WORD $0x0000 // jne .LBB0_44
-	// .LBB0_45:
-	LONG $0x20c18349 // addq $32, %r9
-	WORD $0x3b4d; BYTE $0xc8 // cmpq %r8, %r9
-	WORD $0xc275 // jne .LBB0_39
-	WORD $0x13eb // jmp .LBB0_36
-	// .LBB0_65:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff4ee9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_66:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff46e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_63:
-	WORD $0x8b4d; BYTE $0xc1 // movq %r9, %r8
-	// .LBB0_36:
-	WORD $0x8b4c; BYTE $0xce // movq %rsi, %r9
-	WORD $0x2b4d; BYTE $0xc8 // subq %r8, %r9
-	WORD $0x2474 // je .LBB0_48
-	// .LBB0_51:
-	LONG $0x0cb60f45; BYTE $0x00 // movzbl (%r8,%rax), %r9d
-	LONG $0x20f98041 // cmpb $32, %r9b
-	WORD $0x3a72 // jb .LBB0_69
-	// .LBB0_53:
-	LONG $0x22f98041 // cmpb $34, %r9b
-	WORD $0x3c74 // je .LBB0_70
-	// .LBB0_55:
-	LONG $0x5cf98041 // cmpb $92, %r9b
-	LONG $0xc2940f41 // sete %r10b
-	WORD $0x6e74 // je .LBB0_56
-	// .LBB0_57:
-	LONG $0x01c08349 // addq $1, %r8
-	WORD $0x3b4c; BYTE $0xc6 // cmpq %rsi, %r8
-	WORD $0xdc75 // jne .LBB0_51
-	// .LBB0_48:
-	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
-	LONG $0xfe24850f; WORD $0xffff // jne .LBB0_22
-	// .LBB0_71:
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xffff06e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_67:
-	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
-	LONG $0xfffefee9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_68:
-	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
-	LONG $0xfffef6e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_69:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xfffeeee9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_70:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xfffee6e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_32:
+	WORD $0x4aeb // jmp .LBB0_50
+	// .LBB0_29:
 	LONG $0xd4d7fdc5 // vpmovmskb %ymm4, %edx
-	LONG $0xf5d7fdc5 // vpmovmskb %ymm5, %esi
-	LONG $0x20e6c148 // shlq $32, %rsi
-	WORD $0x0b48; BYTE $0xd6 // orq %rsi, %rdx
+	LONG $0xc5d77dc5 // vpmovmskb %ymm5, %r8d
+	LONG $0x20e0c149 // shlq $32, %r8
+	WORD $0x0b49; BYTE $0xd0 // orq %r8, %rdx
 	LONG $0xbc0f48f3; BYTE $0xd2 // tzcntq %rdx, %rdx
-	WORD $0x0349; BYTE $0xd0 // addq %r8, %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffec7e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_44:
+	WORD $0x0348; BYTE $0xf2 // addq %rdx, %rsi
+	WORD $0xb6eb // jmp .LBB0_3
+	// .LBB0_46:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	WORD $0xb1eb // jmp .LBB0_3
+	// .LBB0_48:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	WORD $0xaceb // jmp .LBB0_3
+	// .LBB0_49:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	WORD $0xa7eb // jmp .LBB0_3
+	// .LBB0_41:
 	LONG $0xd4d7fdc5 // vpmovmskb %ymm4, %edx
 	LONG $0xd2bc0ff3 // tzcntl %edx, %edx
 	WORD $0xd28b // movl %edx, %edx
-	WORD $0x0349; BYTE $0xd1 // addq %r9, %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffeb2e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_56:
-	LONG $0xd2b60f41 // movzbl %r10b, %edx
-	WORD $0xca83; BYTE $0x02 // orl $2, %edx
-	LONG $0xd2bc0ff3 // tzcntl %edx, %edx
-	WORD $0xd28b // movl %edx, %edx
-	WORD $0x0349; BYTE $0xd0 // addq %r8, %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffe9ae9; BYTE $0xff // jmp .LBB0_3
+	LONG $0x10348d49 // leaq (%r8,%rdx), %rsi
+	WORD $0x97eb // jmp .LBB0_3
 	// .LBB0_10:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x08778948 // movq %rsi, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_72:
+	// .LBB0_50:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 
@@ -2418,55 +2296,45 @@ avx512:
 	LONG $0x18478b48 // movq 24(%rdi), %rax
 	LONG $0x204f8b48 // movq 32(%rdi), %rcx
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x01b48e0f; WORD $0x0000 // jle .LBB0_4
+	LONG $0x02248e0f; WORD $0x0000 // jle .LBB0_4
 	// .LBB0_12:
 	LONG $0xff518d48 // leaq -1(%rcx), %rdx
 	WORD $0x3b48; BYTE $0xca // cmpq %rdx, %rcx
 	LONG $0xd1420f48 // cmovbq %rcx, %rdx
 	LONG $0x10fa8348 // cmpq $16, %rdx
-	LONG $0x015e820f; WORD $0x0000 // jb .LBB0_52
-	// .LBB0_48:
+	LONG $0x01d3820f; WORD $0x0000 // jb .LBB0_49
+	// .LBB0_44:
 	QUAD $0x000000841f0ff633; WORD $0x0000 // xorl %esi, %esi
 	// .LBB0_14:
 	LONG $0x04b60f44; BYTE $0x06 // movzbl (%rsi,%rax), %r8d
 	LONG $0x20f88041 // cmpb $32, %r8b
-	LONG $0x0161820f; WORD $0x0000 // jb .LBB0_3
+	LONG $0x01d1820f; WORD $0x0000 // jb .LBB0_3
 	// .LBB0_16:
 	LONG $0x22f88041 // cmpb $34, %r8b
-	LONG $0x0157840f; WORD $0x0000 // je .LBB0_3
+	LONG $0x01c7840f; WORD $0x0000 // je .LBB0_3
 	// .LBB0_18:
 	LONG $0x5cf88041 // cmpb $92, %r8b
 	LONG $0xc1940f41 // sete %r9b
-	LONG $0x0131840f; WORD $0x0000 // je .LBB0_19
+	LONG $0x01a6840f; WORD $0x0000 // je .LBB0_19
 	// .LBB0_20:
 	LONG $0x01c68348 // addq $1, %rsi
 	LONG $0x04fe8348 // cmpq $4, %rsi
 	WORD $0xcf75 // jne .LBB0_14
-	// .LBB0_49:
-	LONG $0x000004be; BYTE $0x00 // movl $4, %esi
-	// .LBB0_22:
-	WORD $0x8b4c; BYTE $0xc2 // movq %rdx, %r8
-	WORD $0x2b4c; BYTE $0xc6 // subq %rsi, %r8
-	LONG $0x300c8d4c // leaq (%rax,%rsi), %r9
-	WORD $0xf749; BYTE $0xd1 // notq %r9
-	LONG $0xffe18141; WORD $0x000f; BYTE $0x00 // andl $4095, %r9d
-	LONG $0x01c18349 // addq $1, %r9
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	LONG $0xc8420f4d // cmovbq %r8, %r9
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	WORD $0x0349; BYTE $0xf1 // addq %r9, %rsi
-	LONG $0x00e18149; WORD $0xffff; BYTE $0xff // andq $-256, %r9
-	LONG $0x0140840f; WORD $0x0000 // je .LBB0_50
-	// .LBB0_23:
-	WORD $0x034d; BYTE $0xc8 // addq %r8, %r9
-	QUAD $0xfe9b0510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
-	QUAD $0xfed10d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
-	QUAD $0xff071510487cf162; QUAD $0x000000801f0fffff; BYTE $0x00 // vmovups .LCPI0_0(%rip), %zmm2
-	// .LBB0_27:
-	LONG $0x487cd162; WORD $0x1c10; BYTE $0x00 // vmovups (%r8,%rax), %zmm3
-	QUAD $0x01006410487cd162 // vmovups 64(%r8,%rax), %zmm4
-	QUAD $0x02006c10487cd162 // vmovups 128(%r8,%rax), %zmm5
-	QUAD $0x03007410487cd162 // vmovups 192(%r8,%rax), %zmm6
+	// .LBB0_21:
+	LONG $0xfc728d48 // leaq -4(%rdx), %rsi
+	LONG $0x00e68148; WORD $0xffff; BYTE $0xff // andq $-256, %rsi
+	LONG $0x04468d4c // leaq 4(%rsi), %r8
+	LONG $0x00ec840f; WORD $0x0000 // je .LBB0_23
+	// .LBB0_45:
+	QUAD $0xfec00510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
+	QUAD $0xfef60d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
+	QUAD $0xff2c1510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
+	QUAD $0x801f0f00000004be; LONG $0x00000000 // movl $4, %esi
+	// .LBB0_24:
+	LONG $0x487cf162; WORD $0x1c10; BYTE $0x06 // vmovups (%rsi,%rax), %zmm3
+	QUAD $0x01066410487cf162 // vmovups 64(%rsi,%rax), %zmm4
+	QUAD $0x02066c10487cf162 // vmovups 128(%rsi,%rax), %zmm5
+	QUAD $0x03067410487cf162 // vmovups 192(%rsi,%rax), %zmm6
 	LONG $0x4865f362; WORD $0xc83e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd03e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm4, %k2
 	LONG $0x4855f362; WORD $0xd83e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm5, %k3
@@ -2474,8 +2342,8 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x0166850f; WORD $0x0000 // jne .LBB0_53
-	// .LBB0_29:
+	LONG $0x0120850f; WORD $0x0000 // jne .LBB0_3
+	// .LBB0_26:
 	LONG $0x4865f362; WORD $0xc93f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm4, %k2
 	LONG $0x4855f362; WORD $0xd93f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm5, %k3
@@ -2483,8 +2351,8 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x013d850f; WORD $0x0000 // jne .LBB0_54
-	// .LBB0_31:
+	LONG $0x00ef850f; WORD $0x0000 // jne .LBB0_3
+	// .LBB0_28:
 	LONG $0x4865f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd23f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm4, %k2
 	LONG $0x4855f362; WORD $0xda3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm5, %k3
@@ -2492,25 +2360,58 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xeb // korq %k3, %k1, %k5
 	LONG $0x45ece1c4; BYTE $0xf4 // korq %k4, %k2, %k6
 	LONG $0x98f8e1c4; BYTE $0xee // kortestq %k6, %k5
-	LONG $0x0124850f; WORD $0x0000 // jne .LBB0_32
-	// .LBB0_33:
-	LONG $0x00c08149; WORD $0x0001; BYTE $0x00 // addq $256, %r8
-	WORD $0x3b4d; BYTE $0xc1 // cmpq %r9, %r8
-	LONG $0xff3e850f; WORD $0xffff // jne .LBB0_27
-	WORD $0x57eb // jmp .LBB0_24
-	// .LBB0_52:
+	LONG $0x00f6850f; WORD $0x0000 // jne .LBB0_29
+	// .LBB0_30:
+	LONG $0x00c68148; WORD $0x0001; BYTE $0x00 // addq $256, %rsi
+	WORD $0x3b49; BYTE $0xf0 // cmpq %r8, %rsi
+	LONG $0xff3e850f; WORD $0xffff // jne .LBB0_24
+	// .LBB0_23:
+	WORD $0x3b49; BYTE $0xd0 // cmpq %r8, %rdx
+	LONG $0x013b840f; WORD $0x0000 // je .LBB0_47
+	// .LBB0_46:
+	QUAD $0xfdcb0510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
+	QUAD $0xfe010d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
+	QUAD $0xfe371510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
+	// .LBB0_36:
+	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
+	WORD $0x2b49; BYTE $0xf0 // subq %r8, %rsi
+	LONG $0x40fe8348 // cmpq $64, %rsi
+	LONG $0x0040b941; WORD $0x0000 // movl $64, %r9d
+	LONG $0xf1430f49 // cmovaeq %r9, %rsi
+	LONG $0xffc1c749; WORD $0xffff; BYTE $0xff // movq $-1, %r9
+	LONG $0xf5c8c2c4; BYTE $0xf1 // bzhiq %rsi, %r9, %rsi
+	LONG $0x92fbe1c4; BYTE $0xce // kmovq %rsi, %k1
+	LONG $0xc97fd162; WORD $0x1c6f; BYTE $0x00 // vmovdqu8 (%r8,%rax), %zmm3 {%k1} {z}
+	LONG $0x4965f362; WORD $0xd03e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm3, %k2 {%k1}
+	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
+	LONG $0x00e7850f; WORD $0x0000 // jne .LBB0_50
+	// .LBB0_38:
+	LONG $0x4965f362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k2 {%k1}
+	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
+	LONG $0x00dd850f; WORD $0x0000 // jne .LBB0_51
+	// .LBB0_40:
+	LONG $0x4965f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1 {%k1}
+	LONG $0x98f8e1c4; BYTE $0xc9 // kortestq %k1, %k1
+	LONG $0x00d3850f; WORD $0x0000 // jne .LBB0_41
+	// .LBB0_42:
+	LONG $0x40c08349 // addq $64, %r8
+	WORD $0x3b4c; BYTE $0xc2 // cmpq %rdx, %r8
+	WORD $0x9572 // jb .LBB0_36
+	// .LBB0_48:
+	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
+	WORD $0x17eb // jmp .LBB0_3
+	// .LBB0_49:
 	WORD $0xf633 // xorl %esi, %esi
-	WORD $0x18eb // jmp .LBB0_3
+	WORD $0x13eb // jmp .LBB0_3
 	// .LBB0_19:
 	LONG $0xd1b60f41 // movzbl %r9b, %edx
 	WORD $0xca83; BYTE $0x02 // orl $2, %edx
 	LONG $0xd2bc0ff3 // tzcntl %edx, %edx
 	WORD $0xd28b // movl %edx, %edx
-	WORD $0x0348; BYTE $0xd6 // addq %rsi, %rdx
-	QUAD $0x0000441f0ff28b48 // movq %rdx, %rsi
+	LONG $0x0ff20348; WORD $0x001f // addq %rdx, %rsi
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	LONG $0x0163830f; WORD $0x0000 // jae .LBB0_10
+	LONG $0x00b8830f; WORD $0x0000 // jae .LBB0_10
 	// .LBB0_9:
 	LONG $0x0614b60f // movzbl (%rsi,%rax), %edx
 	WORD $0xfa80; BYTE $0x20 // cmpb $32, %dl
@@ -2530,62 +2431,10 @@ avx512:
 	// .LBB0_1:
 	LONG $0x28778948 // movq %rsi, 40(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x000146e9; BYTE $0x00 // jmp .LBB0_58
-	// .LBB0_50:
-	WORD $0x8b4d; BYTE $0xc8 // movq %r8, %r9
-	// .LBB0_24:
-	WORD $0x3b49; BYTE $0xf1 // cmpq %r9, %rsi
-	LONG $0x0081840f; WORD $0x0000 // je .LBB0_36
-	// .LBB0_51:
-	QUAD $0xfd520510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
-	QUAD $0xfd880d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
-	QUAD $0xfdbe1510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
-	// .LBB0_39:
-	WORD $0x8b4c; BYTE $0xc6 // movq %rsi, %r8
-	WORD $0x2b4d; BYTE $0xc1 // subq %r9, %r8
-	LONG $0x40f88349 // cmpq $64, %r8
-	LONG $0x0040ba41; WORD $0x0000 // movl $64, %r10d
-	LONG $0xc2430f4d // cmovaeq %r10, %r8
-	LONG $0xffc2c749; WORD $0xffff; BYTE $0xff // movq $-1, %r10
-	LONG $0xf5b842c4; BYTE $0xc2 // bzhiq %r8, %r10, %r8
-	LONG $0x92fbc1c4; BYTE $0xc8 // kmovq %r8, %k1
-	LONG $0xc97fd162; WORD $0x1c6f; BYTE $0x01 // vmovdqu8 (%r9,%rax), %zmm3 {%k1} {z}
-	LONG $0x4965f362; WORD $0xd03e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm3, %k2 {%k1}
-	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	WORD $0x4a75 // jne .LBB0_55
-	// .LBB0_41:
-	LONG $0x4965f362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k2 {%k1}
-	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	WORD $0x4475 // jne .LBB0_56
-	// .LBB0_43:
-	LONG $0x4965f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1 {%k1}
-	LONG $0x98f8e1c4; BYTE $0xc9 // kortestq %k1, %k1
-	LONG $0x009b850f; WORD $0x0000 // jne .LBB0_44
-	// .LBB0_45:
-	LONG $0x40c18349 // addq $64, %r9
-	WORD $0x3b4c; BYTE $0xce // cmpq %rsi, %r9
-	WORD $0x9d72 // jb .LBB0_39
-	// .LBB0_36:
-	WORD $0x3b48; BYTE $0xf2 // cmpq %rdx, %rsi
-	LONG $0xfdf8850f; WORD $0xffff // jne .LBB0_22
-	// .LBB0_57:
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xffff2ae9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_53:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff22e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_54:
-	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
-	LONG $0xffff1ae9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_55:
-	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
-	LONG $0xffff12e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_56:
-	WORD $0x8b49; BYTE $0xf1 // movq %r9, %rsi
-	LONG $0xffff0ae9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_32:
+	LONG $0x00009be9; BYTE $0x00 // jmp .LBB0_52
+	// .LBB0_29:
 	LONG $0x93fbe1c4; BYTE $0xd1 // kmovq %k1, %rdx
-	LONG $0x93fbe1c4; BYTE $0xf2 // kmovq %k2, %rsi
+	LONG $0x93fb61c4; BYTE $0xc2 // kmovq %k2, %r8
 	LONG $0x93fb61c4; BYTE $0xcb // kmovq %k3, %r9
 	LONG $0x93fb61c4; BYTE $0xd4 // kmovq %k4, %r10
 	LONG $0xbc0f4df3; BYTE $0xd2 // tzcntq %r10, %r10
@@ -2595,29 +2444,36 @@ avx512:
 	LONG $0xca440f4d // cmoveq %r10, %r9
 	LONG $0x80c18149; WORD $0x0000; BYTE $0x00 // addq $128, %r9
 	WORD $0x8b4c; BYTE $0xd2 // movq %rdx, %r10
-	WORD $0x0b4c; BYTE $0xd6 // orq %rsi, %r10
-	LONG $0xbc0f48f3; BYTE $0xf6 // tzcntq %rsi, %rsi
-	LONG $0x40c68348 // addq $64, %rsi
+	WORD $0x0b4d; BYTE $0xd0 // orq %r8, %r10
+	LONG $0xbc0f4df3; BYTE $0xc0 // tzcntq %r8, %r8
+	LONG $0x40c08349 // addq $64, %r8
 	LONG $0xbc0f48f3; BYTE $0xd2 // tzcntq %rdx, %rdx
 	LONG $0x98f8e1c4; BYTE $0xc9 // kortestq %k1, %k1
-	LONG $0xd6440f48 // cmoveq %rsi, %rdx
+	LONG $0xd0440f49 // cmoveq %r8, %rdx
 	WORD $0x854d; BYTE $0xd2 // testq %r10, %r10
 	LONG $0xd1440f49 // cmoveq %r9, %rdx
-	WORD $0x0349; BYTE $0xd0 // addq %r8, %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffea9e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_44:
+	WORD $0x0348; BYTE $0xf2 // addq %rdx, %rsi
+	LONG $0xffff6ae9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_47:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xffff62e9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_50:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xffff5ae9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_51:
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	LONG $0xffff52e9; BYTE $0xff // jmp .LBB0_3
+	// .LBB0_41:
 	LONG $0x93fbe1c4; BYTE $0xd1 // kmovq %k1, %rdx
 	LONG $0xbc0f48f3; BYTE $0xd2 // tzcntq %rdx, %rdx
-	WORD $0x0349; BYTE $0xd1 // addq %r9, %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	LONG $0xfffe94e9; BYTE $0xff // jmp .LBB0_3
+	LONG $0x10348d49 // leaq (%r8,%rdx), %rsi
+	LONG $0xffff3fe9; BYTE $0xff // jmp .LBB0_3
 	// .LBB0_10:
 	LONG $0x0107c748; WORD $0x0000; BYTE $0x00 // movq $1, (%rdi)
 	LONG $0x08778948 // movq %rsi, 8(%rdi)
 	LONG $0x104f8948 // movq %rcx, 16(%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_58:
+	// .LBB0_52:
 	CMPQ fault+0(FP), $0; JNE failed
 	RET
 

@@ -673,13 +673,13 @@ neon:
 	// .LBB0_0:
 	WORD $0xa941a408 // ldp x8, x9, [x0, #24]
 	WORD $0xf100013f // cmp x9, #0
-	WORD $0x54000acd // b.le .LBB0_4
+	WORD $0x54000ccd // b.le .LBB0_4
 	// .LBB0_12:
 	WORD $0xd100052a // sub x10, x9, #1
 	WORD $0xeb0a013f // cmp x9, x10
 	WORD $0x9a8a312a // csel x10, x9, x10, lo
 	WORD $0xf100415f // cmp x10, #16
-	WORD $0x540007a3 // b.lo .LBB0_64
+	WORD $0x540009e3 // b.lo .LBB0_45
 	// .LBB0_13:
 	WORD $0x9100110b // add x11, x8, #4
 	WORD $0xaa0803ed // mov x13, x8
@@ -687,79 +687,102 @@ neon:
 	// .LBB0_14:
 	WORD $0x394001ae // ldrb w14, [x13]
 	WORD $0x710081df // cmp w14, #32
-	WORD $0x540007c3 // b.lo .LBB0_3
+	WORD $0x540009c3 // b.lo .LBB0_3
 	// .LBB0_16:
 	WORD $0x710089df // cmp w14, #34
-	WORD $0x54000780 // b.eq .LBB0_3
+	WORD $0x54000980 // b.eq .LBB0_3
 	// .LBB0_18:
 	WORD $0x710171df // cmp w14, #92
 	WORD $0x1a9f17ef // csinc w15, wzr, wzr, ne
 	WORD $0x710171df // cmp w14, #92
-	WORD $0x54000640 // b.eq .LBB0_19
+	WORD $0x54000880 // b.eq .LBB0_19
 	// .LBB0_20:
 	WORD $0x910005ad // add x13, x13, #1
 	WORD $0x9100058c // add x12, x12, #1
 	WORD $0xeb0b01bf // cmp x13, x11
 	WORD $0x54fffe81 // b.ne .LBB0_14
-	// .LBB0_60:
-	WORD $0x5280008b // movz w11, #4
-	// .LBB0_22:
-	WORD $0xcb0b014c // sub x12, x10, x11
-	WORD $0x8b0b010d // add x13, x8, x11
-	WORD $0xaa2d03ee // orn x14, xzr, x13
-	WORD $0x92402dce // and x14, x14, #0xfff
-	WORD $0x910005ce // add x14, x14, #1
-	WORD $0xeb0e019f // cmp x12, x14
-	WORD $0x9a8e318c // csel x12, x12, x14, lo
-	WORD $0x8b0c016e // add x14, x11, x12
+	// .LBB0_21:
+	WORD $0xd100114c // sub x12, x10, #4
 	WORD $0x927be98c // and x12, x12, #0xffffffffffffffe0
-	WORD $0xb400070c // cbz x12, .LBB0_62
-	// .LBB0_23:
-	WORD $0x8b0c016c // add x12, x11, x12
-	WORD $0x8b0c010f // add x15, x8, x12
+	WORD $0x9100118d // add x13, x12, #4
+	WORD $0xb40003ec // cbz x12, .LBB0_23
+	// .LBB0_22:
+	WORD $0x8b0d010c // add x12, x8, x13
 	WORD $0x4f01e400 // movi v0.16b, #32
 	WORD $0x4f01e441 // movi v1.16b, #34
-	WORD $0x4f02e782; WORD $0xd503201f; WORD $0xd503201f; WORD $0xd503201f // movi v2.16b, #92
-	// .LBB0_27:
-	WORD $0xad4011a3 // ldp q3, q4, [x13]
+	WORD $0x4f02e782 // movi v2.16b, #92
+	WORD $0x5280008e; WORD $0xd503201f; WORD $0xd503201f // movz w14, #4
+	// .LBB0_24:
+	WORD $0xad401163 // ldp q3, q4, [x11]
 	WORD $0x6e233405 // cmhi v5.16b, v0.16b, v3.16b
 	WORD $0x6e243406 // cmhi v6.16b, v0.16b, v4.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
-	WORD $0x1e2600a1 // fmov w1, s5
-	WORD $0x350008a1 // cbnz w1, .LBB0_65
-	// .LBB0_29:
+	WORD $0x1e2600af // fmov w15, s5
+	WORD $0x3500082f // cbnz w15, .LBB0_46
+	// .LBB0_26:
 	WORD $0x6e218c65 // cmeq v5.16b, v3.16b, v1.16b
 	WORD $0x6e218c86 // cmeq v6.16b, v4.16b, v1.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
-	WORD $0x1e2600a1 // fmov w1, s5
-	WORD $0x35000821 // cbnz w1, .LBB0_66
-	// .LBB0_31:
+	WORD $0x1e2600af // fmov w15, s5
+	WORD $0x350007af // cbnz w15, .LBB0_47
+	// .LBB0_28:
 	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
 	WORD $0x6e228c84 // cmeq v4.16b, v4.16b, v2.16b
 	WORD $0x4ea41c65 // orr v5.16b, v3.16b, v4.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
-	WORD $0x1e2600a1 // fmov w1, s5
-	WORD $0x35000b21 // cbnz w1, .LBB0_32
-	// .LBB0_33:
-	WORD $0x910081ad // add x13, x13, #32
+	WORD $0x1e2600af // fmov w15, s5
+	WORD $0x3500072f // cbnz w15, .LBB0_29
+	// .LBB0_30:
 	WORD $0x9100816b // add x11, x11, #32
-	WORD $0xeb0f01bf // cmp x13, x15
-	WORD $0x54fffd41 // b.ne .LBB0_27
-	WORD $0x14000019 // b .LBB0_24
-	// .LBB0_64:
-	WORD $0x5280000c // movz w12, #0
+	WORD $0x910081ce // add x14, x14, #32
+	WORD $0xeb0c017f // cmp x11, x12
+	WORD $0x54fffd41 // b.ne .LBB0_24
+	// .LBB0_23:
+	WORD $0xcb0d014a // sub x10, x10, x13
+	WORD $0x927ced4a // and x10, x10, #0xfffffffffffffff0
+	WORD $0xb400086a // cbz x10, .LBB0_44
+	// .LBB0_32:
+	WORD $0x8b0a01ac // add x12, x13, x10
+	WORD $0x8b0d010a // add x10, x8, x13
+	WORD $0x8b0c010b // add x11, x8, x12
+	WORD $0x4f01e400 // movi v0.16b, #32
+	WORD $0x4f01e441 // movi v1.16b, #34
+	WORD $0x4f02e782 // movi v2.16b, #92
+	// .LBB0_36:
+	WORD $0x3dc00143 // ldr q3, [x10]
+	WORD $0x6e233404 // cmhi v4.16b, v0.16b, v3.16b
+	WORD $0x6eb0a884 // umaxv s4, v4.4s
+	WORD $0x1e26008e // fmov w14, s4
+	WORD $0x3500074e // cbnz w14, .LBB0_48
+	// .LBB0_38:
+	WORD $0x6e218c64 // cmeq v4.16b, v3.16b, v1.16b
+	WORD $0x6eb0a884 // umaxv s4, v4.4s
+	WORD $0x1e26008e // fmov w14, s4
+	WORD $0x3500070e // cbnz w14, .LBB0_49
+	// .LBB0_40:
+	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
+	WORD $0x6eb0a864 // umaxv s4, v3.4s
+	WORD $0x1e26008e // fmov w14, s4
+	WORD $0x350006ce // cbnz w14, .LBB0_41
+	// .LBB0_42:
+	WORD $0x9100414a // add x10, x10, #16
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0xeb0b015f // cmp x10, x11
+	WORD $0x54fffe01 // b.ne .LBB0_36
 	WORD $0x14000007 // b .LBB0_3
+	// .LBB0_45:
+	WORD $0x5280000c // movz w12, #0
+	WORD $0x14000005 // b .LBB0_3
 	// .LBB0_19:
 	WORD $0x321f01ea // orr w10, w15, #0x2
 	WORD $0x5ac0014a // rbit w10, w10
 	WORD $0x5ac0114a // clz w10, w10
-	WORD $0x8b2a418a // add x10, x12, w10, uxtw #0
-	WORD $0xaa0a03ec; WORD $0xd503201f // mov x12, x10
+	WORD $0x8b2a418c // add x12, x12, w10, uxtw #0
 	// .LBB0_3:
 	WORD $0xeb09019f // cmp x12, x9
-	WORD $0x54000e02 // b.hs .LBB0_10
+	WORD $0x540006c2 // b.hs .LBB0_10
 	// .LBB0_9:
 	WORD $0x386c690a // ldrb w10, [x8, x12]
 	WORD $0x7100815f // cmp w10, #32
@@ -778,93 +801,18 @@ neon:
 	WORD $0x9280000c // movn x12, #0
 	// .LBB0_1:
 	WORD $0xf900140c // str x12, [x0, #40]
-	WORD $0x14000066 // b .LBB0_70
-	// .LBB0_62:
-	WORD $0xaa0b03ec // mov x12, x11
-	// .LBB0_24:
-	WORD $0xcb0c01cb // sub x11, x14, x12
-	WORD $0x927ced6b // and x11, x11, #0xfffffffffffffff0
-	WORD $0xb40003ab // cbz x11, .LBB0_63
-	// .LBB0_35:
-	WORD $0x8b0b018b // add x11, x12, x11
-	WORD $0x8b0c010d // add x13, x8, x12
-	WORD $0x8b0b010f // add x15, x8, x11
-	WORD $0x4f01e400 // movi v0.16b, #32
-	WORD $0x4f01e441 // movi v1.16b, #34
-	WORD $0x4f02e782 // movi v2.16b, #92
-	// .LBB0_39:
-	WORD $0x3dc001a3 // ldr q3, [x13]
-	WORD $0x6e233404 // cmhi v4.16b, v0.16b, v3.16b
-	WORD $0x6eb0a884 // umaxv s4, v4.4s
-	WORD $0x1e260081 // fmov w1, s4
-	WORD $0x35fffc61 // cbnz w1, .LBB0_3
-	// .LBB0_41:
-	WORD $0x6e218c64 // cmeq v4.16b, v3.16b, v1.16b
-	WORD $0x6eb0a884 // umaxv s4, v4.4s
-	WORD $0x1e260081 // fmov w1, s4
-	WORD $0x35fffbe1 // cbnz w1, .LBB0_3
-	// .LBB0_43:
-	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x1e260081 // fmov w1, s4
-	WORD $0x35000701 // cbnz w1, .LBB0_44
-	// .LBB0_45:
-	WORD $0x910041ad // add x13, x13, #16
-	WORD $0x9100418c // add x12, x12, #16
-	WORD $0xeb0f01bf // cmp x13, x15
-	WORD $0x54fffe01 // b.ne .LBB0_39
-	WORD $0x14000006 // b .LBB0_36
-	// .LBB0_65:
-	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffd4 // b .LBB0_3
-	// .LBB0_66:
-	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffd2 // b .LBB0_3
-	// .LBB0_63:
-	WORD $0xaa0c03eb // mov x11, x12
-	// .LBB0_36:
-	WORD $0xcb0b01cc // sub x12, x14, x11
-	WORD $0xb400020c // cbz x12, .LBB0_48
+	WORD $0x1400002c // b .LBB0_50
+	// .LBB0_46:
+	WORD $0xaa0e03ec // mov x12, x14
+	WORD $0x17fffff0 // b .LBB0_3
 	// .LBB0_47:
-	WORD $0x8b0b010c // add x12, x8, x11
-	WORD $0x8b0e010d // add x13, x8, x14
-	// .LBB0_51:
-	WORD $0x3940018f // ldrb w15, [x12]
-	WORD $0x710081ff // cmp w15, #32
-	WORD $0x540001e3 // b.lo .LBB0_67
-	// .LBB0_53:
-	WORD $0x710089ff // cmp w15, #34
-	WORD $0x540001e0 // b.eq .LBB0_68
-	// .LBB0_55:
-	WORD $0x710171ff // cmp w15, #92
-	WORD $0x1a9f17e1 // csinc w1, wzr, wzr, ne
-	WORD $0x710171ff // cmp w15, #92
-	WORD $0x540005e0 // b.eq .LBB0_56
-	// .LBB0_57:
-	WORD $0x9100058c // add x12, x12, #1
-	WORD $0x9100056b // add x11, x11, #1
-	WORD $0xeb0d019f // cmp x12, x13
-	WORD $0x54fffe81 // b.ne .LBB0_51
-	// .LBB0_48:
-	WORD $0xeb0a01df // cmp x14, x10
-	WORD $0x540000e1 // b.ne .LBB0_61
-	// .LBB0_69:
-	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffffbc // b .LBB0_3
-	// .LBB0_67:
-	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffba // b .LBB0_3
-	// .LBB0_68:
-	WORD $0xaa0b03ec // mov x12, x11
-	WORD $0x17ffffb8 // b .LBB0_3
-	// .LBB0_61:
-	WORD $0xaa0e03eb // mov x11, x14
-	WORD $0x17ffff84 // b .LBB0_22
-	// .LBB0_32:
-	WORD $0x10ffeb30 // adrp x16, .LCPI0_0
+	WORD $0xaa0e03ec // mov x12, x14
+	WORD $0x17ffffee // b .LBB0_3
+	// .LBB0_29:
+	WORD $0x10fff030 // adrp x16, .LCPI0_0
 	WORD $0x3dc00200 // ldr q0, [x16, :lo12:.LCPI0_0]
 	WORD $0x4e201c61 // and v1.16b, v3.16b, v0.16b
-	WORD $0x10ffeb50 // adrp x16, .LCPI0_1
+	WORD $0x10fff050 // adrp x16, .LCPI0_1
 	WORD $0x3dc00202 // ldr q2, [x16, :lo12:.LCPI0_1]
 	WORD $0x4e020021 // tbl v1.16b, {v1.16b}, v2.16b
 	WORD $0x4e71b821 // addv h1, v1.8h
@@ -872,18 +820,26 @@ neon:
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4e71b800 // addv h0, v0.8h
-	WORD $0x0e023c0c // umov w12, v0.h[0]
-	WORD $0x2a0c414a // orr w10, w10, w12, lsl #16
+	WORD $0x0e023c0b // umov w11, v0.h[0]
+	WORD $0x2a0b414a // orr w10, w10, w11, lsl #16
 	WORD $0x5ac0014a // rbit w10, w10
 	WORD $0x5ac0114a // clz w10, w10
-	WORD $0x8b2a416a // add x10, x11, w10, uxtw #0
-	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffffa4 // b .LBB0_3
+	WORD $0x8b2a41cc // add x12, x14, w10, uxtw #0
+	WORD $0x17ffffdd // b .LBB0_3
 	// .LBB0_44:
-	WORD $0x10ffe8f0 // adrp x16, .LCPI0_0
+	WORD $0xaa0d03ec // mov x12, x13
+	WORD $0x17ffffdb // b .LBB0_3
+	// .LBB0_48:
+	WORD $0xaa0d03ec // mov x12, x13
+	WORD $0x17ffffd9 // b .LBB0_3
+	// .LBB0_49:
+	WORD $0xaa0d03ec // mov x12, x13
+	WORD $0x17ffffd7 // b .LBB0_3
+	// .LBB0_41:
+	WORD $0x10ffed50 // adrp x16, .LCPI0_0
 	WORD $0x3dc00200 // ldr q0, [x16, :lo12:.LCPI0_0]
 	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x10ffe910 // adrp x16, .LCPI0_1
+	WORD $0x10ffed70 // adrp x16, .LCPI0_1
 	WORD $0x3dc00201 // ldr q1, [x16, :lo12:.LCPI0_1]
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	WORD $0x4e71b800 // addv h0, v0.8h
@@ -891,21 +847,13 @@ neon:
 	WORD $0x3210014a // orr w10, w10, #0x10000
 	WORD $0x5ac0014a // rbit w10, w10
 	WORD $0x5ac0114a // clz w10, w10
-	WORD $0x8b2a418a // add x10, x12, w10, uxtw #0
-	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffff96 // b .LBB0_3
-	// .LBB0_56:
-	WORD $0x321f002a // orr w10, w1, #0x2
-	WORD $0x5ac0014a // rbit w10, w10
-	WORD $0x5ac0114a // clz w10, w10
-	WORD $0x8b2a416a // add x10, x11, w10, uxtw #0
-	WORD $0xaa0a03ec // mov x12, x10
-	WORD $0x17ffff90 // b .LBB0_3
+	WORD $0x8b2a41ac // add x12, x13, w10, uxtw #0
+	WORD $0x17ffffca // b .LBB0_3
 	// .LBB0_10:
 	WORD $0x52800028 // movz w8, #1
 	WORD $0xa9003008 // stp x8, x12, [x0]
 	WORD $0xf9000809 // str x9, [x0, #16]
-	// .LBB0_70:
+	// .LBB0_50:
 	MOVD fault+0(FP), R0; CBNZ R0, failed
 	RET
 
