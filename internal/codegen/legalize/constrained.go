@@ -94,6 +94,12 @@ func (l *Legalizer) constrainedVector(v ir.Value) ir.Value {
 	from := l.Type(args[0])
 	size := max(in.Type.Bytes(), from.Bytes())
 	mayStayVector := l.target.Info().FloatEnvironment.InVectors && in.Op != ir.FCmp
+	if mayStayVector {
+		if with := l.convertNarrowLanes(in, args[0]); with != ir.None {
+			l.note(Promote, in.Type)
+			return with
+		}
+	}
 	switch {
 	case mayStayVector && size >= wholeRegisterBytes && l.behaves(in, args...):
 		return l.fenced(in, args...)

@@ -53,18 +53,40 @@ func (l *Legalizer) constrainedToInt(t ir.Type, x ir.Value, signed bool) ir.Valu
 		l.raise(exceptions{invalid: invalid, inexact: inexact})
 		return result
 	}
-	// The wider conversion would accept too much, so what is out of range becomes a NaN, which it takes as invalid.
-	least, beyond := 0.0, math.Ldexp(1, t.Bits())
+	return l.convertChecked(t, word, x, signed)
+}
+
+// convertChecked converts a float to t by way of the wider signed integer word. That conversion would accept too
+// much, so what is out of t's range first becomes a NaN, which it takes as invalid.
+func (l *Legalizer) convertChecked(t, word ir.Type, x ir.Value, signed bool) ir.Value {
+	from, fits := l.Type(x), ir.NUW
+	least, beyond := 0.0, math.Ldexp(1, t.ElemBits())
 	if signed {
-		least, beyond = -beyond/2, beyond/2
+		least, beyond, fits = -beyond/2, beyond/2, ir.NSW
 	}
-	// If least-1 rounds to least, no float lies between them.
-	notTooLow := l.compareQuietly(ir.FOGE, x, l.real(from, least))
-	if t.Bits() <= formatOf(from).precision || !signed {
-		notTooLow = l.compareQuietly(ir.FOGT, x, l.real(from, least-1))
+	below := l.asInt(l.real(from, least-1))
+	if signed && t.ElemBits() > formatOf(from).precision { // least-1 is no float, so take the one after least
+		below = l.ApplyInt(ir.Add, l.asInt(l.real(from, least)), 1)
 	}
-	inRange := l.Apply(ir.And, notTooLow, l.compareQuietly(ir.FOLT, x, l.real(from, beyond)))
-	return l.Cast(ir.Trunc, t, l.constrain(ir.FPToSI, word, l.Select(inRange, x, l.quietNaN(from))))
+	// The bits of floats rise with their size: from 0 as unsigned integers, and for negative floats from the least
+	// signed integer. Comparing them raises nothing.
+	bits := l.asInt(x)
+	inRange := l.Apply(ir.Or, l.Cmp(ir.ULT, bits, l.asInt(l.real(from, beyond))), l.Cmp(ir.SLT, bits, below))
+	checked := l.Bitcast(from, l.Select(inRange, bits, l.Int(from.AsInt(), -1)))
+	return l.CastFlags(ir.Trunc, fits, t, l.constrain(ir.FPToSI, word, checked))
+}
+
+// convertNarrowLanes converts between a vector of floats and one of integers of under 32 bits, by way of 32-bit
+// ones. It returns None for any other instruction.
+func (l *Legalizer) convertNarrowLanes(in ir.Inst, x ir.Value) ir.Value {
+	t, from := in.Type, l.Type(x)
+	switch {
+	case in.Op.IsOneOf(ir.SIToFP, ir.UIToFP) && from.ElemBits() < 32:
+		return l.constrain(ir.SIToFP, t, l.Cast(in.Op.Extension(), from.WithBits(32), x))
+	case in.Op.IsOneOf(ir.FPToSI, ir.FPToUI) && t.ElemBits() < 32 && isUsualFloat(from):
+		return l.convertChecked(t, t.WithBits(32), x, in.Op == ir.FPToSI)
+	}
+	return ir.None
 }
 
 func (l *Legalizer) constrainedFromInt(t ir.Type, x ir.Value, signed bool) ir.Value {

@@ -79,3 +79,8 @@ define i32 @fused(double %x) strictfp {
   %r = zext i1 %left to i32
   ret i32 %r
 }
+
+; TestOrder runs this file. Here, the plain function stays a call, and the comparison is one that signals.
+;; asm | quiet
+;; has call.*plain
+;; has \bcomisd
