@@ -1,10 +1,13 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -74,8 +77,9 @@ func explain(_ context.Context, c *cli.Command) error {
 	if c.Bool("json") {
 		return printJSON(functions)
 	}
-	printExplanations(functions)
-	return nil
+	out := bufio.NewWriter(os.Stdout)
+	printExplanations(out, functions)
+	return out.Flush()
 }
 
 func explainIR(c *cli.Command) ([]explainedFunction, error) {
@@ -146,22 +150,22 @@ func describeLoop(r vectorize.LoopReport) explainedLoop {
 
 func rounded(cycles float64) float64 { return math.Round(cycles*1e4) / 1e4 }
 
-func printExplanations(functions []explainedFunction) {
+func printExplanations(out io.Writer, functions []explainedFunction) {
 	count := 0
 	for _, f := range functions {
 		for _, loop := range f.Loops {
 			if count++; count > 1 {
-				fmt.Println()
+				printf(out, "\n")
 			}
-			printLoop(f.Function, loop)
+			printLoop(out, f.Function, loop)
 		}
 	}
 	if count == 0 {
-		fmt.Println("There are no loops.")
+		printf(out, "There are no loops.\n")
 	}
 }
 
-func printLoop(function string, loop explainedLoop) {
+func printLoop(out io.Writer, function string, loop explainedLoop) {
 	verdict := "scalar"
 	if loop.Vectorized {
 		verdict = "vectorized " + vectorize.Shape{Width: loop.Width, Scalable: loop.Scalable, Interleave: loop.Interleave}.String()
@@ -170,22 +174,22 @@ func printLoop(function string, loop explainedLoop) {
 	if loop.File != "" {
 		place = fmt.Sprintf("%s:%d: loop in %s", loop.File, loop.Line, function)
 	}
-	fmt.Printf("%s: %s\n  %s\n", place, verdict, loop.Reason)
+	printf(out, "%s: %s\n  %s\n", place, verdict, loop.Reason)
 	if loop.Obstacle != "" {
-		fmt.Println("  at:  " + loop.Obstacle)
+		printf(out, "  at:  %s\n", loop.Obstacle)
 	}
 	if loop.Remedy != "" {
-		fmt.Println("  try: " + loop.Remedy)
+		printf(out, "  try: %s\n", loop.Remedy)
 	}
 	for _, note := range loop.Notes {
-		fmt.Println("  - " + note)
+		printf(out, "  - %s\n", note)
 	}
 	slowest := 0.0
 	for _, c := range loop.Candidates {
 		slowest = max(slowest, c.CyclesPerElement)
 	}
 	if slowest > 0 {
-		fmt.Printf("    %-24s %s\n", "lanes x vectors", "cycles per element")
+		printf(out, "    %-24s %s\n", "lanes x vectors", "cycles per element")
 	}
 	const barWidth = 24
 	for _, c := range loop.Candidates {
@@ -197,6 +201,6 @@ func printLoop(function string, loop explainedLoop) {
 			mark = ">"
 		}
 		bar := strings.Repeat("#", int(math.Ceil(barWidth*c.CyclesPerElement/max(slowest, 1e-9))))
-		fmt.Printf("  %s %-24s %7.3f %-*s %s\n", mark, name, c.CyclesPerElement, barWidth, bar, c.Bottleneck)
+		printf(out, "  %s %-24s %7.3f %-*s %s\n", mark, name, c.CyclesPerElement, barWidth, bar, c.Bottleneck)
 	}
 }

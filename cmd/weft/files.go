@@ -2,11 +2,9 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -65,36 +63,6 @@ func readOnlyInput(c *cli.Command) (*ir.Module, compile.Options, error) {
 		return nil, compile.Options{}, err
 	}
 	return readModule(c, path)
-}
-
-// writeOutput replaces a file only once write has succeeded. A device or a pipe is written as it is.
-func writeOutput(path string, write func(io.Writer) error) error {
-	if path == standard {
-		return write(os.Stdout)
-	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	draft, flags := fmt.Sprintf("%s.%d.tmp", path, os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_EXCL
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		draft, flags = path, os.O_WRONLY
-	}
-	file, err := os.OpenFile(draft, flags, 0o666)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	err = write(file)
-	if closing := file.Close(); err == nil {
-		err = closing
-	}
-	if draft == path {
-		return err
-	}
-	if err == nil {
-		return os.Rename(draft, path)
-	}
-	_ = os.Remove(draft)
-	return err
 }
 
 func printJSON[T any](list []T) error {

@@ -2,6 +2,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +27,13 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	if err := newCommand().Run(context.Background(), os.Args); err != nil {
+	// The command line library prints help without looking for errors, but a buffer remembers them.
+	root, help := newCommand(), bufio.NewWriter(os.Stdout)
+	root.Writer = help
+	err := root.Run(context.Background(), os.Args)
+	if err := cmp.Or(err, help.Flush()); err != nil {
 		report(err)
-		os.Exit(1)
+		os.Exit(exitStatus(err))
 	}
 }
 

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -15,28 +18,29 @@ func targetsCommand() *cli.Command {
 		Name:  "targets",
 		Usage: "list the targets, their CPUs and their features",
 		Action: func(context.Context, *cli.Command) error {
+			out := bufio.NewWriter(os.Stdout)
 			for _, a := range target.Arches {
-				fmt.Println(strings.Join(a.Names(), ", "))
-				printList("CPUs", a.CPUs())
-				printList("features", a.Features())
+				printf(out, "%s\n", strings.Join(a.Names(), ", "))
+				printList(out, "CPUs", a.CPUs())
+				printList(out, "features", a.Features())
 				if cpu, features, ok := a.HostCPU(); ok {
-					printList("this CPU", append([]string{cpu + ":"}, features...))
+					printList(out, "this CPU", append([]string{cpu + ":"}, features...))
 				}
 			}
-			return nil
+			return out.Flush()
 		},
 	}
 }
 
-func printList(title string, words []string) {
+func printList(out io.Writer, title string, words []string) {
 	const width = 100
 	line := fmt.Sprintf("  %-9s", title)
 	for _, word := range words {
 		if len(line)+len(word) >= width {
-			fmt.Println(line)
+			printf(out, "%s\n", line)
 			line = fmt.Sprintf("  %-9s", "")
 		}
 		line += " " + word
 	}
-	fmt.Println(line)
+	printf(out, "%s\n", line)
 }
