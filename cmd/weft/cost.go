@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/weft/weft/internal/codegen/budget"
 	"github.com/weft/weft/internal/cost/price"
 	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/ir"
@@ -63,7 +64,7 @@ func priceModule(m *ir.Module, opts compile.Options) (functions []pricedFunction
 	if err != nil {
 		return nil, err
 	}
-	pricer := price.Pricer{Library: opts.Library}
+	pricer := price.Pricer{Library: opts.Library, Budget: budget.For(m)}
 	err = compile.Guard(m, func() {
 		for _, g := range m.Globals {
 			if g.Func == nil {

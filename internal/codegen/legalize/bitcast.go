@@ -72,9 +72,18 @@ func (l *Legalizer) bitcastInMemory(t ir.Type, x ir.Value) ir.Value {
 	return l.Load(t, slot, 8)
 }
 
+// wholeInteger returns the integer type that has all the bits of a vector.
+func (l *Legalizer) wholeInteger(t ir.Type) ir.Type {
+	const widest = 2 * ir.MaxIntBits
+	if t.Bits() > widest {
+		ir.Refuse(l.Pos, "repacking the bits of %s is not supported: with such lanes the limit is %d bits", t, widest)
+	}
+	return ir.Int(t.Bits())
+}
+
 func (l *Legalizer) packLanes(x ir.Value) ir.Value {
 	from := l.Type(x)
-	t := ir.Int(from.Bits())
+	t := l.wholeInteger(from)
 	sum := l.Zero(t)
 	for i := range from.Lanes() {
 		lane := l.Cast(ir.ZExt, t, l.Bitcast(from.Elem().AsInt(), l.Extract(x, i)))

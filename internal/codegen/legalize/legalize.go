@@ -14,6 +14,7 @@
 package legalize
 
 import (
+	"github.com/weft/weft/internal/codegen/budget"
 	"github.com/weft/weft/internal/codegen/veclib"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
@@ -33,6 +34,8 @@ type Options struct {
 	Optimize bool
 	// Library has the vector math functions, if it is not nil.
 	Library *veclib.Library
+	// Budget is that of the module. If it is nil, the function has one of its own.
+	Budget *budget.Budget
 	// Steps, if it is not nil, is told of each action other than Legal, and of the type that it was taken on.
 	Steps func(pos ir.Pos, action Action, t ir.Type)
 }
@@ -45,6 +48,7 @@ type Legalizer struct {
 	pointer ir.Type
 	hook    func(ir.Value) ir.Value
 
+	meter    budget.Meter
 	depth    int
 	made     ir.Table // what rules placed in this block
 	epoch    int32    // counts blocks and writes
@@ -67,6 +71,7 @@ func (l *Legalizer) Run(f *ir.Func, t Target, cfg *analysis.CFG, opts Options) {
 	}
 	l.Builder, l.target, l.opts, l.pointer = ir.Builder{Func: f}, t, opts, ir.Int(t.Info().PointerBits)
 	l.depth, l.phis, l.scratch, l.readAt, l.epoch = 0, l.phis[:0], ir.None, l.readAt[:0], 0
+	l.meter.Start(opts.Budget, f)
 	l.callPlan.reset()
 	clear(l.twins)
 	for _, b := range cfg.Order {
@@ -78,6 +83,7 @@ func (l *Legalizer) Run(f *ir.Func, t Target, cfg *analysis.CFG, opts Options) {
 		l.legalizeBlock(b)
 	}
 	l.feedPhis()
+	l.meter.Finish(l.Pos)
 	f.Sweep()
 }
 
@@ -152,6 +158,7 @@ func (l *Legalizer) isPlain(v ir.Value) bool {
 
 // place legalizes an instruction whose operands are legalized, and returns its value.
 func (l *Legalizer) place(v ir.Value) ir.Value {
+	l.meter.Spend(l.Pos, 1)
 	if same := simplify.Fold(l.Func, v); same != ir.None {
 		return l.withoutAddresses(same)
 	}

@@ -84,9 +84,9 @@ func (l *Legalizer) accessOdd(v ir.Value) ir.Value {
 	case t.IsVector() && t.ElemBits()%8 == 0:
 		return l.accessLanes(v)
 	case t.IsVector() && l.Op(v) == ir.Load:
-		return l.Bitcast(t, l.loadPart(v, ir.Int(t.Bits()), 0))
+		return l.Bitcast(t, l.loadPart(v, l.wholeInteger(t), 0))
 	case t.IsVector():
-		return l.storePart(v, l.Bitcast(ir.Int(t.Bits()), l.Arg(v, 1)), 0)
+		return l.storePart(v, l.Bitcast(l.wholeInteger(t), l.Arg(v, 1)), 0)
 	}
 	wide := promotedType(t)
 	if l.Op(v) == ir.Store {

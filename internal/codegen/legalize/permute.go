@@ -52,6 +52,7 @@ func (l *Legalizer) rearrange(v ir.Value) ir.Value {
 
 // permute returns the vector of type t whose lane i is the given lane of the given value.
 func (l *Legalizer) permute(t ir.Type, lane func(i int) (ir.Value, int)) ir.Value {
+	l.meter.Spend(l.Pos, t.Lanes())
 	picks := make([]pick, t.Lanes(), paddedType(t).Lanes())
 	for i := range picks {
 		picks[i] = l.origin(lane(i))

@@ -26,6 +26,7 @@ func (l *Legalizer) phi(v ir.Value) {
 	}
 	l.phis = append(l.phis, split)
 	whole := l.assemble(t, split.form, 0, func(t ir.Type, _ uint64) ir.Value {
+		l.meter.Spend(l.Pos, len(l.Blocks[l.Block].Preds))
 		part := l.glue(ir.Phi, 0, t)
 		for range l.Blocks[l.Block].Preds {
 			l.AppendArg(part, part)

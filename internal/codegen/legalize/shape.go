@@ -115,6 +115,7 @@ func (fm form) promotedType(t ir.Type) ir.Type {
 
 // assemble returns the value of type t whose parts next gives in order. Each has an offset in the value's memory form.
 func (l *Legalizer) assemble(t ir.Type, fm form, offset uint64, next func(t ir.Type, offset uint64) ir.Value) ir.Value {
+	l.meter.Spend(l.Pos, 1)
 	switch s := fm.shapeOf(l, t); s {
 	case members:
 		a := l.Module.Aggregate(t)
@@ -150,6 +151,7 @@ func (l *Legalizer) assemble(t ir.Type, fm form, offset uint64, next func(t ir.T
 
 // flatten appends the parts of x, in the order of assemble.
 func (l *Legalizer) flatten(parts []ir.Value, x ir.Value, fm form) []ir.Value {
+	l.meter.Spend(l.Pos, 1)
 	t := l.Type(x)
 	switch fm.shapeOf(l, t) {
 	case members:
@@ -221,6 +223,7 @@ func (l *Legalizer) inParts(v ir.Value) ir.Value {
 func Parts(target Target, t ir.Type) (part ir.Type, n int) {
 	l := &Legalizer{Builder: ir.Builder{Func: new(ir.Func)}, target: target, pointer: ir.Int(target.Info().PointerBits)}
 	l.Reset(ir.Header{})
+	l.meter.Start(nil, l.Func)
 	l.assemble(t, form{}, 0, func(held ir.Type, _ uint64) ir.Value {
 		part, n = held, n+1
 		return l.Undef(held)

@@ -33,7 +33,7 @@ func (l *Lowerer) Run(f *ir.Func, t mach.Target, opts Options, out *mach.Func) {
 		adapter.Adapt(f, opts.Optimize)
 	}
 	f.ErasePointers()
-	l.preparer.Run(f, t, opts.Optimize, opts.Library)
+	l.preparer.Run(f, t, opts.Optimize, opts.Library, opts.Budget)
 	l.analyze(f)
 
 	firstMade := ir.Value(len(f.Insts))

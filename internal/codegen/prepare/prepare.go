@@ -16,6 +16,7 @@ package prepare
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/codegen/budget"
 	"github.com/weft/weft/internal/codegen/veclib"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
@@ -27,6 +28,7 @@ type Preparer struct {
 	target   mach.Target
 	optimize bool
 	library  *veclib.Library
+	meter    budget.Meter
 
 	order   []ir.Block // the reachable blocks, in reverse postorder
 	visits  []visit
@@ -53,9 +55,10 @@ type visit struct {
 }
 
 // Run prepares f for legalization.
-func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *veclib.Library) {
+func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *veclib.Library, b *budget.Budget) {
 	p.Builder, p.target, p.optimize, p.library, p.changed = ir.Builder{Func: f}, target, optimize, library, false
 	p.uses, p.twins = p.uses[:0], p.twins[:0]
+	p.meter.Start(b, f)
 	p.dropUnreachable()
 	f.Sweep()
 	p.scan()
@@ -68,6 +71,7 @@ func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *v
 		p.expandBlock(b)
 	}
 	p.resolveBlockAddresses()
+	p.meter.Finish(p.Pos)
 	if p.changed {
 		p.dropUnreachable()
 		f.Sweep()

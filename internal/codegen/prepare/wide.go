@@ -24,6 +24,8 @@ func (p *Preparer) isTooWide(v ir.Value) bool {
 func (p *Preparer) expandWide(v ir.Value) ir.Value {
 	op, t, args := p.Op(v), p.Type(v), p.Args(v)
 	x, y := args[0], args[len(args)-1]
+	const stepsPerLane = 32 // about the instructions that wideScalar makes
+	p.meter.Spend(p.Pos, stepsPerLane*t.Lanes())
 	if !t.IsVector() {
 		return p.wideScalar(op, t, x, y)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/codegen/budget"
 	"github.com/weft/weft/internal/codegen/legalize"
 	"github.com/weft/weft/internal/codegen/lower"
 	"github.com/weft/weft/internal/codegen/veclib"
@@ -65,6 +66,7 @@ const callUnits = 10
 // Pricer holds the memory that pricing reuses. Its zero value is ready for use.
 type Pricer struct {
 	Library *veclib.Library
+	Budget  *budget.Budget // of the module, or nil
 
 	estimator estimate.Estimator
 	scratch   ir.Func
@@ -160,7 +162,9 @@ func (p *Pricer) compile(t mach.Target) (refusal *ir.Refusal) {
 			p.steps[pos] = append(p.steps[pos], step)
 		}
 	}
-	if p.code, refusal = p.estimator.Compile(&p.scratch, t, lower.Options{Optimize: true, Library: p.Library, Steps: note}); refusal != nil {
+	opts := lower.Options{Optimize: true, Library: p.Library, Budget: p.Budget, Steps: note}
+	p.code, refusal = p.estimator.Compile(&p.scratch, t, opts)
+	if refusal != nil {
 		return refusal
 	}
 	for _, b := range p.code.Order {

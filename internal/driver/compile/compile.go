@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/codegen/budget"
 	"github.com/weft/weft/internal/codegen/veclib"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/request"
@@ -84,13 +85,14 @@ type job struct {
 	Options
 	module  *ir.Module
 	targets *target.Set
+	budget  *budget.Budget
 	explain bool
 	emits   bool
 }
 
 func newJob(m *ir.Module, opts Options) (*job, error) {
 	targets, err := opts.Target.ResolveFor(m)
-	return &job{Options: opts, module: m, targets: targets}, err
+	return &job{Options: opts, module: m, targets: targets, budget: budget.For(m)}, err
 }
 
 var idleWorkers = sync.Pool{New: func() any { return new(worker) }}

@@ -154,7 +154,7 @@ func (w *worker) vectorize() {
 func (w *worker) generate(write func(*mach.Func)) {
 	start := w.Trace.start()
 	w.backend.Watch = w.Trace.stageWatcher()
-	code := w.backend.Compile(&w.f, w.target, lower.Options{Optimize: w.Optimize, Library: w.Library})
+	code := w.backend.Compile(&w.f, w.target, lower.Options{Optimize: w.Optimize, Library: w.Library, Budget: w.budget})
 	w.Trace.count(codegenPass, start)
 
 	start = w.Trace.start()

@@ -144,6 +144,7 @@ func (p *parser) statement() (ends bool) {
 // emit adds an instruction to the current block.
 func (p *parser) emit(in ir.Inst, args ...ir.Value) ir.Value {
 	in.Pos = p.instPos
+	p.countBulk(&in, args)
 	v := p.f.New(in, args...)
 	if b := p.block; b != ir.NoBlock {
 		p.f.Insts[v].Block = b

@@ -27,6 +27,7 @@ type parser struct {
 	lexer
 	m     *ir.Module
 	depth int
+	bulk  uint64 // see countBulk
 
 	typeTables
 	metadata

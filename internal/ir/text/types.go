@@ -38,6 +38,7 @@ type namedType struct {
 type shape struct {
 	depth    int
 	parts    uint64 // saturates
+	words    uint64 // of a value of the type, if parts is within the limit
 	scalable bool
 }
 
@@ -330,10 +331,12 @@ func (p *parser) measured(t ir.Type) ir.Type {
 	a, s := p.m.Aggregate(t), shape{}
 	for _, field := range a.Fields {
 		member := p.shapeOf(field)
-		s = shape{max(s.depth, member.depth+1), s.parts + member.parts + 1, s.scalable || member.scalable}
+		s.depth, s.scalable = max(s.depth, member.depth+1), s.scalable || member.scalable
+		s.parts, s.words = s.parts+member.parts+1, s.words+max(1, p.wordsIn(field))
 	}
 	if s.parts = min(s.parts, MaxValueParts+1); a.IsArray {
 		s.parts = min(s.parts*min(a.Len, MaxValueParts+1), MaxValueParts+1)
+		s.words *= a.Len
 	}
 	if s.depth > MaxNesting {
 		p.fail("nesting is deeper than the limit of %d", MaxNesting)
