@@ -9,80 +9,107 @@ import (
 )
 
 // ForwardStores hands a value from a store to the load that reads it at most some iterations later, through phis.
+//
+//	                               last := x[0]
+//	for i := range n {             for i := range n {
+//		x[i+1] = x[i] * 3     =>       last *= 3
+//	}                                  x[i+1] = last
+//	                               }
 func (o *Optimizer) ForwardStores(reach int64) {
 	o.analyze()
 	if len(o.loops.All) == 0 {
 		return
 	}
 	o.aliases.Compute(o.Func)
-	changed := false
+	before := o.Edition()
 	for i := range o.loops.All {
+		// In a loop of one block, the store and the load both run in every iteration.
 		loop := &o.loops.All[i]
-		if len(loop.Blocks) != 1 || len(o.Blocks[loop.Header].Insts) > straightSize || !o.isPlainLoop(loop) {
-			continue
-		}
-		o.enterLoop(loop)
-		o.scev.Enter(o.Func, &o.loops, loop)
-		ahead := ir.NoBlock
-		for _, load := range slices.Clone(o.Blocks[loop.Header].Insts) {
-			if store, distance := o.feederOf(loop, load); distance > 0 && distance <= reach {
-				if ahead == ir.NoBlock {
-					ahead = o.SplitEdge(loop.Entering, o.edgeInto(loop))
-				}
-				o.forward(loop, ahead, store, load, distance)
-				changed = true
-			}
+		if len(loop.Blocks) == 1 && len(o.Blocks[loop.Header].Insts) <= straightSize && o.isPlainLoop(loop) {
+			o.forwardIn(loop, reach)
 		}
 	}
 	o.leaveAliases()
-	if changed {
+	if o.Edition() != before {
 		o.Sweep()
 	}
 }
 
-// feederOf returns the only store that a load may read from, and how many iterations later it does.
-func (o *Optimizer) feederOf(loop *analysis.Loop, load ir.Value) (store ir.Value, distance int64) {
-	if o.Op(load) != ir.Load || o.At(load).Has(ir.Volatile) {
-		return ir.None, 0
-	}
-	at := analysis.Locate(o.Func, load)
-	for _, v := range o.Blocks[loop.Header].Insts {
-		if in := o.At(v); !in.Writes() {
+func (o *Optimizer) forwardIn(loop *analysis.Loop, reach int64) {
+	o.enterLoop(loop)
+	o.scev.Enter(o.Func, &o.loops, loop)
+	preheader := ir.NoBlock
+	for _, load := range slices.Clone(o.Blocks[loop.Header].Insts) {
+		if o.Op(load) != ir.Load || o.At(load).Has(ir.Volatile) {
 			continue
-		} else if in.Op != ir.Store || in.Has(ir.Volatile) {
-			return ir.None, 0
 		}
-		if written := analysis.Locate(o.Func, v); o.aliases.Distinct(&at, &written) {
+		store := o.onlyWriterOf(loop, load)
+		if store == ir.None {
 			continue
-		} else if store != ir.None || written.Object != at.Object || o.Type(o.Arg(v, 1)) != o.Type(load) {
-			return ir.None, 0
+		}
+		distance := o.iterationsBetween(store, load)
+		if distance <= 0 || distance > reach {
+			continue
+		}
+		if preheader == ir.NoBlock {
+			preheader = o.splitWayIn(loop)
+		}
+		o.forward(loop, preheader, store, load, distance)
+	}
+}
+
+// onlyWriterOf returns the store that alone may write what a load reads, if it writes that type to that object.
+func (o *Optimizer) onlyWriterOf(loop *analysis.Loop, load ir.Value) ir.Value {
+	read, store := analysis.Locate(o.Func, load), ir.None
+	for _, v := range o.Blocks[loop.Header].Insts {
+		in := o.At(v)
+		if !in.Writes() {
+			continue
+		}
+		if in.Op != ir.Store || in.Has(ir.Volatile) {
+			return ir.None
+		}
+		written := analysis.Locate(o.Func, v)
+		if o.aliases.Distinct(&read, &written) {
+			continue
+		}
+		if store != ir.None || written.Object != read.Object || o.DataType(v) != o.Type(load) {
+			return ir.None
 		}
 		store = v
 	}
-	if store == ir.None {
-		return ir.None, 0
-	}
-	from, step, ok := o.scev.Recurrence(o.Arg(load, 0))
-	to, storeStep, storeOK := o.scev.Recurrence(o.Arg(store, 0))
-	stride, constant := step.Int()
-	if !ok || !storeOK || !constant || at.Size <= 0 || max(stride, -stride) < at.Size || !step.Equal(storeStep) || !from.SameTerms(to) ||
-		(to.Const-from.Const)%stride != 0 {
-		return ir.None, 0
-	}
-	return store, (to.Const - from.Const) / stride
+	return store
 }
 
-// forward loads ahead of the loop what its first iterations read. That lies between two places that the first one accesses.
-func (o *Optimizer) forward(loop *analysis.Loop, ahead ir.Block, store, load ir.Value, distance int64) {
+// iterationsBetween returns how many iterations after a store the load reads just its bytes, or 0.
+func (o *Optimizer) iterationsBetween(store, load ir.Value) int64 {
+	from, step, loadSteps := o.scev.Recurrence(o.Arg(load, 0))
+	to, storeStep, storeSteps := o.scev.Recurrence(o.Arg(store, 0))
+	stride, constant := step.Int()
+	if !loadSteps || !storeSteps || !constant || !step.Equal(storeStep) || !from.SameTerms(to) {
+		return 0
+	}
+	// Where elements overlap, or the two walk out of step, a load sees parts of several stores.
+	size, gap := analysis.StoreSize(o.Func, o.Type(load)), to.Const-from.Const
+	if size <= 0 || abs(stride) < size || gap%stride != 0 {
+		return 0
+	}
+	return gap / stride
+}
+
+// forward replaces a load by a chain of phis, which start with what the first iterations would read. That lies between
+// the first iteration's load and its store, in one object, so it can be read even if the loop ends sooner.
+func (o *Optimizer) forward(loop *analysis.Loop, preheader ir.Block, store, load ir.Value, distance int64) {
 	start, step, _ := o.scev.Recurrence(o.Arg(load, 0))
 	in, value := *o.At(load), o.Arg(store, 1)
+	align := min(in.Align(), int(lowestBit(step.Const)))
 	o.Pos = in.Pos
-	b := o.folding(ahead)
+	b := o.folding(preheader)
 	for n := distance - 1; n >= 0; n-- {
-		early := b.Memory(ir.Load, in.Type, min(in.Align(), int(step.Const&-step.Const)), ir.Access{},
-			scev.Expand(b, start.Plus(n*step.Const), o.Type(o.Arg(load, 0))))
+		address := scev.Expand(b, start.Plus(n*step.Const), o.Type(o.Arg(load, 0)))
+		early := b.Load(in.Type, address, align)
 		phi := o.NewPhi(loop.Header, in.Type, value, value)
-		o.SetArg(phi, int(o.Blocks[ahead].Succs[0].Index), early)
+		o.SetArg(phi, int(o.Blocks[preheader].Succs[0].Index), early)
 		value = phi
 	}
 	o.Replace(load, value)

@@ -24,38 +24,56 @@ func (o *Optimizer) Inline() {
 	if o.Sig.Attrs&(ir.OptNone|ir.OptSize) != 0 {
 		return
 	}
-	limit, first := 2*len(o.Insts)+growthRoom, ir.Entry
-	changed := false
-	for range maxNesting {
+	before, limit := o.Edition(), 2*len(o.Insts)+growthRoom
+	first := ir.Entry
+	for range maxNesting { // each round looks at the blocks that the last one added
 		end := ir.Block(len(o.Blocks))
 		for b := first; b < end; b++ {
 			// Going backward, each split moves only the instructions since the last one.
 			for i := len(o.Blocks[b].Insts) - 1; i >= 0; i-- {
-				if call := o.Blocks[b].Insts[i]; o.Op(call) == ir.Call && len(o.Insts) < limit && o.isWorthInlining(call) {
+				call := o.Blocks[b].Insts[i]
+				if o.Op(call) == ir.Call && len(o.Insts) < limit && o.canInline(call) && o.isWorthInlining(call) {
 					o.inlineCall(b, i)
-					changed = true
 				}
 			}
 		}
 		first = end
 	}
-	if changed {
+	if o.Edition() != before {
 		o.Sweep()
 	}
 }
 
-func (o *Optimizer) isWorthInlining(call ir.Value) bool {
+// canInline reports whether the callee's body means the same in place of a call. weightOf looks at the body itself.
+func (o *Optimizer) canInline(call ir.Value) bool {
 	g, sig := o.Callee(call), o.Signature(call)
-	if g == nil || g.Func == nil || g == o.Global || o.Module.IsInterposable(g) || o.At(call).Has(ir.MustTail) {
-		return false
-	}
-	callee, attrs := g.Func, g.Sig.Attrs|sig.Attrs
-	budget := smallCallee
 	switch {
-	case attrs&(ir.NoInline|ir.OptNone|ir.ReturnsTwice) != 0:
+	case g == nil || g.Func == nil || g == o.Global:
+		return false
+	case o.Module.IsInterposable(g): // the linker may choose another body
+		return false
+	case o.At(call).Has(ir.MustTail), (g.Sig.Attrs|sig.Attrs)&(ir.NoInline|ir.OptNone|ir.ReturnsTwice) != 0:
 		return false
 	case (g.Sig.Attrs^o.Sig.Attrs)&ir.StrictFP != 0: // ordinary arithmetic could move among the constrained
 		return false
+	case slices.ContainsFunc(g.Sig.Params, isByValue), slices.ContainsFunc(sig.Params, isByValue):
+		return false // the callee would need a copy of its own
+	}
+	return o.KeepsRequestsOf(&g.Func.Header) && matchesDefinition(sig, g.Sig)
+}
+
+func isByValue(s ir.Slot) bool { return s.Attrs&ir.ByVal != 0 }
+
+// matchesDefinition reports whether a call passes and takes just the types that its callee has.
+func matchesDefinition(call, callee *ir.Signature) bool {
+	sameType := func(a, b ir.Slot) bool { return a.Type == b.Type }
+	return !callee.Variadic &&
+		slices.EqualFunc(callee.Params, call.Params, sameType) && slices.EqualFunc(callee.Results, call.Results, sameType)
+}
+
+func (o *Optimizer) isWorthInlining(call ir.Value) bool {
+	g, budget := o.Callee(call), smallCallee
+	switch attrs := g.Sig.Attrs | o.Signature(call).Attrs; {
 	case attrs&ir.AlwaysInline != 0:
 		budget = maxCallee
 	case attrs&(ir.Cold|ir.NoReturn) != 0:
@@ -63,30 +81,28 @@ func (o *Optimizer) isWorthInlining(call ir.Value) bool {
 	case attrs&ir.InlineHint != 0:
 		budget = hintedCallee
 	}
-	alike := func(a, b ir.Slot) bool { return a.Type == b.Type && (a.Attrs|b.Attrs)&ir.ByVal == 0 }
-	if len(callee.Insts) > 8*budget || !o.KeepsRequestsOf(&callee.Header) || g.Sig.Variadic ||
-		!slices.EqualFunc(g.Sig.Params, sig.Params, alike) || !slices.EqualFunc(g.Sig.Results, sig.Results, alike) {
-		return false
-	}
-	return weightOf(callee) <= budget
+	const valuesPerWeight = 8 // a callee with more values than that is not worth weighing
+	return len(g.Func.Insts) <= valuesPerWeight*budget && weightOf(g.Func) <= budget
 }
 
 // weightOf returns the size of a callee, which is beyond any budget if its code depends on its own frame.
 func weightOf(f *ir.Func) (weight int) {
-	const maxFrame, callWeight = 256, 8
+	const (
+		frameUnit  = 256 // bytes of stack that weigh as much as a hinted callee
+		callWeight = 8
+	)
 	for b := range f.Blocks {
 		for _, v := range f.Blocks[b].Insts {
-			switch in := f.At(v); in.Op {
-			case ir.DynAlloca, ir.StackSave, ir.VaStart, ir.Invoke, ir.Resume, ir.IndirectBr, ir.BlockAddress, ir.ReturnAddress, ir.FrameAddress:
+			if needsOwnFrame(f, v) {
 				return maxCallee + 1
+			}
+			switch in := f.At(v); in.Op {
 			case ir.Alloca:
-				weight += int(min(in.Aux/maxFrame, maxCallee)) * hintedCallee
+				weight += int(min(in.Aux/frameUnit, maxCallee)) * hintedCallee
 			case ir.Call:
-				if weight += callWeight; in.Has(ir.MustTail) || f.Signature(v).Attrs&ir.ReturnsTwice != 0 || f.Callee(v) == f.Global {
-					return maxCallee + 1
-				}
+				weight += callWeight
 			case ir.Load, ir.Store:
-				if f.Op(f.Arg(v, 0)) != ir.Alloca {
+				if f.Op(f.Arg(v, 0)) != ir.Alloca { // or it is likely to be promoted
 					weight++
 				}
 			case ir.LifetimeStart, ir.LifetimeEnd, ir.Nop, ir.Br, ir.Ret:
@@ -98,56 +114,53 @@ func weightOf(f *ir.Func) (weight int) {
 	return weight
 }
 
+// needsOwnFrame reports whether an instruction would mean something else in a caller.
+func needsOwnFrame(f *ir.Func, v ir.Value) bool {
+	switch in := f.At(v); in.Op {
+	case ir.DynAlloca, ir.StackSave, ir.VaStart, ir.ReturnAddress, ir.FrameAddress,
+		ir.Invoke, ir.Resume, ir.IndirectBr, ir.BlockAddress:
+		return true
+	case ir.Call:
+		return in.Has(ir.MustTail) || f.Signature(v).Attrs&ir.ReturnsTwice != 0 || f.Callee(v) == f.Global
+	}
+	return false
+}
+
+// inlineCall replaces b's instruction i by a clone of its callee. The call becomes the phi of the returned values.
+//
+//	b: before               b:     before; jump clone
+//	   r = f(x)      =>     clone: ...; jump rest          for each return
+//	   after                rest:  r = phi(...); after
 func (o *Optimizer) inlineCall(b ir.Block, i int) {
 	call := o.Blocks[b].Insts[i]
 	callee, rest := o.Callee(call).Func, o.SplitBlock(b, i)
-	twins := ir.Resize(o.twins, len(callee.Insts))
+	o.cloner.Start(callee, o.Func, nil)
 	for i, param := range callee.Params {
-		twins[param] = o.Arg(call, i+1)
+		o.cloner.Map(param, o.Arg(call, i+1))
 	}
-	twin := func(v ir.Value) ir.Value {
-		if twins[v] == ir.None {
-			twins[v] = o.ImportConst(callee, v)
-		}
-		return twins[v]
+	body := make([]ir.Block, len(callee.Blocks))
+	for i := range body {
+		body[i] = ir.Block(i)
 	}
-	entry := ir.Block(len(o.Blocks))
-	shifted := func(edges []ir.Edge) []ir.Edge {
-		edges = slices.Clone(edges)
-		for i := range edges {
-			edges[i].Block += entry
-		}
-		return edges
-	}
-	for _, from := range callee.Blocks {
-		to := o.NewBlock()
-		o.Blocks[to].Succs, o.Blocks[to].Preds, o.Blocks[to].Pos, o.Blocks[to].Hint = shifted(from.Succs), shifted(from.Preds), from.Pos, from.Hint
-		for _, v := range from.Insts {
-			in := o.ImportInst(callee, v)
-			in.Flags &^= ir.Tail // it may now be handed a slot of this frame
-			twins[v] = o.New(in)
-			o.Append(to, twins[v])
-		}
-	}
+	entry := o.cloner.Blocks(body, ir.NoBlock, ir.NoBlock)
+
 	var results []ir.Value
-	for n, from := range callee.Blocks {
-		for _, v := range from.Insts {
-			for _, arg := range callee.Args(v) {
-				o.AppendArg(twins[v], twin(arg))
-			}
-			if callee.Op(v) == ir.Ret {
-				results = append(results, o.Args(twins[v])...)
-				o.Redefine(twins[v], ir.Br)
-				o.AddEdge(entry+ir.Block(n), rest)
-			}
+	for clone := entry; int(clone) < len(o.Blocks); clone++ {
+		for _, v := range o.Blocks[clone].Insts {
+			o.At(v).Flags &^= ir.Tail // a call may now be handed a slot of this frame
+		}
+		if last := o.Terminator(clone); o.Op(last) == ir.Ret {
+			results = append(results, o.Args(last)...)
+			o.Redefine(last, ir.Br)
+			o.AddEdge(clone, rest)
 		}
 	}
-	o.Block, o.Pos, o.twins = b, o.At(call).Pos, twins
+	o.Block, o.Pos = b, o.At(call).Pos
 	o.Jump(entry)
 	switch {
 	case o.Type(call) == ir.Void:
 		o.Remove(call)
-	case len(results) == 0:
+	case len(results) == 0: // the callee never returns
 		o.Replace(call, o.Undef(o.Type(call)))
 	default:
 		o.Redefine(call, ir.Phi, results...)

@@ -10,12 +10,14 @@ import (
 
 // numbering is the state of value numbering.
 type numbering struct {
-	table    ir.Table
+	table    ir.Table  // the pure instructions so far, by what they compute
 	outcomes []outcome // by value
 	contents []content // of memory, at this point
 	saved    []content
-	spans    [][2]int32 // by block: where in saved its last contents are
+	atEnd    []span // by block: where in saved its last contents are
 }
+
+type span struct{ start, end int32 }
 
 // outcome is what a condition is known to be in the blocks that one dominates. The entry block stands for none.
 type outcome struct {
@@ -23,63 +25,83 @@ type outcome struct {
 	holds bool
 }
 
-// Simplify folds and rewrites each instruction, merges it with a twin that dominates it, and replaces a load by
-// what is known to be there. What memory holds is followed only into blocks with one predecessor.
+// Simplify folds and rewrites each instruction, merges it with an equal one that dominates it, and replaces a load by
+// what is known to be there (contents.go). What memory holds is followed only into blocks with one predecessor.
+//
+//	a := x * y
+//	b := y * x            =>     a := x * y
+//	c := a - b + z               c := z
+//
+// It walks down the dominator tree and builds each block anew, so an instruction's operands are final when it is seen.
 func (o *Optimizer) Simplify() {
-	n := &o.numbering
 	o.analyze()
 	o.dropUnreachable()
 	o.aliases.Compute(o.Func)
+
+	n := &o.numbering
 	n.table.Reset()
-	n.outcomes, n.spans, n.saved = ir.Resize(n.outcomes, len(o.Insts)), ir.Resize(n.spans, len(o.Blocks)), n.saved[:0]
-	o.Place = o.number
+	n.outcomes = ir.Resize(n.outcomes, len(o.Insts))
+	n.atEnd, n.saved = ir.Resize(n.atEnd, len(o.Blocks)), n.saved[:0]
+
+	o.Place = o.number // so that what a rewrite builds is numbered too
 	for _, b := range o.cfg.Dominated(ir.Entry) {
 		o.enterBlock(b)
 		o.taken = o.Take(b, o.taken)
 		for _, v := range o.taken {
 			o.Pos = o.At(v).Pos
-			if with := o.number(v); with != v {
+			with := o.number(v)
+			if with != v {
 				o.Replace(v, with)
 				o.At(v).Block = ir.NoBlock
 			}
 		}
-		if slices.ContainsFunc(o.Blocks[b].Succs, func(e ir.Edge) bool { return len(o.Blocks[e.Block].Preds) == 1 }) {
-			n.spans[b], n.saved = [2]int32{int32(len(n.saved)), int32(len(n.saved) + len(n.contents))}, append(n.saved, n.contents...)
-		}
+		o.leaveBlock(b)
 	}
 	o.Place = nil
 	o.Sweep()
 	o.leaveAliases()
 }
 
+// enterBlock takes over what is known on the edge into b, if there is only one.
 func (o *Optimizer) enterBlock(b ir.Block) {
 	n := &o.numbering
 	o.Block, n.contents = b, n.contents[:0]
-	if preds := o.Blocks[b].Preds; len(preds) == 1 {
-		from := preds[0].Block
-		n.contents = append(n.contents, n.saved[n.spans[from][0]:n.spans[from][1]]...)
-		if branch := o.Terminator(from); o.Op(branch) == ir.CondBr && int(o.Arg(branch, 0)) < len(n.outcomes) && !o.Op(o.Arg(branch, 0)).IsConst() {
-			n.outcomes[o.Arg(branch, 0)] = outcome{b, preds[0].Index == 0}
-		}
+	preds := o.Blocks[b].Preds
+	if len(preds) != 1 {
+		return
+	}
+	from := preds[0]
+	n.contents = append(n.contents, n.saved[n.atEnd[from.Block].start:n.atEnd[from.Block].end]...)
+
+	branch := o.Terminator(from.Block)
+	if o.Op(branch) != ir.CondBr {
+		return
+	}
+	if cond := o.Arg(branch, 0); int(cond) < len(n.outcomes) && !o.Op(cond).IsConst() {
+		n.outcomes[cond] = outcome{below: b, holds: from.Index == 0}
+	}
+}
+
+// leaveBlock saves the contents of memory, if a successor will take them over.
+func (o *Optimizer) leaveBlock(b ir.Block) {
+	n := &o.numbering
+	followsOnlyThis := func(e ir.Edge) bool { return len(o.Blocks[e.Block].Preds) == 1 }
+	if slices.ContainsFunc(o.Blocks[b].Succs, followsOnlyThis) {
+		start := int32(len(n.saved))
+		n.saved = append(n.saved, n.contents...)
+		n.atEnd[b] = span{start, int32(len(n.saved))}
 	}
 }
 
 // number places v, or returns a value that stands for it.
 func (o *Optimizer) number(v ir.Value) ir.Value {
-	n, args := &o.numbering, o.ResolveArgs(v)
-	if op := o.Op(v); (op == ir.CondBr || op == ir.Select) && int(args[0]) < len(n.outcomes) {
-		if known := n.outcomes[args[0]]; known.below != ir.Entry && o.cfg.Dominates(known.below, o.Block) {
-			cond := o.Bool(known.holds)
-			o.SetArg(v, 0, cond)
-		}
-	}
+	o.ResolveArgs(v)
+	o.useKnownOutcome(v)
 	with := simplify.Fold(o.Func, v)
 	switch in := o.At(v); {
 	case with != ir.None:
 	case in.IsPure():
-		if with = peephole.Rewrite(&o.Builder, v); with == ir.None {
-			with = o.twinOf(v)
-		}
+		with = o.numberPure(v)
 	case in.Op == ir.Load && !in.Has(ir.Volatile):
 		with = o.knownContent(v)
 	case in.Writes():
@@ -92,29 +114,63 @@ func (o *Optimizer) number(v ir.Value) ir.Value {
 	return v
 }
 
-func (o *Optimizer) dominatingTwin(v ir.Value) ir.Value {
-	if twin := o.numbering.table.Find(o.Func, v); twin != ir.None && o.cfg.Dominates(o.At(twin).Block, o.Block) {
-		return twin
+// useKnownOutcome gives a branch or a select a constant for a condition that a dominating branch has tested.
+func (o *Optimizer) useKnownOutcome(v ir.Value) {
+	if op := o.Op(v); op != ir.CondBr && op != ir.Select {
+		return
+	}
+	cond := o.Arg(v, 0)
+	if int(cond) >= len(o.numbering.outcomes) {
+		return
+	}
+	if known := o.numbering.outcomes[cond]; known.below != ir.Entry && o.cfg.Dominates(known.below, o.Block) {
+		constant := o.Bool(known.holds)
+		o.SetArg(v, 0, constant)
+	}
+}
+
+// numberPure returns a better or an earlier value for v, or else records v and returns None.
+func (o *Optimizer) numberPure(v ir.Value) ir.Value {
+	better := peephole.Rewrite(&o.Builder, v)
+	if better != ir.None {
+		return better
+	}
+	if earlier := o.dominatingEqual(v); earlier != ir.None {
+		o.At(earlier).Flags &= o.At(v).Flags // it now serves both, so it may assume only what both did
+		return earlier
+	}
+	remainder := o.remainderFromQuotient(v)
+	if remainder == ir.None {
+		o.numbering.table.Put(o.Func, v)
+	}
+	return remainder
+}
+
+// dominatingEqual returns an instruction that computes the same as v and is available here, or None.
+func (o *Optimizer) dominatingEqual(v ir.Value) ir.Value {
+	equal := o.numbering.table.Find(o.Func, v)
+	if equal != ir.None && o.cfg.Dominates(o.At(equal).Block, o.Block) {
+		return equal
 	}
 	return ir.None
 }
 
-func (o *Optimizer) twinOf(v ir.Value) ir.Value {
-	if twin := o.dominatingTwin(v); twin != ir.None {
-		o.At(twin).Flags &= o.At(v).Flags
-		return twin
+// remainderFromQuotient saves the second of two divisions, or returns None.
+//
+//	q := x / y            q := x / y
+//	r := x % y     =>     r := x - q*y
+func (o *Optimizer) remainderFromQuotient(v ir.Value) ir.Value {
+	division := o.Op(v).Quotient()
+	if division == ir.Invalid {
+		return ir.None
 	}
-	if op := o.Op(v); (op == ir.URem || op == ir.SRem) && !o.isPowerOfTwo(o.Arg(v, 1)) {
-		x, y := o.Args2(v)
-		if q := o.dominatingTwin(o.New(ir.Inst{Op: op.Quotient(), Type: o.Type(v)}, x, y)); q != ir.None && !o.At(q).Has(ir.Exact) {
-			return o.Apply(ir.Sub, x, o.Apply(ir.Mul, q, y))
-		}
+	x, y := o.Args2(v)
+	if n, constant := o.Uint(y); constant && ir.IsPow2(n) { // a mask is cheaper still
+		return ir.None
 	}
-	o.numbering.table.Put(o.Func, v)
-	return ir.None
-}
-
-func (o *Optimizer) isPowerOfTwo(v ir.Value) bool {
-	n, constant := o.Uint(v)
-	return constant && ir.IsPow2(n)
+	quotient := o.dominatingEqual(o.New(ir.Inst{Op: division, Type: o.Type(v)}, x, y))
+	if quotient == ir.None || o.At(quotient).Has(ir.Exact) { // an exact one is poison where there is a remainder
+		return ir.None
+	}
+	return o.Apply(ir.Sub, x, o.Apply(ir.Mul, quotient, y))
 }

@@ -2,9 +2,12 @@
 //
 // They take a front end's output as well as LLVM's. On the latter most find nothing to do, so each looks for its
 // work in one scan before it asks for any analysis. Every pass leaves no Copy and no dead instruction.
+// analyses.go says what they cache, and for how long.
 package opt
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/simplify"
@@ -20,9 +23,9 @@ type Optimizer struct {
 	target mach.Target
 
 	analyses
-	taken []ir.Value // the instructions of the block that is being rebuilt
-	twins []ir.Value // by value: its copy
-	exits []analysis.Exit
+	cloner ir.Cloner
+	taken  []ir.Value // the instructions of the block that is being rebuilt
+	exits  []analysis.Exit
 
 	numbering numbering
 	promotion promotion
@@ -33,7 +36,7 @@ func (o *Optimizer) Start(f *ir.Func, target mach.Target) {
 	o.Builder, o.target, o.edition = ir.Builder{Func: f}, target, 0
 }
 
-// folding points the builder at the end of a block. It appends what does not fold.
+// folding returns a builder for the end of a block. It appends only what does not fold.
 func (o *Optimizer) folding(b ir.Block) *ir.Builder {
 	builder := &ir.Builder{Func: o.Func, Block: b, Pos: o.Pos}
 	builder.Place = func(v ir.Value) ir.Value {
@@ -46,19 +49,12 @@ func (o *Optimizer) folding(b ir.Block) *ir.Builder {
 	return builder
 }
 
-// dropTerminator takes away the last instruction of b, but not its edges.
-func (o *Optimizer) dropTerminator(b ir.Block) {
+// reopen takes away the terminator and the successors of b, so that it can be ended anew.
+func (o *Optimizer) reopen(b ir.Block) {
+	o.RemoveSuccs(b)
 	insts := o.Blocks[b].Insts
-	o.At(insts[len(insts)-1]).Block, o.Blocks[b].Insts = ir.NoBlock, insts[:len(insts)-1]
-}
-
-// addEdgeLike gives the phis of a block, which has just got an edge, what they take from an older one.
-func (o *Optimizer) addEdgeLike(b ir.Block, older int32) {
-	for _, phi := range o.Phis(b) {
-		if o.Op(phi) == ir.Phi {
-			o.AppendArg(phi, o.Arg(phi, int(older)))
-		}
-	}
+	o.At(insts[len(insts)-1]).Block = ir.NoBlock
+	o.Blocks[b].Insts = insts[:len(insts)-1]
 }
 
 // canSplitEdges reports whether a block may be put on the edges that leave a terminator.
@@ -69,19 +65,38 @@ func (o *Optimizer) hasOneWayIn(loop *analysis.Loop) bool {
 	return loop.Entering != ir.NoBlock && canSplitEdges(o.Op(o.Terminator(loop.Entering)))
 }
 
+// wayIn returns which successor of loop.Entering the header is.
+func (o *Optimizer) wayIn(loop *analysis.Loop) int {
+	return slices.IndexFunc(o.Blocks[loop.Entering].Succs, func(e ir.Edge) bool { return e.Block == loop.Header })
+}
+
 // splitWayIn puts a new block on the edge from loop.Entering to the header.
 func (o *Optimizer) splitWayIn(loop *analysis.Loop) ir.Block {
-	return o.SplitEdge(loop.Entering, o.edgeInto(loop))
+	return o.SplitEdge(loop.Entering, o.wayIn(loop))
+}
+
+// isPlainLoop reports whether a loop is small and innermost, with one way in and back, and without calls.
+// A loop that the vectorizer made or left behind is not: it has its shape already.
+func (o *Optimizer) isPlainLoop(loop *analysis.Loop) bool {
+	if !loop.Innermost || loop.Latch == ir.NoBlock || !o.hasOneWayIn(loop) {
+		return false
+	}
+	return !o.Blocks[loop.Latch].Hint.IsVectorized && len(loop.Blocks) <= maxHoistBlocks && !o.calls(loop.Blocks)
 }
 
 // calls reports whether any of some blocks calls a function.
 func (o *Optimizer) calls(blocks []ir.Block) bool {
 	for _, b := range blocks {
 		for _, v := range o.Blocks[b].Insts {
-			if op := o.Op(v); op == ir.Call || op == ir.Invoke {
+			if o.Op(v).IsOneOf(ir.Call, ir.Invoke) {
 				return true
 			}
 		}
 	}
 	return false
 }
+
+// lowestBit returns the greatest power of two that divides n, which is the alignment of that offset.
+func lowestBit(n int64) int64 { return n & -n }
+
+func abs(n int64) int64 { return max(n, -n) }

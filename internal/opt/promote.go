@@ -6,14 +6,14 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// promotion is the state of putting slots into SSA form, by dominance frontiers.
+// promotion is the state of putting slots into SSA form, by Cytron's method of dominance frontiers.
 type promotion struct {
 	slots     []slot
 	places    []place // by value
 	variables []variable
-	frontiers [][]ir.Block // by block
-	phis      [][]placedPhi
-	marks     []int32 // by block: the last variable that got a phi there, plus one
+	frontiers [][]ir.Block  // by block
+	phis      [][]placedPhi // by block
+	marks     []int32       // by block: the last variable that got a phi there, plus one
 	undo      []binding
 }
 
@@ -21,9 +21,11 @@ type promotion struct {
 type variable struct {
 	t       ir.Type
 	stores  []ir.Block
-	crosses bool // some block loads it before it stores it
-	value   ir.Value
+	crosses bool     // some block loads it before it stores it, so it may need phis
+	value   ir.Value // while renaming, the one that it has here
 }
+
+const noVariable = -1
 
 type placedPhi struct {
 	phi      ir.Value
@@ -37,17 +39,22 @@ type binding struct {
 	value    ir.Value
 }
 
-// variableOf returns the variable that an instruction loads or stores, or -1.
+// variableOf returns the variable that an instruction loads or stores, or noVariable.
 func (o *Optimizer) variableOf(v ir.Value) int32 {
 	p := &o.promotion
-	if op := o.Op(v); op != ir.Load && op != ir.Store || int(o.Arg(v, 0)) >= len(p.places) {
-		return -1
+	if op := o.Op(v); op != ir.Load && op != ir.Store {
+		return noVariable
 	}
-	if at := p.places[o.Arg(v, 0)]; !p.slots[at.slot].escapes {
-		fields := p.slots[at.slot].fields
-		return fields[slices.IndexFunc(fields, func(f field) bool { return f.offset == int64(at.offset) })].variable
+	address := o.Arg(v, 0)
+	if int(address) >= len(p.places) {
+		return noVariable
 	}
-	return -1
+	at := p.places[address]
+	if p.slots[at.slot].escapes {
+		return noVariable
+	}
+	fields := p.slots[at.slot].fields
+	return fields[slices.IndexFunc(fields, func(f field) bool { return f.offset == int64(at.offset) })].variable
 }
 
 // promoteFields reports whether it promoted any.
@@ -56,56 +63,82 @@ func (o *Optimizer) promoteFields() bool {
 	p.variables = p.variables[:0]
 	for n := range p.slots {
 		s := &p.slots[n]
-		if s.escapes = s.escapes || len(s.transfers) > 0; !s.escapes {
-			for i := range s.fields {
-				s.fields[i].variable = int32(len(p.variables))
-				p.variables = append(p.variables, variable{t: s.fields[i].t, value: o.Undef(s.fields[i].t)})
-			}
+		s.escapes = s.escapes || len(s.transfers) > 0 // a copy that could not be expanded needs the memory
+		if s.escapes {
+			continue
+		}
+		for i := range s.fields {
+			s.fields[i].variable = int32(len(p.variables))
+			p.variables = append(p.variables, variable{t: s.fields[i].t, value: o.Undef(s.fields[i].t)})
 		}
 	}
 	if len(p.variables) == 0 {
 		return false
 	}
-	for _, b := range o.cfg.Order {
-		for _, v := range o.Blocks[b].Insts {
-			if n := o.variableOf(v); n >= 0 {
-				own := &p.variables[n]
-				if stored := len(own.stores) > 0 && own.stores[len(own.stores)-1] == b; !stored && o.Op(v) == ir.Store {
-					own.stores = append(own.stores, b)
-				} else if !stored {
-					own.crosses = true
-				}
-			}
-		}
-	}
+	o.findStores()
+	o.findFrontiers()
 	o.placePhis()
 	o.rename()
 	o.Sweep()
 	return true
 }
 
-func (o *Optimizer) placePhis() {
+// findStores lists the blocks that store each variable, and notes whether one takes its value from another block.
+func (o *Optimizer) findStores() {
+	for _, b := range o.cfg.Order {
+		for _, v := range o.Blocks[b].Insts {
+			n := o.variableOf(v)
+			if n == noVariable {
+				continue
+			}
+			own := &o.promotion.variables[n]
+			switch {
+			case endsWith(own.stores, b):
+			case o.Op(v) == ir.Store:
+				own.stores = append(own.stores, b)
+			default:
+				own.crosses = true
+			}
+		}
+	}
+}
+
+func endsWith(blocks []ir.Block, b ir.Block) bool {
+	return len(blocks) > 0 && blocks[len(blocks)-1] == b
+}
+
+// findFrontiers puts each block in the frontier of those that dominate one of its predecessors, but not itself.
+func (o *Optimizer) findFrontiers() {
 	p := &o.promotion
-	p.frontiers, p.phis, p.marks = ir.Resize(p.frontiers, len(o.Blocks)), ir.Resize(p.phis, len(o.Blocks)), ir.Resize(p.marks, len(o.Blocks))
+	p.frontiers = ir.Resize(p.frontiers, len(o.Blocks))
 	for _, b := range o.cfg.Order {
 		for _, edge := range o.Blocks[b].Preds {
-			for up := edge.Block; up != o.cfg.Idom(b); up = o.cfg.Idom(up) {
-				if own := p.frontiers[up]; len(own) > 0 && own[len(own)-1] == b {
-					break
-				}
+			for up := edge.Block; up != o.cfg.Idom(b) && !endsWith(p.frontiers[up], b); up = o.cfg.Idom(up) {
 				p.frontiers[up] = append(p.frontiers[up], b)
 			}
 		}
 	}
+}
+
+// placePhis gives a variable a phi in the frontier of each of its stores, where a phi counts as a store.
+func (o *Optimizer) placePhis() {
+	p := &o.promotion
+	p.phis, p.marks = ir.Resize(p.phis, len(o.Blocks)), ir.Resize(p.marks, len(o.Blocks))
 	for n, own := range p.variables {
-		for work := own.stores; own.crosses && len(work) > 0; {
+		if !own.crosses {
+			continue
+		}
+		mark, work := int32(n)+1, own.stores
+		for len(work) > 0 {
 			from := work[len(work)-1]
 			work = work[:len(work)-1]
 			for _, b := range p.frontiers[from] {
-				if p.marks[b] != int32(n)+1 {
-					phi := o.New(ir.Inst{Op: ir.Phi, Type: own.t}, slices.Repeat([]ir.Value{own.value}, len(o.Blocks[b].Preds))...)
-					p.marks[b], p.phis[b], work = int32(n)+1, append(p.phis[b], placedPhi{phi, int32(n)}), append(work, b)
+				if p.marks[b] == mark {
+					continue
 				}
+				undefined := slices.Repeat([]ir.Value{own.value}, len(o.Blocks[b].Preds))
+				p.phis[b] = append(p.phis[b], placedPhi{o.New(ir.Inst{Op: ir.Phi, Type: own.t}, undefined...), int32(n)})
+				p.marks[b], work = mark, append(work, b)
 			}
 		}
 	}
@@ -115,35 +148,58 @@ func (o *Optimizer) placePhis() {
 func (o *Optimizer) rename() {
 	p := &o.promotion
 	p.undo = p.undo[:0]
-	bind := func(n int32, value ir.Value) {
-		p.undo, p.variables[n].value = append(p.undo, binding{o.Block, n, p.variables[n].value}), value
-	}
-	for _, o.Block = range o.cfg.Dominated(ir.Entry) {
-		for last := len(p.undo) - 1; last >= 0 && !o.cfg.Dominates(p.undo[last].block, o.Block); last-- {
-			p.variables[p.undo[last].variable].value, p.undo = p.undo[last].value, p.undo[:last]
-		}
-		o.taken = o.Take(o.Block, o.taken)
-		for _, placed := range p.phis[o.Block] {
-			o.Append(o.Block, placed.phi)
-			bind(placed.variable, placed.phi)
+	for _, b := range o.cfg.Dominated(ir.Entry) {
+		o.Block = b
+		o.unbindSiblings()
+		o.taken = o.Take(b, o.taken)
+		for _, placed := range p.phis[b] {
+			o.Append(b, placed.phi)
+			o.bind(placed.variable, placed.phi)
 		}
 		for _, v := range o.taken {
-			o.Pos = o.At(v).Pos
-			switch n, op := o.variableOf(v), o.Op(v); {
-			case n >= 0 && op == ir.Load:
-				o.Replace(v, o.convert(o.Type(v), p.variables[n].value))
-			case n >= 0:
-				bind(n, o.convert(p.variables[n].t, o.Arg(v, 1)))
-				o.Remove(v)
-			case (op == ir.LifetimeStart || op == ir.LifetimeEnd) && !p.slots[p.places[o.Arg(v, 0)].slot].escapes:
-				o.Remove(v)
-			}
-			o.Append(o.Block, v)
+			o.renameIn(v)
+			o.Append(b, v)
 		}
-		for _, edge := range o.Blocks[o.Block].Succs {
+		for _, edge := range o.Blocks[b].Succs {
 			for _, placed := range p.phis[edge.Block] {
 				o.SetArg(placed.phi, int(edge.Index), p.variables[placed.variable].value)
 			}
+		}
+	}
+}
+
+func (o *Optimizer) bind(n int32, value ir.Value) {
+	p := &o.promotion
+	p.undo = append(p.undo, binding{o.Block, n, p.variables[n].value})
+	p.variables[n].value = value
+}
+
+// unbindSiblings takes back the bindings of the blocks that do not dominate this one.
+func (o *Optimizer) unbindSiblings() {
+	p := &o.promotion
+	for len(p.undo) > 0 {
+		last := p.undo[len(p.undo)-1]
+		if o.cfg.Dominates(last.block, o.Block) {
+			return
+		}
+		p.variables[last.variable].value = last.value
+		p.undo = p.undo[:len(p.undo)-1]
+	}
+}
+
+// renameIn takes away v, if it is an access or a lifetime marker of a promoted slot.
+func (o *Optimizer) renameIn(v ir.Value) {
+	p := &o.promotion
+	o.Pos = o.At(v).Pos
+	switch n, op := o.variableOf(v), o.Op(v); {
+	case n != noVariable && op == ir.Load:
+		o.Replace(v, o.convert(o.Type(v), p.variables[n].value))
+	case n != noVariable:
+		o.bind(n, o.convert(p.variables[n].t, o.Arg(v, 1)))
+		o.Remove(v)
+	case op == ir.LifetimeStart || op == ir.LifetimeEnd:
+		if !p.slots[p.places[o.Arg(v, 0)].slot].escapes {
+			o.Remove(v)
 		}
 	}
 }

@@ -11,57 +11,79 @@ import (
 const maxRotated = 16
 
 // RotateLoops gives loops one way back, and moves a test at the top to the bottom. It reports whether it changed any.
+//
+//	for i < n {            if i < n {
+//		body        =>         do { body } while i < n
+//	}                      }
+//
+// The header is copied, so each of its values gets two definitions. To join those, the values go through stack slots,
+// which PromoteSlots turns into phis.
 func (o *Optimizer) RotateLoops() bool {
 	o.analyze()
-	joined := false
+	before := o.Edition()
 	for i := range o.loops.All {
-		if loop := &o.loops.All[i]; loop.Latch == ir.NoBlock && loop.Innermost && !o.calls(loop.Blocks) {
-			joined = o.joinLatches(loop) || joined
-		} else if o.testsAtTop(loop) {
-			for i, edge := range o.Blocks[loop.Header].Succs {
-				if o.loops.IsHeader(edge.Block) {
-					o.SplitEdge(loop.Header, i) // or that loop would get a second way in
-					joined = true
-				}
-			}
+		switch loop := &o.loops.All[i]; {
+		case loop.Latch == ir.NoBlock && loop.Innermost && !o.calls(loop.Blocks):
+			o.joinLatches(loop)
+		case o.testsAtTop(loop):
+			o.separateFromNextLoops(loop.Header)
 		}
 	}
+
 	o.analyze()
 	var rotated []*analysis.Loop
 	for i := range o.loops.All {
-		if loop := &o.loops.All[i]; o.testsAtTop(loop) && !o.loops.IsHeader(o.Succ(loop.Header, 0)) && !o.loops.IsHeader(o.Succ(loop.Header, 1)) {
+		loop := &o.loops.All[i]
+		if o.testsAtTop(loop) && !slices.ContainsFunc(o.Blocks[loop.Header].Succs, o.leadsToHeader) {
 			rotated = append(rotated, loop)
 		}
 	}
-	if len(rotated) == 0 {
-		return joined
+	if len(rotated) > 0 {
+		o.demoteHeaders(rotated)
+		for _, loop := range rotated {
+			o.peelHeader(loop)
+		}
+		o.PromoteSlots()
 	}
-	o.demoteHeaders(rotated)
-	for _, loop := range rotated {
-		o.peelHeader(loop)
-	}
-	o.PromoteSlots()
-	return true
+	return o.Edition() != before
 }
 
-func (o *Optimizer) joinLatches(loop *analysis.Loop) bool {
-	if slices.ContainsFunc(loop.Latches, func(b ir.Block) bool { return !canSplitEdges(o.Op(o.Terminator(b))) }) {
-		return false
+func (o *Optimizer) leadsToHeader(e ir.Edge) bool { return o.loops.IsHeader(e.Block) }
+
+// separateFromNextLoops puts a block between a header and any loop that it enters, which the header's copy would
+// otherwise give a second way in.
+func (o *Optimizer) separateFromNextLoops(header ir.Block) {
+	for i, edge := range o.Blocks[header].Succs {
+		if o.leadsToHeader(edge) {
+			o.SplitEdge(header, i)
+		}
+	}
+}
+
+// joinLatches sends all back edges through one new block, whose phis gather what they carried.
+func (o *Optimizer) joinLatches(loop *analysis.Loop) {
+	for _, b := range loop.Latches {
+		if !canSplitEdges(o.Op(o.Terminator(b))) {
+			return
+		}
 	}
 	latch, phis := o.NewBlock(), slices.Clone(o.Phis(loop.Header))
 	joins := make([]ir.Value, len(phis))
 	for i, phi := range phis {
 		joins[i] = o.NewPhi(latch, o.Type(phi))
 	}
+	// Backward, since the last predecessor moves into the place of one that is removed.
 	for n := len(o.Blocks[loop.Header].Preds) - 1; n >= 0; n-- {
-		if edge := o.Blocks[loop.Header].Preds[n]; loop.Contains(edge.Block) {
-			for i, phi := range phis {
-				o.AppendArg(joins[i], o.Arg(phi, n))
-			}
-			o.Redirect(edge.Block, int(edge.Index), latch)
-			if hint := o.Blocks[edge.Block].Hint; hint != (ir.LoopHint{}) {
-				o.Blocks[latch].Hint = hint
-			}
+		edge := o.Blocks[loop.Header].Preds[n]
+		if !loop.Contains(edge.Block) {
+			continue
+		}
+		for i, phi := range phis {
+			o.AppendArg(joins[i], o.Arg(phi, n))
+		}
+		o.Redirect(edge.Block, int(edge.Index), latch)
+		if hint := o.Blocks[edge.Block].Hint; hint != (ir.LoopHint{}) {
+			o.Blocks[latch].Hint = hint
 		}
 	}
 	o.Block, o.Pos = latch, o.At(o.Terminator(loop.Header)).Pos
@@ -69,101 +91,119 @@ func (o *Optimizer) joinLatches(loop *analysis.Loop) bool {
 	for i, phi := range phis {
 		o.AppendArg(phi, joins[i])
 	}
-	return true
 }
 
+// testsAtTop reports whether a loop ends in a plain jump, and starts with a test that is small enough to copy.
 func (o *Optimizer) testsAtTop(loop *analysis.Loop) bool {
 	header := loop.Header
-	if loop.Latch == ir.NoBlock || loop.Entering == ir.NoBlock || o.Op(o.Terminator(loop.Latch)) != ir.Br ||
-		!canSplitEdges(o.Op(o.Terminator(loop.Entering))) || o.Op(o.Terminator(header)) != ir.CondBr ||
-		loop.Contains(o.Succ(header, 0)) == loop.Contains(o.Succ(header, 1)) {
+	if loop.Latch == ir.NoBlock || o.Op(o.Terminator(loop.Latch)) != ir.Br || !o.hasOneWayIn(loop) {
 		return false
 	}
-	work := o.Blocks[header].Insts[len(o.Phis(header)):]
-	return len(work) <= maxRotated && !slices.ContainsFunc(o.Blocks[header].Insts, func(v ir.Value) bool {
+	if o.Op(o.Terminator(header)) != ir.CondBr || loop.Contains(o.Succ(header, 0)) == loop.Contains(o.Succ(header, 1)) {
+		return false
+	}
+	for _, v := range o.Blocks[header].Insts {
 		in := o.At(v)
-		return !in.IsPure() && in.Op != ir.Load && in.Op != ir.Phi && in.Op != ir.CondBr || in.Type.IsScalable()
-	})
+		canCopy := in.IsPure() || in.Op.IsOneOf(ir.Load, ir.Phi, ir.CondBr)
+		if !canCopy || in.Type.IsScalable() { // which no slot of a fixed size could hold
+			return false
+		}
+	}
+	return len(o.Blocks[header].Insts)-len(o.Phis(header)) <= maxRotated
 }
 
-// demoteHeaders makes other blocks take the values of some headers from stack slots, so that a header can be copied.
+// demoter makes other blocks take the values of some headers from stack slots.
+type demoter struct {
+	*Optimizer
+	isDemoted []bool     // by block
+	slots     []ir.Value // by value, for those that are older than the demoter
+	allocas   []ir.Value
+}
+
+// demoteHeaders leaves no use of a header's value outside that header, so that the header can be copied.
 func (o *Optimizer) demoteHeaders(loops []*analysis.Loop) {
-	demoted, slots := make([]bool, len(o.Blocks)), make([]ir.Value, len(o.Insts))
+	d := demoter{Optimizer: o, isDemoted: make([]bool, len(o.Blocks)), slots: make([]ir.Value, len(o.Insts))}
 	for _, loop := range loops {
-		demoted[loop.Header] = true
-	}
-	var allocas []ir.Value
-	reload := func(user, v ir.Value, b ir.Block) ir.Value {
-		if home := o.At(v).Block; home == ir.NoBlock || home == b || !demoted[home] || int(v) >= len(slots) {
-			return v
-		}
-		if slots[v] == ir.None {
-			slots[v] = o.New(ir.Inst{Op: ir.Alloca, Type: o.Module.Ptr(0), Aux: uint64(o.storeSize(o.Type(v)))})
-			allocas = append(allocas, slots[v])
-		}
-		o.Block, o.Pos = b, o.At(user).Pos
-		return o.Load(o.Type(v), slots[v], 1)
+		d.isDemoted[loop.Header] = true
 	}
 	for _, b := range o.cfg.Order {
-		o.taken = o.Take(b, o.taken)
-		for _, v := range o.taken {
-			for i := 0; i < len(o.Args(v)) && o.Op(v) != ir.Phi; i++ {
-				o.SetArg(v, i, reload(v, o.Arg(v, i), b))
-			}
-			o.Append(b, v)
-		}
+		d.reloadOperands(b)
 	}
 	for _, b := range o.cfg.Order {
-		for _, phi := range o.Phis(b) {
-			for i, edge := range o.Blocks[b].Preds {
-				if earlier := o.Incoming(phi, edge.Block); int(earlier) >= len(slots) {
-					o.SetArg(phi, i, earlier) // edges from one block carry one value
-				} else {
-					o.SetArg(phi, i, reload(phi, o.Arg(phi, i), edge.Block))
-				}
-			}
-		}
+		d.reloadForPhis(b)
 	}
-	for v, slot := range slots {
+	for v, slot := range d.slots {
 		if slot != ir.None {
 			o.Block = o.At(ir.Value(v)).Block
 			o.Store(slot, ir.Value(v), 1)
 		}
 	}
-	o.Insert(ir.Entry, 0, allocas...)
+	o.Insert(ir.Entry, 0, d.allocas...)
+}
+
+func (d *demoter) isReload(v ir.Value) bool { return int(v) >= len(d.slots) }
+
+// reload returns the operand v of a user as block b has it: loaded at b's end, if it comes from a demoted header.
+func (d *demoter) reload(user, v ir.Value, b ir.Block) ir.Value {
+	home := d.At(v).Block
+	if home == ir.NoBlock || home == b || !d.isDemoted[home] || d.isReload(v) {
+		return v
+	}
+	if d.slots[v] == ir.None {
+		d.slots[v] = d.New(ir.Inst{Op: ir.Alloca, Type: d.Module.Ptr(0), Aux: uint64(analysis.StoreSize(d.Func, d.Type(v)))})
+		d.allocas = append(d.allocas, d.slots[v])
+	}
+	d.Block, d.Pos = b, d.At(user).Pos
+	return d.Load(d.Type(v), d.slots[v], 1)
+}
+
+func (d *demoter) reloadOperands(b ir.Block) {
+	d.taken = d.Take(b, d.taken)
+	for _, v := range d.taken {
+		if d.Op(v) != ir.Phi {
+			for i := range d.Args(v) {
+				d.SetArg(v, i, d.reload(v, d.Arg(v, i), b))
+			}
+		}
+		d.Append(b, v)
+	}
+}
+
+// reloadForPhis loads a phi's operand in the predecessor that it comes from.
+func (d *demoter) reloadForPhis(b ir.Block) {
+	for _, phi := range d.Phis(b) {
+		for i, edge := range d.Blocks[b].Preds {
+			if earlier := d.Incoming(phi, edge.Block); d.isReload(earlier) {
+				d.SetArg(phi, i, earlier) // edges from one block carry one value
+			} else {
+				d.SetArg(phi, i, d.reload(phi, d.Arg(phi, i), edge.Block))
+			}
+		}
+	}
 }
 
 // peelHeader runs a copy of the header on the way into the loop. The header is then the loop's last block.
 func (o *Optimizer) peelHeader(loop *analysis.Loop) {
 	header := loop.Header
-	in := o.Blocks[header].Preds[slices.IndexFunc(o.Blocks[header].Preds, func(e ir.Edge) bool { return !loop.Contains(e.Block) })]
-	ahead, twins := o.SplitEdge(in.Block, int(in.Index)), map[ir.Value]ir.Value{}
-	twin := func(v ir.Value) ir.Value {
-		if own, ok := twins[v]; ok {
-			return own
-		}
-		return v
+	loop.FindEntering(o.Func) // the peeling of another loop may have changed it
+	guard := o.splitWayIn(loop)
+	phis := o.Phis(header)
+	o.cloner.Start(o.Func, o.Func, nil)
+	for _, phi := range phis {
+		o.cloner.Map(phi, o.Incoming(phi, guard))
 	}
-	for _, phi := range o.Phis(header) {
-		twins[phi] = o.Incoming(phi, ahead)
-	}
-	o.RemoveSuccs(ahead)
-	o.dropTerminator(ahead)
-	for _, v := range o.Blocks[header].Insts[len(twins):] {
-		args := slices.Clone(o.Args(v))
-		for i, arg := range args {
-			args[i] = twin(arg)
-		}
-		twins[v] = o.New(*o.At(v), args...)
-		o.Append(ahead, twins[v])
+	o.reopen(guard)
+	b := ir.Builder{Func: o.Func, Block: guard}
+	for _, v := range o.Blocks[header].Insts[len(phis):] {
+		o.cloner.Emit(&b, v)
 	}
 	for _, edge := range o.Blocks[header].Succs {
-		o.AddEdge(ahead, edge.Block)
+		o.AddEdge(guard, edge.Block)
 		for _, phi := range o.Phis(edge.Block) {
-			o.AppendArg(phi, twin(o.Arg(phi, int(edge.Index))))
+			o.AppendArg(phi, o.cloner.Value(o.Arg(phi, int(edge.Index))))
 		}
 		if loop.Contains(edge.Block) {
-			o.Blocks[edge.Block].Pos = o.Blocks[header].Pos
+			o.Blocks[edge.Block].Pos = o.Blocks[header].Pos // the new header is reported under the old one's name
 		}
 	}
 	o.Blocks[header].Hint, o.Blocks[loop.Latch].Hint = o.Blocks[loop.Latch].Hint, ir.LoopHint{}

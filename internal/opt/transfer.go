@@ -17,6 +17,9 @@ type transfer struct {
 
 // ExpandTransfer spells out b's instruction i, a MemCopy, MemMove or MemSet, for code that has no C library.
 // Its accesses are aligned, and at most some bytes wide.
+//
+//	                             for i := 0; i < n&^15; i += 16 { to[i:i+16] = from[i:i+16] }
+//	memcpy(to, from, n)    =>    for i := n&^15; i < n; i++ { to[i] = from[i] }
 func ExpandTransfer(f *ir.Func, b ir.Block, i, widest int) {
 	v := f.Blocks[b].Insts[i]
 	to, from, length := f.Args3(v)
@@ -24,13 +27,16 @@ func ExpandTransfer(f *ir.Func, b ir.Block, i, widest int) {
 	rest := f.SplitBlock(b, i)
 	f.Blocks[rest].Pos = t.Pos
 	unit := uint64(min(t.in.Align(), widest))
-	whole := uint64(1) << min(analysis.KnownBits(f, length).TrailingZeros(), ir.Log2(unit)) // divides the length
+	// The widest access that is sure to divide the length.
+	whole := uint64(1) << min(analysis.KnownBits(f, length).TrailingZeros(), ir.Log2(unit))
 	switch n, constant := f.Uint(length); {
 	case constant && n <= unit*maxStraightMoves:
 		t.straight(n, unit)
 	case t.in.Op == ir.MemMove:
+		// A move to a higher address starts at the end, so that it reads each byte before it writes over it.
 		generic, down, up := f.Module.Ptr(0), f.NewBlock(), f.NewBlock()
-		t.Branch(t.Cmp(ir.UGT, t.Cast(ir.AddrSpaceCast, generic, to), t.Cast(ir.AddrSpaceCast, generic, from)), 0, down, up)
+		movesUp := t.Cmp(ir.UGT, t.Cast(ir.AddrSpaceCast, generic, to), t.Cast(ir.AddrSpaceCast, generic, from))
+		t.Branch(movesUp, 0, down, up)
 		t.Block = down
 		t.loop(length, f.Zero(f.Type(length)), -int64(whole))
 		t.Jump(rest)
@@ -70,12 +76,13 @@ func (t *transfer) loop(start, end ir.Value, step int64) {
 	if step < 0 {
 		at = next
 	}
-	t.write(at, t.read(at, uint64(max(step, -step))))
+	t.write(at, t.read(at, uint64(abs(step))))
 	t.Branch(t.Cmp(ir.NE, next, end), 0, body, done)
 	t.AppendArg(offset, next)
 	t.Block = done
 }
 
+// read returns the bytes at an offset of the source, or for a MemSet its byte that many times.
 func (t *transfer) read(offset ir.Value, size uint64) ir.Value {
 	word := ir.Int(8 * int(min(size, 4)))
 	whole := word
@@ -97,7 +104,8 @@ func (t *transfer) write(offset, x ir.Value) {
 }
 
 func (t *transfer) access(op ir.Op, result, data ir.Type, space uint8) ir.Inst {
-	return ir.Inst{Op: op, Sub: uint8(ir.Log2(data.Bytes())), Flags: t.in.Flags & ir.Volatile, Type: result, Aux: ir.Access{Space: space}.Pack()}
+	align, flags := uint8(ir.Log2(data.Bytes())), t.in.Flags&ir.Volatile
+	return ir.Inst{Op: op, Sub: align, Flags: flags, Type: result, Aux: ir.Access{Space: space}.Pack()}
 }
 
 func (t *transfer) at(base, offset ir.Value) ir.Value {

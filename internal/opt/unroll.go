@@ -15,65 +15,87 @@ const (
 	straightSize   = 160
 )
 
+// countedLoop is a small loop of one block whose count is known when it starts.
+type countedLoop struct {
+	*analysis.Loop
+	backedges scev.Count
+	size      int // see workIn
+}
+
 // UnrollFully turns each small loop of at most some iterations, whose count is constant, into straight code.
 // It reports whether there was one.
+//
+//	for i := range 2 {            x[0] = 0
+//		x[i] = i           =>     x[1] = 1
+//	}
 func (o *Optimizer) UnrollFully(most uint64) bool {
-	return o.eachSmallLoop(func(loop *analysis.Loop, count scev.Count, size int) bool {
-		n, ok := count.Uint()
-		if ok = ok && n < most && int(n+1)*size <= straightSize; ok {
-			o.straighten(loop, int(n))
+	return o.eachCountedLoop(func(loop countedLoop) {
+		backedges, constant := loop.backedges.Uint()
+		if constant && backedges < most && int(backedges+1)*loop.size <= straightSize {
+			o.peelAll(loop.Loop, int(backedges))
 		}
-		return ok
 	})
 }
 
-// UnrollLoops puts a loop of several iterations at once ahead of each small counted loop. That loop stays, to run
-// the last iterations, so nothing after it changes.
+// UnrollLoops puts a loop of several iterations at once ahead of each small counted loop.
+//
+//	                              for ; i < (n-1)&^1; i += 2 {
+//	do {                              body(i); body(i+1)
+//		body(i)            =>     }
+//	} while ++i < n               do { body(i) } while ++i < n
+//
+// The old loop stays, and runs at least the last iteration, so nothing after it changes.
 func (o *Optimizer) UnrollLoops() {
 	if o.target.Info().Lockstep { // its lanes would take turns in the two loops
 		return
 	}
-	o.eachSmallLoop(func(loop *analysis.Loop, count scev.Count, size int) bool {
-		copies := min(unrolledCopies, unrolledSize/size)
-		ok := copies > 1 && o.scev.MaxBackedges() >= 2*unrolledCopies
-		if ok {
-			o.unroll(loop, count, 1<<ir.Log2(copies))
+	o.eachCountedLoop(func(loop countedLoop) {
+		copies := min(unrolledCopies, unrolledSize/loop.size)
+		if copies > 1 && o.scev.MaxBackedges() >= 2*unrolledCopies {
+			o.unroll(loop, 1<<ir.Log2(copies))
 		}
-		return ok
 	})
 }
 
-// eachSmallLoop offers each counted loop of one block to a transformation, and reports whether that took any.
-func (o *Optimizer) eachSmallLoop(transform func(loop *analysis.Loop, count scev.Count, size int) bool) (changed bool) {
+// eachCountedLoop offers each such loop to a transformation, and reports whether that changed any.
+func (o *Optimizer) eachCountedLoop(transform func(countedLoop)) (changed bool) {
 	if o.Sig.Attrs&(ir.OptSize|ir.OptNone) != 0 {
 		return false
 	}
 	o.analyze()
+	before := o.Edition()
 	for i := range o.loops.All {
 		loop := &o.loops.All[i]
 		if len(loop.Blocks) != 1 || !o.isPlainLoop(loop) {
 			continue
 		}
-		if size := o.workIn(loop.Header); size <= straightSize/2 {
-			o.enterLoop(loop)
-			o.scev.Enter(o.Func, &o.loops, loop)
-			count, ok := o.scev.Backedges()
-			changed = ok && transform(loop, count, size) || changed
+		size := o.workIn(loop.Header)
+		if size > straightSize/2 {
+			continue
+		}
+		o.enterLoop(loop)
+		o.scev.Enter(o.Func, &o.loops, loop)
+		if backedges, counted := o.scev.Backedges(); counted {
+			transform(countedLoop{loop, backedges, size})
 		}
 	}
+	changed = o.Edition() != before
 	if changed {
 		o.Sweep()
 	}
 	return changed
 }
 
-// workIn returns about how many machine instructions a block takes. One that is too slow for a copy to help counts as many.
+// workIn returns about how many machine instructions a block takes.
+// One that is too slow for a copy to help counts as many.
 func (o *Optimizer) workIn(b ir.Block) int {
 	size := 0
 	for _, v := range o.Blocks[b].Insts {
-		switch in := o.At(v); {
-		case in.Op == ir.Phi || in.Op == ir.PtrAdd || in.Op == ir.CondBr || in.Op == ir.ICmp:
-		case !in.IsPure() && in.Op != ir.Load && in.Op != ir.Store && in.Op != ir.Prefetch, in.Op == ir.Math:
+		in := o.At(v)
+		isOrdinary := in.IsPure() || in.Op.IsOneOf(ir.Load, ir.Store, ir.Prefetch)
+		switch {
+		case in.Op.IsOneOf(ir.Phi, ir.PtrAdd, ir.CondBr, ir.ICmp):
+		case !isOrdinary || in.Op == ir.Math:
 			size += straightSize
 		case in.Op.IsDivision():
 			size += unrolledSize / 2
@@ -86,48 +108,32 @@ func (o *Optimizer) workIn(b ir.Block) int {
 
 // copyIteration emits the body of a loop of one block, whose phis have some values, and gives them their next ones.
 func (o *Optimizer) copyIteration(b *ir.Builder, header ir.Block, values []ir.Value) {
-	if len(o.twins) < len(o.Insts) {
-		o.twins = ir.Resize(o.twins, 2*len(o.Insts))
-	}
-	twin := func(v ir.Value) ir.Value {
-		if o.At(v).Block == header {
-			return o.twins[v]
-		}
-		return v
-	}
 	insts := o.Blocks[header].Insts
-	for i, value := range values {
-		o.twins[insts[i]] = value
+	phis, body := insts[:len(values)], insts[len(values):len(insts)-1]
+	o.cloner.Start(o.Func, o.Func, nil)
+	for i, phi := range phis {
+		o.cloner.Map(phi, values[i])
 	}
-	for _, v := range insts[len(values) : len(insts)-1] {
-		var space [4]ir.Value
-		args := space[:0]
-		for _, arg := range o.Args(v) {
-			args = append(args, twin(arg))
-		}
-		b.Pos = o.At(v).Pos
-		o.twins[v] = b.Emit(*o.At(v), args...)
+	for _, v := range body {
+		o.cloner.Emit(b, v)
 	}
-	for i := range values {
-		values[i] = twin(o.Incoming(insts[i], header))
+	for i, phi := range phis {
+		values[i] = o.cloner.Value(o.Incoming(phi, header))
 	}
 }
 
-func (o *Optimizer) edgeInto(loop *analysis.Loop) int {
-	return slices.IndexFunc(o.Blocks[loop.Entering].Succs, func(e ir.Edge) bool { return e.Block == loop.Header })
-}
-
-// straighten runs all iterations but the last ahead of the loop, which then does not repeat.
-func (o *Optimizer) straighten(loop *analysis.Loop, backedges int) {
-	header, ahead := loop.Header, o.SplitEdge(loop.Entering, o.edgeInto(loop))
+// peelAll runs all iterations but the last ahead of the loop, which then does not repeat.
+func (o *Optimizer) peelAll(loop *analysis.Loop, backedges int) {
+	header, preheader := loop.Header, o.splitWayIn(loop)
 	var values []ir.Value
 	for _, phi := range o.Phis(header) {
-		values = append(values, o.Incoming(phi, ahead))
+		values = append(values, o.Incoming(phi, preheader))
 	}
 	for range backedges {
-		o.copyIteration(o.folding(ahead), header, values)
+		o.copyIteration(o.folding(preheader), header, values)
 	}
-	o.keepOnly(header, slices.IndexFunc(o.Blocks[header].Succs, func(e ir.Edge) bool { return e.Block != header }))
+	wayOut := slices.IndexFunc(o.Blocks[header].Succs, func(e ir.Edge) bool { return e.Block != header })
+	o.keepOnly(header, wayOut)
 	for i, phi := range o.Phis(header) {
 		o.SetArg(phi, 0, values[i])
 	}
@@ -136,7 +142,10 @@ func (o *Optimizer) straighten(loop *analysis.Loop, backedges int) {
 // constantStep returns what each iteration adds to a phi, or 0.
 func (o *Optimizer) constantStep(phi, next ir.Value) int64 {
 	in := o.At(next)
-	if in.Op != ir.Add && in.Op != ir.PtrAdd || o.Arg(next, 0) != phi || o.Op(o.Arg(next, 1)) != ir.Const || in.Type.IsVector() {
+	if !in.Op.IsOneOf(ir.Add, ir.PtrAdd) || in.Type.IsVector() {
+		return 0
+	}
+	if o.Arg(next, 0) != phi || o.Op(o.Arg(next, 1)) != ir.Const {
 		return 0
 	}
 	n, _ := o.Sint(o.Arg(next, 1))
@@ -146,6 +155,7 @@ func (o *Optimizer) constantStep(phi, next ir.Value) int64 {
 	return n
 }
 
+// advance adds to an integer, or some bytes to a pointer.
 func advance(b *ir.Builder, x, by ir.Value) ir.Value {
 	if b.Type(x).IsPtr() {
 		return b.PtrAdd(x, by, 1, 0)
@@ -153,49 +163,71 @@ func advance(b *ir.Builder, x, by ir.Value) ir.Value {
 	return b.Apply(ir.Add, x, by)
 }
 
-func (o *Optimizer) unroll(loop *analysis.Loop, count scev.Count, copies int) {
-	header, way := loop.Header, o.edgeInto(loop)
-	rest := o.SplitEdge(loop.Entering, way)
-	ahead, body := o.SplitEdge(loop.Entering, way), o.NewBlock()
-	o.Pos = o.At(o.Terminator(header)).Pos
-	o.RemoveSuccs(ahead)
-	o.dropTerminator(ahead)
-	b := o.folding(ahead)
-	iterations := b.ApplyInt(ir.And, count.Expand(b), -int64(copies))
-	b.Branch(b.CmpInt(ir.NE, iterations, 0), 0, body, rest)
+// unrolledLoop is the new loop that runs several iterations at once. Each list has an entry for each old phi.
+type unrolledLoop struct {
+	guard      ir.Block // ahead of it, and skips it if there are too few iterations
+	copies     int
+	iterations ir.Value // of the old loop that it takes over, a multiple of copies
+	phis       []ir.Value
+	nexts      []ir.Value
+	steps      []int64 // see constantStep
+}
 
-	phis := slices.Clone(o.Phis(header))
-	own, values, steps := make([]ir.Value, len(phis)), make([]ir.Value, len(phis)), make([]int64, len(phis))
-	for i, phi := range phis {
-		own[i], steps[i] = o.NewPhi(body, o.Type(phi), o.Incoming(phi, rest)), o.constantStep(phi, o.Incoming(phi, header))
-		values[i] = own[i]
+// unroll builds these blocks:
+//
+//	entering -> guard -> body -> rest -> header
+//	              |     ^    |    ^
+//	              |     +----+    |
+//	              +---------------+
+func (o *Optimizer) unroll(loop countedLoop, copies int) {
+	header, way := loop.Header, o.wayIn(loop.Loop)
+	rest := o.SplitEdge(loop.Entering, way)
+	u := unrolledLoop{guard: o.SplitEdge(loop.Entering, way), copies: copies}
+	body := o.NewBlock()
+	o.Pos = o.At(o.Terminator(header)).Pos
+	o.reopen(u.guard)
+	b := o.folding(u.guard)
+	u.iterations = b.ApplyInt(ir.And, loop.backedges.Expand(b), -int64(copies))
+	b.Branch(b.CmpInt(ir.NE, u.iterations, 0), 0, body, rest)
+
+	oldPhis := slices.Clone(o.Phis(header))
+	for _, old := range oldPhis {
+		u.phis = append(u.phis, o.NewPhi(body, o.Type(old), o.Incoming(old, rest)))
+		u.steps = append(u.steps, o.constantStep(old, o.Incoming(old, header)))
 	}
+	u.nexts = slices.Clone(u.phis)
 	b.Block = body
-	for n := range copies {
-		o.copyIteration(b, header, values)
-		for i, phi := range phis {
-			if steps[i] != 0 {
-				values[i] = advance(b, own[i], o.Int(o.Type(phi).AsInt(), steps[i]*int64(n+1)))
+	for done := int64(1); done <= int64(copies); done++ {
+		o.copyIteration(b, header, u.nexts)
+		// Each copy's counter comes straight from the phi, so the copies do not wait for one another.
+		for i, phi := range u.phis {
+			if u.steps[i] != 0 {
+				u.nexts[i] = advance(b, phi, o.Int(o.Type(phi).AsInt(), u.steps[i]*done))
 			}
 		}
 	}
-	b.Branch(o.unrolledTest(b, ahead, iterations, own, values, steps, copies), 0, body, rest)
-	for i, phi := range phis {
-		o.AppendArg(own[i], values[i])
-		o.SetArg(phi, int(o.Blocks[rest].Succs[0].Index), o.NewPhi(rest, o.Type(phi), o.Arg(own[i], 0), values[i]))
+	b.Branch(o.goesOn(b, &u), 0, body, rest)
+
+	for i, old := range oldPhis {
+		o.AppendArg(u.phis[i], u.nexts[i])
+		resumed := o.NewPhi(rest, o.Type(old), o.Arg(u.phis[i], 0), u.nexts[i])
+		o.SetArg(old, int(o.Blocks[rest].Succs[0].Index), resumed)
 	}
 }
 
-// unrolledTest returns whether the unrolled loop goes on. It uses a counter that is too wide to come round, if there is one.
-func (o *Optimizer) unrolledTest(b *ir.Builder, ahead ir.Block, iterations ir.Value, phis, nexts []ir.Value, steps []int64, copies int) ir.Value {
-	for i, phi := range phis {
-		if t := o.Type(phi).AsInt(); t == ir.I64 && steps[i] != 0 && max(steps[i], -steps[i]) < 1<<12 {
-			before := o.folding(ahead)
-			return b.Cmp(ir.NE, nexts[i], advance(before, o.Arg(phi, 0), before.ApplyInt(ir.Mul, before.Cast(ir.ZExt, t, iterations), steps[i])))
+// goesOn emits the test of the unrolled loop. It uses a counter that is too wide to come round, or else adds one.
+func (o *Optimizer) goesOn(b *ir.Builder, u *unrolledLoop) ir.Value {
+	const maxStep = 1 << 12 // with which 64 bits last for 2^52 iterations
+	for i, phi := range u.phis {
+		t, step := o.Type(phi).AsInt(), u.steps[i]
+		if t == ir.I64 && step != 0 && abs(step) < maxStep {
+			guard := o.folding(u.guard)
+			distance := guard.ApplyInt(ir.Mul, guard.Cast(ir.ZExt, t, u.iterations), step)
+			return b.Cmp(ir.NE, u.nexts[i], advance(guard, o.Arg(phi, 0), distance))
 		}
 	}
-	left := o.NewPhi(b.Block, o.Type(iterations), iterations)
-	next := b.ApplyInt(ir.Add, left, -int64(copies))
+	left := o.NewPhi(b.Block, o.Type(u.iterations), u.iterations)
+	next := b.ApplyInt(ir.Add, left, -int64(u.copies))
 	o.AppendArg(left, next)
 	return b.CmpInt(ir.NE, next, 0)
 }

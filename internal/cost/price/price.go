@@ -70,6 +70,7 @@ type Pricer struct {
 
 	estimator estimate.Estimator
 	scratch   ir.Func
+	cloner    ir.Cloner
 	steps     map[ir.Pos][]Step
 	charged   map[ir.Pos][]*mach.Inst
 	code      *mach.Func
@@ -127,24 +128,14 @@ func (p *Pricer) Alone(f *ir.Func, values []ir.Value, t mach.Target) Instruction
 	header := f.Header
 	header.Sig = ir.NewSignature(ir.Void)
 	alone.Reset(header)
-	b, copies := ir.Builder{Func: alone, Pos: pos}, map[ir.Value]ir.Value{}
+	b := ir.Builder{Func: alone, Pos: pos}
+	p.cloner.Start(f, alone, func(operand ir.Value) ir.Value { return unknown(&b, f.Type(operand)) })
 	for _, v := range values {
-		if op := f.Op(v); op.IsTerminator() || op == ir.Phi || op == ir.LandingPad || op == ir.BlockAddress {
-			continue
+		if op := f.Op(v); op.IsTerminator() || op.IsOneOf(ir.Phi, ir.LandingPad, ir.BlockAddress) {
+			continue // these mean nothing outside their blocks
 		}
-		args := slices.Clone(f.Args(v))
-		for i, arg := range args {
-			if own, ok := copies[arg]; ok {
-				args[i] = own
-			} else if f.Op(arg).IsConst() {
-				args[i] = alone.ImportConst(f, arg)
-			} else {
-				args[i] = unknown(&b, f.Type(arg))
-			}
-		}
-		in := alone.ImportInst(f, v)
-		in.Flags &^= ir.Tail | ir.MustTail
-		copies[v] = b.Emit(in, args...)
+		clone := p.cloner.Emit(&b, v)
+		alone.At(clone).Flags &^= ir.Tail | ir.MustTail
 	}
 	b.Pos = 0
 	b.Return()

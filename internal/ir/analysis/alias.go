@@ -32,6 +32,7 @@ func (a *Aliases) Distinct(x, y *Location) bool {
 
 // MayAlias reports whether two locations may share a byte, given that a value in both addresses is the same number.
 func (a *Aliases) MayAlias(x, y *Location) bool {
+	// At a known distance the answer is exact, whatever the type tags say.
 	if x.SameTerms(y.Address) && x.Size != AnySize && y.Size != AnySize {
 		distance := ir.SignExtend(uint64(y.Offset-x.Offset), a.f.Type(x.Base).ElemBits())
 		return distance < x.Size && distance > -y.Size
@@ -54,16 +55,21 @@ func (a *Aliases) descends(tag, ancestor ir.AliasTag) bool {
 // excludes reports whether x is an object that the different pointer y cannot be derived from.
 func (a *Aliases) excludes(x, y ir.Value) bool {
 	f := a.f
-	if g, h := f.GlobalOf(x), f.GlobalOf(y); g != nil {
+	if g := f.GlobalOf(x); g != nil {
+		h := f.GlobalOf(y) // if either is an alias, it may name the other
 		return h != nil && g.Kind == ir.Variable && h.Kind == ir.Variable
-	} else if !IsLocalObject(f, x) {
+	}
+	if !IsLocalObject(f, x) {
 		return false
 	}
-	switch f.Op(y) {
-	case ir.Param, ir.Symbol, ir.Alloca, ir.DynAlloca:
+	switch op := f.Op(y); {
+	case op == ir.Param || op == ir.Symbol || IsLocalObject(f, y): // y comes from before x, or is an object itself
 		return true
+	case derives(op) || op == ir.Const: // the walk gave up before y's object, or y is only a base for an address
+		return false
 	}
-	return IsLocalObject(f, y) || !derives(f.Op(y)) && f.Op(y) != ir.Const && !a.Escapes(x)
+	// y was loaded, chosen, returned or made of an integer. To be derived from x, x must have gone one of those ways.
+	return !a.Escapes(x)
 }
 
 // IsLocalObject reports whether all that this function does to an object goes through pointers derived from v.
@@ -95,12 +101,18 @@ func (a *Aliases) findEscapes() {
 					continue
 				}
 				object := Object(f, arg)
-				if op := f.Op(v); IsLocalObject(f, object) && (op != ir.Phi && !derives(op) || Object(f, v) != object) {
+				if IsLocalObject(f, object) && !tracesBack(f, v, object) {
 					a.escapes[object] = true
 				}
 			}
 		}
 	}
+}
+
+// tracesBack reports whether v is a pointer whose Object is known to be this one.
+func tracesBack(f *ir.Func, v, object ir.Value) bool {
+	op := f.Op(v)
+	return (op == ir.Phi || derives(op)) && Object(f, v) == object
 }
 
 // onlyAccesses reports whether v makes no other pointer of its operand i.
@@ -171,7 +183,9 @@ func (a *Aliases) callTouches(call ir.Value, l *Location, never ir.FuncAttrs, ne
 		return true
 	case sig.Attrs&never != 0:
 		return false
-	case sig.Attrs&ir.ArgMemOnly == 0 && a.Escapes(l.Object) || call == l.Object:
+	case call == l.Object: // it allocates the object
+		return true
+	case sig.Attrs&ir.ArgMemOnly == 0 && a.Escapes(l.Object):
 		return true
 	}
 	for i, arg := range a.f.Args(call)[1:] {

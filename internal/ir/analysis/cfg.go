@@ -27,7 +27,6 @@ type node struct {
 	visit      int32 // the depth-first number, from 1
 	idom       ir.Block
 	enter, end int32    // its subtree is treeOrder[enter:end]
-	depth      int32    // in the dominator tree
 	header     ir.Block // of the innermost loop around it, not counting one that it heads
 	outermost  ir.Block // a shortcut to the header of a loop around it, or itself
 	loopSize   int32    // in blocks, if it heads a loop
@@ -83,10 +82,11 @@ func (c *CFG) findLoops(f *ir.Func) {
 		h, work := &c.nodes[header], c.work[:0]
 		for _, e := range f.Blocks[header].Preds {
 			switch {
-			case c.nodes[e.Block].number < h.number:
+			case c.nodes[e.Block].number < h.number: // a forward edge, or one from an unreachable block
 			case c.Dominates(header, e.Block):
-				work, h.loopSize, c.hasLoops = append(work, e.Block), 1, true
-			default:
+				work = append(work, e.Block)
+				h.loopSize, c.hasLoops = 1, true
+			default: // an edge backward, into a cycle that has another way in
 				c.Irreducible = true
 			}
 		}
@@ -105,6 +105,7 @@ func (c *CFG) findLoops(f *ir.Func) {
 	}
 }
 
+// outermost returns the header of the largest loop found so far that holds b, or b. It shortens the path there.
 func (c *CFG) outermost(b ir.Block) ir.Block {
 	for n := &c.nodes[b]; n.outermost != b; n = &c.nodes[b] {
 		n.outermost = c.nodes[n.outermost].outermost
@@ -113,7 +114,7 @@ func (c *CFG) outermost(b ir.Block) ir.Block {
 	return b
 }
 
-// groupLoops pulls each loop's blocks up behind its header. Only the header is entered from outside,
+// groupLoops moves each loop's blocks up behind its header. Only the header is entered from outside,
 // so every forward edge stays forward.
 func (c *CFG) groupLoops() {
 	c.work = append(c.work[:0], c.Order...)

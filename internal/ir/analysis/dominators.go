@@ -13,6 +13,8 @@ type vertex struct {
 	bucket, next       int32 // the list of vertices whose semidominator this is
 }
 
+// findDominators is Lengauer and Tarjan's algorithm, with path compression. A vertex's semidominator is the earliest
+// vertex from which a path of later vertices leads to it.
 func (c *CFG) findDominators(f *ir.Func) {
 	vs := c.vertices
 	for i := range vs {
@@ -25,7 +27,9 @@ func (c *CFG) findDominators(f *ir.Func) {
 				v.semi = min(v.semi, vs[c.leastOnPath(from)].semi)
 			}
 		}
-		v.next, vs[v.semi].bucket, v.ancestor = vs[v.semi].bucket, w, v.parent
+		v.next, vs[v.semi].bucket = vs[v.semi].bucket, w
+		v.ancestor = v.parent
+		// Each vertex whose semidominator is the parent has that as its dominator, or else the same one as least.
 		for u := vs[v.parent].bucket; u != 0; u = vs[u].next {
 			vs[u].idom = v.parent
 			if least := c.leastOnPath(u); vs[least].semi < vs[u].semi {
@@ -34,7 +38,7 @@ func (c *CFG) findDominators(f *ir.Func) {
 		}
 		vs[v.parent].bucket = 0
 	}
-	for w := 2; w < len(vs); w++ {
+	for w := 2; w < len(vs); w++ { // in rising order, so the dominator of least is known
 		v := &vs[w]
 		if v.idom != v.semi {
 			v.idom = vs[v.idom].idom
@@ -74,7 +78,7 @@ func (c *CFG) numberTree() {
 		n := &c.nodes[b]
 		if b != ir.Entry {
 			parent := &c.nodes[n.idom]
-			n.enter, n.depth = parent.cursor, parent.depth+1
+			n.enter = parent.cursor
 			parent.cursor += n.end
 		}
 		n.end += n.enter
@@ -97,14 +101,14 @@ func (c *CFG) Dominates(a, b ir.Block) bool {
 	if a == ir.NoBlock {
 		return true
 	}
-	return c.Reachable(a) && c.Reachable(b) && c.nodes[a].enter <= c.nodes[b].enter && c.nodes[b].enter < c.nodes[a].end
+	if !c.Reachable(a) || !c.Reachable(b) {
+		return false
+	}
+	return c.nodes[a].enter <= c.nodes[b].enter && c.nodes[b].enter < c.nodes[a].end
 }
 
 // Dominated returns the reachable block b and all that it dominates, in a preorder of the dominator tree.
 func (c *CFG) Dominated(b ir.Block) []ir.Block { return c.treeOrder[c.nodes[b].enter:c.nodes[b].end] }
-
-// TreeDepth returns how many other blocks dominate the reachable block b.
-func (c *CFG) TreeDepth(b ir.Block) int { return int(c.nodes[b].depth) }
 
 // CommonDominator returns the nearest block that dominates two reachable blocks. It climbs from a.
 func (c *CFG) CommonDominator(a, b ir.Block) ir.Block {

@@ -74,9 +74,7 @@ func (fr *Frequencies) Chance(b ir.Block, i int) float32 {
 // being fused, which would make the output depend on the host.
 func (fr *Frequencies) Edge(b ir.Block, i int) float32 { return float32(fr.Of(b) * fr.Chance(b, i)) }
 
-// IsCold reports whether b handles an exception, or is sure to lead to a cold call or to no return.
-func (fr *Frequencies) IsCold(b ir.Block) bool { return fr.blocks[b].cold }
-
+// leadsToCold reports whether b handles an exception, or is sure to lead to a cold call or to no return.
 func (fr *Frequencies) leadsToCold(f *ir.Func, b ir.Block) bool {
 	for _, v := range f.Blocks[b].Insts {
 		switch f.Op(v) {
@@ -127,27 +125,37 @@ func guess(f *ir.Func, cond ir.Value) (holds, fails float32) {
 	in := f.At(cond)
 	if in.Op.IsOverflowTest() {
 		return unlikelyWeight, 1
-	} else if in.Op != ir.ICmp && in.Op != ir.FCmp {
+	}
+	if in.Op != ir.ICmp && in.Op != ir.FCmp {
 		return 1, 1
 	}
-	y := f.Resolve(f.Arg(cond, 1))
-	special := f.IsZero(y) || f.IsOnes(y)
-	rare := func(p ir.Pred) bool {
-		return p == ir.FUNO || p == ir.FOEQ || p == ir.EQ && (special || f.Type(y).IsPtr()) ||
-			(p == ir.SLT || p == ir.SLE) && (special || f.IsUint(y, 1))
-	}
-	switch {
-	case rare(in.Pred()):
+	switch y := f.Resolve(f.Arg(cond, 1)); {
+	case seldomHolds(f, in.Pred(), y):
 		return unlikelyWeight, 1
-	case rare(in.Pred().Not()):
+	case seldomHolds(f, in.Pred().Not(), y):
 		return 1, unlikelyWeight
 	}
 	return 1, 1
 }
 
+// seldomHolds reports whether a comparison with y looks like a test for an error or a special case.
+func seldomHolds(f *ir.Func, p ir.Pred, y ir.Value) bool {
+	isSentinel := f.IsZero(y) || f.IsOnes(y)
+	switch p {
+	case ir.FUNO, ir.FOEQ:
+		return true
+	case ir.EQ:
+		return isSentinel || f.Type(y).IsPtr()
+	case ir.SLT, ir.SLE:
+		return isSentinel || f.IsUint(y, 1)
+	}
+	return false
+}
+
 // flowInto sums what reaches b, and then settles the loops that end with b.
 func (fr *Frequencies) flowInto(f *ir.Func, cfg *CFG, loops *Loops, b ir.Block) {
 	l, number := loops.Of(b), cfg.Number(b)
+	// sum adds up the forward or the backward edges into a block, for each run of the header of a loop.
 	sum := func(to ir.Block, level *Loop, backward bool) (flow float32) {
 		for _, e := range f.Blocks[to].Preds {
 			if from := cfg.Number(e.Block); from < 0 || (from >= cfg.Number(to)) != backward {
@@ -169,6 +177,7 @@ func (fr *Frequencies) flowInto(f *ir.Func, cfg *CFG, loops *Loops, b ir.Block) 
 	default:
 		fr.blocks[b].runs = sum(b, l, false)
 	}
+	// A header that is reached again with the chance p runs 1/(1-p) times.
 	for ; l != nil && l.first+len(l.Blocks) == number+1; l = l.Parent {
 		fr.factors[l.Index] /= max(1-sum(l.Header, l, true), 1.0/maxTrips)
 	}

@@ -15,6 +15,9 @@ type Known struct {
 // maxDepth bounds how far a query follows operands.
 const maxDepth = 6
 
+// maxPhiOperands bounds the phis that a query looks into.
+const maxPhiOperands = 4
+
 // KnownBits returns the bits of v that are the same on every run on which v is not poison.
 func KnownBits(f *ir.Func, v ir.Value) Known { return knownBits(f, v, 0) }
 
@@ -143,7 +146,8 @@ func laneSources(f *ir.Func, v ir.Value) []ir.Value {
 		for _, lane := range f.Mask(v) {
 			if lane < 0 {
 				return nil
-			} else if int(lane) >= f.Type(f.Arg(v, 0)).Lanes() {
+			}
+			if int(lane) >= f.Type(f.Arg(v, 0)).Lanes() {
 				used = 2
 			}
 		}
@@ -160,7 +164,8 @@ func knownOfAll(f *ir.Func, values []ir.Value, width, depth int) Known {
 		if i == 0 {
 			all = k
 		}
-		if all = all.either(k); all.Zero|all.One == 0 || k.Width != width {
+		all = all.either(k)
+		if all.Zero|all.One == 0 || k.Width != width {
 			return Known{Width: width}
 		}
 	}
@@ -177,13 +182,14 @@ func knownPhi(f *ir.Func, phi ir.Value, depth int) Known {
 			continue
 		}
 		start, step := knownBits(f, args[1-i], depth), knownBits(f, f.Arg(next, 1), depth)
+		// Adding the step keeps the zeros that both end in.
 		k := Known{Zero: ir.LowBits(min(start.TrailingZeros(), step.TrailingZeros())), Width: width}
 		if f.At(next).Has(ir.NSW) && start.IsNonNegative() && step.IsNonNegative() {
 			return k.nonNegative()
 		}
 		return k
 	}
-	if len(args) > 4 {
+	if len(args) > maxPhiOperands {
 		return Known{Width: width}
 	}
 	return knownOfAll(f, args, width, depth)
@@ -228,7 +234,9 @@ func knownBinary(f *ir.Func, v ir.Value, depth int) Known {
 	case ir.Mul:
 		k = x.times(y)
 	case ir.Sub:
-		if k = x.plus(y.not(), 1); in.Has(ir.NUW) || x.One >= y.Max() {
+		k = x.plus(y.not(), 1)
+		cannotBorrow := in.Has(ir.NUW) || x.One >= y.Max()
+		if cannotBorrow { // then the difference is at most x
 			k.Zero |= atMost(x.Max(), x.Width).Zero &^ k.One
 		}
 		return k
@@ -237,6 +245,7 @@ func knownBinary(f *ir.Func, v ir.Value, depth int) Known {
 	default:
 		return knownBound(in.Op, x, y)
 	}
+	// A sum or a product of such numbers could only turn negative by overflowing.
 	if in.Has(ir.NSW) && x.IsNonNegative() && y.IsNonNegative() {
 		return k.nonNegative()
 	}
@@ -245,15 +254,15 @@ func knownBinary(f *ir.Func, v ir.Value, depth int) Known {
 
 // knownBound covers the operations whose result is bounded by their operands.
 func knownBound(op ir.Op, x, y Known) Known {
-	plain := x.IsNonNegative() && y.IsNonNegative()
+	unsigned := x.IsNonNegative() && y.IsNonNegative() // so a signed operation does what the unsigned one does
 	switch {
-	case op == ir.UDiv, op == ir.SDiv && plain:
+	case op == ir.UDiv, op == ir.SDiv && unsigned:
 		return atMost(x.Max()/max(1, y.One), x.Width)
-	case op == ir.URem, op == ir.SRem && plain:
+	case op == ir.URem, op == ir.SRem && unsigned:
 		return atMost(min(x.Max(), y.Max()-1), x.Width)
-	case op == ir.UMin, op == ir.SMin && plain:
+	case op == ir.UMin, op == ir.SMin && unsigned:
 		return atMost(min(x.Max(), y.Max()), x.Width)
-	case op == ir.SMax && !plain && (x.IsNonNegative() || y.IsNonNegative()):
+	case op == ir.SMax && !unsigned && (x.IsNonNegative() || y.IsNonNegative()):
 		return Known{Width: x.Width}.nonNegative()
 	case op == ir.UMax, op == ir.SMin, op == ir.SMax:
 		return x.either(y)
@@ -268,7 +277,7 @@ func knownBound(op ir.Op, x, y Known) Known {
 }
 
 func knownShift(in *ir.Inst, x, by Known) Known {
-	if by.One >= uint64(x.Width) {
+	if by.One >= uint64(x.Width) { // the least count already makes poison
 		return Known{Width: x.Width}
 	}
 	n, all := int(by.One), ir.LowBits(x.Width)
@@ -278,7 +287,8 @@ func knownShift(in *ir.Inst, x, by Known) Known {
 		if by.IsConst() {
 			k = Known{Zero: x.Zero<<n | ir.LowBits(n), One: x.One << n}
 		}
-		if k = k.resized(x.Width); in.Has(ir.NSW) && x.IsNonNegative() {
+		k = k.resized(x.Width)
+		if in.Has(ir.NSW) && x.IsNonNegative() {
 			return k.nonNegative()
 		}
 		return k

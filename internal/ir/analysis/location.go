@@ -27,14 +27,15 @@ func Decompose(f *ir.Func, pointer ir.Value) Address {
 	a := Address{Base: f.Resolve(pointer)}
 	for n := 0; n < maxSteps && f.Op(a.Base) == ir.PtrAdd; n++ {
 		index, scale := f.Resolve(f.Arg(a.Base, 1)), int64(f.At(a.Base).Aux)
-		if c, ok := f.Sint(index); ok {
-			a.Offset += c * scale
-		} else if a.Index != ir.None {
-			break
-		} else {
-			index, c = SplitConstant(f, index)
-			a.Index, a.Scale, a.Offset = index, scale, a.Offset+c*scale
+		c, constant := f.Sint(index)
+		if !constant {
+			if a.Index != ir.None { // a second index stays part of the base
+				break
+			}
+			a.Index, c = SplitConstant(f, index)
+			a.Scale = scale
 		}
+		a.Offset += c * scale
 		a.Base = f.Resolve(f.Arg(a.Base, 0))
 	}
 	a.Offset = ir.SignExtend(uint64(a.Offset), f.Type(a.Base).ElemBits())
@@ -59,9 +60,10 @@ func (a Address) SameTerms(b Address) bool {
 // Object returns the pointer that p is derived from, through offsets, casts and a phi that steps through memory.
 func Object(f *ir.Func, p ir.Value) ir.Value {
 	p = stripOffsets(f, p)
-	for n := 0; n < 3 && f.Op(p) == ir.Phi && len(f.Args(p)) == 2; n++ {
+	const maxPhis = 3
+	for n := 0; n < maxPhis && f.Op(p) == ir.Phi && len(f.Args(p)) == 2; n++ {
 		x, y := stripOffsets(f, f.Arg(p, 0)), stripOffsets(f, f.Arg(p, 1))
-		switch {
+		switch { // an operand that comes from the phi itself adds no other object
 		case y == p || x == y:
 			p = x
 		case x == p:
@@ -130,12 +132,6 @@ func StoreSize(f *ir.Func, t ir.Type) int64 {
 	return int64(t.Bytes())
 }
 
-// Covers reports whether l is sure to include every byte of inner.
-func (l Location) Covers(inner Location) bool {
-	return l.SameTerms(inner.Address) && inner.Size != AnySize && l.Size >= inner.Size &&
-		uint64(inner.Offset-l.Offset) <= uint64(l.Size-inner.Size)
-}
-
 // Dereferenceable returns how many bytes from a pointer on can be read anywhere in the function without a fault.
 func Dereferenceable(f *ir.Func, pointer ir.Value) uint64 {
 	a, size := Decompose(f, pointer), uint64(0)
@@ -149,6 +145,7 @@ func Dereferenceable(f *ir.Func, pointer ir.Value) uint64 {
 			size = slot.Deref
 		}
 	case ir.Symbol:
+		// An undefined weak symbol is null, and a thread-local one is no address by itself.
 		if g := f.GlobalOf(a.Base); g.Kind == ir.Variable && g.Linkage != ir.ExternWeak && g.TLS == ir.NotThreadLocal {
 			size = f.Module.Size(g.Type)
 		}
@@ -156,7 +153,8 @@ func Dereferenceable(f *ir.Func, pointer ir.Value) uint64 {
 	skipped := uint64(a.Offset)
 	if a.Index != ir.None && size > 0 {
 		most := KnownBits(f, a.Index).Max()
-		if most >= 1<<31 || uint64(a.Scale) >= 1<<31 || skipped >= size {
+		mayOverflow := most >= 1<<31 || uint64(a.Scale) >= 1<<31
+		if mayOverflow || skipped >= size {
 			return 0
 		}
 		skipped += most * uint64(a.Scale)

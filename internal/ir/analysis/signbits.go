@@ -49,7 +49,8 @@ func castSignBits(f *ir.Func, v ir.Value, depth int) int {
 		n := signBits(f, x, depth)
 		if from == width {
 			return n
-		} else if n == from && from%width == 0 {
+		}
+		if n == from && from%width == 0 { // each part of a lane of equal bits has equal bits
 			return width
 		}
 	}
@@ -61,35 +62,42 @@ func operationSignBits(f *ir.Func, v ir.Value, depth int) int {
 	switch op := f.Op(v); op {
 	case ir.And, ir.Or, ir.Xor, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.SAvg:
 		return leastSignBits(f, args, width, depth)
-	case ir.Add, ir.Sub:
+	case ir.Add, ir.Sub: // a carry takes at most one bit
 		return leastSignBits(f, args, width, depth) - 1
-	case ir.Abs, ir.SDiv:
+	case ir.Abs, ir.SDiv: // negating the least number of a range takes one
 		return signBits(f, args[0], depth) - 1
 	case ir.SRem:
 		return max(signBits(f, args[0], depth), signBits(f, args[1], depth))
-	case ir.Mul:
+	case ir.Mul: // a product has at most the significant bits of both factors
 		return signBits(f, args[0], depth) + signBits(f, args[1], depth) - width - 1
 	case ir.Select:
 		return leastSignBits(f, args[1:], width, depth)
 	case ir.Phi:
-		if len(args) > 4 {
+		if len(args) > maxPhiOperands {
 			return 1
 		}
 		return leastSignBits(f, args, width, max(depth, maxDepth-2))
 	case ir.AShr, ir.Shl, ir.LShr:
-		n, ok := f.Uint(f.Resolve(args[1]))
-		switch ok = ok && n < uint64(width); {
-		case ok && op == ir.LShr:
-			return int(n)
-		case ok && op == ir.Shl:
-			return signBits(f, args[0], depth) - int(n)
-		case ok:
-			return min(width, signBits(f, args[0], depth)+int(n))
-		case op == ir.AShr:
-			return signBits(f, args[0], depth)
-		}
+		return shiftSignBits(f, op, args[0], args[1], depth)
 	}
 	return leastSignBits(f, laneSources(f, v), width, depth)
+}
+
+func shiftSignBits(f *ir.Func, op ir.Op, x, by ir.Value, depth int) int {
+	width := f.Type(x).ElemBits()
+	n, constant := f.Uint(f.Resolve(by))
+	known := constant && n < uint64(width)
+	switch {
+	case known && op == ir.LShr:
+		return int(n)
+	case known && op == ir.Shl:
+		return signBits(f, x, depth) - int(n)
+	case known:
+		return min(width, signBits(f, x, depth)+int(n))
+	case op == ir.AShr:
+		return signBits(f, x, depth)
+	}
+	return 1
 }
 
 func leastSignBits(f *ir.Func, values []ir.Value, width, depth int) int {
@@ -98,7 +106,8 @@ func leastSignBits(f *ir.Func, values []ir.Value, width, depth int) int {
 	}
 	least := width
 	for _, v := range values {
-		if least = min(least, signBits(f, v, depth)); least == 1 || f.Type(v).ElemBits() != width {
+		least = min(least, signBits(f, v, depth))
+		if least == 1 || f.Type(v).ElemBits() != width {
 			return 1
 		}
 	}

@@ -8,6 +8,7 @@ func CanSpeculate(f *ir.Func, v ir.Value) bool {
 	if !in.Op.IsDivision() {
 		return in.IsSpeculable()
 	}
+	// A division traps by zero, and by -1 if the least integer overflows.
 	n, ok := f.Sint(f.Resolve(f.Arg(v, 1)))
 	return ok && n != 0 && n != -1
 }

@@ -72,12 +72,14 @@ func (a *Analysis) Backedges() (Count, bool) {
 
 // MaxBackedges returns a bound on the back edges that the loop takes, as far as its latch tells.
 func (a *Analysis) MaxBackedges() uint64 {
-	if !a.bounded {
-		a.bounded, a.bound = true, math.MaxUint64
-		if c, ok := a.ExitCount(a.loop.Latch); ok && c.Exact {
-			if a.bound, ok = c.Uint(); !ok {
-				a.bound = ir.LowBits(c.Type().ElemBits())
-			}
+	if a.bounded {
+		return a.bound
+	}
+	a.bounded, a.bound = true, math.MaxUint64 // the answer for ExitCount, if it asks in turn
+	if c, counted := a.ExitCount(a.loop.Latch); counted && c.Exact {
+		a.bound = ir.LowBits(c.Type().ElemBits())
+		if n, constant := c.Uint(); constant {
+			a.bound = n
 		}
 	}
 	return a.bound
@@ -112,7 +114,8 @@ func (a *Analysis) ExitCount(exiting ir.Block) (Count, bool) {
 // The loop must leave once it has the other.
 func (a *Analysis) CountWhile(cond ir.Value, outcome bool) (Count, bool) {
 	f := a.f
-	if cond = f.Resolve(cond); f.Op(cond) != ir.ICmp {
+	cond = f.Resolve(cond)
+	if f.Op(cond) != ir.ICmp {
 		return Count{}, false
 	}
 	pred, counter, limit := f.At(cond).Pred(), f.Arg(cond, 0), f.Arg(cond, 1)
@@ -124,13 +127,17 @@ func (a *Analysis) CountWhile(cond ir.Value, outcome bool) (Count, bool) {
 	if !ok || !endOK {
 		return Count{}, false
 	}
-	if isZero(step) {
-		pred, counter, start, step, end, endStep = pred.Swapped(), limit, end, endStep, start, step
+	if isZero(step) { // then the counter, if there is one, stands on the right
+		pred, counter = pred.Swapped(), limit
+		start, end = end, start
+		step, endStep = endStep, step
 	}
-	if pred == ir.NE && !isZero(endStep) {
+	if !isZero(endStep) {
+		// Two counters are equal when their difference is zero, even if they wrap. Their order says nothing so simple.
+		if pred != ir.NE {
+			return Count{}, false
+		}
 		step, counter = a.Sum(step, endStep, -1), ir.None
-	} else if !isZero(endStep) {
-		return Count{}, false
 	}
 	switch {
 	case isZero(step) || pred == ir.EQ:
@@ -143,6 +150,9 @@ func (a *Analysis) CountWhile(cond ir.Value, outcome bool) (Count, bool) {
 
 func isZero(e Expr) bool { return e.Const == 0 && len(e.Terms) == 0 }
 
+// countToEqual counts a loop that goes on while the counter is not at its end.
+//
+//	for i := start; i != end; i += step     =>     (end - start) / step
 func (a *Analysis) countToEqual(cond, counter ir.Value, start, step, end Expr) (Count, bool) {
 	n, ok := step.Int()
 	distance := a.Sum(end, start, -1)
@@ -157,12 +167,15 @@ func (a *Analysis) countToEqual(cond, counter ir.Value, start, step, end Expr) (
 		c.Exact = uint64(d)&ir.LowBits(step.Type.ElemBits())%uint64(n) == 0
 	} else if !c.Exact && counter != ir.None {
 		// With no other way out, a counter that stepped over its limit would have to wrap.
-		c.Exact = a.f.Arg(a.f.Terminator(a.loop.Latch), 0) == cond && a.leavesOnlyAt(a.loop.Latch) &&
-			(a.neverWraps(counter, true) || a.neverWraps(counter, false))
+		isOnlyWayOut := a.f.Arg(a.f.Terminator(a.loop.Latch), 0) == cond && a.leavesOnlyAt(a.loop.Latch)
+		c.Exact = isOnlyWayOut && (a.neverWraps(counter, true) || a.neverWraps(counter, false))
 	}
 	return c.folded(), true
 }
 
+// countToLimit counts a loop that goes on while the counter is on one side of its end.
+//
+//	for i := start; i < end; i += step     =>     (end - start - 1)/step + 1, or 0 unless start < end
 func (a *Analysis) countToLimit(pred ir.Pred, counter ir.Value, start, step, end Expr) (Count, bool) {
 	c := Count{Distance: a.Sum(end, start, -1), Divisor: step, Bias: 1, Guard: pred, From: start, To: end}
 	if pred&ir.IfGreater != 0 {
@@ -178,13 +191,16 @@ func (a *Analysis) countToLimit(pred ir.Pred, counter ir.Value, start, step, end
 	}
 	if n < 0 {
 		// A counter that runs away from its limit stays below it at least until it passes zero.
-		return Count{Distance: start, Divisor: a.Times(step, -1), Bias: 1, Guard: pred, From: start, To: end}, pred == ir.ULT
+		c.Distance, c.Divisor = start, a.Times(step, -1)
+		return c, pred == ir.ULT
 	}
-	c.Exact = n == 1 && strict || a.neverWraps(counter, pred.IsSigned()) || hasRoomBeyond(pred, end, n)
+	meetsLimit := n == 1 && strict // so it stops there, before it can wrap
+	c.Exact = meetsLimit || a.neverWraps(counter, pred.IsSigned()) || hasRoomBeyond(pred, end, n)
 	// A rotated loop has tested the counter once before it starts. If that test held, the distance is above -n.
 	before := start.Plus(-step.Const)
-	if (n == 1 && strict || stepsSafely(pred, before, step.Const)) && a.holdsOnEntry(pred, before, end) {
-		c.Distance, c.Bias, c.From, c.To = c.Distance.Plus(n), 0, Expr{}, Expr{}
+	if (meetsLimit || stepsSafely(pred, before, step.Const)) && a.holdsOnEntry(pred, before, end) {
+		c.Distance, c.Bias = c.Distance.Plus(n), 0
+		c.From, c.To = Expr{}, Expr{}
 	}
 	return c.folded(), true
 }
@@ -212,6 +228,7 @@ func rank(pred ir.Pred, t ir.Type, n int64) uint64 {
 	return uint64(n) & ir.LowBits(t.ElemBits())
 }
 
+// holds compares two expressions, if both are constants.
 func holds(pred ir.Pred, x, y Expr) (result, known bool) {
 	if len(x.Terms)+len(y.Terms) > 0 {
 		return false, false
@@ -229,9 +246,11 @@ func holds(pred ir.Pred, x, y Expr) (result, known bool) {
 func (c Count) folded() Count {
 	t := c.Type()
 	if c.From.IsValid() {
-		if passes, known := holds(c.Guard, c.From, c.To); known && !passes {
+		passes, known := holds(c.Guard, c.From, c.To)
+		if known && !passes {
 			return Count{Distance: Constant(t, 0), Divisor: Constant(t, 1), Exact: true}
-		} else if known {
+		}
+		if known {
 			c.From, c.To = Expr{}, Expr{}
 		}
 	}
@@ -269,8 +288,9 @@ func (a *Analysis) holdsOnEntry(pred ir.Pred, x, y Expr) bool {
 	const reach = 4
 	f, from, to := a.f, a.loop.Entering, a.loop.Header
 	for range reach {
-		if branch := f.Terminator(from); f.Op(branch) == ir.CondBr && f.Succ(from, 0) != f.Succ(from, 1) &&
-			a.implies(f.Resolve(f.Arg(branch, 0)), f.Succ(from, 0) == to, pred, x, y) {
+		branch := f.Terminator(from)
+		decides := f.Op(branch) == ir.CondBr && f.Succ(from, 0) != f.Succ(from, 1)
+		if decides && a.implies(f.Resolve(f.Arg(branch, 0)), f.Succ(from, 0) == to, pred, x, y) {
 			return true
 		}
 		if len(f.Blocks[from].Preds) != 1 {
@@ -281,6 +301,7 @@ func (a *Analysis) holdsOnEntry(pred ir.Pred, x, y Expr) bool {
 	return false
 }
 
+// implies reports whether an outcome of cond shows that x and y compare by pred.
 func (a *Analysis) implies(cond ir.Value, outcome bool, pred ir.Pred, x, y Expr) bool {
 	if a.f.Op(cond) != ir.ICmp {
 		return false
@@ -292,7 +313,9 @@ func (a *Analysis) implies(cond ir.Value, outcome bool, pred ir.Pred, x, y Expr)
 	if p.Equal(y) {
 		known, p, q = known.Swapped(), q, p
 	}
-	return p.Equal(x) && q.Equal(y) && (known == pred || pred == ir.ULT && isZero(x) && (known == ir.NE || known == ir.SLT))
+	// What is not zero, or is positive, is above zero as an unsigned number.
+	showsAboveZero := pred == ir.ULT && isZero(x) && (known == ir.NE || known == ir.SLT)
+	return p.Equal(x) && q.Equal(y) && (known == pred || showsAboveZero)
 }
 
 // Terms returns the terms of all of the count's expressions.
