@@ -54,10 +54,9 @@ const (
 	Tail     // a call that uses nothing in its caller's frame
 	MustTail // a call that must reuse its caller's frame
 
-	NoLibrary   // a MemCopy or MemSet that must not become a call
-	HoldsArray  // an Alloca with an array in it, in a function that has a Protector
-	HoldsBuffer // such an Alloca, if the array is a character buffer
-	HoldsGuard  // the Alloca for a stack protector's copy of the guard
+	NoLibrary  // a MemCopy or MemSet that must not become a call
+	HoldsArray // an Alloca with an array in it, of a kind that its function's Protector covers
+	HoldsGuard // the Alloca for a stack protector's copy of the guard
 
 	Signaling // of a constrained operation: an FCmp raises invalid for a quiet NaN too, and a Rint raises inexact
 

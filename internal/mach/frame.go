@@ -37,10 +37,35 @@ type Slot struct {
 	Align    int
 	Scalable bool // Size is per vscale
 	Spill    bool
+	Layer    Layer
 	// Incoming slots hold the caller's stack arguments, at Offset from the first of them.
 	// The others get their Offset when the frame is laid out.
 	Incoming bool
 	Offset   int64
+}
+
+// Layer orders the slots of a frame that has a stack protector, from low addresses to high. A write that runs past
+// the end of an array then reaches only other arrays before it reaches the guard.
+type Layer uint8
+
+// The layers.
+const (
+	BottomLayer Layer = iota // spills, and every slot of a function without a protector
+	VariableLayer
+	ArrayLayer
+	GuardLayer
+)
+
+func layerOf(f *ir.Func, alloca *ir.Inst) Layer {
+	switch {
+	case f.Protector == ir.NoProtector:
+		return BottomLayer
+	case alloca.Has(ir.HoldsGuard):
+		return GuardLayer
+	case alloca.Has(ir.HoldsArray):
+		return ArrayLayer
+	}
+	return VariableLayer
 }
 
 // NewSlot adds a slot.
@@ -77,21 +102,21 @@ func (fr *Frame) Align() int {
 
 // Layout gives the slots their offsets, with no alignment above maxAlign. Those of fixed size lie in one area,
 // from the outgoing arguments up, and the scalable ones in another, counted per vscale. It returns both sizes.
-// Small slots come first, where short displacements reach them and little padding is needed.
+// Within a layer small slots come first, where short displacements reach them and little padding is needed.
 func (fr *Frame) Layout(maxAlign int) (fixed, scalable int64) {
 	outgoing := -1
 	if fr.Outgoing.Kind != NoRef {
 		outgoing = int(fr.Outgoing.Index)
 		fixed = fr.Slots[outgoing].Size
 	}
-	var ranks uint
+	var ranks uint64
 	for i := range fr.Slots {
 		ranks |= 1 << fr.Slots[i].rank()
 	}
 	for ; ranks != 0; ranks &= ranks - 1 {
 		for i := range fr.Slots {
 			slot, end := &fr.Slots[i], &fixed
-			if slot.Incoming || i == outgoing || slot.rank() != bits.TrailingZeros(ranks) {
+			if slot.Incoming || i == outgoing || slot.rank() != bits.TrailingZeros64(ranks) {
 				continue
 			}
 			if slot.Scalable {
@@ -110,5 +135,8 @@ const MaxFrameSize = 1<<31 - 1<<25
 // hugeFrame is where the size of a frame saturates, far above what any target accepts.
 const hugeFrame = 1 << 60
 
-// rank is the slot's size class.
-func (s *Slot) rank() int { return min(bits.Len64(uint64(max(s.Size, 1)-1)), 12) }
+// rank orders slots by their layer, and then by their size class.
+func (s *Slot) rank() int {
+	const sizeClasses = 13
+	return sizeClasses*int(s.Layer) + min(bits.Len64(uint64(max(s.Size, 1)-1)), sizeClasses-1)
+}

@@ -360,7 +360,9 @@ func (s *Selection) Covered(v ir.Value) { s.done[v] = true }
 func (s *Selection) Slot(alloca ir.Value) Ref {
 	if s.slots[alloca].Kind == NoRef {
 		in := s.At(alloca)
-		s.slots[alloca] = s.Out.Frame.NewSlot(Slot{Size: int64(in.Aux), Align: in.Align(), Scalable: in.Has(ir.PerVScale)})
+		s.slots[alloca] = s.Out.Frame.NewSlot(Slot{
+			Size: int64(in.Aux), Align: in.Align(), Scalable: in.Has(ir.PerVScale), Layer: layerOf(s.Func, in),
+		})
 	}
 	return s.slots[alloca]
 }

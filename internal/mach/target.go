@@ -30,6 +30,7 @@ type Spec struct {
 	Attr         string   // -mattr
 	InGo         bool     // the code may run on a goroutine's stack, so it leaves Go's registers alone
 	Tune         string   // the CPU to model if CPU is empty; may be unknown
+	Vectors      ir.VectorWidths
 }
 
 // Target is an architecture with a choice of features and a CPU model. It does not change, so workers share it.
@@ -55,6 +56,12 @@ type Target interface {
 type Adapter interface {
 	// Adapt sees f while its pointers still have types and address spaces.
 	Adapt(f *ir.Func, optimize bool)
+}
+
+// GuardLoader is a Target that may keep the stack protector's guard elsewhere than in the variable __stack_chk_guard.
+type GuardLoader interface {
+	// LoadGuard builds lowered IR that reads the guard, or returns None if the guard is that variable.
+	LoadGuard(b *ir.Builder) ir.Value
 }
 
 // Linearizer is a Target whose threads are the lanes of one instruction stream.

@@ -211,7 +211,7 @@ var (
 		letter byte
 	}{
 		{elf.SHF_ALLOC, 'a'}, {elf.SHF_WRITE, 'w'}, {elf.SHF_EXECINSTR, 'x'}, {elf.SHF_MERGE, 'M'}, {elf.SHF_STRINGS, 'S'},
-		{elf.SHF_TLS, 'T'},
+		{elf.SHF_TLS, 'T'}, {Retain, 'R'},
 	}
 	sectionTypes = [...]string{
 		elf.SHT_PROGBITS: "progbits", elf.SHT_NOBITS: "nobits", elf.SHT_NOTE: "note", elf.SHT_INIT_ARRAY: "init_array",
@@ -220,12 +220,17 @@ var (
 	symbolTypes = [...]string{elf.STT_OBJECT: "object", elf.STT_FUNC: "function", elf.STT_TLS: "tls_object", elf.STT_GNU_IFUNC: "gnu_indirect_function"}
 )
 
+// HasOwnDirective reports whether assemblers know a section by its name, and so take no flags for it.
+func HasOwnDirective(section string) bool {
+	return section == ".text" || section == ".data" || section == ".bss"
+}
+
 func (d *gnuDialect) enter(p *Placed, _ *Atom) {
 	if p == d.current {
 		return
 	}
 	d.current = p
-	if p.Group == nil && (p.Name == ".text" || p.Name == ".data" || p.Name == ".bss") {
+	if p.Group == nil && HasOwnDirective(p.Name) {
 		d.printf("\t%s\n", p.Name)
 		return
 	}

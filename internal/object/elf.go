@@ -115,6 +115,9 @@ func (w *elfWriter) addContents(p *Placed) uint32 {
 	}
 	number := w.addSection(p.Name, elf.Section64{Type: uint32(p.Type), Flags: uint64(p.Flags), Size: p.Size, Addralign: p.Align, Entsize: p.EntSize})
 	w.sections[number].source = p
+	if p.Flags&Retain != 0 {
+		w.symbols.abi = elf.ELFOSABI_LINUX // the flag is GNU's, and its linker heeds it only then
+	}
 	if p.Relocs > 0 {
 		w.addSection("", elf.Section64{
 			Name: relocsName, Type: uint32(kind), Flags: uint64(elf.SHF_INFO_LINK), Size: uint64(p.Relocs) * entSize,

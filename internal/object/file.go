@@ -36,6 +36,9 @@ type Section struct {
 	EntSize uint64
 }
 
+// Retain is the flag SHF_GNU_RETAIN, which keeps a section from the linker's garbage collection.
+const Retain elf.SectionFlag = 1 << 21
+
 // Atom is a run of bytes that stays together. What no chunk or reference covers is zero.
 type Atom struct {
 	Section Section
@@ -102,6 +105,7 @@ type Symbol struct {
 	Atom       *Atom  // nil if it is unplaced
 	Offset     uint64 // in Atom; of a Common symbol, its alignment
 	Size       uint64
+	Retained   bool // the linker must keep it, though nothing refers to it
 
 	used  atomic.Bool
 	index uint32 // in the ELF symbol table

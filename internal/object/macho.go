@@ -52,6 +52,9 @@ func (d *machODialect) switchTo(section string) {
 
 func (d *machODialect) declare(s *Symbol) {
 	name := spell(s.Name)
+	if s.Retained {
+		d.printf("\t.no_dead_strip\t%s\n", name)
+	}
 	switch {
 	case s.Type == elf.STT_GNU_IFUNC:
 		ir.Refuse(s.Atom.Pos, "the ifunc %q is not supported on Darwin", s.Name)

@@ -91,7 +91,13 @@ type Set struct {
 	spec    mach.Spec
 	hostCPU string
 	mu      sync.Mutex
-	known   map[[3]string]mach.Target
+	known   map[variant]mach.Target
+}
+
+// variant is what the attributes of a function add to a module's target.
+type variant struct {
+	cpu, features, tune string
+	vectors             ir.VectorWidths
 }
 
 // resolved keeps each Set by its Choice and triple, since asking the processor and building targets take a JIT's time.
@@ -114,7 +120,7 @@ func (c Choice) Resolve(ofModule string) (*Set, error) {
 }
 
 func (c Choice) resolve(triple mach.Triple) (*Set, error) {
-	s := &Set{arch: archNamed(triple.Arch), spec: mach.Spec{Triple: triple, CPU: c.CPU, Attr: c.Attr, InGo: c.InGo}, known: map[[3]string]mach.Target{}}
+	s := &Set{arch: archNamed(triple.Arch), spec: mach.Spec{Triple: triple, CPU: c.CPU, Attr: c.Attr, InGo: c.InGo}, known: map[variant]mach.Target{}}
 	if s.arch == nil {
 		var names []string
 		for _, a := range Arches {
@@ -156,13 +162,13 @@ func (c Choice) ResolveFor(m *ir.Module) (*Set, error) {
 
 // For returns the target of a function.
 func (s *Set) For(h *ir.Header) mach.Target {
-	key := [3]string{h.CPU, h.Features, cmp.Or(s.hostCPU, h.TuneCPU)}
+	key := variant{h.CPU, h.Features, cmp.Or(s.hostCPU, h.TuneCPU), h.Vectors}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.known[key]
 	if t == nil {
 		spec := s.spec
-		spec.FunctionCPU, spec.FunctionAttr, spec.Tune = key[0], key[1], key[2]
+		spec.FunctionCPU, spec.FunctionAttr, spec.Tune, spec.Vectors = key.cpu, key.features, key.tune, key.vectors
 		t, _ = s.arch.Target(spec) // it ignores unknown attributes, and took the rest for Base
 		s.known[key] = t
 	}

@@ -7,6 +7,7 @@
 //   - the Aux of a BlockAddress is its block, or Entry if no jump can lead there;
 //   - the target selects every AtomicRMW, which is of type Void if its value is unused, and no CmpXchg is too narrow;
 //   - no division or float conversion is wider than the run-time library's, which is two pointers;
+//   - a function that asks for a stack protector has it, and no transfer that must be inline can become a call;
 //   - math that may be approximated is arithmetic, unless there is a library for it.
 //
 // When optimizing it also merges stack slots whose lifetimes are disjoint, turns selects and compound
@@ -62,6 +63,7 @@ func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *v
 	p.dropUnreachable()
 	f.Sweep()
 	p.scan()
+	protects := p.needsProtector()
 	p.shareSlots()
 	p.isolateLabels()
 	for _, b := range p.order {
@@ -69,6 +71,9 @@ func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *v
 	}
 	for _, b := range p.found.expansions {
 		p.expandBlock(b)
+	}
+	if protects {
+		p.addProtector()
 	}
 	p.resolveBlockAddresses()
 	p.meter.Finish(p.Pos)
@@ -119,6 +124,8 @@ func (p *Preparer) scan() {
 				expands = true
 			case ir.CmpXchg:
 				expands = expands || p.isTooNarrow(p.Type(v))
+			case ir.MemCopy, ir.MemSet:
+				expands = expands || p.mayCallLibrary(v)
 			case ir.Math:
 				expands = expands || p.isInlineMath(v)
 			case ir.Select:
@@ -173,6 +180,8 @@ func (p *Preparer) expandBlock(b ir.Block) {
 			p.replaceWith(b, i, func(v ir.Value) ir.Value { return p.exchangeInWord(*p.At(v), p.Arg(v, 0), p.Arg(v, 1), p.Arg(v, 2)) })
 		case op == ir.Select && p.optimize && p.prefersBranch(v):
 			p.branchOnSelect(b, i)
+		case p.mayCallLibrary(v):
+			p.replaceWith(b, i, p.expandInlineTransfer)
 		case p.isInlineMath(v):
 			p.expandMath(b, i)
 		case p.isTooWide(v):
@@ -182,13 +191,18 @@ func (p *Preparer) expandBlock(b ir.Block) {
 }
 
 // replaceWith replaces b's instruction i by what build makes of it, in as many blocks as it likes.
+// For an instruction without a value, build returns None.
 func (p *Preparer) replaceWith(b ir.Block, i int, build func(v ir.Value) ir.Value) {
 	v := p.Blocks[b].Insts[i]
 	rest := p.SplitBlock(b, i)
 	p.Block, p.Pos, p.changed = b, p.At(v).Pos, true
 	with := build(v)
 	p.Jump(rest)
-	p.Replace(v, with)
+	if with == ir.None {
+		p.Remove(v)
+	} else {
+		p.Replace(v, with)
+	}
 }
 
 // reopen takes away b's terminator, but not its edges, and points the builder at b.

@@ -114,6 +114,7 @@ func (p *Preparer) assignSlots() {
 		}
 		in := p.At(slot.alloca)
 		slot.end, in.Aux, in.Sub = life.end, max(in.Aux, want.Aux), max(in.Sub, want.Sub)
+		in.Flags |= want.Flags & ir.HoldsArray
 		p.Replace(life.alloca, slot.alloca)
 	}
 	p.Insert(ir.Entry, 0, sh.slots...)

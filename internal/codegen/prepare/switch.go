@@ -69,7 +69,7 @@ func (p *Preparer) lowerSwitch(b ir.Block) {
 		return
 	}
 	sw.mergeRanges()
-	sw.formClusters(p.target.Info())
+	sw.formClusters(p.target.Info(), p.mayUseTables())
 	p.search(sw.clusters, math.MinInt64>>(64-bits), math.MaxInt64>>(64-bits))
 }
 
@@ -123,19 +123,23 @@ func (sw *switchLowering) mergeRanges() {
 	sw.ranges = merged
 }
 
-func (sw *switchLowering) formClusters(info *mach.Info) {
+func (sw *switchLowering) formClusters(info *mach.Info, tables bool) {
 	sw.clusters = sw.clusters[:0]
 	for rest := sw.ranges; len(rest) > 0; {
 		kind, n := oneRange, 1
 		if run := bitTestRun(rest, info.PointerBits); run > 0 {
 			kind, n = bitTests, run
 		}
-		if run := tableRun(rest); run > n && !info.Lockstep {
+		if run := tableRun(rest); run > n && tables {
 			kind, n = jumpTable, run
 		}
 		sw.clusters = append(sw.clusters, cluster{kind, rest[0].low, rest[n-1].high, rest[:n]})
 		rest = rest[n:]
 	}
+}
+
+func (p *Preparer) mayUseTables() bool {
+	return !p.target.Info().Lockstep && p.Options["no-jump-tables"] != "true"
 }
 
 // tableRun returns how many of the first ranges are dense enough for a table, or 0. It looks past a sparse

@@ -126,7 +126,7 @@ func bySource(f *ir.Func, b ir.Block) (groups [][]ir.Value) {
 func (p *Pricer) Alone(f *ir.Func, values []ir.Value, t mach.Target) Instruction {
 	pos, alone := f.At(values[0]).Pos, &p.scratch
 	header := f.Header
-	header.Sig = ir.NewSignature(ir.Void)
+	header.Sig, header.Protector = ir.NewSignature(ir.Void), ir.NoProtector
 	alone.Reset(header)
 	b := ir.Builder{Func: alone, Pos: pos}
 	p.cloner.Start(f, alone, func(operand ir.Value) ir.Value { return unknown(&b, f.Type(operand)) })

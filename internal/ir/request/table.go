@@ -51,6 +51,7 @@ var table = [ir.NumRequestKinds][]rule{
 	ir.StringAttribute: {
 		honoured(all, "target-cpu", "tune-cpu", "disable-tail-calls", "no-builtins", "no-builtin-*", "no-jump-tables",
 			"stack-protector-buffer-size"),
+		harmless(all, "strictfp"), // LLVM 16 and older write it beside the keyword
 		honoured(all, "frame-pointer").valued("all", "non-leaf", "non-leaf-no-reserve", "none", "reserved"),
 		// Every frame is probed a page at a time, which serves for a call to Rust's routine too.
 		honoured(cpus, "probe-stack").valued("inline-asm", "__rust_probestack"),
@@ -128,7 +129,7 @@ var table = [ir.NumRequestKinds][]rule{
 	},
 
 	ir.TargetFeature: {
-		honoured(X86, "+reserve-r10", "+reserve-r12", "+reserve-r13", "+reserve-r14", "+reserve-r15"),
+		honoured(X86, "+reserve-r12", "+reserve-r13", "+reserve-r14", "+reserve-r15"),
 		honoured(AArch64, "+reserve-x*"),
 		// Features that are demands.
 		refused(all, "+reserve-*", "+call-saved-*").from("-ffixed-REGISTER or -fcall-saved-REGISTER"),
@@ -136,7 +137,7 @@ var table = [ir.NumRequestKinds][]rule{
 		refused(all, "+strict-align").from("-mstrict-align or -mno-unaligned-access").inReports(),
 		refused(all, "+harden-sls-*").from("-mharden-sls"),
 		refused(all, "+execute-only").from("-mexecute-only"),
-		refused(all, "+fix-*").advise("weft has no workarounds for errata"),
+		refused(all, "+fix-*").from("-mfix-ERRATUM, which Android has on by default"),
 		refused(all, "+tagged-globals").from("-fsanitize=hwaddress"),
 		refused(X86, "+retpoline*").from("-mretpoline"),
 		refused(X86, "+lvi-*", "+seses").from("-mlvi-hardening, -mlvi-cfi or -mseses").inReports(),
@@ -179,8 +180,8 @@ var table = [ir.NumRequestKinds][]rule{
 		harmless(all, "PIC Level", "PIE Level", "RtLibUseGOT", "SkipRaxSetup", "direct-access-external-data",
 			"frame-pointer", "uwtable"),
 		// Debug information, profiles, link-time optimization, and facts about the source.
-		harmless(all, "CG Profile", "CSProfileSummary", "CodeView", "CodeViewGHash", "Cross-DSO CFI", "DWARF64",
-			"Debug Info Version", "Dwarf Version", "EnableSplitLTOUnit", "CFI Canonical Jump Tables", "LTOPostLink",
+		harmless(all, "CG Profile", "CSProfileSummary", "CodeView", "CodeViewGHash", "DWARF64",
+			"Debug Info Version", "Dwarf Version", "EnableSplitLTOUnit", "EnableValueProfiling", "LTOPostLink",
 			"Large Data Threshold", "MaxTLSAlign", "MemProfProfileFilename", "ProfileSummary", "SDK Version",
 			"StrictVTablePointers", "StrictVTablePointersRequirement", "ThinLTO", "UnifiedLTO", "Virtual Function Elim",
 			"amdgpu_hostcall", "amdgpu_printf_kind", "debug-info-assignment-tracking", "min_enum_size", "nosanitize_*",
@@ -193,7 +194,7 @@ var table = [ir.NumRequestKinds][]rule{
 	},
 
 	ir.GlobalMetadata: {
-		honoured(cpus, "func_sanitize"),
+		honoured(cpus, "func_sanitize").valued(""), // the parser gives a value to the form of LLVM 16
 		// Without !associated the linker only keeps more. An absolute symbol is found like any other.
 		harmless(all, "absolute_symbol", "associated"),
 		harmless(all, "PGOFuncName", "PGOName", "annotation", "callback", "dbg", "guid", "intel_reqd_sub_group_size",

@@ -236,12 +236,16 @@ func (c intrinsicCall) paramAlign(i int, otherwise uint64) uint8 {
 
 func (c intrinsicCall) memory(base string) ir.Value {
 	switch base {
-	case "memcpy", "memcpy.inline":
-		return c.blockAccess(ir.MemCopy)
+	case "memcpy":
+		return c.blockAccess(ir.MemCopy, 0)
+	case "memcpy.inline":
+		return c.blockAccess(ir.MemCopy, ir.NoLibrary)
 	case "memmove":
-		return c.blockAccess(ir.MemMove)
-	case "memset", "memset.inline":
-		return c.blockAccess(ir.MemSet)
+		return c.blockAccess(ir.MemMove, 0)
+	case "memset":
+		return c.blockAccess(ir.MemSet, 0)
+	case "memset.inline":
+		return c.blockAccess(ir.MemSet, ir.NoLibrary)
 	case "lifetime.start":
 		return c.make(ir.LifetimeStart, ir.Void, c.arg(len(c.args)-1))
 	case "lifetime.end":
@@ -281,15 +285,15 @@ func (c intrinsicCall) offset(address, bytes ir.Value) ir.Value {
 	return c.emit(ir.Inst{Op: ir.PtrAdd, Type: t, Aux: 1}, address, c.resize(ir.SExt, t.ElemBits(), bytes))
 }
 
-func (c intrinsicCall) blockAccess(op ir.Op) ir.Value {
+func (c intrinsicCall) blockAccess(op ir.Op, flags ir.Flags) ir.Value {
 	c.takes(4)
 	c.need(c.argType(0).IsPtr())
-	in, access := ir.Inst{Op: op, Sub: c.paramAlign(0, 1)}, ir.Access{}
+	in, access := ir.Inst{Op: op, Sub: c.paramAlign(0, 1), Flags: flags}, ir.Access{}
 	if op != ir.MemSet {
 		in.Sub, access.From = min(in.Sub, c.paramAlign(1, 1)), uint8(c.argType(1).AddrSpace())
 	}
 	if c.immediate(3) != 0 {
-		in.Flags = ir.Volatile
+		in.Flags |= ir.Volatile
 	}
 	return c.access(in, access, c.arg(0), c.arg(1), c.resize(ir.ZExt, c.argType(0).ElemBits(), c.arg(2)))
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"math/bits"
+	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/ir"
@@ -261,8 +262,12 @@ func (p *parser) alloca() ir.Value {
 	p.checkObjectSize(pos, size|min(high, 1)<<63)
 	scalable := t.IsScalable() || p.anyScalable && p.shapeOf(t).scalable
 	if isConst && p.block == ir.Entry {
-		if in.Aux = size; scalable {
+		in.Aux = size
+		if scalable {
 			in.Flags = ir.PerVScale
+		}
+		if p.isProtectedArray(t, n) {
+			in.Flags |= ir.HoldsArray
 		}
 		return p.emit(in)
 	}
@@ -275,4 +280,22 @@ func (p *parser) alloca() ir.Value {
 	}
 	in.Op = ir.DynAlloca
 	return p.emit(in, bytes)
+}
+
+// isProtectedArray reports whether a slot for count values of type t holds an array that calls for a stack protector.
+func (p *parser) isProtectedArray(t ir.Type, count uint64) bool {
+	switch shape := p.shapeOf(t); p.f.Protector {
+	case ir.NoProtector:
+		return false
+	case ir.ProtectBuffers:
+		const usualLeast = 8
+		least, err := strconv.ParseUint(p.f.Options["stack-protector-buffer-size"], 10, 64)
+		if err != nil {
+			least = usualLeast
+		}
+		// A count is what alloca() leaves, whatever the type.
+		return shape.hasArray && shape.buffer >= least || count > 1 && count*p.m.Size(t) >= least
+	default:
+		return shape.hasArray || count > 1
+	}
 }

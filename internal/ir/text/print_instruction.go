@@ -233,6 +233,8 @@ func (b *bodyPrinter) effect(v ir.Value, args []operand) spelled {
 			size = "i8, " + b.typed(args[0])
 		} else if in.Has(ir.PerVScale) {
 			size = fmt.Sprintf("<vscale x 1 x i8>, i64 %d", in.Aux)
+		} else if b.f.Protector != ir.NoProtector && !in.Has(ir.HoldsArray) && in.Aux > 0 && in.Aux <= ir.MaxLanes {
+			size = fmt.Sprintf("<%d x i8>", in.Aux) // an array would take a place beside the guard
 		}
 		return spell(t, "alloca %s, align %d%s", size, in.Align(), when(t.AddrSpace() != 0, ", "+addrSpace(t.AddrSpace())))
 	case ir.LifetimeStart, ir.LifetimeEnd:

@@ -25,9 +25,10 @@ func (b *bodyPrinter) access(in *ir.Inst, args []operand) spelled {
 		pair := b.temporary(spell(t, "cmpxchg %s%s %s, %s", b.typed(args...), order, orderingNames[onFailure(access.Ordering)], align))
 		return spell(t, "extractvalue { %s, i1 } %s, 0", t, pair.text)
 	case ir.MemCopy, ir.MemMove, ir.MemSet:
-		name := mangled(in.Op.String(), address.t, args[2].t)
+		base := in.Op.String() + when(in.Has(ir.NoLibrary), ".inline")
+		name := mangled(base, address.t, args[2].t)
 		if args[0].text = align + " " + address.text; in.Op != ir.MemSet {
-			name, args[1].text = mangled(in.Op.String(), address.t, args[1].t, args[2].t), align+" "+args[1].text
+			name, args[1].text = mangled(base, address.t, args[1].t, args[2].t), align+" "+args[1].text
 		}
 		return b.intrinsic(in, name, append(args, flag(in.Has(ir.Volatile)))...)
 	case ir.Gather, ir.Scatter:

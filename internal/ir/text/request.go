@@ -79,7 +79,8 @@ func (p *parser) globalAttachment(g *ir.Global) {
 	}
 	words := p.fields(p.nodeUse(), nil, maxFields)
 	if len(words) != 2 || words[0].kind != tokInt || words[1].kind != tokInt {
-		ir.Refuse(pos, "!func_sanitize is supported only with two numbers, as LLVM 17 and later write it")
+		p.note(ir.Request{Kind: ir.GlobalMetadata, Name: "func_sanitize", Value: "a pointer", Pos: pos})
+		return
 	}
 	g.TypeCheck = binary.LittleEndian.AppendUint32(nil, uint32(words[0].number))
 	g.TypeCheck = binary.LittleEndian.AppendUint32(g.TypeCheck, uint32(words[1].number))

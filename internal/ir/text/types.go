@@ -40,6 +40,8 @@ type shape struct {
 	parts    uint64 // saturates
 	words    uint64 // of a value of the type, if parts is within the limit
 	scalable bool
+	hasArray bool
+	buffer   uint64 // the length of the longest array of bytes in it
 }
 
 type functionShape struct {
@@ -333,6 +335,12 @@ func (p *parser) measured(t ir.Type) ir.Type {
 		member := p.shapeOf(field)
 		s.depth, s.scalable = max(s.depth, member.depth+1), s.scalable || member.scalable
 		s.parts, s.words = s.parts+member.parts+1, s.words+max(1, p.wordsIn(field))
+		s.hasArray = s.hasArray || member.hasArray
+		s.buffer = max(s.buffer, member.buffer)
+	}
+	s.hasArray = s.hasArray || a.IsArray
+	if a.IsArray && a.Fields[0] == ir.I8 {
+		s.buffer = a.Len
 	}
 	if s.parts = min(s.parts, MaxValueParts+1); a.IsArray {
 		s.parts = min(s.parts*min(a.Len, MaxValueParts+1), MaxValueParts+1)

@@ -31,7 +31,7 @@ func (m *Module) defineVariable(g *ir.Global) {
 		return
 	}
 	section, ok := m.mergeableSection(g, size, align)
-	if !ok {
+	if !ok || s.Retained {
 		section = m.sectionFor(g, usualSection(g))
 	}
 	out.atom = object.Atom{Section: section, Pos: g.Pos, Align: align, Size: size, Refs: make([]object.Ref, len(g.Init.Refs))}

@@ -36,6 +36,9 @@ func (e *Emitter) Emit(m *Module, f *mach.Func) {
 	for _, b := range f.Order {
 		atom.Align = max(atom.Align, uint64(f.Blocks[b].Align))
 	}
+	if g := f.IR.Global; g.TypeCheck != nil {
+		e.addPrefix(g.TypeCheck)
+	}
 	e.findSites()
 	if m.assembly {
 		e.print()
@@ -50,6 +53,19 @@ func (e *Emitter) Emit(m *Module, f *mach.Func) {
 	if len(e.sites) > 0 {
 		e.fillExceptionTable()
 	}
+}
+
+// addPrefix puts some bytes right before the function: at the end of an atom whose size keeps the function aligned.
+func (e *Emitter) addPrefix(prefix []byte) {
+	code := &e.out.atom
+	if e.mod.file.MachO {
+		ir.Refuse(code.Pos, "!func_sanitize is not supported on Darwin")
+	}
+	size := ir.AlignUp(uint64(len(prefix)), code.Align)
+	e.out.before = append(e.out.before, &object.Atom{
+		Section: code.Section, Pos: code.Pos, Align: code.Align, Size: size,
+		Chunks: []ir.Chunk{{Offset: size - uint64(len(prefix)), Bytes: prefix}},
+	})
 }
 
 // symbol returns what a reference in the instruction at hand stands for.

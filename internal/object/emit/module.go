@@ -70,6 +70,7 @@ func NewModule(m *ir.Module, target mach.Assembler, assembly bool) *Module {
 	for _, g := range m.Globals {
 		mod.declare(g)
 	}
+	mod.findRetained()
 	for _, g := range m.Globals {
 		mod.define(g)
 	}

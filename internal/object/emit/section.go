@@ -40,9 +40,17 @@ var specialSections = []object.Section{
 
 // sectionFor returns the section of g, given the usual one for its contents.
 func (m *Module) sectionFor(g *ir.Global, usual object.Section) object.Section {
-	if g.Section == "" {
-		return m.besides(g, usual)
+	s := m.besides(g, usual)
+	if g.Section != "" {
+		s = m.namedSection(g, usual)
 	}
+	if m.globals[g.ID].symbol.Retained {
+		return m.retaining(g, s)
+	}
+	return s
+}
+
+func (m *Module) namedSection(g *ir.Global, usual object.Section) object.Section {
 	s := object.Section{Name: g.Section, Group: m.groupOf(g), Type: elf.SHT_PROGBITS, Flags: usual.Flags}
 	for _, special := range specialSections {
 		if rest, ok := strings.CutPrefix(s.Name, special.Name); ok && (rest == "" || rest[0] == '.') {

@@ -25,7 +25,7 @@ const assumedInnerTrips = 16
 // Nothing is known of one there, but for its constant value or what it was extended from.
 func (p *plan) sketch() func(ir.Value) ir.Value {
 	header, s := p.Header, &p.scratch
-	header.Sig = sketchSignature
+	header.Sig, header.Protector = sketchSignature, ir.NoProtector
 	s.Reset(header)
 	b, imported := ir.Builder{Func: s}, map[ir.Value]ir.Value{}
 	var outside func(v ir.Value) ir.Value

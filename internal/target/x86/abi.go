@@ -40,6 +40,10 @@ func (t *Target) Enter(selection *mach.Selection) {
 	if s.Sig.Attrs&ir.KeepFramePointer != 0 {
 		s.reserveFramePointer()
 	}
+	if realignsOnEntry(s.Func) {
+		s.Out.Frame.Realigned = true
+		s.reserveFramePointer()
+	}
 	if isGo(s.Func) { // Go's profiler and tracer follow %rbp
 		s.Out.Frame.Reserved.Add(rbp)
 		s.Out.Frame.Reserved.Add(rbx)
@@ -135,6 +139,9 @@ func (s selector) transfer(in mach.Inst, indirect mach.Opcode, call ir.Value, op
 	default:
 		in.Op, all = indirect, append(all, s.Reg(callee).Use())
 	}
+	if in.Op == indirect && s.Signature(call).Attrs&ir.NoBranchCheck != 0 && tracksBranches(s.Func) {
+		in.Form |= untracked
+	}
 	all = append(all, operands...)
 	if s.Signature(call).Variadic {
 		count := s.TempIn(gpr)
@@ -149,7 +156,9 @@ func (s selector) transfer(in mach.Inst, indirect mach.Opcode, call ir.Value, op
 }
 
 func (s selector) selectReturn(v ir.Value) {
-	if call := sysV.TailCallOf(s.Selection, v); call != ir.None {
+	call := sysV.TailCallOf(s.Selection, v)
+	// A jump would hand on the caller's stack, and not the one that this function has aligned.
+	if call != ir.None && (!realignsOnEntry(s.Func) || s.At(call).Has(ir.MustTail)) {
 		operands, places := sysV.TailCall(s.Selection, passer{s}, call)
 		s.transfer(mach.Inst{Op: JMP, Size: 8, Traits: mach.Returns}, JMPR, call, operands, places)
 		return

@@ -27,6 +27,12 @@ func (t *Target) Encode(c *mach.Code, in *mach.Inst) {
 	if in.Form&threadSegment != 0 {
 		c.Bytes = append(c.Bytes, 0x64)
 	}
+	if in.Form&otherSegment != 0 {
+		c.Bytes = append(c.Bytes, 0x65)
+	}
+	if in.Form&untracked != 0 {
+		c.Bytes = append(c.Bytes, 0x3E)
+	}
 	if in.Form&locked != 0 {
 		c.Bytes = append(c.Bytes, 0xF0)
 	}

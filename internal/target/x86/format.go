@@ -71,6 +71,9 @@ func (r *row) appendName(out []byte, in *mach.Inst, legacy bool) []byte {
 	if in.Form&locked != 0 {
 		out = append(out, "lock "...)
 	}
+	if in.Form&untracked != 0 {
+		out = append(out, "notrack "...)
+	}
 	name, evexName, differs := strings.Cut(r.name, " ")
 	switch {
 	case differs && isEVEX(r, in):
@@ -133,6 +136,9 @@ func appendSymbol(out []byte, in *mach.Inst, names mach.Namer) []byte {
 func (r *row) appendAddress(out []byte, in *mach.Inst, fs *fields, names mach.Namer) []byte {
 	if in.Form&threadSegment != 0 {
 		out = append(out, "%fs:"...)
+	}
+	if in.Form&otherSegment != 0 {
+		out = append(out, "%gs:"...)
 	}
 	hasRegs := fs.base != mach.NoReg || fs.index != mach.NoReg
 	switch {

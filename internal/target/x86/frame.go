@@ -11,15 +11,17 @@ import (
 // address, the saved registers (%rbp first if it is the frame pointer), and the slots.
 type framer struct {
 	*mach.Func
-	t       *Target
-	saved   []mach.Reg
-	size    int64 // by which the prologue moves %rsp below the saved registers
-	below   int64 // bytes of slots in the red zone
-	align   int
-	pointer bool // %rbp is the frame pointer
-	inGo    bool // Go makes the frame, in which %rbx points at the slots
-	code    []*mach.Inst
-	pos     ir.Pos
+	t        *Target
+	saved    []mach.Reg
+	size     int64 // by which the prologue moves %rsp below the saved registers
+	below    int64 // bytes of slots in the red zone
+	align    int
+	realigns bool // the prologue rounds %rsp down to align
+	tracked  bool // see tracksBranches
+	pointer  bool // %rbp is the frame pointer
+	inGo     bool // Go makes the frame, in which %rbx points at the slots
+	code     []*mach.Inst
+	pos      ir.Pos
 }
 
 const pageSize = 4096
@@ -32,7 +34,7 @@ var (
 // Finish lays out the frame, and adds the prologue and the epilogues.
 func (t *Target) Finish(f *mach.Func) {
 	var saved [len(calleeSaved)]mach.Reg
-	fr := framer{Func: f, t: t, saved: saved[:0], code: f.Spare}
+	fr := framer{Func: f, t: t, saved: saved[:0], code: f.Spare, tracked: tracksBranches(f.IR)}
 	if fr.inGo = isGo(f.IR); fr.inGo {
 		fr.layOutForGo()
 	} else {
@@ -41,6 +43,9 @@ func (t *Target) Finish(f *mach.Func) {
 	dirty := dirtyOnEntry(f)
 	for i, id := range f.Order {
 		fr.code, fr.pos = fr.code[:0], 0
+		if fr.tracked && isIndirectTarget(f, id) {
+			fr.add(mach.Inst{Op: ENDBR64})
+		}
 		if i == 0 {
 			fr.prologue()
 		}
@@ -56,9 +61,10 @@ func (fr *framer) layOut() {
 	// Wide spills are faster if aligned, and take the frame pointer for that if nothing else has.
 	fr.align = stackAlign
 	if frame.Realigned || frame.Align() > stackAlign && !frame.Used.Has(rbp) && !frame.Dynamic {
-		fr.align = frame.Align()
+		fr.align = max(stackAlign, frame.Align(), fr.IR.StackAlign)
 	}
-	fr.pointer = frame.Reserved.Has(rbp) || fr.align > stackAlign
+	fr.realigns = fr.align > stackAlign || realignsOnEntry(fr.IR)
+	fr.pointer = frame.Reserved.Has(rbp) || fr.realigns
 	for _, r := range calleeSaved {
 		if frame.Used.Has(r) || frame.Reserved.Has(r) || r == rbp && fr.pointer {
 			fr.saved = append(fr.saved, r)
@@ -71,7 +77,7 @@ func (fr *framer) layOut() {
 	if size > 0 || frame.HasCalls || frame.Dynamic {
 		fr.size = ir.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()
 	}
-	if !frame.HasCalls && !frame.Dynamic && fr.align == stackAlign && fr.IR.Sig.Attrs&ir.NoRedZone == 0 {
+	if !frame.HasCalls && !frame.Dynamic && !fr.realigns && fr.IR.Sig.Attrs&ir.NoRedZone == 0 {
 		fr.below = min(fr.size, int64(sysV.RedZone))
 		fr.size -= fr.below
 	}
@@ -87,6 +93,12 @@ func (fr *framer) placeSlots(align int) int64 {
 }
 
 func isGo(f *ir.Func) bool { return f.Sig.Conv == ir.ConvGo }
+
+// realignsOnEntry reports whether a function must align the stack itself, whatever its callers have done.
+func realignsOnEntry(f *ir.Func) bool {
+	_, stated := f.Options["stackrealign"]
+	return !isGo(f) && (stated || f.StackAlign != 0)
+}
 
 // layOutForGo leaves room to align the slots, since Go aligns %rsp to a word only.
 func (fr *framer) layOutForGo() {
@@ -173,15 +185,17 @@ func (fr *framer) prologue() {
 	case fr.size+int64(fr.align) > pageSize:
 		fr.offsetOf(r11, rsp, -fr.size)
 		fr.track(r11, depth)
-		if fr.align > stackAlign {
+		if fr.realigns {
 			fr.adjust(&AND, r11, -int64(fr.align))
 		}
 		fr.probeDownTo(r11)
 		fr.track(rsp, depth)
-	case fr.size > 0:
-		fr.adjust(&SUB, rsp, fr.size)
-		fr.track(rsp, depth)
-		if fr.align > stackAlign {
+	default:
+		if fr.size > 0 {
+			fr.adjust(&SUB, rsp, fr.size)
+			fr.track(rsp, depth)
+		}
+		if fr.realigns {
 			fr.adjust(&AND, rsp, -int64(fr.align))
 		}
 	}
@@ -193,7 +207,7 @@ func (fr *framer) prologue() {
 // probeDownTo moves %rsp to r and touches each page on the way, so that it cannot jump over the stack's guard.
 func (fr *framer) probeDownTo(r mach.Reg) {
 	start := len(fr.code)
-	fr.add(mach.Inst{Op: TEST, Size: 8, Form: inMemory, Traits: mach.Loads}, rsp.Use(), mach.Operand{Reg: rsp, Role: mach.Base})
+	fr.touchStack()
 	fr.adjust(&SUB, rsp, pageSize)
 	fr.add(mach.Inst{Op: CMP, Size: 8}, rsp.Use(), r.Use())
 	var loop mach.Code
@@ -202,10 +216,16 @@ func (fr *framer) probeDownTo(r mach.Reg) {
 	}
 	fr.add(mach.Inst{Op: JBACK, Cond: condA, Imm: -int64(len(loop.Bytes)) - 2})
 	fr.move(rsp, r)
+	fr.touchStack() // r may lie a whole page below the last probe, and a call would write below that
+}
+
+func (fr *framer) touchStack() {
+	top := mach.Operand{Reg: rsp, Role: mach.Base}
+	fr.add(mach.Inst{Op: TEST, Size: 8, Form: inMemory, Traits: mach.Loads}, rsp.Use(), top)
 }
 
 func (fr *framer) epilogue() {
-	if fr.Frame.Dynamic || fr.align > stackAlign {
+	if fr.Frame.Dynamic || fr.realigns {
 		fr.offsetOf(rsp, rbp, 16-fr.pushed())
 	} else if fr.size > 0 {
 		fr.adjust(&ADD, rsp, fr.size)
@@ -236,14 +256,26 @@ func (fr *framer) rewrite(block *mach.Block, dirty, last bool) {
 			fr.growStack(in.Operands[0].Reg)
 		case in.Op == TLSCALL:
 			fr.callThreadLocal(in)
-		case in.Traits&mach.Calls != 0 && in.Imm > 0:
-			fr.keep(in)
-			if fr.popX87Results(in.Imm); i == len(block.Insts)-1 && len(block.Succs) > 0 {
-				fr.add(mach.Inst{Op: mach.Jump})
-			}
+		case in.Traits&mach.Calls != 0:
+			fr.call(in, i == len(block.Insts)-1 && len(block.Succs) > 0)
 		default:
 			fr.keep(in)
 		}
+	}
+}
+
+// call appends a call and what must follow it at once. One that ends its block has a landing pad.
+func (fr *framer) call(in *mach.Inst, endsBlock bool) {
+	fr.keep(in)
+	end := len(fr.code)
+	if fr.tracked && in.Traits&mach.ReturnsTwice != 0 {
+		fr.add(mach.Inst{Op: ENDBR64}) // longjmp comes back by an indirect jump
+	}
+	if in.Imm > 0 {
+		fr.popX87Results(in.Imm)
+	}
+	if endsBlock && len(fr.code) > end {
+		fr.add(mach.Inst{Op: mach.Jump})
 	}
 }
 

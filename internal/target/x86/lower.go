@@ -52,7 +52,7 @@ func (l lowering) offers(op mach.Opcode, t ir.Type) bool { return l.t.offers(op,
 // integerBytes returns the size of the widest vector that integer instructions take.
 func (t *Target) integerBytes() int {
 	if t.has(avx2) {
-		return t.vectorBytes()
+		return t.vectorBytes
 	}
 	return 16
 }
@@ -60,7 +60,7 @@ func (t *Target) integerBytes() int {
 func (l lowering) lower(v ir.Value) ir.Value {
 	in := *l.At(v)
 	size := vectorSize(l.Func, v)
-	if with := l.lowerAnyWidth(v); with != ir.None || size > l.t.vectorBytes() || !l.holdsAll(v) {
+	if with := l.lowerAnyWidth(v); with != ir.None || size > l.t.vectorBytes || !l.holdsAll(v) {
 		return with
 	}
 	switch op := in.Op; op {

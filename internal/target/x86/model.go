@@ -129,7 +129,7 @@ func (m *model) find(op mach.Opcode, variant int) *mach.Timing {
 // Timing returns what an allocated instruction takes on the modelled CPU.
 func (t *Target) Timing(in *mach.Inst) mach.Timing {
 	r, variant := &rows[in.Op], variantOf(in.Size, in.Form)
-	if in.Op == VZEROUPPER {
+	if in.Op == VZEROUPPER || in.Op == ENDBR64 {
 		return mach.Timing{} // it belongs to a call or a return, which have their own price
 	}
 	timing := *t.model.find(in.Op, variant)

@@ -1,7 +1,9 @@
 package x86
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
@@ -76,7 +78,17 @@ func appendRegName(out []byte, r mach.Reg, size int) []byte {
 	return strconv.AppendInt(out, int64(number(r)), 10)
 }
 
-func (t *Target) registers() mach.Registers {
+// generalRegisters returns those that the allocator may use, the cheapest first. A feature such as +reserve-r15 takes
+// one away.
+func generalRegisters(features string) []mach.Reg {
+	all := []mach.Reg{rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbx, r14, r15, r12, r13, rbp}
+	stated := strings.Split(features, ",")
+	return slices.DeleteFunc(all, func(r mach.Reg) bool {
+		return slices.Contains(stated, "+reserve-"+string(appendRegName(nil, r, 8)))
+	})
+}
+
+func (t *Target) registers(features string) mach.Registers {
 	vectors := mach.Range(xmm0, 16)
 	if t.has(avx512) {
 		vectors = mach.Range(xmm0, 32)
@@ -87,7 +99,7 @@ func (t *Target) registers() mach.Registers {
 	}
 	return mach.Registers{
 		Classes: []mach.ClassInfo{
-			gpr:    {Name: "gpr", Units: 1, Bytes: 8, Regs: []mach.Reg{rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbx, r14, r15, r12, r13, rbp}},
+			gpr:    {Name: "gpr", Units: 1, Bytes: 8, Regs: generalRegisters(features)},
 			vec64:  {Name: "vec64", Units: 1, Bytes: 8, Regs: vectors},
 			vec128: {Name: "vec128", Units: 1, Bytes: 16, Regs: vectors},
 			vec256: {Name: "vec256", Units: 1, Bytes: 32, Regs: vectors},

@@ -33,6 +33,8 @@ const (
 	zeroing // lanes that the mask leaves out become zero
 	locked
 	threadSegment // the address is relative to %fs
+	otherSegment  // or to %gs
+	untracked     // an indirect jump or call that need not land on an endbr64
 )
 
 // field is where an operand goes in the encoding.
@@ -186,7 +188,7 @@ func (t *Target) offers(op mach.Opcode, size int) bool {
 	case op < mach.FirstOpcode || !t.has(r.needs) || r.is(evexOnly) && !t.has(avx512):
 		return false
 	case r.is(only512):
-		return size == 64
+		return size == 64 && t.vectorBytes == 64
 	case size <= 16:
 		return !r.is(atLeast256)
 	case r.is(only128):
@@ -194,7 +196,7 @@ func (t *Target) offers(op mach.Opcode, size int) bool {
 	case size == 32:
 		return t.has(avx2) || t.has(avx) && !r.is(integer)
 	}
-	return t.has(avx512) && !r.is(noEVEX)
+	return t.vectorBytes == 64 && !r.is(noEVEX)
 }
 
 // isLegacy reports whether an instruction takes its form without VEX or EVEX.

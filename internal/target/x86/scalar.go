@@ -14,6 +14,8 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 	switch in.Op {
 	case ir.Load, ir.Store, ir.Select, ir.And, ir.Or, ir.Xor, ir.Trunc, ir.ZExt, ir.SExt, ir.CmpXchg, ir.Prefetch:
 		return true
+	case ir.Machine:
+		return isGuardLoad(in)
 	case ir.PtrAdd:
 		n, constant := f.Sint(f.Arg(v, 1))
 		return ty == ir.I64 && (in.Aux <= 8 && ir.IsPow2(in.Aux) || constant && in.Aux < 1<<30 && fitsInt32(n) && fitsInt32(n*int64(in.Aux)))
@@ -97,6 +99,8 @@ func (s selector) selectScalar(v ir.Value) {
 		s.emit(mach.Inst{Op: PREFETCH[in.Sub&3], Size: 4}, at(s.addressOf(s.Arg(v, 0))))
 	case ir.ThreadLocal:
 		s.selectThreadLocal(v)
+	case ir.Machine:
+		s.selectGuardLoad(v)
 	case ir.Alloca:
 	default:
 		if s.isX87(v) {
@@ -146,7 +150,11 @@ func (s selector) selectJumpTable(v ir.Value) {
 	s.lea(table, 8, address{ref: s.NewTable(v)})
 	s.emit(mach.Inst{Op: MOVSXD, Size: 8}, def(distance), at(address{base: table, index: index, scale: 4}))
 	s.emit(mach.Inst{Op: ADD.reg, Size: 8}, def(target), use(distance), use(table))
-	s.emit(mach.Inst{Op: JMPR, Size: 8}, use(target))
+	jump := mach.Inst{Op: JMPR, Size: 8}
+	if tracksBranches(s.Func) {
+		jump.Form = untracked
+	}
+	s.emit(jump, use(target))
 }
 
 func (s selector) selectStack(v ir.Value) {

@@ -136,6 +136,7 @@ var (
 	RET      = scalar("retq", layNone, 0xC3, 0, 0)
 	UD2      = scalar("ud2", layNone, m0F|0x0B, 0, 0)
 	INT3     = scalar("int3", layNone, 0xCC, 0, 0)
+	ENDBR64  = scalar("endbr64", layNone, pF3|m0F|0x1E|tail(0xFA), unsampled, 0)
 	REPMOVSB = scalar("rep;movsb", layNone, pF3|0xA4, unsampled, 0)
 	JBACK    = scalar("j", layNone, 0x70, conditional|imm8|readsFlags|unsampled, 0) // Imm bytes from its own end
 
@@ -155,6 +156,9 @@ var (
 	GROWSTACK = scalar("growstack", layMT, 0, regOnly|setsFlags|unsampled, 0) // moves %rsp down to its operand, and gives the new room
 	TLSCALL   = scalar("tlscall", layNone, 0, setsFlags|unsampled, 0)
 )
+
+// LOADGUARD marks the Machine operation that reads the stack protector's guard. It is selected as a MOV.
+var LOADGUARD = scalar("loadguard", layNone, 0, unsampled, 0)
 
 func x87Memory(name string, code encoding, a attrs, bytes extent) mach.Opcode {
 	return narrow(name, layM, code, a|memOnly, bytes)

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"cmp"
 	"debug/elf"
 	"slices"
 
@@ -25,9 +26,10 @@ func (Arch) CPUs() []string { return cpus.Names() }
 
 // Target is x86-64 with a choice of features and a CPU model.
 type Target struct {
-	info     mach.Info
-	features features
-	model    *model
+	info        mach.Info
+	features    features
+	model       *model
+	vectorBytes int // of the widest vector register in use
 }
 
 // Target returns the code generator for a spec.
@@ -40,9 +42,10 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		fs = extensions.Without(fs, avx512F)
 	}
 	t := &Target{features: fs, model: modelOf(model)}
+	t.vectorBytes = t.widestVector(spec.Vectors)
 	t.info = mach.Info{
-		Spec: spec, CPU: model, Features: extensions.Names(fs), PointerBits: 64, Registers: t.registers(), Model: &t.model.Model,
-		VectorBits: 8 * t.vectorBytes(), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
+		Spec: spec, CPU: model, Features: extensions.Names(fs), PointerBits: 64, Registers: t.registers(spec.FunctionAttr), Model: &t.model.Model,
+		VectorBits: min(8*t.vectorBytes, cmp.Or(spec.Vectors.Preferred, 512)), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
 		IndexScales: []int64{1, 2, 4, 8}, VaListBytes: vaListSize,
 		FloatEnvironment: mach.FloatEnvironment{
 			Exists: true, InVectors: true, ConvertsHalvesInLanes: true, TinyAfterRounding: true,
@@ -78,10 +81,12 @@ func (t *Target) Object() *mach.ObjectInfo { return &objectInfo }
 
 func (t *Target) has(fs features) bool { return t.features&fs == fs }
 
-// vectorBytes returns the size of the widest vector register.
-func (t *Target) vectorBytes() int {
+// widestVector returns the size of the widest vector register that a function uses. One that prefers narrow vectors
+// does without the 512-bit registers, which slow some CPUs down, unless it passes such vectors in calls.
+func (t *Target) widestVector(widths ir.VectorWidths) int {
+	avoids512 := widths.Preferred != 0 && widths.Required <= 256
 	switch {
-	case t.has(avx512):
+	case t.has(avx512) && !avoids512:
 		return 64
 	case t.has(avx):
 		return 32
@@ -91,7 +96,7 @@ func (t *Target) vectorBytes() int {
 
 func (t *Target) vectorISAs() string {
 	switch {
-	case t.has(avx512):
+	case t.vectorBytes == 64:
 		return "bcde"
 	case t.has(avx2):
 		return "bcd"
@@ -113,7 +118,7 @@ func (t *Target) Holds(ty ir.Type) bool {
 	case ty.IsBool():
 		return t.has(avx512) && ty.Lanes() <= 64
 	}
-	return sized && ty.Bytes() <= t.vectorBytes()
+	return sized && ty.Bytes() <= t.vectorBytes
 }
 
 // Selects reports whether Select takes v as it is.
@@ -161,7 +166,9 @@ func isVectorWork(f *ir.Func, v ir.Value) bool {
 	in := f.At(v)
 	t := in.Type
 	switch in.Op {
-	case ir.Machine, ir.Gather, ir.Scatter, ir.MaskedStore, ir.CompressStore:
+	case ir.Machine:
+		return !isGuardLoad(in)
+	case ir.Gather, ir.Scatter, ir.MaskedStore, ir.CompressStore:
 		return true
 	case ir.Call, ir.Invoke, ir.Ret, ir.Result, ir.VaArg, ir.AtomicRMW, ir.CmpXchg, ir.Barrier, ir.Opaque:
 		return false
