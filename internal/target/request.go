@@ -14,5 +14,9 @@ var machines = map[string]request.Machines{
 // Check returns an error that names the first thing which a module asks for and these targets cannot give.
 func (s *Set) Check(m *ir.Module, purpose request.Purpose) error {
 	name := s.arch.Names()[0]
-	return request.Check(m, request.Target{Machine: machines[name], Name: name, Features: s.spec.Attr}, purpose)
+	target := request.Target{Machine: machines[name], Name: name, Features: s.spec.Attr}
+	if target.Machine == request.ARMv7 && s.spec.CPU != "" {
+		target.Features += ",+neon" // which every CPU that -mcpu takes has
+	}
+	return request.Check(m, target, purpose)
 }

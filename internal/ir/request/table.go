@@ -151,7 +151,7 @@ var table = [ir.NumRequestKinds][]rule{
 		refused(X86, "-sse", "-sse2").from("-mgeneral-regs-only or -mno-sse").inReports(),
 		refused(X86, "-64bit", "-cmov", "-evex512", "-x87"),
 		refused(AArch64, "-fp-armv8", "-neon").from("-mgeneral-regs-only, +nofp or +nosimd").inReports(),
-		refused(ARMv7, "-neon").advise("give clang -mfpu=neon, or weft -mattr=+neon if the CPU has it"),
+		refused(ARMv7, "-neon").advise("give clang -mfpu=neon, or name a CPU that has NEON with -mcpu"),
 		// Any other that is on only permits instructions. Any other that is off, weft obeys or never uses.
 		harmless(all, "+*", "-*"),
 	},

@@ -22,5 +22,7 @@ attributes #0 = { mustprogress nofree norecurse nosync nounwind willreturn memor
 !10 = !{!"Simple C++ TBAA"}
 
 ;; asm | quiet
+
 ;; ir | grep define
+; define dso_local ptx_kernel void @_Z1kPf(ptr captures(none) %v0) mustprogress nounwind willreturn memory(argmem: write) "frame-pointer"="all" "no-trapping-math"="true" "nvvm.maxntid"="128" "nvvm.minctasm"="2" "stack-protector-buffer-size"="8" "target-cpu"="sm_80" "target-features"="+ptx42,+sm_80" {
 ;; has "nvvm.maxntid"="128" "nvvm.minctasm"="2"
