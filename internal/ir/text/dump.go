@@ -50,7 +50,11 @@ func (d *dumper) typeName(t ir.Type) string {
 func (d *dumper) block(b int, block *ir.BlockData) {
 	d.printf("b%d:", b)
 	d.edges(" <-", block.Preds)
-	if block.Hint != (ir.LoopHint{}) {
+	switch block.Hint {
+	case ir.LoopHint{}:
+	case ir.LoopHint{IsVectorized: true}:
+		d.printf(" (vectorized)")
+	default:
 		d.printf(" %+v", block.Hint)
 	}
 	for _, v := range block.Insts {
@@ -90,7 +94,9 @@ func (d *dumper) instruction(v ir.Value) {
 	if in.Type != ir.Void {
 		d.printf(" %s", d.typeName(in.Type))
 	}
-	d.printf(" ")
+	if len(d.f.Args(v)) > 0 {
+		d.printf(" ")
+	}
 	d.operands(d.f.Args(v))
 	switch {
 	case in.Op == ir.Shuffle, in.Op == ir.JumpTable:

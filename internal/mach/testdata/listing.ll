@@ -18,7 +18,7 @@ exit:
 ;; after legalize -O0
 ; func @sum(i64 v1, i64 v2)
 ; b0:
-;   br  -> b1
+;   br -> b1
 ; b1: <- b0 b1
 ;   v6 = phi i64 0, v14
 ;   v9 = phi i32 0, v12
