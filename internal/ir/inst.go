@@ -45,6 +45,7 @@ const (
 
 	Volatile // set on atomic accesses too, which no pass may treat more freely
 	NonTemporal
+	DeviceMemory // a GPU's atomic update of memory that it does not reach over a bus such as PCIe
 	PerVScale
 	PerLane // in a GPU's lowered IR: its register has a value for each thread
 

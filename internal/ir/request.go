@@ -95,3 +95,9 @@ func (m *Module) IsInterposable(g *Global) bool {
 	}
 	return false
 }
+
+// RealignsStack reports whether a function must align the stack itself, whatever its callers have done.
+func (h *Header) RealignsStack() bool {
+	_, stated := h.Options["stackrealign"]
+	return (stated || h.StackAlign != 0) && h.Sig.Conv != ConvGo
+}

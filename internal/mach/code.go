@@ -44,6 +44,14 @@ type Describer interface {
 	Trailer(m *ir.Module, records [][]byte) []byte
 }
 
+// VariantMarker is an Assembler with conventions that keep more registers than the dynamic linker's lazy binding
+// does. The symbol of such a function is marked, so that it is bound at once.
+type VariantMarker interface {
+	Assembler
+	// IsVariant reports whether a signature, lowered or not, has such a convention.
+	IsVariant(types *ir.Types, sig *ir.Signature) bool
+}
+
 // ModuleWriter is a Target whose output is a language of its own, such as PTX.
 type ModuleWriter interface {
 	Target

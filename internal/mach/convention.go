@@ -1,6 +1,7 @@
 package mach
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
@@ -24,6 +25,9 @@ type Convention struct {
 	ExtendsTo ir.Type
 	// EvenPairs says that an integer of two parts starts at an even register.
 	EvenPairs bool
+	// Split, if set, says of a scalar or a vector of several parts whether they take consecutive registers or none,
+	// and gives the alignment of the first, or 0 for the part's own.
+	Split func(whole, part ir.Type) (isBlock bool, align int)
 	// Exhausts says that once an argument misses its bank, so do all later ones.
 	Exhausts bool
 	// IsBlock, if set, reports whether the parts of an aggregate, which are of one type, take consecutive registers or none.
@@ -135,15 +139,13 @@ func (c *Convention) AssignParams(types *ir.Types, sig *ir.Signature, a *Assignm
 			a.Places = append(a.Places, Place{Reg: c.Nest})
 		default:
 			parts, align := c.together(types, sig.Params[i:])
-			c.assignValue(a, slot.Type, parts, align, sig.Variadic && i >= sig.Fixed)
+			c.assignValue(a, slot, parts, align, sig.Variadic && i >= sig.Fixed)
 		}
 	}
 }
 
 func byValShape(types *ir.Types, slot *ir.Slot) (size int64, align int) {
-	if align = int(slot.Align); align == 0 {
-		align = int(types.Align(slot.Pointee))
-	}
+	align = cmp.Or(int(slot.StackAlign), int(slot.Align), int(types.Align(slot.Pointee)))
 	return int64(types.Size(slot.Pointee)), align
 }
 
@@ -152,14 +154,21 @@ func (c *Convention) together(types *ir.Types, slots []ir.Slot) (parts, align in
 	first := &slots[0]
 	size := ir.CeilPow2(first.Type.Bytes())
 	switch whole := first.Whole; {
-	case first.Part > 0 || first.Parts < 2:
+	case first.Part > 0:
 	case whole.IsAggregate():
 		alike := !slices.ContainsFunc(slots[:first.Parts], func(s ir.Slot) bool { return s.Type != first.Type })
 		if alike && c.IsBlock != nil && c.IsBlock(types.Aggregate(whole), first.Type) {
-			return first.Parts, int(types.Align(whole))
+			return first.Parts, cmp.Or(int(first.StackAlign), int(types.Align(whole)))
 		}
-	case !first.Type.IsVector() && (first.Parts == 2 && !whole.IsVector() || c.Straddles != nil):
-		return first.Parts, 2 * size
+	case first.Parts < 2:
+	case first.Parts == 2 && !whole.IsVector():
+		return 2, 2 * size
+	case c.Split != nil:
+		isBlock, align := c.Split(whole, first.Type)
+		if isBlock {
+			return first.Parts, max(size, align)
+		}
+		return 1, max(size, align)
 	}
 	return 1, size
 }
@@ -194,7 +203,8 @@ func (c *Convention) assignByVal(a *Assignment, types *ir.Types, slot *ir.Slot) 
 	c.assignStack(a, 1, size, align, c.SlotBytes)
 }
 
-func (c *Convention) assignValue(a *Assignment, t ir.Type, parts, align int, unnamed bool) {
+func (c *Convention) assignValue(a *Assignment, slot *ir.Slot, parts, align int, unnamed bool) {
+	t := slot.Type
 	bank, size, least := c.BankOf(t), ir.CeilPow2(t.Bytes()), c.SlotBytes
 	switch {
 	case unnamed && c.UnnamedSlotBytes != 0:
@@ -213,6 +223,9 @@ func (c *Convention) assignValue(a *Assignment, t ir.Type, parts, align int, unn
 	}
 	if t.IsScalable() {
 		ir.Refuse(0, "more arguments of scalable types than there are registers for are not supported")
+	}
+	if slot.Whole.IsVector() { // its lanes are not packed, as the members of an aggregate are
+		size = max(size, least)
 	}
 	c.assignStack(a, parts, int64(size), align, least)
 }

@@ -46,7 +46,8 @@ func edgeList(arrow string, edges []ir.Edge) string {
 
 var sharedOpcodeNames = [FirstOpcode]string{
 	Copy: "copy", Define: "define", Keep: "keep", Jump: "jump", Join: "join", Split: "split", Insert: "insert",
-	CFADefine: "cfa.define", CFASaved: "cfa.saved", CFARemember: "cfa.remember", CFARestore: "cfa.restore",
+	CFADefine: "cfa.define", CFASaved: "cfa.saved", CFASigned: "cfa.signed",
+	CFARemember: "cfa.remember", CFARestore: "cfa.restore",
 }
 
 func (f *Func) instText(in *Inst) string {

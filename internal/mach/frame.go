@@ -24,6 +24,8 @@ type Frame struct {
 	Dynamic bool
 	// Realigned says that a slot needs more alignment than the stack has on entry.
 	Realigned bool
+	// SecondKey says that the return address is signed with the B key, which unwinders must know.
+	SecondKey bool
 	// Size is the bytes of stack that the function uses, or in ir.ConvGo those that Go must give it. Finish sets it.
 	Size int64
 	// SharedBytes is the memory of a kernel's workgroup, and Inputs the target's set of what its launch must provide.

@@ -19,7 +19,9 @@ type Func struct {
 	Constants []Constant
 	Tables    []Table
 	TypeInfos []*ir.Global // see TypeID
-	Spare     []*Inst      // memory for a pass that rewrites blocks
+	// VariantCallees are the functions that it calls by a convention which a VariantMarker marks.
+	VariantCallees []Ref
+	Spare          []*Inst // memory for a pass that rewrites blocks
 
 	insts         arena[Inst]
 	operands      arena[Operand]
@@ -73,6 +75,7 @@ func (f *Func) Reset(source *ir.Func, target Target) {
 	f.IR, f.Target = source, target
 	f.Blocks, f.Order, f.Constants, f.Tables = f.Blocks[:0], f.Order[:0], f.Constants[:0], f.Tables[:0]
 	f.VRegs, f.TypeInfos = append(f.VRegs[:0], VRegInfo{}), f.TypeInfos[:0]
+	f.VariantCallees = f.VariantCallees[:0]
 	f.Frame = Frame{Slots: f.Frame.Slots[:0]}
 	f.insts.reset()
 	f.operands.reset()

@@ -22,6 +22,7 @@ const (
 
 	CFADefine   // the frame address is register Disp + Imm
 	CFASaved    // register Disp is saved at the frame address + Imm
+	CFASigned   // the return address is signed from here on, or is so no longer
 	CFARemember // pushes the state, ahead of an epilogue
 	CFARestore  // pops it
 

@@ -16,6 +16,8 @@ func (c *Convention) TailCallOf(s *Selection, ret ir.Value) ir.Value {
 		return call
 	case !s.Optimize || !s.At(call).Has(ir.Tail) || s.Options["disable-tail-calls"] == "true":
 		return ir.None
+	case s.RealignsStack(): // a jump would hand on the caller's stack, and not the one that this function has aligned
+		return ir.None
 	}
 	sig, other := s.Signature(call), &s.calls.other
 	if sig.Conv != s.Sig.Conv || sig.Attrs&ir.ReturnsTwice != 0 || !s.returnsResultsOf(ret, call) {

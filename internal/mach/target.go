@@ -113,6 +113,9 @@ type Info struct {
 	KeepsLoadsWhole bool
 	// SoftVariadics says that a variadic function has the convention ir.ConvSoft.
 	SoftVariadics bool
+	// CarrierOf, if set, returns the type that carries a fixed vector to or from a call: a vector, whose first lanes
+	// hold those of t, perhaps widened, or a scalar, of which there is one for each lane. It may return t itself.
+	CarrierOf func(t ir.Type) ir.Type
 	// Routines has the library functions that differ here, by their usual names.
 	Routines map[string]Routine
 }

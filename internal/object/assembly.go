@@ -272,6 +272,9 @@ func (d *gnuDialect) declare(s *Symbol) {
 	case ir.Protected:
 		d.printf("\t.protected\t%s\n", name)
 	}
+	if s.Variant.Load() {
+		d.printf("\t.variant_pcs\t%s\n", name)
+	}
 	if s.Type != elf.STT_NOTYPE {
 		d.printf("\t.type\t%s,%c%s\n", name, d.mark(), symbolTypes[s.Type])
 	}

@@ -107,6 +107,9 @@ type Symbol struct {
 	Size       uint64
 	Retained   bool // the linker must keep it, though nothing refers to it
 
+	// Variant says that it is a function whose convention a mach.VariantMarker marks. Any of its callers may set it.
+	Variant atomic.Bool
+
 	used  atomic.Bool
 	index uint32 // in the ELF symbol table
 }

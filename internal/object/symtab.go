@@ -99,10 +99,16 @@ func (w *elfWriter) addNamed(local bool) {
 	add(w.Unplaced)
 }
 
+// variantConvention is STO_AARCH64_VARIANT_PCS.
+const variantConvention = 0x80
+
 func (w *elfWriter) addSymbol(s *Symbol) {
 	entry := elf.Sym64{
 		Name: w.addName(s.Name), Info: elf.ST_INFO(elfBindings[s.Binding], s.Type), Other: uint8(elfVisibilities[s.Visibility]),
 		Value: s.Offset, Size: s.Size,
+	}
+	if s.Variant.Load() {
+		entry.Other |= variantConvention
 	}
 	var section uint32
 	switch {

@@ -39,13 +39,20 @@ func (l *Legalizer) formOf(sig *ir.Signature, slot *ir.Slot) form {
 func (l *Legalizer) isLowered(sig *ir.Signature) bool {
 	for _, slots := range [...][]ir.Slot{sig.Params, sig.Results} {
 		for i := range slots {
-			t := slots[i].Type
-			if t.IsVector() && (t.IsPtr() || (form{inCall: true}).shapeOf(l, t) != held) || !t.IsPtr() && !l.holds(t) || needsSoftening(t) && l.isSoft(sig) {
+			if t := slots[i].Type; !l.travelsWhole(t) || needsSoftening(t) && l.isSoft(sig) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func (l *Legalizer) travelsWhole(t ir.Type) bool {
+	if !t.IsVector() {
+		return t.IsPtr() || l.holds(t)
+	}
+	fm := form{inCall: true}
+	return !t.IsPtr() && fm.shapeOf(l, t) == held && fm.carrierOf(l, t) == t
 }
 
 // appendParts appends the slots that a source slot becomes.

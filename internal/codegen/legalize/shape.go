@@ -113,9 +113,15 @@ func (fm form) promotedType(t ir.Type) ir.Type {
 	return promotedType(t)
 }
 
-// assemble returns the value of type t whose parts next gives in order. Each has an offset in the value's memory form.
-func (l *Legalizer) assemble(t ir.Type, fm form, offset uint64, next func(t ir.Type, offset uint64) ir.Value) ir.Value {
+// partSource gives the next part of a value, which has an offset in the value's memory form.
+type partSource func(t ir.Type, offset uint64) ir.Value
+
+// assemble returns the value of type t whose parts next gives in order.
+func (l *Legalizer) assemble(t ir.Type, fm form, offset uint64, next partSource) ir.Value {
 	l.meter.Spend(l.Pos, 1)
+	if carrier := fm.carrierOf(l, t); carrier != t {
+		return l.assembleCarried(t, carrier, fm, offset, next)
+	}
 	switch s := fm.shapeOf(l, t); s {
 	case members:
 		a := l.Module.Aggregate(t)
@@ -153,6 +159,9 @@ func (l *Legalizer) assemble(t ir.Type, fm form, offset uint64, next func(t ir.T
 func (l *Legalizer) flatten(parts []ir.Value, x ir.Value, fm form) []ir.Value {
 	l.meter.Spend(l.Pos, 1)
 	t := l.Type(x)
+	if carrier := fm.carrierOf(l, t); carrier != t {
+		return l.flattenCarried(parts, x, carrier, fm)
+	}
 	switch fm.shapeOf(l, t) {
 	case members:
 		for _, member := range l.membersOf(x) {

@@ -18,7 +18,8 @@ var table = [ir.NumRequestKinds][]rule{
 		honoured(all, "null_pointer_is_valid"),
 		honoured(cpus, "ssp", "sspreq", "sspstrong"),
 		harmless(gpus, "ssp", "sspreq", "sspstrong"), // the host's flag: no return address lies in a GPU's frame
-		honoured(X86, "alignstack", "nocf_check"),
+		honoured(cpus, "alignstack"),
+		honoured(X86, "nocf_check"),
 		harmless(all, "nocf_check"),
 		// Facts.
 		harmless(all, "allockind", "allocsize", "argmemonly", "inaccessiblemem_or_argmemonly", "inaccessiblememonly",
@@ -57,10 +58,11 @@ var table = [ir.NumRequestKinds][]rule{
 		honoured(cpus, "probe-stack").valued("inline-asm", "__rust_probestack"),
 		honoured(cpus, "stack-probe-size").within(4096, math.MaxInt64),
 		harmless(gpus, "probe-stack", "stack-probe-size"),
-		honoured(X86, "min-legal-vector-width", "stackrealign"),
+		honoured(cpus, "stackrealign"),
+		honoured(X86, "min-legal-vector-width"),
 		honoured(X86, "prefer-vector-width").valued("128", "256", "512", "none"),
 		harmless(all&^X86, "min-legal-vector-width", "prefer-vector-width"),
-		harmless(AArch64|gpus, "stackrealign"), // their stacks are always aligned
+		harmless(gpus, "stackrealign"), // their stacks are always aligned
 		honoured(AArch64, "branch-target-enforcement", "guarded-control-stack"),
 		honoured(AArch64, "sign-return-address").valued("all", "non-leaf"),
 		honoured(AArch64, "sign-return-address-key").valued("a_key", "b_key"),
@@ -130,7 +132,11 @@ var table = [ir.NumRequestKinds][]rule{
 
 	ir.TargetFeature: {
 		honoured(X86, "+reserve-r12", "+reserve-r13", "+reserve-r14", "+reserve-r15"),
-		honoured(AArch64, "+reserve-x*"),
+		honoured(AArch64, "+reserve-x1", "+reserve-x2", "+reserve-x3", "+reserve-x4", "+reserve-x5", "+reserve-x6",
+			"+reserve-x7", "+reserve-x9", "+reserve-x10", "+reserve-x11", "+reserve-x12", "+reserve-x13", "+reserve-x14",
+			"+reserve-x15", "+reserve-x18", "+reserve-x20", "+reserve-x21", "+reserve-x22", "+reserve-x23",
+			"+reserve-x24", "+reserve-x25", "+reserve-x26", "+reserve-x27", "+reserve-x28"),
+		honoured(ARMv7, "+reserve-r9"),
 		// Features that are demands.
 		refused(all, "+reserve-*", "+call-saved-*").from("-ffixed-REGISTER or -fcall-saved-REGISTER"),
 		refused(all, "+soft-float*").from("-msoft-float").inReports(),

@@ -174,6 +174,9 @@ func (p *parser) attachments(v, first ir.Value) {
 		case name == "!nontemporal" && (op == ir.Load || op == ir.Store):
 			p.f.At(v).Flags |= ir.NonTemporal
 			p.skipNode()
+		case op == ir.AtomicRMW && (name == "!amdgpu.no.remote.memory" || name == "!amdgpu.no.fine.grained.memory"):
+			p.f.At(v).Flags |= ir.DeviceMemory
+			p.skipNode()
 		case name == "!prof" && (op == ir.CondBr || op == ir.Select):
 			if chance := p.chance(p.nodeUse()); chance != 0 {
 				p.f.At(v).Aux = uint64(chance)

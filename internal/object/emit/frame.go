@@ -12,9 +12,15 @@ import (
 
 // frame is what an unwinder needs to know of a function.
 type frame struct {
-	rules       []byte         // DWARF's call frame instructions
-	table       *object.Symbol // its exception table, if it has one
-	personality *object.Symbol // the cell of the routine that reads the table
+	commonFrame
+	rules []byte         // DWARF's call frame instructions
+	table *object.Symbol // its exception table, if it has one
+}
+
+// commonFrame is the part that functions share.
+type commonFrame struct {
+	personality *object.Symbol // the cell of the routine that reads the exception table
+	secondKey   bool           // as in mach.Frame
 }
 
 // DWARF's call frame instructions.
@@ -29,6 +35,7 @@ const (
 	cfaDefine        = 0x0c
 	cfaDefineOffset  = 0x0e
 	cfaOffsetSigned  = 0x11
+	cfaNegateRAState = 0x2d
 
 	cfaOperandLimit = 0x40 // of the operand that shares a byte with cfaAdvance or cfaOffset
 	cfaDataFactor   = -4
@@ -71,6 +78,8 @@ func (s *frameState) appendDirective(out []byte, in *mach.Inst) []byte {
 		return fmt.Appendf(out, "\t.cfi_def_cfa %d, %d\n", in.Disp, in.Imm)
 	case in.Op == mach.CFASaved:
 		return fmt.Appendf(out, "\t.cfi_offset %d, %d\n", in.Disp, in.Imm)
+	case in.Op == mach.CFASigned:
+		return append(out, "\t.cfi_negate_ra_state\n"...)
 	case in.Op == mach.CFARemember:
 		return append(out, "\t.cfi_remember_state\n"...)
 	}
@@ -87,6 +96,8 @@ func (s *frameState) appendRule(out []byte, in *mach.Inst) []byte {
 		return binary.AppendUvarint(append(out, cfaOffset|byte(in.Disp)), uint64(in.Imm/cfaDataFactor))
 	case in.Op == mach.CFASaved:
 		return appendSigned(binary.AppendUvarint(append(out, cfaOffsetSigned), uint64(in.Disp)), in.Imm/cfaDataFactor)
+	case in.Op == mach.CFASigned:
+		return append(out, cfaNegateRAState)
 	case in.Op == mach.CFARemember:
 		return append(out, cfaRememberState)
 	}
@@ -156,23 +167,23 @@ func (d *dataBuilder) fill(a *object.Atom) {
 	add(a.Size)
 }
 
-// addFrames adds .eh_frame: an entry for each function, after the common entry for its personality.
+// addFrames adds .eh_frame: an entry for each function, after the common entry that it shares with others.
 // An assembler builds its own.
 func (m *Module) addFrames() {
 	if m.assembly || m.file.Info.NoUnwinding {
 		return
 	}
 	var d dataBuilder
-	common := map[*object.Symbol]int{}
+	common := map[commonFrame]int{}
 	for i := range m.globals {
 		g := &m.globals[i]
 		if !g.placed || m.source.Globals[i].Kind != ir.Function || g.atom.Size == 0 {
 			continue
 		}
-		at, ok := common[g.frame.personality]
+		at, ok := common[g.frame.commonFrame]
 		if !ok {
-			at, common[g.frame.personality] = len(d.bytes), len(d.bytes)
-			m.addCommonEntry(&d, g.frame.personality)
+			at, common[g.frame.commonFrame] = len(d.bytes), len(d.bytes)
+			m.addCommonEntry(&d, g.frame.commonFrame)
 		}
 		start := len(d.bytes)
 		d.word(0)
@@ -195,15 +206,19 @@ func (m *Module) addFrames() {
 	}
 }
 
-func (m *Module) addCommonEntry(d *dataBuilder, personality *object.Symbol) {
+func (m *Module) addCommonEntry(d *dataBuilder, common commonFrame) {
 	const version, codeFactor = 1, 1
-	info, start, augmentation := m.file.Info, len(d.bytes), "zR\x00"
+	info, start, augmentation := m.file.Info, len(d.bytes), "zR"
+	personality := common.personality
 	if personality != nil {
-		augmentation = "zPLR\x00"
+		augmentation = "zPLR"
+	}
+	if common.secondKey {
+		augmentation += "B"
 	}
 	d.word(0)
 	d.word(0)
-	d.bytes = append(append(d.bytes, version), augmentation...)
+	d.bytes = append(append(d.bytes, version), augmentation+"\x00"...)
 	d.bytes = append(appendSigned(append(d.bytes, codeFactor), cfaDataFactor), info.ReturnAddress)
 	if personality == nil {
 		d.bytes = append(d.bytes, 1, relativePointer)

@@ -39,11 +39,16 @@ func (e *Emitter) Emit(m *Module, f *mach.Func) {
 	if g := f.IR.Global; g.TypeCheck != nil {
 		e.addPrefix(g.TypeCheck)
 	}
+	e.out.frame.secondKey = f.Frame.SecondKey
 	e.findSites()
 	if m.assembly {
 		e.print()
 	} else {
 		e.encode()
+	}
+	e.callee = true
+	for _, callee := range f.VariantCallees {
+		e.symbol(callee).Variant.Store(true)
 	}
 	for i, s := range e.tables {
 		if s != nil {

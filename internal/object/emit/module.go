@@ -108,6 +108,9 @@ func (m *Module) declare(g *ir.Global) {
 	if g.TLS != ir.NotThreadLocal {
 		s.Type = elf.STT_TLS
 	}
+	if marker, ok := m.target.(mach.VariantMarker); ok && g.Sig != nil {
+		s.Variant.Store(marker.IsVariant(&m.source.Types, g.Sig))
+	}
 }
 
 func (m *Module) symbolName(g *ir.Global) string {

@@ -74,6 +74,9 @@ func (e *Emitter) printFrameStart() {
 		return
 	}
 	e.text = append(e.text, "\t.cfi_startproc\n"...)
+	if e.out.frame.secondKey {
+		e.text = append(e.text, "\t.cfi_b_key_frame\n"...)
+	}
 	if fr := e.out.frame; fr.table != nil {
 		e.text = fmt.Appendf(e.text, "\t.cfi_personality %d, %s\n", indirectPointer, object.AppendName(nil, fr.personality.Name))
 		e.text = fmt.Appendf(e.text, "\t.cfi_lsda %d, %s\n", relativePointer, fr.table.Name)

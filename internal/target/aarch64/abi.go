@@ -33,6 +33,15 @@ var aapcs = mach.Convention{
 	Unnamed:   []ir.Type{ir.I64, ir.FP128},
 	Clobbers:  mach.SetOf(slices.Concat(scratchIntegers, mach.Range(v0, 8), mach.Range(v0+16, 16), mach.Range(p0, 16))...),
 	SlotBytes: 8, MaxArgAlign: 16, StackAlign: stackAlign, ExtendsTo: ir.I32, EvenPairs: true, Exhausts: true, StructRet: x8, Nest: x0 + 15,
+	Split: split,
+}
+
+// split has a value that takes several x registers start at an even one.
+func split(_, part ir.Type) (isBlock bool, align int) {
+	if part == ir.I64 {
+		align = 16
+	}
+	return false, align
 }
 
 // darwinPCS packs the named arguments on the stack, and puts all others there.
@@ -42,11 +51,23 @@ var darwinPCS = func() mach.Convention {
 	return c
 }()
 
-func isScalable(slot ir.Slot) bool { return slot.Type.IsScalable() }
+// usesSVE reports whether a function has the SVE convention: by name, or because it passes a scalable vector.
+// A lowered signature has no aggregates, and so needs no types.
+func usesSVE(types *ir.Types, sig *ir.Signature) bool {
+	isScalable := func(slot ir.Slot) bool {
+		t := slot.Type
+		if t.IsAggregate() && types.Aggregate(t).Len > 0 {
+			t, _ = types.Aggregate(t).Member(0) // a tuple's members are all scalable, or none is
+		}
+		return t.IsScalable()
+	}
+	return sig.Conv == ir.ConvSVE ||
+		slices.ContainsFunc(sig.Params, isScalable) || slices.ContainsFunc(sig.Results, isScalable)
+}
 
-// usesSVE reports whether a function has the SVE convention, which its types decide.
-func usesSVE(sig *ir.Signature) bool {
-	return slices.ContainsFunc(sig.Params, isScalable) || slices.ContainsFunc(sig.Results, isScalable)
+// IsVariant reports whether a function has the vector or the SVE convention.
+func (t *Target) IsVariant(types *ir.Types, sig *ir.Signature) bool {
+	return sig.Conv == ir.ConvVector || usesSVE(types, sig)
 }
 
 // ReturnsInRegisters reports whether results need no memory.
@@ -57,6 +78,7 @@ func (t *Target) ReturnsInRegisters(results []ir.Slot) bool {
 // Enter emits the code that defines the parameters.
 func (t *Target) Enter(selection *mach.Selection) {
 	s := t.selector(selection)
+	s.checkReserved()
 	t.convention.Enter(selection, passer{s})
 	if area := s.Out.Frame.Unnamed; area.Kind != mach.NoRef {
 		for _, o := range t.convention.UnnamedRegisters(selection) {
@@ -107,23 +129,43 @@ func (p passer) Extended(_ *mach.Selection, v ir.Value, signed bool) mach.VReg {
 func (s selector) selectCall(v ir.Value) {
 	operands, _ := s.t.convention.Call(s.Selection, passer{s}, v)
 	sig, in := s.Signature(v), mach.Inst{Op: BL, Size: 8, Traits: mach.Calls, Clobbers: &aapcs.Clobbers}
-	if usesSVE(sig) || sig.Conv == ir.ConvVector && !s.t.Has(sve) {
+	if usesSVE(nil, sig) || sig.Conv == ir.ConvVector && !s.t.Has(sve) {
 		in.Clobbers = &vectorClobbers
 	}
 	if sig.Attrs&ir.ReturnsTwice != 0 {
 		in.Traits |= mach.ReturnsTwice
 	}
-	s.Transfer(in, v, operands, BLR, mach.NoReg)
+	s.transfer(in, v, operands, BLR, mach.NoReg)
+}
+
+// transfer is Transfer, and has the symbol of a callee of a variant convention marked.
+func (s selector) transfer(in mach.Inst, call ir.Value, operands []mach.Operand, indirect mach.Opcode, via mach.Reg) {
+	if callee := s.Arg(call, 0); s.Op(callee) == ir.Extern && s.t.IsVariant(nil, s.Signature(call)) {
+		ref, _ := s.SymbolRef(callee)
+		s.Out.VariantCallees = append(s.Out.VariantCallees, ref)
+	}
+	s.needAll(operands)
+	if !s.Op(s.Arg(call, 0)).IsConst() {
+		s.need(via)
+	}
+	s.Transfer(in, call, operands, indirect, via)
+}
+
+// keepsEnough reports whether a callee keeps all the registers that this function must, so that it may return for it.
+func (s selector) keepsEnough(call ir.Value) bool {
+	return !usesSVE(nil, s.Sig) || usesSVE(nil, s.Signature(call))
 }
 
 func (s selector) selectReturn(v ir.Value) {
 	c := s.t.convention
-	if call := c.TailCallOf(s.Selection, v); call != ir.None && (!usesSVE(s.Sig) || usesSVE(s.Signature(call))) {
+	if call := c.TailCallOf(s.Selection, v); call != ir.None && s.keepsEnough(call) {
 		operands, _ := c.TailCall(s.Selection, passer{s}, call)
-		s.Transfer(mach.Inst{Op: B, Size: 8, Traits: mach.Returns}, call, operands, BR, x8+1)
+		s.transfer(mach.Inst{Op: B, Size: 8, Traits: mach.Returns}, call, operands, BR, s.tailRegister(operands))
 		return
 	}
-	s.Add(mach.Inst{Op: RET, Size: 8, Traits: mach.Returns}, c.Return(s.Selection, passer{s}, v)...)
+	results := c.Return(s.Selection, passer{s}, v)
+	s.needAll(results)
+	s.Add(mach.Inst{Op: RET, Size: 8, Traits: mach.Returns}, results...)
 }
 
 // The fields of a va_list, of which Darwin has the first, and the sizes of the area for the argument registers.

@@ -17,17 +17,18 @@ const (
 	lse uint32 = 1 << iota
 	dotProd
 	sve
+	firstReserving // and one bit for each further reservable register
 )
 
 var extensions = feature.Table[uint32]{
 	Arch: "AArch64",
-	List: []feature.Feature[uint32]{
+	List: append([]feature.Feature[uint32]{
 		{Name: "lse", Is: lse}, {Name: "dotprod", Is: dotProd}, {Name: "sve", Is: sve}, {Name: "sve2", Needs: sve},
 		{Name: "v8.1a", Needs: lse}, {Name: "v8.2a", Needs: lse}, {Name: "v8.3a", Needs: lse}, {Name: "v8.4a", Needs: lse | dotProd},
 		{Name: "v8.5a", Needs: lse | dotProd}, {Name: "v8.6a", Needs: lse | dotProd}, {Name: "v9a", Needs: lse | dotProd},
-	},
+	}, reservingFeatures()...),
 	Baseline: "neon fp-armv8 v8a",
-	Idle:     "aes bf16 bti complxnum crc crypto fp16fml fullfp16 i8mm jsconv outline-atomics pauth perfmon ras rcpc rdm sha2 sha3 sm4 ssbs",
+	Idle:     "aes bf16 bti complxnum crc crypto fp16fml fullfp16 i8mm jsconv outline-atomics pauth perfmon ras rcpc rdm reserve-x18 sha2 sha3 sm4 ssbs",
 }
 
 var cpus = feature.CPUs[uint32]{

@@ -38,6 +38,9 @@ func (fr *framer) expand(in *mach.Inst) {
 		fr.callThreadLocal(in.Ref)
 	case in.Ref.Kind == mach.SlotRef:
 		fr.accessSlot(in)
+	case in.Traits&mach.ReturnsTwice != 0 && fr.marksTargets:
+		fr.Keep(in)
+		fr.addHint(BTIJ) // longjmp comes back by an indirect jump
 	default:
 		fr.Keep(in)
 	}

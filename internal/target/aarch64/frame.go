@@ -12,12 +12,14 @@ import (
 // registers with the frame record last, the scalable slots, and the others.
 type framer struct {
 	fixed.Rewriter
+	protection
 	t        *Target
 	saved    [][2]mach.Reg // each pair takes 16 bytes; the second may be missing
 	kept     []keptVector
 	size     int64
 	scalable int64 // bytes per vscale
 	align    int
+	realigns bool // the prologue rounds the stack pointer down to align
 	pointer  bool // x29 is the frame pointer
 }
 
@@ -28,11 +30,12 @@ type keptVector struct {
 	slot  mach.Ref
 }
 
-const pageSize = 4096
-
 // Finish lays out the frame, adds the prologue and the epilogues, and expands the pseudo-instructions.
 func (t *Target) Finish(f *mach.Func) {
-	fr := framer{Rewriter: fixed.Rewriter{Func: f, Table: &table}, t: t}
+	fr := framer{Rewriter: fixed.Rewriter{Func: f, Table: &table}, protection: protectionOf(f.IR), t: t}
+	if fr.marksTargets {
+		fr.markJumpTargets()
+	}
 	fr.keepVectors()
 	if f.IR.Sig.Conv == ir.ConvGo {
 		fr.layOutForGo()
@@ -44,7 +47,10 @@ func (t *Target) Finish(f *mach.Func) {
 
 func (fr *framer) keepVectors() {
 	class, regs := vec128, []mach.Reg(nil)
-	if usesSVE(fr.IR.Sig) {
+	if usesSVE(nil, fr.IR.Sig) {
+		if !fr.t.Has(sve) {
+			ir.Refuse(fr.IR.Global.Pos, "@%s has the convention aarch64_sve_vector_pcs, which needs +sve", fr.IR.Name())
+		}
 		class, regs = scalable, append(mach.Range(v0+8, 16), mach.Range(p0+4, 12)...)
 	} else if fr.IR.Sig.Conv == ir.ConvVector {
 		regs = mach.Range(v0+8, 16)
@@ -61,12 +67,15 @@ func (fr *framer) keepVectors() {
 
 func (fr *framer) layOut() {
 	frame := &fr.Frame
-	if fr.align = stackAlign; frame.Realigned {
-		fr.align = max(stackAlign, frame.Align())
+	fr.align = max(stackAlign, fr.IR.StackAlign)
+	if frame.Realigned {
+		fr.align = max(fr.align, frame.Align())
 	}
+	fr.realigns = fr.align > stackAlign || fr.IR.RealignsStack()
 	fr.size, fr.scalable = fr.LayOut(fr.align, stackAlign)
 	keeps := fr.IR.Sig.Attrs&ir.KeepFramePointer != 0 || fr.t.darwin && frame.HasCalls
-	if fr.pointer = keeps || frame.Reserved.Has(fp) || fr.scalable > 0 || !fr.isSmall(); fr.pointer || frame.HasCalls {
+	fr.pointer = keeps || frame.Reserved.Has(fp) || fr.hasUnknownSize()
+	if fr.pointer || frame.HasCalls {
 		fr.saved = append(fr.saved, [2]mach.Reg{fp, lr})
 	}
 	for _, r := range calleeSaved {
@@ -96,8 +105,11 @@ func (fr *framer) layOutForGo() {
 
 // isSmall reports whether the stack pointer can move down in one step.
 func (fr *framer) isSmall() bool {
-	return fr.size+fr.scalable*ir.MaxVScale <= pageSize && fr.align == stackAlign
+	return fr.size+fr.scalable*ir.MaxVScale+int64(fr.align-stackAlign) <= fr.MaxUnprobed()
 }
+
+// hasUnknownSize reports whether only the frame pointer can tell how far the prologue has moved the stack pointer.
+func (fr *framer) hasUnknownSize() bool { return fr.scalable > 0 || fr.realigns || !fr.isSmall() }
 
 func (fr *framer) pushed() int64 { return 16 * int64(len(fr.saved)) }
 
@@ -130,6 +142,7 @@ func (fr *framer) transferSaved(i int, loads bool) {
 }
 
 func (fr *framer) prologue() {
+	fr.protectEntry()
 	for i, regs := range fr.saved {
 		if fr.transferSaved(i, false); i == 0 {
 			fr.track(sp, fr.pushed())
@@ -142,14 +155,7 @@ func (fr *framer) prologue() {
 		fr.offsetOf(fp, sp, 0)
 		fr.track(fp, fr.pushed())
 	}
-	if !fr.isSmall() {
-		fr.offsetOf(x16, fr.scalableOffset(x16, sp, -fr.scalable), -fr.size)
-		fr.probeDownTo(x16)
-	} else if fr.scalableOffset(sp, sp, -fr.scalable); fr.size > 0 {
-		if fr.offsetOf(sp, sp, -fr.size); !fr.pointer {
-			fr.track(sp, fr.pushed()+fr.size)
-		}
-	}
+	fr.makeRoom()
 	if fr.Frame.Dynamic {
 		fr.offsetOf(x19, sp, 0)
 	}
@@ -158,22 +164,42 @@ func (fr *framer) prologue() {
 	}
 }
 
+// makeRoom moves the stack pointer below the slots.
+func (fr *framer) makeRoom() {
+	if fr.isSmall() && !fr.realigns {
+		fr.offsetOf(sp, fr.scalableOffset(sp, sp, -fr.scalable), -fr.size)
+		if fr.size > 0 && !fr.pointer {
+			fr.track(sp, fr.pushed()+fr.size)
+		}
+		return
+	}
+	fr.offsetOf(x16, fr.scalableOffset(x16, sp, -fr.scalable), -fr.size)
+	if fr.isSmall() {
+		fr.Add(mach.Inst{Op: ANDI, Size: 8, Imm: -int64(fr.align)}, sp.Def(), x16.Use())
+	} else {
+		fr.probeDownTo(x16)
+	}
+}
+
 // probeDownTo aligns r and moves the stack pointer there. It touches each page on the way, so that it cannot jump
 // over the stack's guard.
 func (fr *framer) probeDownTo(r mach.Reg) {
 	fr.Add(mach.Inst{Op: ANDI, Size: 8, Imm: -int64(fr.align)}, x16.Def(), r.Use())
 	fr.Add(mach.Inst{Op: LDR, Size: 8}, x17.Def(), mach.Operand{Reg: sp, Role: mach.Base})
-	fr.offsetOf(sp, sp, -pageSize)
+	fr.offsetOf(sp, sp, -fixed.PageSize)
 	fr.Add(mach.Inst{Op: CMPSP, Size: 8}, x16.Use())
 	fr.Add(mach.Inst{Op: BCOND, Size: 8, Cond: fixed.HI, Disp: -12, Traits: mach.Skips})
 	fr.offsetOf(sp, x16, 0)
+	if fr.AsksForProbes() { // it may lie a whole page below the last probe
+		fr.Add(mach.Inst{Op: LDR, Size: 8}, x17.Def(), baseIn(sp))
+	}
 }
 
-func (fr *framer) epilogue() {
+func (fr *framer) epilogue(exit *mach.Inst) {
 	for _, k := range fr.kept {
 		fr.expand(fr.t.Reload(fr.Func, k.class, k.reg, k.slot))
 	}
-	if fr.Frame.Dynamic || fr.scalable > 0 || !fr.isSmall() {
+	if fr.Frame.Dynamic || fr.hasUnknownSize() {
 		fr.offsetOf(sp, fp, 0)
 	} else if fr.size > 0 {
 		fr.offsetOf(sp, sp, fr.size)
@@ -186,6 +212,7 @@ func (fr *framer) epilogue() {
 			fr.track(sp, 0)
 		}
 	}
+	fr.protectExit(exit)
 }
 
 // locate returns the register and the offset that reach a slot of fixed size.

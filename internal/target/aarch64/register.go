@@ -68,11 +68,12 @@ var (
 // Go's assembler has x27, and its signal handler finds the goroutine in x28.
 const goRegisters = 2
 
-func registers(inGo bool) mach.Registers {
+func registers(inGo bool, reserved mach.RegSet) mach.Registers {
 	kept := mach.Range(x19, 10)
 	if inGo {
 		kept = kept[:len(kept)-goRegisters]
 	}
+	integers := slices.DeleteFunc(slices.Concat(mach.Range(x8, 8), mach.Range(x0, 8), kept), reserved.Has)
 	names := make([]string, numUnits)
 	for r := x0; r < numUnits; r++ {
 		names[r] = string(appendReg(nil, "xvp"[max(0, int(r)-int(v0)+32)/32], r))
@@ -83,7 +84,7 @@ func registers(inGo bool) mach.Registers {
 	}
 	return mach.Registers{
 		Classes: []mach.ClassInfo{
-			gpr:       {Name: "gpr", Units: 1, Bytes: 8, Regs: slices.Concat(mach.Range(x8, 8), mach.Range(x0, 8), kept)},
+			gpr:       {Name: "gpr", Units: 1, Bytes: 8, Regs: integers},
 			vec64:     {Name: "vec64", Units: 1, Bytes: 8, Regs: vectors},
 			vec128:    {Name: "vec128", Units: 1, Bytes: 16, Regs: vectors},
 			scalable:  {Name: "scalable", Units: 1, Bytes: 16, Scalable: true, Regs: vectors},

@@ -198,7 +198,7 @@ func (s selector) selectStack(v ir.Value) {
 	case ir.FrameAddress:
 		s.Put(ADDI, 8, 0, s.Result(v), fp.Use())
 	case ir.ReturnAddress:
-		s.Add(mach.Inst{Op: LDR, Size: 8, Disp: 8}, s.Result(v).Def(), mach.Operand{Reg: fp, Role: mach.Base})
+		s.selectReturnAddress(s.Result(v))
 	case ir.StackSave:
 		s.Put(ADDI, 8, 0, s.Result(v), sp.Use())
 	case ir.StackRestore:

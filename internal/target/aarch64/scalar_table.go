@@ -130,6 +130,18 @@ var (
 	TLSCALL = row(".tlsdesccall <descriptor>\n\tblr\tx1", 0xD63F0020, 0, 0)
 )
 
+func hint(text string, number uint32) mach.Opcode {
+	return row(text, 0xD503201F|number<<5, size8, fixed.Untimed)
+}
+
+// Branch protection. A CPU that lacks it does nothing for these.
+var (
+	BTIC, BTIJ       = hint("bti c", 34), hint("bti j", 36)
+	PACIASP, PACIBSP = hint("paciasp", 25), hint("pacibsp", 27)
+	AUTIASP, AUTIBSP = hint("autiasp", 29), hint("autibsp", 31)
+	XPACLRI          = hint("xpaclri", 7)
+)
+
 // What Finish expands.
 var (
 	MOVIMM     = pseudo("movimm", 0)             // Imm

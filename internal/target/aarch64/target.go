@@ -32,6 +32,7 @@ type Target struct {
 	convention *mach.Convention
 	unit       neon.Unit
 	darwin     bool
+	reserved   mach.RegSet // by the user
 }
 
 // Target returns the code generator for a spec.
@@ -41,16 +42,17 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		return nil, err
 	}
 	table.Prepare(fieldNamed)
-	t := &Target{convention: &aapcs, darwin: spec.Triple.OS == mach.Darwin}
+	t := &Target{convention: &aapcs, darwin: spec.Triple.OS == mach.Darwin, reserved: reservedBy(features)}
 	t.Machine = fixed.Machine{Table: &table, Features: features, Model: models[cpu.Model].Load(modelTables, &table), Spacing: 1, Nop: 0xD503201F}
 	t.unit.Has = func(op neon.Op, lanes ir.Type) bool {
 		return t.Takes(neonRows[op], uint8(lanes.Elem().Bytes()), lanes.Bytes() > 8) && lanes.Bytes() <= 16
 	}
 	t.info = mach.Info{
-		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 64, Registers: registers(spec.InGo), Model: &t.Model.Model,
+		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 64, Registers: registers(spec.InGo, t.reserved), Model: &t.Model.Model,
 		VectorBits: 128, LoopAlign: 16, FuncAlign: 16, VectorISAs: "n", KeepsLoadsWhole: true, VaListBytes: vaListSize,
 		FloatEnvironment: mach.FloatEnvironment{Exists: true, InVectors: true, RintSignals: true},
 		ProtectedBytes:   16, // a memory tag's granule: any code may come to run in a process that checks tags
+		CarrierOf:        neon.Passing{HalfLanes: true, PadsOneLane: true}.CarrierOf,
 	}
 	t.object = mach.ObjectInfo{
 		Machine: elf.EM_AARCH64,

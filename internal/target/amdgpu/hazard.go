@@ -69,7 +69,9 @@ func (t *Target) insertNops(f *mach.Func) {
 					out = append(out, newInst(f, mach.Inst{Op: sNop, Pos: in.Pos}, word(int64(h.missing-1))))
 					laidOut = laidOut[:0]
 				}
-				laidOut = append(laidOut, in)
+				if in.Traits&mach.Branches == 0 { // which may yet become none
+					laidOut = append(laidOut, in)
+				}
 			}
 			out = append(out, in)
 		}
@@ -127,11 +129,12 @@ func breaksClause(before []*mach.Inst, in *mach.Inst) bool {
 		reads.AddAll(&r)
 		writes.AddAll(&w)
 	}
-	if writes == (mach.RegSet{}) {
+	if len(before) == 0 || !runsOn(before[len(before)-1], kind) {
 		return false
 	}
+	joinsLoads := in.Traits&mach.Stores != 0 && writes != (mach.RegSet{})
 	r, w := effects(in)
 	reads.AddAll(&r)
 	writes.AddAll(&w)
-	return in.Traits&mach.Stores != 0 || overlap(reads, writes)
+	return joinsLoads || overlap(reads, writes)
 }

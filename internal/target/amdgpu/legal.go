@@ -45,13 +45,27 @@ func (t *Target) Selects(f *ir.Func, v ir.Value) bool {
 	case ir.Store, ir.CmpXchg:
 		return rules.Accesses(f, v)
 	case ir.AtomicRMW:
-		return rules.Accesses(f, v) && atomicOf(in.Access(), f.Type(f.Arg(v, 1)), true) != 0
+		return rules.Accesses(f, v) && atomicOf(in.Access(), f.Type(f.Arg(v, 1)), true) != 0 && t.isCarriedOut(in)
 	case ir.Pair:
 		return in.Type == ir.I64
 	case ir.Machine, ir.Result, ir.Alloca, ir.Fence, ir.Trap, ir.DebugTrap, ir.Opaque, ir.Barrier, ir.Br, ir.CondBr, ir.Ret, ir.Unreachable:
 		return true
 	}
 	return false
+}
+
+// isCarriedOut reports whether the instruction for an atomic update works wherever its memory may lie. That may be
+// across PCIe, which has only addition, exchange and compare-and-swap, and drops any other. From gfx942 on the device
+// does the update itself unless the scope is the whole system.
+func (t *Target) isCarriedOut(update *ir.Inst) bool {
+	access := update.Access()
+	switch {
+	case access.Space == gpu.Shared || access.Space == gpu.Private || update.Has(ir.DeviceMemory):
+		return true
+	case access.Update == ir.UpdateAdd || access.Update == ir.UpdateXchg:
+		return true
+	}
+	return t.generation >= gfx942 && access.Scope != ir.System
 }
 
 func selectsInteger(f *ir.Func, v ir.Value) bool {

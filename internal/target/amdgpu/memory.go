@@ -174,7 +174,11 @@ func (s selector) load(v ir.Value, dst operand, signed bool) {
 	if in.Op = f.loads[size]; signed {
 		in.Op = f.signedLoads[size]
 	}
-	s.emitAccess(in, f, s.Arg(v, 0), []operand{dst.def()}, nil)
+	dst = dst.def()
+	if f != sharedFamily {
+		dst.Role = mach.EarlyDef // after a page fault the load is replayed, and needs its address again
+	}
+	s.emitAccess(in, f, s.Arg(v, 0), []operand{dst}, nil)
 }
 
 // split says that the results of v are the consecutive parts of a register, of some words each.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/target/neon"
 )
 
 const stackAlign = 8
@@ -24,6 +25,20 @@ var aapcs = mach.Convention{
 	Unnamed:   []ir.Type{ir.I32},
 	Clobbers:  mach.SetOf(slices.Concat(mach.Range(r0, 4), []mach.Reg{ip, lr}, mach.Range(s0, 16), mach.Range(d16, 32))...),
 	SlotBytes: 4, MaxArgAlign: stackAlign, StackAlign: stackAlign, ExtendsTo: ir.I32, EvenPairs: true, Exhausts: true, Straddles: &banks[gpr],
+	Split: split,
+}
+
+var vectorPassing neon.Passing
+
+// split keeps the parts of a vector of 8 or 16 bytes together, and has a value in core registers start at an even
+// one, unless it is a small vector that goes lane by lane.
+func split(whole, part ir.Type) (isBlock bool, align int) {
+	isBlock = whole.IsVector() && (whole.Bits() == 64 || whole.Bits() == 128)
+	isSmall := whole.IsVector() && whole.Bytes() <= 4 && !vectorPassing.CarrierOf(whole).IsVector()
+	if isBlock || part.IsInt() && !isSmall {
+		align = 8
+	}
+	return isBlock, align
 }
 
 // ReturnsInRegisters reports whether results need no memory.
@@ -31,8 +46,11 @@ func (t *Target) ReturnsInRegisters(results []ir.Slot) bool { return aapcs.Retur
 
 // Enter emits the code that defines the parameters.
 func (t *Target) Enter(s *mach.Selection) {
-	if s.Sig.Attrs&ir.KeepFramePointer != 0 {
+	if s.Sig.Attrs&ir.KeepFramePointer != 0 || s.RealignsStack() {
 		s.Out.Frame.Reserved.Add(fp)
+	}
+	if t.Has(reservesR9) {
+		s.Out.Frame.Reserved.Add(r9)
 	}
 	aapcs.Enter(s, &passer{s: t.selector(s)})
 }
@@ -62,9 +80,6 @@ func (p *passer) LoadSlot(_ *mach.Selection, dst mach.VReg, t ir.Type, slot mach
 
 func (p *passer) StoreSlot(_ *mach.Selection, slot mach.Ref, offset int64, t ir.Type, src mach.VReg) {
 	_, store, size := inSlot(t)
-	if t.IsVector() && t.Bytes() < 8 {
-		store, size = STORELANE, 4
-	}
 	p.s.access(store, size, src.Use(), address{ref: slot, disp: int32(offset)})
 }
 

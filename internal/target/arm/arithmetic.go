@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/target/fixed"
 )
 
 var shiftKinds = [...]uint16{ir.Shl: lsl, ir.LShr: lsr, ir.AShr: asr}
@@ -98,7 +99,7 @@ func (s selector) selectSum(v ir.Value) {
 		s.sumWithCarry(CMP, s.Arg(y, 0), SBC, ir.Sub, dst, x)
 	case s.isProduct(y):
 		s.AddOn(mach.Inst{Op: product, Size: 4}, dst, s.Arg(y, 0), s.Arg(y, 1), x)
-	case s.Op(x) == ir.Alloca && constant && f == ADD && n >= 0 && n < pageSize:
+	case s.Op(x) == ir.Alloca && constant && f == ADD && n >= 0 && n < fixed.PageSize:
 		s.Add(mach.Inst{Op: ADDRESS, Ref: s.slot(x), Disp: int32(n)}, dst.Def())
 	case f == SUB && s.isCompound(x) && !s.isCompound(y):
 		s.operate(RSB, x, dst.Def(), s.Use(y))

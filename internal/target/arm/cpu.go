@@ -16,11 +16,15 @@ import (
 const (
 	divides uint32 = 1 << iota
 	vfp4
+	reservesR9
 )
 
 var extensions = feature.Table[uint32]{
-	Arch:     "ARMv7",
-	List:     []feature.Feature[uint32]{{Name: "hwdiv-arm", Is: divides}, {Name: "vfp4", Is: vfp4}},
+	Arch: "ARMv7",
+	List: []feature.Feature[uint32]{
+		{Name: "hwdiv-arm", Is: divides}, {Name: "vfp4", Is: vfp4},
+		{Name: "reserve-r9", Is: reservesR9},
+	},
 	Baseline: "neon vfp2 vfp3 d32 v7 armv7-a",
 	Idle:     "dsp fp16 hwdiv mp thumb-mode trustzone virtualization",
 }

@@ -13,16 +13,15 @@ import (
 // registers if they need an address, the saved core registers, the saved doubles, and the slots.
 type framer struct {
 	fixed.Rewriter
-	t       *Target
-	homed   int64 // bytes of argument registers
-	saved   int64 // a bit for each core register
-	doubles int64 // from d8 on
-	size    int64
-	align   int
-	pointer bool // r11 points at its own saved value, which lr follows
+	t        *Target
+	homed    int64 // bytes of argument registers
+	saved    int64 // a bit for each core register
+	doubles  int64 // from d8 on
+	size     int64
+	align    int
+	realigns bool // the prologue rounds the stack pointer down to align
+	pointer  bool // r11 points at its own saved value, which lr follows
 }
-
-const pageSize = 4096
 
 // Finish lays out the frame, adds the prologue and the epilogues, and expands the pseudo-instructions.
 func (t *Target) Finish(f *mach.Func) {
@@ -36,24 +35,27 @@ func maskOf(r mach.Reg) int64 { return 1 << (r - r0) }
 
 func (fr *framer) layOut() {
 	frame := &fr.Frame
-	if fr.align = stackAlign; frame.Realigned {
-		fr.align = max(stackAlign, frame.Align())
+	fr.align = max(stackAlign, fr.IR.StackAlign)
+	if frame.Realigned {
+		fr.align = max(fr.align, frame.Align())
 	}
+	fr.realigns = fr.align > stackAlign || fr.IR.RealignsStack()
 	fr.size, _ = fr.LayOut(fr.align, stackAlign)
 	if slices.ContainsFunc(frame.Slots, func(s mach.Slot) bool { return s.Incoming && s.Offset < 0 }) {
 		fr.homed = 16
 	}
 	fr.pointer = frame.Reserved.Has(fp)
 	for _, r := range savedIntegers {
-		if frame.Used.Has(r) || frame.Reserved.Has(r) {
+		if fr.mayWrite(r) && (frame.Used.Has(r) || frame.Reserved.Has(r)) {
 			fr.saved |= maskOf(r)
 		}
 	}
 	if fr.saved != 0 || frame.HasCalls {
 		fr.saved |= maskOf(lr)
 	}
-	if spare := slices.IndexFunc(savedIntegers, func(r mach.Reg) bool { return fr.saved&maskOf(r) == 0 }); fr.coreBytes()%stackAlign != 0 {
-		if spare >= 0 {
+	if fr.coreBytes()%stackAlign != 0 {
+		isSpare := func(r mach.Reg) bool { return fr.mayWrite(r) && fr.saved&maskOf(r) == 0 }
+		if spare := slices.IndexFunc(savedIntegers, isSpare); spare >= 0 {
 			fr.saved |= maskOf(savedIntegers[spare]) // pushing one more is the cheapest padding
 		} else {
 			fr.size += 4
@@ -65,6 +67,10 @@ func (fr *framer) layOut() {
 		}
 	}
 }
+
+// mayWrite reports whether the user has left a register to the code. If not, even restoring it would undo what
+// a callee has put there.
+func (fr *framer) mayWrite(r mach.Reg) bool { return r != r9 || !fr.t.Has(reservesR9) }
 
 func (fr *framer) coreBytes() int64 { return 4 * int64(bits.OnesCount64(uint64(fr.saved))) }
 
@@ -98,30 +104,42 @@ func (fr *framer) prologue() {
 	if fr.transferList(VPUSH, fr.doubles); fr.pointer {
 		fr.offsetOf(fp, sp, fr.belowPointer())
 	}
-	if fr.size <= pageSize && fr.align == stackAlign {
-		fr.offsetOf(sp, sp, -fr.size)
-	} else {
+	switch isSmall := fr.size+int64(fr.align-stackAlign) <= fr.MaxUnprobed(); {
+	case !isSmall:
 		fr.offsetOf(ip, sp, -fr.size)
 		fr.probeDownTo(ip)
+	case fr.realigns:
+		fr.offsetOf(ip, sp, -fr.size)
+		fr.alignDown(sp, ip)
+	default:
+		fr.offsetOf(sp, sp, -fr.size)
 	}
 	if fr.Frame.Dynamic {
 		fr.offsetOf(base, sp, 0)
 	}
 }
 
+// alignDown rounds an address down to the frame's alignment. It overwrites ip.
+func (fr *framer) alignDown(to, from mach.Reg) {
+	fr.Add(shifted(MOV, lsr, int64(ir.Log2(fr.align))), ip.Def(), from.Use())
+	fr.Add(shifted(MOV, lsl, int64(ir.Log2(fr.align))), to.Def(), ip.Use())
+}
+
 // probeDownTo aligns r and moves the stack pointer there. It touches each page on the way, so that it cannot jump
 // over the stack's guard.
 func (fr *framer) probeDownTo(r mach.Reg) {
-	fr.Add(shifted(MOV, lsr, int64(ir.Log2(fr.align))), ip.Def(), r.Use())
-	fr.Add(shifted(MOV, lsl, int64(ir.Log2(fr.align))), ip.Def(), ip.Use())
+	fr.alignDown(ip, r)
 	fr.Add(mach.Inst{Op: STR, Size: 4, Disp: -4, Traits: mach.Skips}, ip.Use(), baseIn(sp))
-	fr.offsetOf(sp, sp, -pageSize)
+	fr.offsetOf(sp, sp, -fixed.PageSize)
 	fr.Add(shifted(CMP, lsl, 0), sp.Use(), ip.Use())
 	fr.Add(mach.Inst{Op: BCOND, Size: 4, Cond: fixed.HI, Disp: -12, Traits: mach.Skips})
 	fr.offsetOf(sp, ip, 0)
+	if fr.AsksForProbes() { // it may lie a whole page below the last probe
+		fr.Add(mach.Inst{Op: STR, Size: 4, Disp: -4, Traits: mach.Skips}, ip.Use(), baseIn(sp))
+	}
 }
 
-func (fr *framer) epilogue() {
+func (fr *framer) epilogue(*mach.Inst) {
 	if fr.pointer {
 		fr.offsetOf(sp, fp, -fr.belowPointer())
 	} else {

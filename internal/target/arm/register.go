@@ -11,6 +11,7 @@ import (
 // The registers.
 const (
 	r0       mach.Reg = 1
+	r9                = r0 + 9
 	base              = r0 + 10 // points at the slots where the stack pointer moves
 	fp                = r0 + 11
 	ip                = r0 + 12

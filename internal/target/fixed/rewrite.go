@@ -46,6 +46,27 @@ func (r *Rewriter) LayOut(slotAlign int, stackAlign int64) (fixed, scalable int6
 
 const maxScalableSize = 1 << 20
 
+// PageSize is the size of the smallest guard below a stack.
+const PageSize = 4096
+
+// AsksForProbes reports whether the function must be unable to jump over the stack's guard, whatever its callers and
+// callees have left untouched.
+func (r *Rewriter) AsksForProbes() bool {
+	if r.IR.Global == nil {
+		return false
+	}
+	_, flagged := r.IR.Module.Flag("probe-stack")
+	return flagged || r.IR.Options["probe-stack"] != ""
+}
+
+// MaxUnprobed returns how far the stack pointer may move down without touching memory.
+func (r *Rewriter) MaxUnprobed() int64 {
+	if r.AsksForProbes() {
+		return PageSize / 4
+	}
+	return PageSize
+}
+
 // OutgoingBytes returns the size of the area for the arguments of calls.
 func (r *Rewriter) OutgoingBytes() int64 {
 	if r.Frame.Outgoing.Kind == mach.NoRef {
@@ -54,8 +75,12 @@ func (r *Rewriter) OutgoingBytes() int64 {
 	return r.Frame.Slots[r.Frame.Outgoing.Index].Size
 }
 
-// Rewrite has expand add the code of each instruction, and tidy improve each block.
-func (r *Rewriter) Rewrite(prologue func(), expand func(*mach.Inst), epilogue func(), tidy func(*mach.Func, []*mach.Inst) []*mach.Inst) {
+// Tidier merges neighbouring instructions of a finished block.
+type Tidier func(*mach.Func, []*mach.Inst) []*mach.Inst
+
+// Rewrite has expand add the code of each instruction, epilogue the code before each return or tail call, and tidy
+// improve each block.
+func (r *Rewriter) Rewrite(prologue func(), expand, epilogue func(*mach.Inst), tidy Tidier) {
 	r.code = r.Spare[:0]
 	prologue()
 	framed := len(r.code) > 0
@@ -70,7 +95,7 @@ func (r *Rewriter) Rewrite(prologue func(), expand func(*mach.Inst), epilogue fu
 			if r.pos = 0; resumes {
 				r.Add(mach.Inst{Op: mach.CFARemember})
 			}
-			epilogue()
+			epilogue(in)
 			if r.Keep(in); resumes {
 				r.Add(mach.Inst{Op: mach.CFARestore})
 			}

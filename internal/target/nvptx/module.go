@@ -3,7 +3,6 @@ package nvptx
 import (
 	"encoding/binary"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,27 +55,10 @@ func heading(m *ir.Module, g *ir.Global) string {
 	return text + name + "(\n\t" + strings.Join(params, ",\n\t") + "\n)"
 }
 
-var counts = regexp.MustCompile(`^\d+(, ?\d+){0,2}$`)
-
-// appendBounds appends the directives for a kernel's launch bounds.
-func appendBounds(out []byte, f *ir.Func) []byte {
-	for _, bound := range [...][2]string{{"maxntid", "maxntid"}, {"reqntid", "reqntid"}, {"minctasm", "minnctapersm"}, {"maxnreg", "maxnreg"}} {
-		value, set := f.Options["nvvm."+bound[0]]
-		if !set || f.Sig.Conv != ir.ConvKernel {
-			continue
-		}
-		if !counts.MatchString(value) {
-			ir.Refuse(f.Global.Pos, "the attribute nvvm.%s must be up to three numbers, not %q", bound[0], value)
-		}
-		out = fmt.Appendf(out, ".%s %s\n", bound[1], value)
-	}
-	return out
-}
-
 // AppendFunc appends the text of a function.
 func (t *Target) AppendFunc(out []byte, f *mach.Func) []byte {
 	m := f.IR.Module
-	out = append(appendBounds(fmt.Appendf(out, "%s\n", heading(m, f.IR.Global)), f.IR), "{\n"...)
+	out = append(t.appendBounds(fmt.Appendf(out, "%s\n", heading(m, f.IR.Global)), f.IR), "{\n"...)
 	var ends [longs + 1]int
 	for r, info := range f.VRegs {
 		ends[info.Class] = r + 1
@@ -203,7 +185,7 @@ func (w *moduleWriter) variable(g *ir.Global) {
 		}
 		values = w.initializer(g, unit)
 	}
-	w.out = fmt.Appendf(w.out, "%s%s .align %d %s %s[", linkageOf(g), spaceNames[homeOf(g)], max(align, unit), kindNames[u8+kind(ir.Log2(unit))], nameOf(w.Module, g))
+	w.out = fmt.Appendf(w.out, "%s%s .align %d %s %s[", linkageOf(g), placementOf(g), max(align, unit), kindNames[u8+kind(ir.Log2(unit))], nameOf(w.Module, g))
 	if size > 0 {
 		w.out = strconv.AppendUint(w.out, ir.AlignUp(size, unit)/unit, 10)
 	}
@@ -214,6 +196,18 @@ func (w *moduleWriter) variable(g *ir.Global) {
 		w.out = fmt.Appendf(w.out, " = {%s}", strings.Join(values, ", "))
 	}
 	w.out, w.states[g.ID] = append(w.out, ";\n"...), written
+}
+
+// placementOf spells the memory that a variable lies in.
+func placementOf(g *ir.Global) string {
+	home := homeOf(g)
+	if !g.Managed {
+		return spaceNames[home]
+	}
+	if home != globalSpace {
+		ir.Refuse(g.Pos, "@%s is managed, so it must be in global memory", g.Name)
+	}
+	return spaceNames[home] + " .attribute(.managed)"
 }
 
 // initializer spells a variable in bytes or in long words. It leaves out the zeros at the end.

@@ -40,7 +40,7 @@ func (t *Target) Enter(selection *mach.Selection) {
 	if s.Sig.Attrs&ir.KeepFramePointer != 0 {
 		s.reserveFramePointer()
 	}
-	if realignsOnEntry(s.Func) {
+	if s.RealignsStack() {
 		s.Out.Frame.Realigned = true
 		s.reserveFramePointer()
 	}
@@ -156,9 +156,7 @@ func (s selector) transfer(in mach.Inst, indirect mach.Opcode, call ir.Value, op
 }
 
 func (s selector) selectReturn(v ir.Value) {
-	call := sysV.TailCallOf(s.Selection, v)
-	// A jump would hand on the caller's stack, and not the one that this function has aligned.
-	if call != ir.None && (!realignsOnEntry(s.Func) || s.At(call).Has(ir.MustTail)) {
+	if call := sysV.TailCallOf(s.Selection, v); call != ir.None {
 		operands, places := sysV.TailCall(s.Selection, passer{s}, call)
 		s.transfer(mach.Inst{Op: JMP, Size: 8, Traits: mach.Returns}, JMPR, call, operands, places)
 		return

@@ -63,7 +63,7 @@ func (fr *framer) layOut() {
 	if frame.Realigned || frame.Align() > stackAlign && !frame.Used.Has(rbp) && !frame.Dynamic {
 		fr.align = max(stackAlign, frame.Align(), fr.IR.StackAlign)
 	}
-	fr.realigns = fr.align > stackAlign || realignsOnEntry(fr.IR)
+	fr.realigns = fr.align > stackAlign || fr.IR.RealignsStack()
 	fr.pointer = frame.Reserved.Has(rbp) || fr.realigns
 	for _, r := range calleeSaved {
 		if frame.Used.Has(r) || frame.Reserved.Has(r) || r == rbp && fr.pointer {
@@ -93,12 +93,6 @@ func (fr *framer) placeSlots(align int) int64 {
 }
 
 func isGo(f *ir.Func) bool { return f.Sig.Conv == ir.ConvGo }
-
-// realignsOnEntry reports whether a function must align the stack itself, whatever its callers have done.
-func realignsOnEntry(f *ir.Func) bool {
-	_, stated := f.Options["stackrealign"]
-	return !isGo(f) && (stated || f.StackAlign != 0)
-}
 
 // layOutForGo leaves room to align the slots, since Go aligns %rsp to a word only.
 func (fr *framer) layOutForGo() {

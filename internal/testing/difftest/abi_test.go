@@ -28,7 +28,7 @@ type signatures struct {
 	header, code, checks strings.Builder
 }
 
-func newSignatures(seed uint64, wide bool) *signatures {
+func newSignatures(seed uint64, platform oracle.Platform) *signatures {
 	s := &signatures{Rand: rand.New(rand.NewPCG(seed, 0))}
 	s.header.WriteString("#include <stdarg.h>\nvoid wrong(int);\n")
 	s.header.WriteString("typedef int v2 __attribute__((vector_size(8))); typedef float v4 __attribute__((vector_size(16)));\n")
@@ -38,8 +38,12 @@ func newSignatures(seed uint64, wide bool) *signatures {
 	for _, name := range []string{"int", "long long", "double", "long double"} {
 		s.types = append(s.types, cType{name, []string{""}, true})
 	}
-	if s.types = append(s.types, cType{"v2", []string{"[0]", "[1]"}, true}, cType{"v4", []string{"[0]", "[3]"}, true}); wide {
+	s.types = append(s.types, cType{"v2", []string{"[0]", "[1]"}, true}, cType{"v4", []string{"[0]", "[3]"}, true})
+	if platform != oracle.ARM {
 		s.types = append(s.types, cType{"__int128", []string{""}, false})
+	}
+	if platform != oracle.X86 {
+		s.addArmTypes()
 	}
 	for n := range 14 {
 		record := cType{name: fmt.Sprint("struct s", n), promoted: true}
@@ -58,6 +62,17 @@ func newSignatures(seed uint64, wide bool) *signatures {
 		s.types = append(s.types, record)
 	}
 	return s
+}
+
+// addArmTypes adds vectors of one lane, and aggregates of floats that are aligned more than their members.
+// On x86 gcc and clang disagree on the former.
+func (s *signatures) addArmTypes() {
+	s.header.WriteString(`typedef long long v1 __attribute__((vector_size(8)));
+typedef struct { _Alignas(16) float x; float y, z, w; } point;
+typedef struct { _Alignas(8) float x; float y; } pair;
+`)
+	s.types = append(s.types, cType{"v1", []string{"[0]"}, true},
+		cType{"point", []string{".x", ".w"}, false}, cType{"pair", []string{".x", ".y"}, false})
 }
 
 func (s *signatures) any() cType { return s.types[s.IntN(len(s.types))] }
@@ -118,7 +133,7 @@ func TestCallsAgreeWithGCC(t *testing.T) {
 		for seed := *firstSeed; seed < *firstSeed+(*seeds+7)/8; seed++ {
 			t.Run(fmt.Sprint(platform.Triple, "/", seed), func(t *testing.T) {
 				t.Parallel()
-				s := newSignatures(seed, platform != oracle.ARM)
+				s := newSignatures(seed, platform)
 				for n := range 40 {
 					s.add(n)
 				}

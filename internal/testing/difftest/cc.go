@@ -12,6 +12,9 @@ import (
 // FromC has clang turn a C program into IR for a platform.
 func FromC(t *testing.T, platform oracle.Platform, source string, flags ...string) string {
 	t.Helper()
+	if platform.Triple == oracle.ARM.Triple {
+		flags = append(flags, "-mfpu=neon")
+	}
 	return oracle.Run(t, source, append([]string{oracle.LLVM(t, "clang"), "--target=" + platform.Triple, "-w", "-S", "-emit-llvm", "-xc", "-", "-o", "-"}, flags...)...)
 }
 

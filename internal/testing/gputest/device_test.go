@@ -16,8 +16,9 @@ import (
 
 // device is a processor that code is made for, and where it runs.
 type device struct {
-	cpu  string
-	real bool
+	cpu   string
+	real  bool
+	byLLC bool // the code is llc's
 }
 
 var (
@@ -134,7 +135,9 @@ func (d device) load(t testing.TB, assembly string) func(gputest.Launch) error {
 		d.assemble(t, assembly)
 		return func(launch gputest.Launch) error { return ptx.Run(launch, assembly) }
 	}
-	return gcn.Link(t, d.cpu, assembly).Run
+	code := gcn.Link(t, d.cpu, assembly)
+	code.Lenient = d.byLLC
+	return code.Run
 }
 
 func (d device) assemble(t testing.TB, text string) {

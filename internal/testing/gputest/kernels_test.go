@@ -185,6 +185,7 @@ func TestKernels(t *testing.T) {
 				t.Run("O0", func(t *testing.T) { s.check(t, d.load(t, d.compile(t, plain, false))) })
 				if d == sm80 || d == gfx942 || d == hardware {
 					t.Run("llc", func(t *testing.T) {
+						d := device{cpu: d.cpu, real: d.real, byLLC: true}
 						s.check(t, d.load(t, d.llc(t, source, "-amdgpu-sdwa-peephole=0", "-amdgpu-atomic-optimizer-strategy=None")))
 					})
 				}
@@ -200,6 +201,22 @@ func TestVerifierFindsWhatIsMissing(t *testing.T) {
 		err := gfx942.load(t, regexp.MustCompile(dropped).ReplaceAllString(assembly, ""))(buckets.Clone())
 		if err == nil || !strings.Contains(err.Error(), complaint) {
 			t.Errorf("without %s: got %v, want %q", dropped, err, complaint)
+		}
+	}
+}
+
+func TestVerifierFindsWhatCannotBeReplayed(t *testing.T) {
+	assembly := gfx942.compile(t, gfx942.kernel()+" @kernel(ptr addrspace(1) %p) { store i32 1, ptr addrspace(1) %p ret void }", true)
+	first := regexp.MustCompile(`s_load_dwordx2 .*`)
+	for _, loads := range []string{
+		"s_load_dwordx2 s[0:1], s[0:1], 0",
+		"s_load_dword s2, s[0:1], 0\ns_load_dword s1, s[0:1], 4",
+		"v_mov_b32 v0, 0\nglobal_load_dword v0, v0, s[0:1]",
+	} {
+		launch := gputest.Launch{Kernel: "kernel", Args: []gputest.Arg{buffer(1, func(int) uint32 { return 0 })}}
+		err := gfx942.load(t, first.ReplaceAllString(assembly, loads))(launch)
+		if err == nil || !strings.Contains(err.Error(), "cannot be replayed") {
+			t.Errorf("%s: got %v", loads, err)
 		}
 	}
 }

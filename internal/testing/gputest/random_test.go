@@ -171,6 +171,7 @@ func TestDevicesAgreeWithLLC(t *testing.T) {
 			ir.FDiv, ir.FMA, ir.Sqrt, ir.MinNum, ir.Floor, ir.FPTrunc, ir.FPExt, ir.FPToSI, ir.FPToUI, ir.SIToFP, ir.UIToFP,
 		}
 		ran := 0
+		d.byLLC = true
 		for i, op := range ops {
 			p := newProgram(t, op.String(), 4*uint64(i), irgen.Options{Elems: []ir.Type{ir.I32, ir.I64, ir.Float, ir.Double}, Lanes: irgen.ScalarLanes, Ops: []ir.Op{op}, Size: 12, KeepAll: true})
 			inlined := oracle.Run(t, p.source(d), oracle.LLVM(t, "opt"), "-S", "-passes=always-inline,globaldce")

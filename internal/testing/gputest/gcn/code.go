@@ -22,6 +22,8 @@ import (
 type Code struct {
 	// Path is that of its file.
 	Path string
+	// Lenient lets a load that follows no other overwrite its own address or a store's, as llc's do.
+	Lenient bool
 
 	cpu     string
 	image   []byte

@@ -140,7 +140,7 @@ func (w *wave) ReadOperand(o *insts.Operand, lane int) uint64 {
 
 // start gives a wave the registers that the descriptor asks for.
 func (d *device) start(group gputest.Size, ids []gputest.Size, number int) *wave {
-	w := &wave{Wavefront: emu.NewWavefront(nil), device: d, verifier: verifier{cpu: d.cpu}}
+	w := &wave{Wavefront: emu.NewWavefront(nil), device: d, verifier: verifier{cpu: d.cpu, lenient: d.Lenient}}
 	copy(w.SRegFile, gputest.Garbage(len(w.SRegFile)))
 	copy(w.VRegFile, garbageVectors)
 	w.SetEXEC(1<<len(ids) - 1)

@@ -9,11 +9,14 @@ import (
 )
 
 // verifier checks, along the path that a wave takes, what hardware leaves to software: that loads are waited for,
-// that hazards have their wait states, and that a vector instruction has one source on the constant bus.
+// that hazards have their wait states, that accesses can be replayed, and that a vector instruction has one
+// source on the constant bus.
 type verifier struct {
 	cpu      string
 	counters map[string][]*instruction // the accesses that may be under way, oldest first
 	recent   []*instruction            // one for each wait state, newest last
+	clause   []*instruction            // the accesses of one kind that ran last, with nothing between them
+	lenient  bool                      // see Code.Lenient
 }
 
 func (in *instruction) is(prefix string) bool { return strings.HasPrefix(in.name, prefix) }
@@ -44,6 +47,7 @@ func always(operand) bool { return true }
 
 func (v *verifier) check(in *instruction) {
 	v.checkWaits(in)
+	v.checkReplay(in)
 	for i, earlier := range slices.Backward(v.recent) {
 		if needed := v.distance(earlier, in); needed > len(v.recent)-1-i {
 			gputest.Fail("a hazard needs %d wait states after %s", needed, earlier.text)
@@ -62,6 +66,31 @@ func (v *verifier) check(in *instruction) {
 		}
 		if len(bus) > 1 {
 			gputest.Fail("the constant bus carries %d sources", len(bus))
+		}
+	}
+}
+
+// checkReplay makes sure that a clause, which a page fault repeats under XNACK, overwrites none of its own sources.
+func (v *verifier) checkReplay(in *instruction) {
+	isScalarLoad := in.is("s_load")
+	if !isScalarLoad && !in.isVectorMemory() || in.is("buffer_") {
+		v.clause = nil
+		return
+	}
+	if len(v.clause) > 0 && v.clause[0].is("s_load") != isScalarLoad {
+		v.clause = nil
+	}
+	followsLoad := slices.ContainsFunc(v.clause, func(earlier *instruction) bool { return earlier.results > 0 })
+	v.clause = append(v.clause, in)
+	isLoneAtomic := len(v.clause) == 1 && strings.Contains(in.name, "atomic") // it is done whole, or not at all
+	if isLoneAtomic || v.lenient && !followsLoad {
+		return
+	}
+	for _, writer := range v.clause {
+		for _, reader := range v.clause {
+			if anyOverlap(writer.written(), reader.sources(), always) {
+				gputest.Fail("%s cannot be replayed after %s", reader.text, writer.text)
+			}
 		}
 	}
 }
