@@ -94,9 +94,14 @@ func rematKey(in *mach.Inst) string {
 // watch notes f as it is before allocation.
 func watch(f *mach.Func) *checker {
 	c := &checker{
-		Target: f.Target, Mover: f.Target.(mach.Mover), f: f, original: map[*mach.Inst][]mach.Operand{}, same: map[token]token{}, remats: map[string]mach.VReg{},
-		undefined: map[mach.VReg]bool{0: true}, transfers: map[*mach.Inst]transfer{}, folded: map[*mach.Inst]mach.VReg{},
-		arriving: map[ir.Block][]mach.Operand{},
+		Target: f.Target, Mover: f.Target.(mach.Mover), f: f,
+		original:  map[*mach.Inst][]mach.Operand{},
+		same:      map[token]token{},
+		remats:    map[string]mach.VReg{},
+		undefined: map[mach.VReg]bool{0: true},
+		transfers: map[*mach.Inst]transfer{},
+		folded:    map[*mach.Inst]mach.VReg{},
+		arriving:  map[ir.Block][]mach.Operand{},
 	}
 	f.Target = c
 	for r, info := range f.VRegs {
@@ -175,7 +180,8 @@ func (c *checker) name(r mach.VReg, unit int) token {
 
 func (c *checker) holds(s state, r mach.VReg, at place) bool {
 	for i := range c.size(r) {
-		if t := c.name(r, i); !c.undefined[t.value] && !s[fact{t, anywhere}] && !s[fact{t, place{at.slot, at.unit + i}}] {
+		t := c.name(r, i)
+		if !c.undefined[t.value] && !s[fact{t, anywhere}] && !s[fact{t, place{at.slot, at.unit + i}}] {
 			return false
 		}
 	}
@@ -240,8 +246,11 @@ func (c *checker) step(s state, in *mach.Inst) error {
 	if regs := &c.Info().Registers; in.Clobbers != nil {
 		s.drop(func(f fact) bool {
 			r := mach.Reg(f.place.unit)
-			return f.slot == -1 && (in.Clobbers.Has(r) ||
-				in.Traits&mach.Calls != 0 && regs.HalfSaved.Has(r) && regs.Classes[c.f.VRegs[f.value].Class].Bytes > regs.HalfBytes)
+			if f.slot != -1 {
+				return false
+			}
+			isWide := regs.Classes[c.f.VRegs[f.value].Class].Bytes > regs.HalfBytes
+			return in.Clobbers.Has(r) || in.Traits&mach.Calls != 0 && regs.HalfSaved.Has(r) && isWide
 		})
 	}
 	for _, o := range in.Operands {
@@ -257,13 +266,15 @@ func (c *checker) checkOperands(s state, in *mach.Inst, before []mach.Operand) e
 		return fmt.Errorf("%+v reads v%d from a slot that lacks it", *in, value)
 	}
 	for _, o := range before {
-		if o.Reg != mach.NoReg && !slices.ContainsFunc(in.Operands, func(now mach.Operand) bool { return now.VReg == o.VReg && now.Reg == o.Reg }) {
+		isSame := func(now mach.Operand) bool { return now.VReg == o.VReg && now.Reg == o.Reg }
+		if o.Reg != mach.NoReg && !slices.ContainsFunc(in.Operands, isSame) {
 			return fmt.Errorf("%+v lost the fixed register of v%d", *in, o.VReg)
 		}
 	}
 	for _, o := range in.Operands {
 		overlaps := func(use mach.Operand) bool {
-			return !use.IsDef() && use.VReg != 0 && use.Reg < o.Reg+mach.Reg(c.size(o.VReg)) && o.Reg < use.Reg+mach.Reg(c.size(use.VReg))
+			return !use.IsDef() && use.VReg != 0 &&
+				use.Reg < o.Reg+mach.Reg(c.size(o.VReg)) && o.Reg < use.Reg+mach.Reg(c.size(use.VReg))
 		}
 		switch {
 		case o.VReg == 0:

@@ -13,38 +13,78 @@ const (
 	saveCost = 1
 	// rematCost is that of repeating a definition, beside a reload's 1.
 	rematCost = 0.6
-	// nudge decides between registers that are otherwise as good.
-	nudge    = 1.0 / 1024
+	// tieBreak decides between choices that are otherwise as good.
+	tieBreak = 1.0 / 1024
 	infinite = math.MaxFloat32
 )
 
-// maxGoalHops bounds the chain of phis that is followed in search of a hint.
-const maxGoalHops = 6
-
-// wish is what a value wants of a register.
-type wish struct {
-	class, limit mach.Class
-	hint         mach.Reg
-	pull         float32 // what hint saves
-	exposure     float32 // what a register that calls destroy costs
-	avoid        uint64
-	last         position
+// chooser is the assigner's cost model: it says which register suits a value, and which value to evict.
+// It moves no value, and any answer that it gives yields correct code.
+type chooser struct {
+	*walk
+	reservations [mach.MaxUnits]reservation
+	reserved     []mach.Reg // the units that have one
 }
 
-// wishOf returns what v wants where it is defined.
-func (a *Allocator) wishOf(v *value, limit mach.Class) wish {
-	w := wish{class: v.class, limit: limit, avoid: v.avoid, last: v.last}
+// reservation says that from one position to another a unit is better left to a value that is yet to be defined.
+type reservation struct{ from, until position }
+
+func (c *chooser) reset(w *walk) {
+	for _, u := range c.reserved {
+		c.reservations[u] = reservation{}
+	}
+	c.walk, c.reserved = w, c.reserved[:0]
+}
+
+func (c *chooser) reserve(reg mach.Reg, units int, r reservation) {
+	for u := reg; u < reg+mach.Reg(units); u++ {
+		if c.reservations[u] == (reservation{}) {
+			c.reserved = append(c.reserved, u)
+		}
+		c.reservations[u] = r
+	}
+}
+
+// request is what a value needs and wants of a register.
+type request struct {
+	class    mach.Class
+	limit    mach.Class // if set, the register must be of this class too
+	hint     mach.Reg
+	hintGain float32  // what hint saves
+	callCost float32  // what a register that calls destroy costs
+	avoid    uint64   // as in value
+	last     position // until when it needs the register
+}
+
+// requestFor returns what v wants where it is defined. It may reserve a register for a Join that v is a part of.
+func (c *chooser) requestFor(v *value, limit mach.Class) request {
+	req := request{class: v.class, limit: limit, avoid: v.avoid, last: v.last}
 	if v.calls > 0 {
-		w.exposure = a.exposure(v)
+		req.callCost = c.callCost(v)
 	}
-	if v.pull > 0 {
-		a.followGoals(v, &w)
+	if v.hintGain > 0 {
+		c.resolveHint(v, &req)
 	}
-	return w
+	return req
 }
 
-// exposure estimates the stores and reloads that calls cost a value in a register that they destroy.
-func (a *Allocator) exposure(v *value) float32 {
+// requestForReload returns what v wants when it comes back into a register.
+func (c *chooser) requestForReload(v *value, limit mach.Class) request {
+	if v.next == dead {
+		return request{class: v.class, limit: limit, last: c.pos}
+	}
+	req := c.requestFor(v, limit)
+	loop := c.block.loop
+	isInvariant := loop != ir.NoBlock && v.def < c.blocks[loop].start
+	if isInvariant || req.hint == mach.NoReg {
+		// Other paths, and the loop's header, most likely have it at home. There the edge needs no move.
+		req.hint, req.hintGain = v.home, c.frequency/2
+	}
+	return req
+}
+
+// callCost estimates the stores and reloads that calls cost a value in a register that they destroy.
+func (c *chooser) callCost(v *value) float32 {
 	reloads := min(v.calls, v.weight)
 	switch {
 	case v.remat:
@@ -52,74 +92,72 @@ func (a *Allocator) exposure(v *value) float32 {
 	case v.clean:
 		return reloads
 	}
-	return reloads + min(v.calls, a.blocks[v.block].frequency)
+	stores := min(v.calls, c.blocks[v.block].frequency)
+	return reloads + stores
 }
 
-// followGoals finds the register in which v, or what is made of it, is wanted.
-func (a *Allocator) followGoals(v *value, w *wish) {
-	w.pull = v.pull
+// maxPartnerHops bounds the chain of phis that is followed in search of a hint.
+const maxPartnerHops = 6
+
+// resolveHint finds the register in which v, or what is made of it, is wanted.
+func (c *chooser) resolveHint(v *value, req *request) {
+	req.hintGain = v.hintGain
 	offset := 0
-	for range maxGoalHops {
+	for range maxPartnerHops {
 		offset += int(v.offset)
 		reg := v.fixed
-		if v.goal != 0 {
-			v = &a.values[v.goal]
+		if v.partner != 0 {
+			v = &c.values[v.partner]
 			if v.home == mach.NoReg && !v.isPhi {
-				a.reserveTuple(v)
+				c.reserveTuple(v)
 			}
-			if reg = v.home; reg == mach.NoReg {
-				w.avoid |= v.avoid
-				w.exposure = max(w.exposure, min(a.exposure(v), w.pull+saveCost*nudge))
+			reg = v.home
+			if reg == mach.NoReg {
+				// The phi will follow this value, so choose for it too. At worst a move parts the two.
+				req.avoid |= v.avoid
+				req.callCost = max(req.callCost, min(c.callCost(v), req.hintGain+saveCost*tieBreak))
 				continue
 			}
 		}
 		if hint := int(reg) + offset; reg != mach.NoReg && hint < mach.MaxUnits {
-			w.hint = mach.Reg(hint)
+			req.hint = mach.Reg(hint)
 		}
 		return
 	}
 }
 
 // reserveTuple chooses the register of a Join when the first of its parts is defined.
-func (a *Allocator) reserveTuple(v *value) {
-	w := a.wishOf(v, 0)
-	if reg, _ := a.pickFree(&w, nil); reg != mach.NoReg {
+func (c *chooser) reserveTuple(v *value) {
+	req := c.requestFor(v, 0)
+	if reg, _ := c.bestFree(&req, nil); reg != mach.NoReg {
 		v.home = reg
-		a.promise(reg, int(v.units), promise{a.pos, v.def})
+		c.reserve(reg, int(v.units), reservation{c.pos, v.def})
 	}
 }
 
-// reloadWish returns what v wants when it comes back into a register.
-func (a *Allocator) reloadWish(v *value, limit mach.Class) wish {
-	if v.next == dead {
-		return wish{class: v.class, limit: limit, last: a.pos}
-	}
-	w := a.wishOf(v, limit)
-	if loop := a.block.loop; loop != ir.NoBlock && v.def < a.blocks[loop].start || w.hint == mach.NoReg {
-		w.hint, w.pull = v.home, a.frequency/2
-	}
-	return w
-}
-
-// pickFree returns the best free register outside blocked, which may be nil, and what it costs.
-func (a *Allocator) pickFree(w *wish, blocked *mach.RegSet) (best mach.Reg, least float32) {
-	class := &a.file.classes[w.class]
+// bestFree returns the best free register outside blocked, which may be nil, and what it costs.
+// If there is none, it returns NoReg at an infinite cost.
+func (c *chooser) bestFree(req *request, blocked *mach.RegSet) (best mach.Reg, least float32) {
+	class := &c.file.classes[req.class]
 	least = infinite
-	if r := w.hint; class.firsts.Has(r) && a.isOpen(w, class, r, blocked) {
-		if best, least = r, a.priceOf(w, class, r)-w.pull; least <= 0 {
+	if class.firsts.Has(req.hint) && c.isAvailable(req, class, req.hint, blocked) {
+		best, least = req.hint, c.costOf(req, class, req.hint)-req.hintGain
+		if least <= 0 {
 			return best, least
 		}
 	}
-	for _, r := range class.regs {
-		if a.owner[r] != 0 || !a.isOpen(w, class, r, blocked) {
+	regs := &c.regs
+	for _, reg := range class.regs {
+		if regs.owner[reg] != 0 || !c.isAvailable(req, class, reg, blocked) { // the first test is a shortcut
 			continue
 		}
-		cost := a.priceOf(w, class, r)
-		if p := a.promises[r]; a.pos < p.until && w.last > p.from {
-			cost += a.frequency / 2
+		cost := c.costOf(req, class, reg)
+		if r := c.reservations[reg]; c.pos < r.until && req.last > r.from {
+			cost += c.frequency / 2
 		}
 		if cost < least {
-			if best, least = r, cost; cost == 0 {
+			best, least = reg, cost
+			if cost == 0 {
 				break
 			}
 		}
@@ -127,100 +165,102 @@ func (a *Allocator) pickFree(w *wish, blocked *mach.RegSet) (best mach.Reg, leas
 	return best, least
 }
 
-func (a *Allocator) isOpen(w *wish, class *classInfo, r mach.Reg, blocked *mach.RegSet) bool {
-	return a.isFree(r, class.units) && (blocked == nil || !blocked.HasAny(r, class.units)) &&
-		(w.limit == 0 || a.file.classes[w.limit].firsts.Has(r))
+// isAvailable reports whether reg, which is of the class requested, is free, not blocked and within the limit.
+func (c *chooser) isAvailable(req *request, class *classInfo, reg mach.Reg, blocked *mach.RegSet) bool {
+	if !c.regs.isFree(reg, class.units) || blocked != nil && blocked.HasAny(reg, class.units) {
+		return false
+	}
+	return c.file.isWithin(req.limit, reg)
 }
 
-func (a *Allocator) priceOf(w *wish, class *classInfo, r mach.Reg) (cost float32) {
-	if !class.kept.Has(r) {
-		cost = w.exposure
-	} else if w.exposure == 0 {
-		cost = a.frequency * nudge
+// costOf returns what a free register costs a value, apart from hints and reservations.
+func (c *chooser) costOf(req *request, class *classInfo, reg mach.Reg) (cost float32) {
+	if !class.preserved.Has(reg) {
+		cost = req.callCost
+	} else if req.callCost == 0 {
+		cost = c.frequency * tieBreak // leave it to a value that crosses a call
 	}
-	if a.file.source.Saved.Has(r) && !a.f.Frame.Used.Has(r) {
+	if c.needsSaving(reg) {
 		cost += saveCost
 	}
-	if w.avoid>>(r%64)&1 != 0 {
-		cost += a.frequency
+	if holdsUnit(req.avoid, reg) {
+		cost += c.frequency // for the move out of the way
 	}
 	return cost
 }
 
-// pickVictim returns the register outside blocked whose values are least worth keeping, and that worth.
-func (a *Allocator) pickVictim(w *wish, blocked *mach.RegSet) (best mach.Reg, least float32) {
-	class := &a.file.classes[w.class]
+// needsSaving reports whether using reg would add a save to the prologue.
+func (c *chooser) needsSaving(reg mach.Reg) bool {
+	return c.file.source.Saved.Has(reg) && !c.f.Frame.Used.Has(reg)
+}
+
+// holdsUnit reports whether a set of units modulo 64 has that of reg.
+func holdsUnit(set uint64, reg mach.Reg) bool { return set>>(reg%64)&1 != 0 }
+
+// hintedVictim discounts the eviction of a value whose register is the one that is wanted.
+const hintedVictim = 0.7
+
+// bestVictim returns the register outside blocked whose values cost least to evict, and that cost.
+func (c *chooser) bestVictim(req *request, blocked *mach.RegSet) (best mach.Reg, least float32) {
+	class := &c.file.classes[req.class]
 	least = infinite
-	for _, r := range class.regs {
-		if blocked.HasAny(r, class.units) || w.limit != 0 && !a.file.classes[w.limit].firsts.Has(r) {
+	for _, reg := range class.regs {
+		if blocked.HasAny(reg, class.units) || !c.file.isWithin(req.limit, reg) {
 			continue
 		}
-		loss, previous := float32(0), mach.VReg(0)
-		for _, o := range a.owner[r:][:class.units] {
-			if o != 0 && o != previous {
-				loss += a.worth(&a.values[o])
+		cost, previous := float32(0), mach.VReg(0)
+		for _, r := range c.regs.owner[reg:][:class.units] {
+			if r != 0 && r != previous { // a value of several units counts once
+				cost += c.evictionCost(&c.values[r])
 			}
-			previous = o
+			previous = r
 		}
-		if r == w.hint {
-			loss *= hintedVictim
+		if reg == req.hint {
+			cost *= hintedVictim
 		}
-		if loss < least || best == mach.NoReg {
-			best, least = r, loss
+		if cost < least || best == mach.NoReg {
+			best, least = reg, cost
 		}
 	}
 	return best, least
 }
 
-// hintedVictim discounts the loss of a value whose register is the one that is wanted.
-const hintedVictim = 0.7
-
-// pick returns a register outside blocked, and vacates it.
-func (a *Allocator) pick(w *wish, blocked *mach.RegSet) mach.Reg {
-	reg, _ := a.pickFree(w, blocked)
-	if reg == mach.NoReg {
-		if reg, _ = a.pickVictim(w, blocked); reg == mach.NoReg {
-			ir.Refuse(a.inst, "an instruction needs more %s registers than there are", a.file.source.Classes[w.class].Name)
-		}
-		a.vacate(reg, a.file.classes[w.class].units)
-	}
-	return reg
-}
-
 // blockDistance is the instructions that are taken to lie between a block's end and a use that runs as often.
 const blockDistance = 12
 
-// worth returns what it costs to take v out of its register, for each instruction that the register is then free.
-func (a *Allocator) worth(v *value) float32 {
+// evictionCost returns what it costs to take v out of its register, for each instruction that the register is then
+// free. Among values that cost the same to reload, the one with the farthest next use is the cheapest.
+func (c *chooser) evictionCost(v *value) float32 {
 	if v.next == dead {
 		return 0
 	}
-	cost, distance := a.frequency, float32(v.next-a.pos)
+	cost, distance := c.frequency, float32(v.next-c.pos)
 	if v.next == liveOut {
-		demand := max(a.demand(v), a.frequency*nudge)
+		// The rarer the later uses, the cheaper is the reload, and the farther off it is taken to be.
+		demand := max(c.demand(v), c.frequency*tieBreak)
 		cost = min(cost, demand)
-		distance = float32(a.block.end-a.pos) + blockDistance*a.frequency/demand
+		distance = float32(c.block.end-c.pos) + blockDistance*c.frequency/demand
 	}
 	switch {
 	case v.remat:
 		cost *= rematCost
 	case !v.clean:
-		cost += min(a.frequency, a.blocks[v.block].frequency)
+		cost += min(c.frequency, c.blocks[v.block].frequency) // a store, here or at the definition
 	}
 	return cost / (distance + 1)
 }
 
 // demand returns the frequency of the uses that v has ahead in other blocks. Those beyond the current loop
 // need only one reload for each time that it is entered.
-func (a *Allocator) demand(v *value) float32 {
-	if a.block.loop == ir.NoBlock {
-		_, later := a.weightAround(v, a.pos, a.pos)
+func (c *chooser) demand(v *value) float32 {
+	if c.block.loop == ir.NoBlock {
+		_, later := c.live.weightAround(v, c.pos, c.pos)
 		return later
 	}
-	loop, from := &a.blocks[a.block.loop], a.pos
+	loop, from := &c.blocks[c.block.loop], c.pos
 	if v.def < loop.start {
-		from = loop.start
+		from = loop.start // the next trip comes to the earlier uses again
 	}
-	within, later := a.weightAround(v, from, a.loopEnd(a.block.loop))
+	within, later := c.live.weightAround(v, from, c.loopEnd(c.block.loop))
 	return within + min(later, loop.entryRate)
 }

@@ -5,193 +5,232 @@ import (
 	"github.com/weft/weft/internal/mach"
 )
 
-// entrance is the state of choosing what is in registers where a block starts.
-type entrance struct {
-	candidates []candidate // a marked value's is at its scratch, or that is negative
-	crowding   [maxBanks][]float32
-	callCrowd  [maxBanks][]float32
+// planner chooses what is in which register where a block starts. Any choice is correct, since the resolver later
+// makes every edge meet it. A good one leaves the hot edges nothing to do.
+//
+// It needs empty registers, and the final states of the blocks that come earlier in the order. It leaves the
+// registers set up, next and clean right for every live value, and blockInfo.entry.
+type planner struct {
+	*walk
+	choose     *chooser
+	candidates []candidate // the scratch of a live value is its index here, or noCandidate; a loop reorders them
+	shortage   shortage
 }
+
+const noCandidate = -1
 
 // candidate is a value that may start a block in a register.
 type candidate struct {
-	value     mach.VReg
-	reg       mach.Reg // where the hottest edge that has it in a register has it
-	dirty     bool
-	admitted  bool
-	wantsKept bool
-	hottest   float32 // the frequency of that edge
-	present   float32 // the frequency of the edges that have it in a register
-	gain      float32
+	value          mach.VReg
+	reg            mach.Reg // where the hottest edge that has it in a register has it
+	dirty          bool     // on some edge; a phi always is
+	admitted       bool     // it is to get a register
+	wantsPreserved bool     // one that outlives the loop's calls
+	hottest        float32  // the frequency of the edge that gave reg
+	present        float32  // the frequency of the edges that have it in a register
+	gain           float32  // at a loop's header: what a register saves it
 }
 
+func (p *planner) reset(w *walk, choose *chooser) { p.walk, p.choose = w, choose }
+
+// isOwnPhi reports whether v is a phi of the block being entered.
+func (p *planner) isOwnPhi(v *value) bool { return v.def == p.pos }
+
 // enter sets up the registers for the start of b.
-func (a *Allocator) enter(b ir.Block) {
-	block, info, mark := &a.f.Blocks[b], a.block, a.newMark()
-	for _, in := range a.liveInto(b) {
-		v := &a.values[in.value]
-		v.mark, v.next, v.clean, v.scratch = mark, in.next, true, -1
+func (p *planner) enter(b ir.Block) {
+	block, isLive := &p.f.Blocks[b], p.marks.fresh()
+	for _, in := range p.live.liveInto(b) {
+		v := &p.values[in.value]
+		v.mark, v.next, v.scratch = isLive, in.next, noCandidate
+		v.clean = true // unless it gets a register
 	}
 	switch len(block.Preds) {
 	case 0:
-		return
 	case 1:
-		for _, p := range a.state(a.blocks[block.Preds[0].Block].exit) {
-			if v := &a.values[p.value]; v.mark == mark {
-				v.clean = p.clean
-				a.place(p.value, v, p.reg)
-			}
-		}
-		return
-	}
-	total := a.poll(block, mark)
-	if info.loop == b {
-		info.entryRate = total
-		a.enterLoop(b)
-	} else {
-		a.enterMerge(total)
-	}
-	for i := range block.Phis {
-		if v := &a.values[block.Phis[i].Def]; v.reg == mach.NoReg {
-			v.clean = true
+		p.continueFrom(block.Preds[0].Block, isLive)
+	default:
+		arrivals := p.gatherCandidates(block, isLive)
+		if p.block.loop == b {
+			p.block.entryRate = arrivals
+			p.planLoop(b)
 		} else {
-			reg := v.reg
-			a.release(v)
-			a.define(block.Phis[i].Def, v, reg)
+			p.planMerge(arrivals)
 		}
+		p.definePhis(block)
+		p.block.entry = p.saveState()
 	}
-	info.entry = a.saveState()
 }
 
-// poll makes a candidate of each phi, and of each live value that some finished predecessor has in a register.
-// It returns the frequency of the edges from those.
-func (a *Allocator) poll(block *mach.Block, mark int32) (total float32) {
-	a.candidates = a.candidates[:0]
-	for i := range block.Phis {
-		v := &a.values[block.Phis[i].Def]
-		v.next = a.phiNext[block.Phis[i].Def]
-		a.candidates = append(a.candidates, candidate{value: block.Phis[i].Def, dirty: true})
+// continueFrom leaves the live values where the only predecessor has them.
+func (p *planner) continueFrom(pred ir.Block, isLive int32) {
+	for _, at := range p.states.at(p.blocks[pred].exit) {
+		if v := &p.values[at.value]; v.mark == isLive {
+			v.clean = at.clean
+			p.regs.place(at.value, v, at.reg)
+		}
 	}
-	for i, e := range block.Preds {
-		pred := &a.blocks[e.Block]
-		if pred.start == 0 || pred.index >= a.block.index {
+}
+
+func (p *planner) definePhis(block *mach.Block) {
+	for i := range block.Phis {
+		r := block.Phis[i].Def
+		v := &p.values[r]
+		if v.reg == mach.NoReg {
+			v.clean = true // the edges write its slot
 			continue
 		}
-		frequency := max(pred.frequency*chance(&a.f.Blocks[e.Block], int(e.Index)), minFrequency)
-		total += frequency
-		exit := a.state(pred.exit)
-		for _, p := range exit {
-			v := &a.values[p.value]
-			if v.reg = p.reg; v.mark != mark {
-				continue
-			}
-			if v.scratch < 0 {
-				v.scratch = int32(len(a.candidates))
-				a.candidates = append(a.candidates, candidate{value: p.value})
-			}
-			c := &a.candidates[v.scratch]
-			c.dirty = c.dirty || !p.clean
-			c.vote(p.reg, frequency)
-		}
-		for j := range block.Phis {
-			arg := block.Phis[j].Args[i]
-			if v := &a.values[arg]; v.reg != mach.NoReg || v.remat || arg == 0 {
-				a.candidates[j].vote(v.reg, frequency)
-			}
-		}
-		for _, p := range exit {
-			a.values[p.value].reg = mach.NoReg
-		}
+		reg := v.reg
+		p.regs.release(v) // define places it again
+		p.define(r, v, reg)
 	}
-	return total
 }
 
-func (c *candidate) vote(reg mach.Reg, frequency float32) {
+// gatherCandidates makes a candidate of each phi, in order, and then of each live value that some finished
+// predecessor has in a register. It returns the frequency of the edges from those predecessors.
+func (p *planner) gatherCandidates(block *mach.Block, isLive int32) (arrivals float32) {
+	p.candidates = p.candidates[:0]
+	for i := range block.Phis {
+		r := block.Phis[i].Def
+		p.values[r].next = p.values[r].phiNext
+		p.candidates = append(p.candidates, candidate{value: r, dirty: true})
+	}
+	for i, e := range block.Preds {
+		if pred := &p.blocks[e.Block]; pred.inOrder() && pred.index < p.block.index {
+			frequency := max(p.edgeFrequency(e), minFrequency)
+			arrivals += frequency
+			p.countEdge(block, i, frequency, isLive)
+		}
+	}
+	return arrivals
+}
+
+// countEdge tells the candidates where the block's predecessor i leaves them.
+func (p *planner) countEdge(block *mach.Block, i int, frequency float32, isLive int32) {
+	exit := p.states.at(p.blocks[block.Preds[i].Block].exit)
+	for _, at := range exit {
+		v := &p.values[at.value]
+		v.reg = at.reg // only for the phis below to look up
+		if v.mark != isLive {
+			continue
+		}
+		if v.scratch == noCandidate {
+			v.scratch = int32(len(p.candidates))
+			p.candidates = append(p.candidates, candidate{value: at.value})
+		}
+		c := &p.candidates[v.scratch]
+		c.dirty = c.dirty || !at.clean
+		c.arrivesIn(at.reg, frequency)
+	}
+	for j := range block.Phis {
+		r := block.Phis[j].Args[i]
+		// A constant or an undefined value is at hand in any register.
+		if arg := &p.values[r]; arg.reg != mach.NoReg || arg.remat || r == 0 {
+			p.candidates[j].arrivesIn(arg.reg, frequency)
+		}
+	}
+	for _, at := range exit {
+		p.values[at.value].reg = mach.NoReg
+	}
+}
+
+func (c *candidate) arrivesIn(reg mach.Reg, frequency float32) {
 	c.present += frequency
 	if reg != mach.NoReg && frequency > c.hottest {
 		c.reg, c.hottest = reg, frequency
 	}
 }
 
-// enterMerge keeps in registers what most of the ways into the block have there, where the hottest has it.
-func (a *Allocator) enterMerge(total float32) {
-	for i := range a.candidates {
-		c := &a.candidates[i]
-		v := &a.values[c.value]
-		soon := v.next != liveOut && v.next != a.block.end
-		c.admitted = v.next != dead && !v.pinned && (c.present > total/2 || soon && (c.present > total/4 || v.def == a.pos))
-		c.gain = c.hottest
+// planMerge keeps in registers what most of the ways into the block have there, where the hottest has it.
+// The bar is lower for a value that the block itself uses, as that must be loaded anyway.
+func (p *planner) planMerge(arrivals float32) {
+	for i := range p.candidates {
+		c := &p.candidates[i]
+		v := &p.values[c.value]
+		if v.next == dead || v.untracked {
+			continue
+		}
+		usedHere := v.next != liveOut && v.next != p.block.end
+		mostlyPresent, oftenPresent := c.present > arrivals/2, c.present > arrivals/4
+		c.admitted = mostlyPresent || usedHere && (oftenPresent || p.isOwnPhi(v))
 	}
-	a.seat(false)
+	p.placeAdmitted(false)
 }
 
-// seat gives registers to the admitted candidates: first to those that can stay where they are.
-func (a *Allocator) seat(loop bool) {
+// placeAdmitted gives registers to the admitted candidates, first to those that can stay where they arrive.
+// Phis come after the other values, since an argument that stays live has the better claim to its register.
+func (p *planner) placeAdmitted(isLoop bool) {
 	for _, phis := range [...]bool{false, true} {
-		for i := range a.candidates {
-			if c := &a.candidates[i]; c.admitted && (a.values[c.value].def == a.pos) == phis {
-				a.seatInPlace(c, loop)
+		for i := range p.candidates {
+			c := &p.candidates[i]
+			switch v := &p.values[c.value]; {
+			case !c.admitted || p.isOwnPhi(v) != phis:
+			case isLoop:
+				p.tryStayingInLoop(c, v)
+			default:
+				p.tryStayingAtMerge(c, v)
 			}
 		}
 	}
-	for i := range a.candidates {
-		if c := &a.candidates[i]; c.admitted && a.values[c.value].reg == mach.NoReg {
-			a.seatElsewhere(c, loop)
+	for i := range p.candidates {
+		c := &p.candidates[i]
+		if v := &p.values[c.value]; c.admitted && v.reg == mach.NoReg {
+			req := p.choose.requestFor(v, 0)
+			if isLoop {
+				p.adjustForLoop(&req, c, v)
+			}
+			p.placeElsewhere(c, v, &req)
 		}
 	}
 }
 
-func (a *Allocator) seatInPlace(c *candidate, loop bool) {
-	v := &a.values[c.value]
-	class, reg := &a.file.classes[v.class], c.reg
-	if v.def == a.pos && v.pull > c.hottest && !loop {
+// tryStayingAtMerge places a candidate where it arrives, unless a hotter edge brings another value there.
+func (p *planner) tryStayingAtMerge(c *candidate, v *value) {
+	class, reg := &p.file.classes[v.class], c.reg
+	if p.isOwnPhi(v) && v.hintGain > c.hottest {
 		// A phi that feeds another is better off in that one's register.
-		if w := a.wishOf(v, 0); class.firsts.Has(w.hint) && a.isFree(w.hint, class.units) && v.goal != 0 {
-			reg = w.hint
+		hint := p.choose.requestFor(v, 0).hint
+		if v.partner != 0 && class.firsts.Has(hint) && p.regs.isFree(hint, class.units) {
+			reg = hint
 		}
 	}
-	if !class.firsts.Has(reg) || loop && (c.wantsKept && !class.kept.Has(reg) || v.avoid>>(reg%64)&1 != 0) {
+	if !class.firsts.Has(reg) {
 		return
 	}
-	if a.isFree(reg, class.units) {
-		a.seatAt(c, v, reg)
-	} else if rival := &a.values[a.owner[reg]]; !loop && class.units == 1 && rival.def != a.pos && a.candidates[rival.scratch].hottest < c.hottest {
-		a.release(rival)
-		a.seatAt(c, v, reg)
+	if p.regs.isFree(reg, class.units) {
+		p.placeAt(c, v, reg)
+		return
+	}
+	rival := &p.values[p.regs.owner[reg]]
+	if class.units == 1 && !p.isOwnPhi(rival) && p.candidates[rival.scratch].hottest < c.hottest {
+		p.regs.release(rival)
+		p.placeAt(c, v, reg)
 	}
 }
 
-func (a *Allocator) seatElsewhere(c *candidate, loop bool) {
-	v := &a.values[c.value]
-	w := a.wishOf(v, 0)
-	if loop {
-		w.exposure = 0
-		if c.wantsKept {
-			w.exposure = max(c.gain, 2*saveCost)
-		}
-		if v.def != a.pos || w.hint == mach.NoReg {
-			w.hint = c.reg
-		}
-		w.pull = a.block.entryRate
+// placeElsewhere gives a candidate a free register. Failing that, a phi may evict values that are worth less, and
+// any other value starts the block in its slot.
+func (p *planner) placeElsewhere(c *candidate, v *value, req *request) {
+	if reg, _ := p.choose.bestFree(req, nil); reg != mach.NoReg {
+		p.placeAt(c, v, reg)
+		return
 	}
-	reg, _ := a.pickFree(&w, nil)
-	if reg == mach.NoReg && v.def == a.pos {
-		var loss float32
-		if reg, loss = a.pickVictim(&w, &mach.RegSet{}); reg == mach.NoReg || loss >= a.worth(v) {
-			return
-		}
-		for _, r := range a.owner[reg:][:v.units] {
-			if victim := &a.values[r]; victim.reg != mach.NoReg {
-				a.release(victim)
-			}
+	if !p.isOwnPhi(v) {
+		return
+	}
+	reg, cost := p.choose.bestVictim(req, &mach.RegSet{})
+	if reg == mach.NoReg || cost >= p.choose.evictionCost(v) {
+		return
+	}
+	for _, r := range p.regs.owner[reg:][:v.units] {
+		if victim := &p.values[r]; victim.reg != mach.NoReg {
+			p.regs.release(victim)
 		}
 	}
-	if reg != mach.NoReg {
-		a.seatAt(c, v, reg)
-	}
+	p.placeAt(c, v, reg)
 }
 
-func (a *Allocator) seatAt(c *candidate, v *value, reg mach.Reg) {
+func (p *planner) placeAt(c *candidate, v *value, reg mach.Reg) {
 	v.clean = !c.dirty
-	a.place(c.value, v, reg)
-	a.f.Frame.Used.AddRange(reg, int(v.units))
+	p.regs.place(c.value, v, reg)
+	p.f.Frame.Used.AddRange(reg, int(v.units))
 }

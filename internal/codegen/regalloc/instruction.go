@@ -1,49 +1,73 @@
 package regalloc
 
-import (
-	"math/bits"
+import "github.com/weft/weft/internal/mach"
 
-	"github.com/weft/weft/internal/mach"
-)
+// instAssigner gives registers to the operands of one instruction after another.
+//
+// It needs the registers as they are before the instruction. It leaves them as they are after it, and appends to
+// the code the moves and reloads that the instruction needs, and then the instruction.
+type instAssigner struct {
+	*walk
+	choose *chooser
 
-// allocate gives registers to the operands of an instruction, and emits it after the moves that it needs.
-func (a *Allocator) allocate(in *mach.Inst, after []position) {
-	plain, result := in.Clobbers == nil && in.Op >= mach.FirstOpcode && in.Traits&mach.Calls == 0, -1
+	// Of the current instruction, on the general path.
+	reads   mach.RegSet // units that must be intact when it starts
+	writes  mach.RegSet // units of its results
+	touched []mach.VReg // the values that it moves or copies
+}
+
+const noResult = -1
+
+func (a *instAssigner) reset(w *walk, choose *chooser) {
+	a.walk, a.choose, a.touched = w, choose, a.touched[:0]
+}
+
+// assign takes an instruction, and for each of its operands the next use after it.
+func (a *instAssigner) assign(in *mach.Inst, nextUses []position) {
+	// A simple instruction has no fixed register, at most one result, and operands that are where they may be.
+	simple := in.Clobbers == nil && !isPseudo(in) && !isCall(in)
+	result := noResult
 	for i := range in.Operands {
 		o := &in.Operands[i]
 		if o.VReg == 0 {
 			continue
 		}
 		v := &a.values[o.VReg]
-		v.next = after[i]
+		v.next = nextUses[i]
 		switch {
 		case !o.IsDef():
-			plain = plain && o.Reg == mach.NoReg && v.reg != mach.NoReg && a.file.allows(v.class, o.Limit, v.reg)
+			simple = simple && o.Reg == mach.NoReg && a.isUsable(v, o.Limit)
 		case v.remat && a.f.VRegs[o.VReg].Remat == in:
-			return
+			return // it is made where it is first needed
 		default:
-			plain = plain && o.Reg == mach.NoReg && o.Role == mach.Def && result < 0
+			simple = simple && o.Reg == mach.NoReg && o.Role == mach.Def && result == noResult
 			result = i
 		}
 	}
 	if in.Op == mach.Jump {
-		a.code = append(a.code, in)
-	} else if !plain || !a.allocatePlain(in, result) {
-		a.allocateAny(in)
+		a.keep(in)
+		return
 	}
+	if simple {
+		if done := a.assignSimple(in, result); done {
+			return
+		}
+	}
+	a.assignGeneral(in)
 }
 
-// allocatePlain handles most instructions: those whose operands are where they may be, and whose one result,
-// if any, finds a register without a move. It reports false, with no change, for any other.
-func (a *Allocator) allocatePlain(in *mach.Inst, result int) bool {
+// isUsable reports whether v is in a register that an operand with that limit may name.
+func (a *instAssigner) isUsable(v *value, limit mach.Class) bool {
+	return v.reg != mach.NoReg && a.file.allows(v.class, limit, v.reg)
+}
+
+// assignSimple is the fast path that most instructions take. It reports false, and leaves the registers as they
+// were, if the result cannot have one without a move.
+func (a *instAssigner) assignSimple(in *mach.Inst, result int) bool {
 	reg := mach.NoReg
-	if result >= 0 && in.Operands[result].Tie != 0 {
-		o := &in.Operands[result]
-		v, old := &a.values[o.VReg], &a.values[in.Operands[o.Tie-1].VReg]
-		if reg = old.reg; old.next != dead || old.units != v.units || !a.file.allows(v.class, o.Limit, reg) {
-			return false
-		}
-		if v.pull > 0 && a.strayed(v, reg) {
+	if result != noResult && in.Operands[result].Tie != 0 {
+		reg = a.tieInPlace(in, &in.Operands[result])
+		if reg == mach.NoReg {
 			return false
 		}
 	}
@@ -53,72 +77,92 @@ func (a *Allocator) allocatePlain(in *mach.Inst, result int) bool {
 		}
 	}
 	a.releaseDying(in)
-	if result < 0 {
-		a.code = append(a.code, in)
+	if result == noResult {
+		a.keep(in)
 		return true
 	}
 	o := &in.Operands[result]
 	v := &a.values[o.VReg]
 	if reg == mach.NoReg {
-		w := a.wishOf(v, o.Limit)
-		if reg, _ = a.pickFree(&w, nil); reg == mach.NoReg {
+		req := a.choose.requestFor(v, o.Limit)
+		reg, _ = a.choose.bestFree(&req, nil)
+		if reg == mach.NoReg {
 			a.undoUses(in)
 			return false
 		}
 	}
 	o.Reg = reg
-	a.code = append(a.code, in)
+	a.keep(in)
 	a.define(o.VReg, v, reg)
 	return true
 }
 
-// strayed reports whether v is wanted in a register other than reg that it can have.
-func (a *Allocator) strayed(v *value, reg mach.Reg) bool {
-	w := a.wishOf(v, 0)
-	return w.hint != mach.NoReg && w.hint != reg && a.values[a.owner[w.hint]].next == dead
+// tieInPlace returns the register of the operand that result is tied to, if the result may take it and has no
+// better one in sight. Otherwise it returns NoReg.
+func (a *instAssigner) tieInPlace(in *mach.Inst, result *mach.Operand) mach.Reg {
+	v, old := &a.values[result.VReg], &a.values[in.Operands[result.Tie-1].VReg]
+	if old.next != dead || old.units != v.units || !a.file.allows(v.class, result.Limit, old.reg) {
+		return mach.NoReg
+	}
+	if v.hintGain > 0 {
+		// The general path may reach the hint by exchanging the operands, or by a form without the tie.
+		hint := a.choose.requestFor(v, 0).hint
+		if hint != mach.NoReg && hint != old.reg && a.isFreeOrDying(hint) {
+			return mach.NoReg
+		}
+	}
+	return old.reg
 }
 
-func (a *Allocator) releaseDying(in *mach.Inst) {
+// releaseDying frees the registers of the values whose last use this is, so that results may take them.
+func (a *instAssigner) releaseDying(in *mach.Inst) {
+	w := a.walk
 	for i := range in.Operands {
-		if v := &a.values[in.Operands[i].VReg]; v.next == dead && v.reg != mach.NoReg {
-			a.release(v)
+		if v := &w.values[in.Operands[i].VReg]; v.next == dead && v.reg != mach.NoReg {
+			w.regs.release(v)
 		}
 	}
 }
 
-func (a *Allocator) undoUses(in *mach.Inst) {
+// undoUses takes back what assignSimple did for the uses.
+func (a *instAssigner) undoUses(in *mach.Inst) {
 	for i := range in.Operands {
 		if o := &in.Operands[i]; o.VReg != 0 && !o.IsDef() {
 			if v := &a.values[o.VReg]; v.reg == mach.NoReg {
-				a.place(o.VReg, v, o.Reg)
+				a.regs.place(o.VReg, v, o.Reg)
 			}
 			o.Reg = mach.NoReg
 		}
 	}
 }
 
-// allocateAny first decides where everything is to be, and then gets it there in one parallel copy. So a value
-// that is put out of its register can still be read there by that copy.
-func (a *Allocator) allocateAny(in *mach.Inst) {
-	a.inst, a.reads, a.writes = in.Pos, mach.RegSet{}, mach.RegSet{}
-	if in.Op >= mach.FirstOpcode {
+// assignGeneral handles any instruction. It first decides where everything is to be, the most constrained first,
+// and then gets it there in one parallel copy. So a value that is put out of its register can still be read there
+// by that copy. With a in r1, b in r0 and live on, and a call that wants its argument in r0:
+//
+//	                r5, r0 = r0, r1
+//	call f(a)  =>   call f(r0)
+func (a *instAssigner) assignGeneral(in *mach.Inst) {
+	a.reads, a.writes = mach.RegSet{}, mach.RegSet{}
+	a.out.pos, a.out.source = a.pos, in.Pos
+	if !isPseudo(in) {
 		a.reshape(in)
 	}
 	a.claimFixed(in)
 	a.claimUses(in)
 	a.releaseDying(in)
 	a.claimResults(in)
-	if in.Clobbers != nil || in.Traits&mach.Calls != 0 {
+	if in.Clobbers != nil || isCall(in) {
 		a.vacateClobbered(in)
 	}
 	if len(a.touched) > 0 {
-		a.rehouse(in)
-		a.shuffle(&a.reads)
+		a.relocateDisplaced(in)
+		a.out.flush(&a.reads)
 	}
-	if in.Op >= mach.FirstOpcode {
-		a.code = append(a.code, in)
+	if isPseudo(in) {
+		a.expandPseudo(in)
 	} else {
-		a.expand(in)
+		a.keep(in)
 	}
 	for _, o := range in.Operands {
 		if o.VReg != 0 && o.IsDef() {
@@ -126,299 +170,3 @@ func (a *Allocator) allocateAny(in *mach.Inst) {
 		}
 	}
 }
-
-// touch notes where a value is before the instruction moves it.
-func (a *Allocator) touch(r mach.VReg) *value {
-	v := &a.values[r]
-	if !v.touched {
-		v.touched, v.origin = true, v.reg
-		a.touched = append(a.touched, r)
-	}
-	return v
-}
-
-// vacate puts the values in some units out of their registers.
-func (a *Allocator) vacate(reg mach.Reg, units int) {
-	for u := reg; u < reg+mach.Reg(units); u++ {
-		if r := a.owner[u]; r != 0 {
-			a.release(a.touch(r))
-		}
-	}
-}
-
-// feed copies a value to reg, which nothing else holds, for the instruction to read.
-func (a *Allocator) feed(r mach.VReg, reg mach.Reg) {
-	v := a.touch(r)
-	a.reads.AddRange(reg, int(v.units))
-	if v.origin != reg {
-		a.moves = append(a.moves, move{value: r, class: v.class, from: v.origin, to: reg})
-	}
-	if v.reg == mach.NoReg {
-		a.place(r, v, reg)
-	}
-}
-
-func (a *Allocator) claimFixed(in *mach.Inst) {
-	for i := range in.Operands {
-		if o := &in.Operands[i]; o.VReg != 0 && o.Tie != 0 {
-			old := &in.Operands[o.Tie-1]
-			o.Reg = max(o.Reg, old.Reg)
-			old.Reg = o.Reg
-		}
-	}
-	for _, o := range in.Operands {
-		if o.VReg == 0 || o.Reg == mach.NoReg {
-			continue
-		}
-		v := &a.values[o.VReg]
-		switch units := int(v.units); {
-		case o.IsDef():
-			a.writes.AddRange(o.Reg, units)
-			if o.Role == mach.EarlyDef {
-				a.reads.AddRange(o.Reg, units)
-				if o.Tie == 0 {
-					a.vacate(o.Reg, units)
-				}
-			}
-		case v.reg == o.Reg:
-			a.reads.AddRange(o.Reg, units)
-		case !a.isFed(o.VReg, o.Reg):
-			a.vacate(o.Reg, units)
-			a.feed(o.VReg, o.Reg)
-		}
-	}
-}
-
-func (a *Allocator) isFed(r mach.VReg, reg mach.Reg) bool {
-	if a.reads.Has(reg) {
-		for _, m := range a.moves {
-			if m.value == r && m.to == reg {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// tiedTo returns the result that overwrites operand i, or nil.
-func tiedTo(in *mach.Inst, i int) *mach.Operand {
-	for j := range in.Operands {
-		if o := &in.Operands[j]; int(o.Tie) == i+1 {
-			return o
-		}
-	}
-	return nil
-}
-
-// claimUses settles first the operands that can stay, so that the others do not put them out.
-func (a *Allocator) claimUses(in *mach.Inst) {
-	for i := range in.Operands {
-		o := &in.Operands[i]
-		if o.VReg == 0 || o.Reg != mach.NoReg || o.IsDef() || tiedTo(in, i) != nil {
-			continue
-		}
-		if v := &a.values[o.VReg]; a.canRead(in, v, o.Limit) {
-			o.Reg = v.reg
-			a.reads.AddRange(v.reg, int(v.units))
-		}
-	}
-	for _, limited := range [...]bool{true, false} {
-		for i := range in.Operands {
-			o := &in.Operands[i]
-			if o.VReg == 0 || o.Reg != mach.NoReg || o.IsDef() {
-				continue
-			}
-			if result := tiedTo(in, i); result == nil {
-				if !limited || o.Limit != 0 {
-					a.claimUse(in, o)
-				}
-			} else if limited {
-				a.claimTie(result, o)
-			}
-		}
-	}
-}
-
-// canRead reports whether an untied operand may be read where its value is.
-func (a *Allocator) canRead(in *mach.Inst, v *value, limit mach.Class) bool {
-	if v.reg == mach.NoReg || !a.file.allows(v.class, limit, v.reg) {
-		return false
-	}
-	if a.writes.HasAny(v.reg, int(v.units)) {
-		for _, o := range in.Operands {
-			if o.Role == mach.EarlyDef && overlap(o.Reg, int(a.values[o.VReg].units), v.reg, int(v.units)) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func overlap(x mach.Reg, xUnits int, y mach.Reg, yUnits int) bool {
-	return x != mach.NoReg && y != mach.NoReg && int(x) < int(y)+yUnits && int(y) < int(x)+xUnits
-}
-
-func (a *Allocator) claimUse(in *mach.Inst, o *mach.Operand) {
-	v := &a.values[o.VReg]
-	if a.canRead(in, v, o.Limit) {
-		o.Reg = v.reg
-		a.reads.AddRange(v.reg, int(v.units))
-		return
-	}
-	w := a.reloadWish(v, o.Limit)
-	if in.Op == mach.Copy && v.next == dead {
-		result := in.Operands[0]
-		w = a.wishOf(&a.values[result.VReg], o.Limit)
-		if w.class = v.class; result.Reg != mach.NoReg {
-			w.hint, w.pull = result.Reg, a.frequency
-		}
-	}
-	o.Reg = a.pick(&w, &a.reads)
-	if v.reg != mach.NoReg && !a.reads.HasAny(v.reg, int(v.units)) {
-		a.release(a.touch(o.VReg)) // it moves for good, as its next user may have the same limit
-	}
-	a.feed(o.VReg, o.Reg)
-}
-
-// claimTie finds the register in which result overwrites old.
-func (a *Allocator) claimTie(result, old *mach.Operand) {
-	v, source := &a.values[result.VReg], &a.values[old.VReg]
-	w := a.wishOf(v, result.Limit)
-	if source.units > v.units {
-		w.class = source.class
-	}
-	if w.limit == 0 {
-		w.limit = old.Limit
-	}
-	reg, units := source.reg, a.file.classes[w.class].units
-	stays := reg != mach.NoReg && (source.next == dead || w.hint == reg) && int(source.units) == units &&
-		a.file.allows(v.class, result.Limit, reg) && a.file.allows(source.class, old.Limit, reg) &&
-		!a.writes.HasAny(reg, units) && (result.Role == mach.Def || !a.reads.HasAny(reg, units))
-	if !stays {
-		blocked := a.reads
-		blocked.AddAll(&a.writes)
-		reg = a.pick(&w, &blocked)
-		a.feed(old.VReg, reg)
-	}
-	result.Reg, old.Reg = reg, reg
-	a.reads.AddRange(reg, units)
-	a.writes.AddRange(reg, int(v.units))
-}
-
-// claimResults runs when the operands that die have left their registers.
-func (a *Allocator) claimResults(in *mach.Inst) {
-	for _, o := range in.Operands {
-		if o.VReg != 0 && o.IsDef() && o.Reg != mach.NoReg {
-			a.vacate(o.Reg, int(a.values[o.VReg].units))
-		}
-	}
-	for _, role := range [...]mach.Role{mach.EarlyDef, mach.Def} {
-		for i := range in.Operands {
-			o := &in.Operands[i]
-			if o.VReg == 0 || o.Role != role || o.Reg != mach.NoReg {
-				continue
-			}
-			v, blocked := &a.values[o.VReg], a.writes
-			if role == mach.EarlyDef {
-				blocked.AddAll(&a.reads)
-			}
-			w := a.wishOf(v, o.Limit)
-			if in.Op < mach.FirstOpcode {
-				a.hintInPlace(in, i, &w, &blocked)
-			}
-			o.Reg = a.pick(&w, &blocked)
-			a.writes.AddRange(o.Reg, int(v.units))
-		}
-	}
-}
-
-func (a *Allocator) vacateClobbered(in *mach.Inst) {
-	for i, word := range a.firsts {
-		for ; word != 0; word &= word - 1 {
-			r := a.owner[64*i+bits.TrailingZeros64(word)]
-			v := &a.values[r]
-			if in.Clobbers != nil && in.Clobbers.HasAny(v.reg, int(v.units)) ||
-				a.halves(in, v) && a.file.source.HalfSaved.HasAny(v.reg, int(v.units)) {
-				a.release(a.touch(r))
-			}
-		}
-	}
-}
-
-// halves reports whether the instruction would spoil v in a half-saved register.
-func (a *Allocator) halves(in *mach.Inst, v *value) bool {
-	return in.Traits&mach.Calls != 0 && a.file.classes[v.class].wide
-}
-
-// rehouse finds another register for each live value that was put out of its own, or else spills it.
-// The dearest choose first, and may put out others in turn.
-func (a *Allocator) rehouse(in *mach.Inst) {
-	blocked := a.reads
-	blocked.AddAll(&a.writes)
-	if in.Clobbers != nil {
-		blocked.AddAll(in.Clobbers)
-	}
-	for done := 0; done < len(a.touched); done++ {
-		if !a.frontDearest(a.touched[done:]) {
-			break
-		}
-		r := a.touched[done]
-		v := &a.values[r]
-		if reg := a.refuge(in, v, &blocked); reg == mach.NoReg {
-			a.evict(r, v, v.origin)
-		} else {
-			a.vacate(reg, int(v.units))
-			blocked.AddRange(reg, int(v.units))
-			a.place(r, v, reg)
-			if reg != v.origin {
-				a.moves = append(a.moves, move{value: r, class: v.class, from: v.origin, to: reg})
-			}
-		}
-	}
-	for _, r := range a.touched {
-		a.values[r].touched = false
-	}
-	a.touched = a.touched[:0]
-}
-
-// frontDearest moves to the front the homeless value that is worth most, and reports whether there is one.
-func (a *Allocator) frontDearest(list []mach.VReg) bool {
-	best, most := -1, float32(0)
-	for i, r := range list {
-		if v := &a.values[r]; v.reg == mach.NoReg && v.origin != mach.NoReg && v.next != dead {
-			if best < 0 || v.weight > most {
-				best, most = i, v.weight
-			}
-		}
-	}
-	if best > 0 {
-		list[0], list[best] = list[best], list[0]
-	}
-	return best >= 0
-}
-
-// refuge returns a register in which v may outlive the instruction, if that beats a spill.
-func (a *Allocator) refuge(in *mach.Inst, v *value, blocked *mach.RegSet) mach.Reg {
-	if v.remat && in.Traits&mach.Calls != 0 {
-		return mach.NoReg
-	}
-	if a.halves(in, v) && a.file.source.HalfBytes != 0 {
-		wider := *blocked
-		wider.AddAll(&a.file.source.HalfSaved)
-		blocked = &wider
-	}
-	w := a.reloadWish(v, 0)
-	if reg, _ := a.pickFree(&w, blocked); reg != mach.NoReg {
-		if a.file.source.Saved.Has(reg) && !a.f.Frame.Used.Has(reg) && max(w.exposure, 2*a.frequency) <= saveCost {
-			return mach.NoReg
-		}
-		return reg
-	}
-	if reg, loss := a.pickVictim(&w, blocked); reg != mach.NoReg && loss*evictionMargin < a.worth(v) {
-		return reg
-	}
-	return mach.NoReg
-}
-
-// evictionMargin is how many times more a value must be worth than the one whose register it moves to.
-const evictionMargin = 4

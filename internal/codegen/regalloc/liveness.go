@@ -1,17 +1,23 @@
 package regalloc
 
 import (
-	"slices"
+	"math"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
 
+// liveness finds where values are live, by tracing each one back from its uses to its definition. In SSA form that
+// takes no iteration, and costs nothing for the many values that never leave their blocks.
+//
+// It needs the numbering. It leaves value.last at the end of the last block that the value is live out of, and
+// answers the later phases' questions: liveInto, usesOf, weightAround and appendLife.
 type liveness struct {
-	uses    []use
-	liveIns []liveIn
-	globals []mach.VReg // the values that are used outside their blocks
-	found   []liveBlock
+	function
+	uses    []use    // grouped by value, and then by position
+	liveIns []liveIn // grouped by block
+	globals []mach.VReg
+	found   []liveBlock // by trace
 }
 
 // use is a use of a value outside the block that defines it.
@@ -21,12 +27,13 @@ type use struct {
 	upTo  float64 // the frequency of this use and of the earlier ones
 }
 
-// liveIn is a value that is live into a block, and its first use there.
+// liveIn is a value that is live into a block.
 type liveIn struct {
 	value mach.VReg
-	next  position
+	next  position // its first use there, or liveOut; the surveyor sets it
 }
 
+// liveBlock says that a value is live into a block.
 type liveBlock struct {
 	value mach.VReg
 	block ir.Block
@@ -38,90 +45,129 @@ const (
 	traceBudget    = 24
 	minTraceBudget = 1 << 18
 	traceAllowance = 16
+	unlimited      = math.MaxInt32
 )
 
-// findLiveIns traces each value back from its uses to its definition.
-func (a *Allocator) findLiveIns() {
-	a.sortUses()
-	a.found = a.found[:0]
-	budget := max(traceBudget*int(a.length), minTraceBudget)
-	for _, r := range a.globals {
-		v, from := &a.values[r], len(a.found)
+func (l *liveness) compute(fn *function, numbers *numbering) {
+	l.function, l.found = *fn, l.found[:0]
+	l.groupUses(numbers.remoteUses)
+	budget := max(traceBudget*int(numbers.length), minTraceBudget)
+	for _, r := range l.globals {
+		v, before := &l.values[r], len(l.found)
 		limit := max(budget, traceAllowance*int(v.useCount))
-		if v.ending {
-			limit = int(liveOut) // there is no place to store it once for all successors
+		if v.byTerminator {
+			limit = unlimited // it cannot go untracked: there is no place to store it once for all successors
 		}
-		steps := a.trace(r, limit)
-		if budget -= steps; steps > limit {
-			a.found, v.pinned, v.last = a.found[:from], true, a.length
+		steps := l.trace(r, l.marks.fresh(), limit)
+		budget -= steps
+		if steps > limit {
+			l.found = l.found[:before]
+			v.untracked, v.last = true, numbers.length
 		}
 	}
-	for _, live := range a.found {
-		a.blocks[live.block].liveIn.to++
-	}
-	total := int32(0)
-	for _, b := range a.order {
-		s := &a.blocks[b].liveIn
-		*s, total = span{total, total}, total+s.to
-	}
-	a.liveIns = slices.Grow(a.liveIns[:0], int(total))[:total]
-	for _, live := range a.found {
-		s := &a.blocks[live.block].liveIn
-		a.liveIns[s.to].value = live.value
-		s.to++
-	}
+	l.groupLiveIns()
 }
 
-// sortUses groups the crossings by value.
-func (a *Allocator) sortUses() {
-	a.uses = slices.Grow(a.uses[:0], len(a.crossings))[:len(a.crossings)]
-	a.globals = a.globals[:0]
-	mark, total := a.newMark(), int32(0)
-	for _, c := range a.crossings {
-		v, upTo := &a.values[c.value], float64(a.blocks[c.block].frequency)
-		if v.mark != mark {
-			v.mark, v.firstUse, v.scratch = mark, total, total
+// groupUses sorts the uses by value, and lists in globals the values that have any.
+func (l *liveness) groupUses(uses []remoteUse) {
+	l.uses, l.globals = withLength(l.uses, len(uses)), l.globals[:0]
+	seen, total := l.marks.fresh(), int32(0)
+	for _, u := range uses {
+		// A value's scratch is the index for its next use.
+		v, upTo := &l.values[u.value], float64(l.blocks[u.block].frequency)
+		if v.mark != seen {
+			v.mark, v.firstUse, v.scratch = seen, total, total
 			total += v.useCount
-			a.globals = append(a.globals, c.value)
+			l.globals = append(l.globals, u.value)
 		} else {
-			upTo += a.uses[v.scratch-1].upTo
+			upTo += l.uses[v.scratch-1].upTo
 		}
-		a.uses[v.scratch] = use{c.pos, c.block, upTo}
+		l.uses[v.scratch] = use{u.pos, u.block, upTo}
 		v.scratch++
 	}
 }
 
-// trace appends to found the blocks that r is live into, and marks with a.stamp those and the ones that it is
-// live out of. It returns how many edges it followed, and gives up beyond limit.
-func (a *Allocator) trace(r mach.VReg, limit int) (steps int) {
-	v, mark, next := &a.values[r], a.newMark(), len(a.found)
-	a.blocks[v.block].mark = mark
-	for _, u := range a.usesOf(v) {
-		if info := &a.blocks[u.block]; info.mark != mark {
-			info.mark = mark
-			a.found = append(a.found, liveBlock{r, u.block})
+// groupLiveIns sorts found by block, with a counting sort.
+func (l *liveness) groupLiveIns() {
+	for _, live := range l.found {
+		l.blocks[live.block].liveIn.to++
+	}
+	total := int32(0)
+	for _, b := range l.order {
+		count := l.blocks[b].liveIn.to
+		l.blocks[b].liveIn = span{total, total}
+		total += count
+	}
+	l.liveIns = withLength(l.liveIns, int(total))
+	for _, live := range l.found {
+		s := &l.blocks[live.block].liveIn
+		l.liveIns[s.to].value = live.value
+		s.to++
+	}
+}
+
+// trace appends to found the blocks that r is live into, and gives mark to the outMark of those that it is live
+// out of. It returns how many edges it followed, and gives up beyond limit.
+func (l *liveness) trace(r mach.VReg, mark int32, limit int) (steps int) {
+	v, next := &l.values[r], len(l.found)
+	l.blocks[v.block].inMark = mark // so the search stops at the definition
+	for _, u := range l.usesOf(v) {
+		if info := &l.blocks[u.block]; info.inMark != mark {
+			info.inMark = mark
+			l.found = append(l.found, liveBlock{r, u.block})
 		}
 	}
-	for ; next < len(a.found) && steps <= limit; next++ {
-		preds := a.f.Blocks[a.found[next].block].Preds
+	for ; next < len(l.found) && steps <= limit; next++ {
+		preds := l.f.Blocks[l.found[next].block].Preds
 		steps += len(preds)
 		for _, e := range preds {
-			info := &a.blocks[e.Block]
+			info := &l.blocks[e.Block]
 			info.outMark, v.last = mark, max(v.last, info.end)
-			if info.mark != mark && info.start != 0 {
-				info.mark = mark
-				a.found = append(a.found, liveBlock{r, e.Block})
+			if info.inMark != mark && info.inOrder() {
+				info.inMark = mark
+				l.found = append(l.found, liveBlock{r, e.Block})
 			}
 		}
 	}
 	return steps
 }
 
-func (a *Allocator) usesOf(v *value) []use { return a.uses[v.firstUse:][:v.useCount] }
+// segment is the part of a value's life that lies in one block.
+type segment struct {
+	block    ir.Block
+	from, to position
+}
 
-func (a *Allocator) liveInto(b ir.Block) []liveIn {
-	s := a.blocks[b].liveIn
-	return a.liveIns[s.from:s.to]
+// appendLife appends the life of r to list, block by block.
+func (l *liveness) appendLife(list []segment, r mach.VReg) []segment {
+	v, mark := &l.values[r], l.marks.fresh()
+	l.found = l.found[:0]
+	l.trace(r, mark, unlimited)
+
+	own := segment{block: v.block, from: v.def, to: max(v.lastInBlock, v.def+1)}
+	if info := &l.blocks[v.block]; info.outMark == mark {
+		own.to = info.end
+	}
+	list = append(list, own)
+	uses := l.usesOf(v)
+	for _, live := range l.found {
+		info := &l.blocks[live.block]
+		s := segment{block: live.block, from: info.start, to: info.end}
+		if info.outMark != mark { // it dies at its last use here
+			s.to = uses[usesBefore(uses, info.end+1)-1].pos
+		}
+		list = append(list, s)
+	}
+	return list
+}
+
+// usesOf returns the uses of v outside its block.
+func (l *liveness) usesOf(v *value) []use { return l.uses[v.firstUse:][:v.useCount] }
+
+// liveInto returns the values that are live at the start of b, other than its phis and the untracked ones.
+func (l *liveness) liveInto(b ir.Block) []liveIn {
+	s := l.blocks[b].liveIn
+	return l.liveIns[s.from:s.to]
 }
 
 // usesBefore returns how many of the uses lie before pos.
@@ -138,14 +184,14 @@ func usesBefore(uses []use, pos position) int {
 }
 
 // weightAround returns the frequency of v's uses outside its block, from one position to another and after that.
-func (a *Allocator) weightAround(v *value, from, to position) (within, later float32) {
-	uses := a.usesOf(v)
-	sum := func(n int) float64 {
+func (l *liveness) weightAround(v *value, from, to position) (within, later float32) {
+	uses := l.usesOf(v)
+	weightOfFirst := func(n int) float64 {
 		if n == 0 {
 			return 0
 		}
 		return uses[n-1].upTo
 	}
-	middle := sum(usesBefore(uses, to+1))
-	return float32(middle - sum(usesBefore(uses, from))), float32(sum(len(uses)) - middle)
+	before, through := weightOfFirst(usesBefore(uses, from)), weightOfFirst(usesBefore(uses, to+1))
+	return float32(through - before), float32(weightOfFirst(len(uses)) - through)
 }

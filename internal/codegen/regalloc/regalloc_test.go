@@ -13,7 +13,8 @@ import (
 )
 
 var choices = []target.Choice{
-	{Arch: "x86-64", CPU: "x86-64"}, {Arch: "x86-64", CPU: "skylake-avx512"}, {Arch: "aarch64", CPU: "neoverse-n1"}, {Arch: "aarch64", CPU: "neoverse-v2"},
+	{Arch: "x86-64", CPU: "x86-64"}, {Arch: "x86-64", CPU: "skylake-avx512"},
+	{Arch: "aarch64", CPU: "neoverse-n1"}, {Arch: "aarch64", CPU: "neoverse-v2"},
 	{Arch: "armv7", CPU: "cortex-a9"},
 }
 
@@ -22,7 +23,8 @@ func allocated(t *testing.T, choice target.Choice, seed uint64) *checker {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := irgen.Generate(seed, irgen.Options{Control: true, Calls: true, Lanes: []int{0, 0, 4}, Size: 25, Live: int(seed % 40)}).For(choice.Layout(""))
+	options := irgen.Options{Control: true, Calls: true, Lanes: []int{0, 0, 4}, Size: 25, Live: int(seed % 40)}
+	m, err := irgen.Generate(seed, options).For(choice.Layout(""))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,8 +1,6 @@
 package regalloc
 
 import (
-	"slices"
-
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
@@ -22,22 +20,23 @@ type registerFile struct {
 	size, savedSize pressure
 }
 
+// classInfo is what a function may use of a class.
 type classInfo struct {
-	regs   []mach.Reg
-	firsts mach.RegSet // the same, as a set
-	kept   mach.RegSet // those of regs whose values outlive a call
-	units  int
-	bank   uint8
-	wide   bool // a half-saved register does not keep its value
+	regs      []mach.Reg  // the preferred first
+	firsts    mach.RegSet // the same, as a set
+	preserved mach.RegSet // those of regs whose values outlive a call
+	units     int
+	bank      uint8
+	wide      bool // a half-saved register does not keep its value
 }
 
-// describe costs nothing if the registers are those of the last function.
+// describe sets rf up for a function. It costs nothing if the registers are those of the last function.
 func (rf *registerFile) describe(source *mach.Registers, reserved *mach.RegSet) {
 	if rf.source == source && rf.reserved == *reserved {
 		return
 	}
 	rf.source, rf.reserved = source, *reserved
-	rf.classes = slices.Grow(rf.classes[:0], len(source.Classes))[:len(source.Classes)]
+	rf.classes = withLength(rf.classes, len(source.Classes))
 	for i := range source.Classes {
 		from, c := &source.Classes[i], &rf.classes[i]
 		*c = classInfo{regs: c.regs[:0], units: max(from.Units, 1)}
@@ -46,8 +45,8 @@ func (rf *registerFile) describe(source *mach.Registers, reserved *mach.RegSet) 
 			if !reserved.HasAny(r, c.units) {
 				c.regs = append(c.regs, r)
 				c.firsts.Add(r)
-				if rf.isKept(c, r) {
-					c.kept.Add(r)
+				if rf.isPreserved(c, r) {
+					c.preserved.Add(r)
 				}
 			}
 		}
@@ -55,7 +54,8 @@ func (rf *registerFile) describe(source *mach.Registers, reserved *mach.RegSet) 
 	rf.findBanks()
 }
 
-func (rf *registerFile) isKept(c *classInfo, r mach.Reg) bool {
+// isPreserved reports whether a value of class c outlives a call in r.
+func (rf *registerFile) isPreserved(c *classInfo, r mach.Reg) bool {
 	for u := range mach.Reg(c.units) {
 		if !rf.source.Saved.Has(r + u) {
 			return false
@@ -64,9 +64,8 @@ func (rf *registerFile) isKept(c *classInfo, r mach.Reg) bool {
 	return !c.wide || !rf.source.HalfSaved.HasAny(r, c.units)
 }
 
-// findBanks groups the classes that share units. It numbers each unit by the lowest class that reaches it.
-func (rf *registerFile) findBanks() {
-	var leader [mach.MaxUnits]mach.Class
+// findLeaders returns, for each unit, the lowest class that is linked to it by a chain of shared units.
+func (rf *registerFile) findLeaders() (leader [mach.MaxUnits]mach.Class) {
 	for changed := true; changed; {
 		changed = false
 		for i := range rf.classes {
@@ -86,6 +85,12 @@ func (rf *registerFile) findBanks() {
 			}
 		}
 	}
+	return leader
+}
+
+// findBanks groups the classes that share units, and measures each group.
+func (rf *registerFile) findBanks() {
+	leader := rf.findLeaders()
 	banks := uint8(0)
 	for i := range rf.classes {
 		switch c := &rf.classes[i]; {
@@ -110,7 +115,12 @@ func (rf *registerFile) findBanks() {
 
 // allows reports whether r may hold a value of class c for an operand with that limit.
 func (rf *registerFile) allows(c, limit mach.Class, r mach.Reg) bool {
-	return rf.classes[c].firsts.Has(r) && (limit == 0 || rf.classes[limit].firsts.Has(r))
+	return rf.classes[c].firsts.Has(r) && rf.isWithin(limit, r)
+}
+
+// isWithin reports whether r meets an operand's limit, which is 0 for none.
+func (rf *registerFile) isWithin(limit mach.Class, r mach.Reg) bool {
+	return limit == 0 || rf.classes[limit].firsts.Has(r)
 }
 
 // narrower returns the class that holds what two views of a value have in common.
@@ -119,7 +129,16 @@ func (rf *registerFile) narrower(x, y mach.Class) mach.Class {
 		return x
 	}
 	p, q := &rf.source.Classes[x], &rf.source.Classes[y]
-	if q.Units < p.Units || q.Units == p.Units && (p.Scalable && !q.Scalable || p.Scalable == q.Scalable && q.Bytes < p.Bytes) {
+	var yIsNarrower bool
+	switch {
+	case p.Units != q.Units:
+		yIsNarrower = q.Units < p.Units
+	case p.Scalable != q.Scalable:
+		yIsNarrower = p.Scalable
+	default:
+		yIsNarrower = q.Bytes < p.Bytes
+	}
+	if yIsNarrower {
 		return y
 	}
 	return x
@@ -131,5 +150,6 @@ const maxSpillAlign = 16
 // slotFor describes a spill slot for a class.
 func (rf *registerFile) slotFor(c mach.Class) mach.Slot {
 	info := &rf.source.Classes[c]
-	return mach.Slot{Size: int64(info.Bytes), Align: min(ir.CeilPow2(info.Bytes), maxSpillAlign), Scalable: info.Scalable, Spill: true}
+	align := min(ir.CeilPow2(info.Bytes), maxSpillAlign)
+	return mach.Slot{Size: int64(info.Bytes), Align: align, Scalable: info.Scalable, Spill: true}
 }

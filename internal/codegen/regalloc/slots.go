@@ -4,230 +4,136 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
 
-// slotter gives each spilled value a slot of its own at first. In the end it merges them, and renumbers.
-type slotter struct {
-	slots     []slot // the frame's, from firstSlot on
-	firstSlot int
-	slotUsers []*mach.Inst
-
-	family    []mach.VReg
-	segments  []segment
-	claims    []segment
-	lastClaim []int32 // by block: 1 + an index into claims
-	byStart   []int32
-	byEnd     []int32
-	freeSlots [][]uint32 // by class
+// slotTable holds the spill slots. Each spilled value gets one of its own, from whichever phase first asks.
+// In the end the slotPacker merges them.
+type slotTable struct {
+	frame *mach.Frame
+	file  *registerFile
+	all   []slot       // the frame's, from first on
+	first int          // those before are the program's own
+	users []*mach.Inst // whose Ref names one of all
 }
+
+// slotID is 1 + an index into slotTable.all.
+type slotID int32
+
+const noSlot slotID = 0
 
 type slot struct {
 	value      *value // nil for a temporary
 	class      mach.Class
-	storeAtDef bool
-	used       bool
-	storeRate  float32  // of the stores where the value leaves a register
+	storeAtDef bool     // the value is stored once, at its definition
+	used       bool     // for the slotPacker
+	storeRate  float32  // the frequency of the stores where the value leaves a register
 	from, to   position // bound the time in which it holds something
-	leader     int32    // the slot that it is one with, as 1 + an index; maybe itself
-	final      uint32
-	readMark   int32
+	leader     slotID   // the slot that stands for its web (see slotJoiner); itself if it is in none
+	final      uint32   // of a leader: its index in the frame after packing
+	readMark   int32    // of a leader: see resolver.emitCopy
 }
 
-// segment is a part of a value's life.
-type segment struct {
-	block    ir.Block
-	from, to position
-	previous int32 // of a claim: 1 + the index of the one before it in its block
+func (t *slotTable) reset(fn *function) {
+	t.frame, t.file, t.first = &fn.f.Frame, fn.file, len(fn.f.Frame.Slots)
+	t.all, t.users = t.all[:0], t.users[:0]
 }
 
-func (a *Allocator) newSlot(s slot) int32 {
-	s.leader = int32(len(a.slots) + 1)
-	a.slots = append(a.slots, s)
-	a.f.Frame.NewSlot(a.file.slotFor(s.class))
-	return s.leader
+func (t *slotTable) add(s slot) slotID {
+	id := slotID(len(t.all) + 1)
+	s.leader = id
+	t.all = append(t.all, s)
+	t.frame.NewSlot(t.file.slotFor(s.class))
+	return id
 }
 
-// temporarySlot returns a slot for use in the current parallel copy.
-func (a *Allocator) temporarySlot(c mach.Class) int32 {
-	return a.newSlot(slot{class: c, from: a.pos, to: a.pos})
+// temporary returns a slot for use in the parallel copy at pos.
+func (t *slotTable) temporary(class mach.Class, pos position) slotID {
+	return t.add(slot{class: class, from: pos, to: pos})
 }
 
-func (a *Allocator) slotOf(v *value) *slot {
-	if v.slot == 0 {
-		v.slot = a.newSlot(slot{value: v, class: v.class, from: v.def, to: v.last})
+// idOf returns the slot of v, which it adds if v has none.
+func (t *slotTable) idOf(v *value) slotID {
+	if v.slot == noSlot {
+		v.slot = t.add(slot{value: v, class: v.class, from: v.def, to: v.last})
 	}
-	return &a.slots[v.slot-1]
+	return v.slot
 }
 
-func (a *Allocator) refOf(slot int32) mach.Ref {
-	return mach.Ref{Kind: mach.SlotRef, Index: uint32(a.firstSlot + int(slot) - 1)}
+// of is like idOf. The pointer is good until a slot is added.
+func (t *slotTable) of(v *value) *slot { return t.at(t.idOf(v)) }
+
+func (t *slotTable) at(id slotID) *slot { return &t.all[id-1] }
+
+func (t *slotTable) leaderOf(id slotID) *slot { return t.at(t.at(id).leader) }
+
+// ref returns how an instruction names a slot. That instruction must be passed to addUser.
+func (t *slotTable) ref(id slotID) mach.Ref {
+	return mach.Ref{Kind: mach.SlotRef, Index: uint32(t.first + int(id) - 1)}
 }
 
-func (a *Allocator) slotRef(v *value) mach.Ref {
-	a.slotOf(v)
-	return a.refOf(v.slot)
+func (t *slotTable) addUser(in *mach.Inst) { t.users = append(t.users, in) }
+
+// usedBy returns the leader of the slot that one of users names.
+func (t *slotTable) usedBy(in *mach.Inst) *slot {
+	return t.leaderOf(slotID(int(in.Ref.Index) - t.first + 1))
 }
 
-// inMemory reports whether a phi is used, and starts its life in its slot.
-func (a *Allocator) inMemory(phi mach.VReg) bool {
-	v := &a.values[phi]
-	return v.isPhi && v.defReg == mach.NoReg && (a.phiNext[phi] != dead || v.pinned)
+// slotPacker lets slots of one class whose times do not overlap share a place in the frame, by a linear scan.
+//
+// It needs all code emitted. It leaves the frame with only the spill slots that are used, and their users renumbered.
+type slotPacker struct {
+	byStart, byEnd []slotID   // the leaders that are used
+	free           [][]uint32 // by class: the places in the frame whose last slot is over
 }
 
-// joinPhiSlots gives a phi in memory one slot with its arguments, so far as their lives do not overlap.
-// Its edges then need no copy from one slot to another.
-func (a *Allocator) joinPhiSlots() {
-	if a.returnsTwice {
+func (p *slotPacker) run(slots *slotTable, share bool) {
+	if len(slots.all) == 0 {
 		return
 	}
-	seen := int32(0)
-	for _, b := range a.order {
-		phis := a.f.Blocks[b].Phis
-		for i := range phis {
-			if r := phis[i].Def; a.inMemory(r) && !a.values[r].pinned {
-				if seen == 0 {
-					seen = a.newMark()
-					a.indexPhis()
-				}
-				if a.values[r].mark != seen {
-					a.joinFamily(r, seen)
-				}
-			}
+	p.sort(slots)
+	p.free = withLength(p.free, len(slots.file.classes))
+	for class := range p.free {
+		p.free[class] = p.free[class][:0]
+	}
+	slots.frame.Slots = slots.frame.Slots[:slots.first]
+	ending := p.byEnd // never runs out, since the current slot is in it and is not over
+	for _, id := range p.byStart {
+		s := slots.at(id)
+		for ; share && slots.at(ending[0]).to < s.from; ending = ending[1:] {
+			over := slots.at(ending[0])
+			p.free[over.class] = append(p.free[over.class], over.final)
 		}
-	}
-}
-
-// indexPhis sets the scratch of each phi to its index in its block.
-func (a *Allocator) indexPhis() {
-	a.lastClaim = ir.Resize(a.lastClaim, len(a.blocks))
-	for _, b := range a.order {
-		for i, phi := range a.f.Blocks[b].Phis {
-			a.values[phi.Def].scratch = int32(i)
-		}
-	}
-}
-
-// joinFamily grows a family from a phi: through the arguments of its phis, and to the phis that members aim for.
-func (a *Allocator) joinFamily(root mach.VReg, seen int32) {
-	a.family, a.claims = append(a.family[:0], root), a.claims[:0]
-	class := a.values[root].class
-	a.claim(root)
-	a.values[root].mark = seen
-	leader := a.slotOf(&a.values[root]).leader
-	adopt := func(r mach.VReg) {
-		if v := &a.values[r]; v.mark != seen && v.class == class && v.def != 0 && !v.remat && !v.pinned {
-			if v.mark = seen; a.claim(r) {
-				a.slotOf(v).leader = leader
-				a.family = append(a.family, r)
-			}
-		}
-	}
-	for i := 0; i < len(a.family); i++ {
-		v := &a.values[a.family[i]]
-		if v.isPhi {
-			for _, arg := range a.f.Blocks[v.block].Phis[v.scratch].Args {
-				adopt(arg)
-			}
-		}
-		if a.inMemory(v.goal) {
-			adopt(v.goal)
-		}
-	}
-	for _, c := range a.claims {
-		a.lastClaim[c.block] = 0
-	}
-}
-
-// claim adds the life of r to the family's, unless they overlap.
-func (a *Allocator) claim(r mach.VReg) bool {
-	a.findSegments(r)
-	for _, s := range a.segments {
-		for i := a.lastClaim[s.block]; i != 0; i = a.claims[i-1].previous {
-			if c := a.claims[i-1]; s.from < c.to && c.from < s.to {
-				return false
-			}
-		}
-	}
-	for _, s := range a.segments {
-		s.previous = a.lastClaim[s.block]
-		a.claims = append(a.claims, s)
-		a.lastClaim[s.block] = int32(len(a.claims))
-	}
-	return true
-}
-
-// findSegments lists the life of r, block by block.
-func (a *Allocator) findSegments(r mach.VReg) {
-	v := &a.values[r]
-	a.found = a.found[:0]
-	a.trace(r, int(liveOut))
-	own := segment{block: v.block, from: v.def, to: max(v.lastInBlock, v.def+1)}
-	a.segments = append(a.segments[:0], own)
-	uses := a.usesOf(v)
-	for _, live := range a.found {
-		info := &a.blocks[live.block]
-		s := segment{block: live.block, from: info.start, to: info.end}
-		if info.outMark != a.stamp {
-			s.to = uses[usesBefore(uses, info.end+1)-1].pos
-		}
-		a.segments = append(a.segments, s)
-	}
-	if info := &a.blocks[v.block]; info.outMark == a.stamp {
-		a.segments[0].to = info.end
-	}
-}
-
-// packSlots lets slots whose times do not overlap share a place in the frame, and drops the unused ones.
-func (a *Allocator) packSlots() {
-	if len(a.slots) == 0 {
-		return
-	}
-	a.sortSlots()
-	frame := &a.f.Frame
-	frame.Slots = frame.Slots[:a.firstSlot]
-	a.freeSlots = slices.Grow(a.freeSlots[:0], len(a.file.classes))[:len(a.file.classes)]
-	for c := range a.freeSlots {
-		a.freeSlots[c] = a.freeSlots[c][:0]
-	}
-	ending := a.byEnd
-	for _, i := range a.byStart {
-		s := &a.slots[i]
-		for ; !a.returnsTwice && a.slots[ending[0]].to < s.from; ending = ending[1:] {
-			over := &a.slots[ending[0]]
-			a.freeSlots[over.class] = append(a.freeSlots[over.class], over.final)
-		}
-		if free := a.freeSlots[s.class]; len(free) > 0 {
-			s.final, a.freeSlots[s.class] = free[len(free)-1], free[:len(free)-1]
+		if free := p.free[s.class]; len(free) > 0 {
+			s.final, p.free[s.class] = free[len(free)-1], free[:len(free)-1]
 		} else {
-			s.final = frame.NewSlot(a.file.slotFor(s.class)).Index
+			s.final = slots.frame.NewSlot(slots.file.slotFor(s.class)).Index
 		}
 	}
-	for _, in := range a.slotUsers {
-		in.Ref.Index = a.leaderOf(in.Ref).final
+	for _, in := range slots.users {
+		in.Ref.Index = slots.usedBy(in).final
 	}
 }
 
-func (a *Allocator) leaderOf(ref mach.Ref) *slot {
-	return &a.slots[a.slots[int(ref.Index)-a.firstSlot].leader-1]
-}
-
-// sortSlots lists the leaders that are in use, with the times of their whole families.
-func (a *Allocator) sortSlots() {
-	for _, in := range a.slotUsers {
-		a.leaderOf(in.Ref).used = true
+// sort lists the leaders that are used, and gives each the time of its whole web.
+func (p *slotPacker) sort(slots *slotTable) {
+	for _, in := range slots.users {
+		slots.usedBy(in).used = true
 	}
-	a.byStart = a.byStart[:0]
-	for i := range a.slots {
-		s := &a.slots[i]
-		leader := &a.slots[s.leader-1]
+	p.byStart = p.byStart[:0]
+	for i := range slots.all {
+		s := &slots.all[i]
+		leader := slots.at(s.leader)
 		leader.from, leader.to = min(leader.from, s.from), max(leader.to, s.to)
 		if s.used {
-			a.byStart = append(a.byStart, int32(i))
+			p.byStart = append(p.byStart, slotID(i+1))
 		}
 	}
-	a.byEnd = append(a.byEnd[:0], a.byStart...)
-	slices.SortFunc(a.byStart, func(x, y int32) int { return cmp.Or(cmp.Compare(a.slots[x].from, a.slots[y].from), cmp.Compare(x, y)) })
-	slices.SortFunc(a.byEnd, func(x, y int32) int { return cmp.Or(cmp.Compare(a.slots[x].to, a.slots[y].to), cmp.Compare(x, y)) })
+	p.byEnd = append(p.byEnd[:0], p.byStart...)
+	slices.SortFunc(p.byStart, func(x, y slotID) int {
+		return cmp.Or(cmp.Compare(slots.at(x).from, slots.at(y).from), cmp.Compare(x, y))
+	})
+	slices.SortFunc(p.byEnd, func(x, y slotID) int {
+		return cmp.Or(cmp.Compare(slots.at(x).to, slots.at(y).to), cmp.Compare(x, y))
+	})
 }

@@ -9,6 +9,14 @@ import (
 // removePhis leaves SSA form where registers stay virtual: each predecessor copies its values before it branches.
 // No edge is split. A phi's old value can still be live there only on a way back, so a block that has one takes
 // its values through registers of their own.
+//
+//	                                  x' = a
+//	loop:                         loop:
+//	    x = phi [a, y]      =>        x = x'
+//	    y = x + 1                     y = x + 1
+//	    if ... goto loop              x' = y
+//	    use x                         if ... goto loop
+//	                                  use x
 func removePhis(f *mach.Func) {
 	number := make([]int, len(f.Blocks))
 	for i, b := range f.Order {
@@ -16,20 +24,21 @@ func removePhis(f *mach.Func) {
 	}
 	copies := make([][]*mach.Inst, len(f.Blocks))
 	for _, b := range f.Order {
-		block, repeats := &f.Blocks[b], false
+		block, hasBackEdge := &f.Blocks[b], false
 		for _, edge := range block.Preds {
-			repeats = repeats || number[edge.Block] >= number[b]
+			hasBackEdge = hasBackEdge || number[edge.Block] >= number[b]
 		}
 		var arrivals []*mach.Inst
 		for _, phi := range block.Phis {
 			to := phi.Def
-			if repeats {
+			if hasBackEdge {
 				to = f.NewVReg(f.VRegs[to].Class)
-				arrivals = append(arrivals, f.NewInst(mach.Inst{Op: mach.Copy, Pos: phi.Pos}, phi.Def.Def(), to.Use()))
+				arrival := f.NewInst(mach.Inst{Op: mach.Copy, Pos: phi.Pos}, phi.Def.Def(), to.Use())
+				arrivals = append(arrivals, arrival)
 			}
 			for i, from := range phi.Args {
 				if pred := block.Preds[i].Block; from != 0 {
-					copies[pred] = append(copies[pred], assignment(f, phi, to, from))
+					copies[pred] = append(copies[pred], copyOrRemat(f, phi, to, from))
 				}
 			}
 		}
@@ -42,7 +51,9 @@ func removePhis(f *mach.Func) {
 	}
 }
 
-func assignment(f *mach.Func, phi mach.Phi, to, from mach.VReg) *mach.Inst {
+// copyOrRemat returns an instruction that gives to the value of from. A constant is made anew, as its definition
+// may stand in no block.
+func copyOrRemat(f *mach.Func, phi mach.Phi, to, from mach.VReg) *mach.Inst {
 	constant := f.VRegs[from].Remat
 	if constant == nil {
 		return f.NewInst(mach.Inst{Op: mach.Copy, Pos: phi.Pos}, to.Def(), from.Use())
