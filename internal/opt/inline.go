@@ -85,6 +85,14 @@ func (o *Optimizer) isWorthInlining(call ir.Value) bool {
 	return len(g.Func.Insts) <= valuesPerWeight*budget && weightOf(g.Func) <= budget
 }
 
+// bulkOf returns 1, or more for a type so large that folding an operation on it takes as long as folding many.
+func bulkOf(t ir.Type) int {
+	if t.IsAggregate() {
+		return 1
+	}
+	return 1 + t.Bits()/ir.MaxIntBits
+}
+
 // weightOf returns the size of a callee, which is beyond any budget if its code depends on its own frame.
 func weightOf(f *ir.Func) (weight int) {
 	const (
@@ -107,7 +115,7 @@ func weightOf(f *ir.Func) (weight int) {
 				}
 			case ir.LifetimeStart, ir.LifetimeEnd, ir.Nop, ir.Br, ir.Ret:
 			default:
-				weight++
+				weight += bulkOf(in.Type)
 			}
 		}
 	}

@@ -100,7 +100,7 @@ func (o *Optimizer) workIn(b ir.Block) int {
 		case in.Op.IsDivision():
 			size += unrolledSize / 2
 		default:
-			size++
+			size += bulkOf(in.Type)
 		}
 	}
 	return max(1, size)
