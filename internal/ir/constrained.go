@@ -22,8 +22,9 @@ func (in *Inst) HasConstrainedForm() bool {
 		Floor, Ceil, FTrunc, Round, RoundEven, Rint, FPTrunc, FPExt, FPToUI, FPToSI, UIToFP, SIToFP:
 		return true
 	case Math:
-		_, hasTwoResults := MathFunc(in.Sub).Twin()
-		return MathFunc(in.Sub) == Sin || MathFunc(in.Sub) == Cos || !hasTwoResults && MathFunc(in.Sub) != Exp10
+		fn := MathFunc(in.Sub)
+		_, hasTwoResults := fn.Twin()
+		return fn.IsSinOrCos() || fn.HasIntrinsic() && !hasTwoResults && fn != Exp10
 	}
 	return false
 }

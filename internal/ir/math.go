@@ -26,6 +26,8 @@ const (
 	Log
 	Log2f // the logarithm to base 2
 	Log10
+	Log1p
+	Erf
 	LRint  // an integer result
 	LRound // an integer result
 	Pow
@@ -36,8 +38,9 @@ const (
 )
 
 var mathNames = [NumMathFuncs]string{
-	"sin", "cos", "sinpi", "cospi", "modf", "modf", "frexp", "frexp", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
-	"exp", "exp2", "exp10", "log", "log2", "log10", "lrint", "lround", "pow", "atan2", "powi", "ldexp",
+	"sin", "cos", "sinpi", "cospi", "modf", "modf", "frexp", "frexp", "tan", "asin", "acos", "atan", "sinh", "cosh",
+	"tanh", "exp", "exp2", "exp10", "log", "log2", "log10", "log1p", "erf", "lrint", "lround", "pow", "atan2", "powi",
+	"ldexp",
 }
 
 // String returns the name of the function on doubles.
@@ -50,6 +53,9 @@ func (fn MathFunc) Arity() int {
 	}
 	return 1
 }
+
+// HasIntrinsic reports whether LLVM has an intrinsic for fn. In its text, the others are calls of the C library.
+func (fn MathFunc) HasIntrinsic() bool { return fn != Log1p && fn != Erf }
 
 // IsSinOrCos reports whether fn is Sin or Cos.
 func (fn MathFunc) IsSinOrCos() bool { return fn == Sin || fn == Cos }

@@ -1,7 +1,9 @@
-// Package elementary builds exp, log, sin and cos of floats and doubles from arithmetic that works lane by lane.
+// Package elementary builds functions of floats and doubles from arithmetic that works lane by lane: exp, exp2, log,
+// log2, log1p, pow, tanh, erf, atan2, sin and cos.
 //
-// Each reduces its operand to a short interval, and applies a polynomial there. The results are within 4 ulp,
-// whether or not the target fuses a multiplication and an addition.
+// Each reduces its operand to a short interval, and applies a polynomial there. Every case is computed and then one is
+// chosen, so there is no branch. The results are within 4 ulp, whether or not the target fuses a multiplication and an
+// addition. Zeros, infinities and NaNs give what C says.
 package elementary
 
 import (
@@ -19,15 +21,50 @@ type constants struct {
 	// Each is a sum of parts, of which all but the last are short enough that their multiples are exact.
 	ln2, quarterTurn []float64
 
-	exp []float64 // (exp(r) - 1 - r) / r²
-	log []float64 // (log((1+s)/(1-s)) - 2s) / s³, in s²
-	sin []float64 // (sin(r) - r) / r³, in r²
-	cos []float64 // (cos(r) - 1) / r², in r²
+	exp     []float64 // (exp(r) - 1 - r) / r²
+	log     []float64 // (log((1+s)/(1-s)) - 2s) / s³, in s²
+	logTail []float64 // (log((1+s)/(1-s)) - 2s - 2s³/3) / s⁵, in s²; only for doubles
+	sin     []float64 // (sin(r) - r) / r³, in r²
+	cos     []float64 // (cos(r) - 1) / r², in r²
+	atan    []float64 // (atan(t) - t) / t³, in t²
+	erf     []float64 // (erf(x) - x) / x, in x²
+	erfc    []float64 // erfc(x) * exp(x²), in (x - erfcCentre) / (x + erfcCentre)
+
+	erfcCentre float64
+	erfLimit   float64 // from here on erf rounds to 1
 }
 
-// Has reports whether a function can be built for a type.
+// Has reports whether a function can be built for a type: by SinCos if it is one of those, and else by Build.
 func Has(fn ir.MathFunc, t ir.Type) bool {
-	return (t.Elem() == ir.Float || t.Elem() == ir.Double) && (fn == ir.Exp || fn == ir.Log || fn == ir.Sin || fn == ir.Cos)
+	functions := []ir.MathFunc{ir.Exp, ir.Exp2, ir.Log, ir.Log2f, ir.Log1p, ir.Pow, ir.Tanh, ir.Erf, ir.Atan2}
+	return (t.Elem() == ir.Float || t.Elem() == ir.Double) && (fn.IsSinOrCos() || slices.Contains(functions, fn))
+}
+
+// Build returns a function's value, in straight code. The flags say which special values need no care.
+func Build(in *ir.Builder, fn ir.MathFunc, flags ir.Flags, args ...ir.Value) ir.Value {
+	x := args[0]
+	b := builderFor(in, x)
+	switch fn {
+	case ir.Exp:
+		return b.exponential(x)
+	case ir.Exp2:
+		return b.exp2(x)
+	case ir.Log:
+		return b.withLogEdges(x, b.logarithm(x), flags)
+	case ir.Log2f:
+		return b.withLogEdges(x, b.log2(x), flags)
+	case ir.Log1p:
+		return b.log1p(x, flags)
+	case ir.Pow:
+		return b.pow(x, args[1])
+	case ir.Tanh:
+		return b.tanh(x)
+	case ir.Erf:
+		return b.errorFunction(x)
+	case ir.Atan2:
+		return b.atan2(x, args[1])
+	}
+	panic("elementary: cannot build " + fn.String())
 }
 
 type builder struct {
@@ -48,7 +85,28 @@ func (b builder) real(x float64) ir.Value { return b.Float(b.t, x) }
 
 func (b builder) bits(x ir.Value) ir.Value { return b.Bitcast(b.t.AsInt(), x) }
 
+func (b builder) add(x, y ir.Value) ir.Value { return b.Apply(ir.FAdd, x, y) }
+
+func (b builder) sub(x, y ir.Value) ir.Value { return b.Apply(ir.FSub, x, y) }
+
+func (b builder) mul(x, y ir.Value) ir.Value { return b.Apply(ir.FMul, x, y) }
+
+func (b builder) div(x, y ir.Value) ir.Value { return b.Apply(ir.FDiv, x, y) }
+
 func (b builder) mulAdd(x, y, z ir.Value) ir.Value { return b.Apply(ir.FMulAdd, x, y, z) }
+
+// is compares x with a number.
+func (b builder) is(x ir.Value, p ir.Pred, y float64) ir.Value { return b.Cmp(p, x, b.real(y)) }
+
+// atMost returns the lesser of x and a limit. A NaN passes.
+func (b builder) atMost(x ir.Value, limit float64) ir.Value {
+	return b.Select(b.Cmp(ir.FOLT, b.real(limit), x), b.real(limit), x)
+}
+
+// atLeast returns the greater of x and a limit. A NaN passes.
+func (b builder) atLeast(x ir.Value, limit float64) ir.Value {
+	return b.Select(b.Cmp(ir.FOGT, b.real(limit), x), b.real(limit), x)
+}
 
 func (b builder) polynomial(x ir.Value, coefficients []float64) ir.Value {
 	sum := b.real(coefficients[len(coefficients)-1])
@@ -64,79 +122,9 @@ func (b builder) shifter() ir.Value { return b.real(math.Ldexp(1.5, int(b.fracti
 // reduce returns x less the nearest multiple of a unit, and that multiple's number as an integer.
 func (b builder) reduce(x ir.Value, unit []float64) (rest, count ir.Value) {
 	shifted := b.mulAdd(x, b.real(1/(unit[0]+unit[1])), b.shifter())
-	n := b.Apply(ir.FSub, shifted, b.shifter())
+	n := b.sub(shifted, b.shifter())
 	for _, part := range unit {
 		x = b.mulAdd(n, b.real(-part), x)
 	}
 	return x, b.Apply(ir.Sub, b.bits(shifted), b.bits(b.shifter()))
-}
-
-// Exp returns e to the power of x.
-func Exp(in *ir.Builder, x ir.Value) ir.Value {
-	b := builderFor(in, x)
-	// Beyond these the result is 0 or infinite. A NaN passes both.
-	least, most := b.real(-float64(b.bias+b.fraction+2)*math.Ln2), b.real(float64(b.bias+2)*math.Ln2)
-	x = b.Select(b.Cmp(ir.FOGT, least, x), least, x)
-	x = b.Select(b.Cmp(ir.FOLT, most, x), most, x)
-	r, n := b.reduce(x, b.ln2)
-	y := b.Apply(ir.FAdd, b.mulAdd(b.Apply(ir.FMul, r, r), b.polynomial(r, b.exp), r), b.real(1))
-	// Each half of the power of two is a normal number, even where the result is not.
-	exponents := b.ApplyInt(ir.Add, n, 2*b.bias)
-	half := b.ApplyInt(ir.LShr, exponents, 1)
-	for _, e := range [...]ir.Value{half, b.Apply(ir.Sub, exponents, half)} {
-		y = b.Apply(ir.FMul, y, b.Bitcast(b.t, b.ApplyInt(ir.Shl, e, b.fraction)))
-	}
-	return y
-}
-
-// Log returns the natural logarithm of x. The flags say which special values need no care.
-func Log(in *ir.Builder, x ir.Value, flags ir.Flags) ir.Value {
-	b := builderFor(in, x)
-	tiny := b.Cmp(ir.FOLT, x, b.real(math.Ldexp(1, int(1-b.bias))))
-	normal := b.Select(tiny, b.Apply(ir.FMul, x, b.real(math.Ldexp(1, int(b.fraction)))), x)
-	// This carries into the exponent where the significand is above the root of 2, so that m lies around 1.
-	root := b.bits(b.real(math.Sqrt2 / 2))
-	moved := b.Apply(ir.Add, b.bits(normal), b.Apply(ir.Sub, b.bits(b.real(1)), root))
-	m := b.Bitcast(b.t, b.Apply(ir.Add, b.ApplyInt(ir.And, moved, 1<<b.fraction-1), root))
-	shifted := b.Bitcast(b.t, b.Apply(ir.Or, b.ApplyInt(ir.LShr, moved, b.fraction), b.bits(b.shifter())))
-	origin := math.Ldexp(1.5, int(b.fraction)) + float64(b.bias)
-	n := b.Apply(ir.FSub, shifted, b.Select(tiny, b.real(origin+float64(b.fraction)), b.real(origin)))
-
-	// With s = f/(2+f), the logarithm of 1+f starts with 2s, which is f - s*f.
-	f := b.Apply(ir.FSub, m, b.real(1))
-	s := b.Apply(ir.FDiv, f, b.Apply(ir.FAdd, m, b.real(1)))
-	square := b.Apply(ir.FMul, s, s)
-	y := b.mulAdd(s, b.mulAdd(square, b.polynomial(square, b.log), b.Apply(ir.FNeg, f)), f)
-	y = b.mulAdd(n, b.real(b.ln2[0]), b.mulAdd(n, b.real(b.ln2[1]), y))
-	if flags&ir.NoInfs == 0 {
-		y = b.Select(b.Cmp(ir.FOEQ, x, b.real(0)), b.real(math.Inf(-1)), y)
-		y = b.Select(b.Cmp(ir.FOEQ, x, b.real(math.Inf(1))), x, y)
-	}
-	if flags&ir.NoNaNs == 0 {
-		y = b.Select(b.Cmp(ir.FULT, x, b.real(0)), b.real(math.NaN()), y)
-	}
-	return y
-}
-
-// SinCos returns the sine and the cosine of x, and a mask of the lanes that are too large for them to be right.
-func SinCos(in *ir.Builder, x ir.Value) (sin, cos, tooLarge ir.Value) {
-	b := builderFor(in, x)
-	size := b.Apply(ir.FAbs, x)
-	r, quarters := b.reduce(size, b.quarterTurn)
-	sin, cos = b.turn(r, quarters, x)
-	return sin, cos, b.Cmp(ir.FOGT, size, b.real(math.Ldexp(1.5, b.turnBits)))
-}
-
-// turn returns the sine and the cosine of x, whose magnitude is r and some quarter turns.
-func (b builder) turn(r, quarters, x ir.Value) (sin, cos ir.Value) {
-	square, top := b.Apply(ir.FMul, r, r), int64(b.t.ElemBits()-1)
-	s := b.mulAdd(b.Apply(ir.FMul, r, square), b.polynomial(square, b.sin), r)
-	c := b.mulAdd(square, b.polynomial(square, b.cos), b.real(1))
-	odd := b.CmpInt(ir.SLT, b.ApplyInt(ir.Shl, quarters, top), 0)
-	signed := func(y, sign ir.Value) ir.Value {
-		return b.Bitcast(b.t, b.Apply(ir.Xor, b.bits(y), b.ApplyInt(ir.And, sign, -1<<top)))
-	}
-	sin = signed(b.Select(odd, c, s), b.Apply(ir.Xor, b.ApplyInt(ir.Shl, quarters, top-1), b.bits(x)))
-	cos = signed(b.Select(odd, s, c), b.ApplyInt(ir.Shl, b.ApplyInt(ir.Add, quarters, 1), top-1))
-	return sin, cos
 }

@@ -9,32 +9,42 @@ import (
 
 // isInlineMath reports whether v is a function that may be approximated, and that no library has.
 func (p *Preparer) isInlineMath(v ir.Value) bool {
-	in := p.At(v)
-	fn := ir.MathFunc(in.Sub)
-	return in.Op == ir.Math && in.Has(ir.ApproxFunc) && (in.Type.IsVector() && p.library == nil || !p.target.Info().HasLibrary(p.Func)) &&
-		elementary.Has(fn, in.Type) && (!in.Type.IsScalable() || fn == ir.Exp || fn == ir.Log)
+	in, info := p.At(v), p.target.Info()
+	fn, t := ir.MathFunc(in.Sub), in.Type
+	switch {
+	case in.Op != ir.Math || !in.Has(ir.ApproxFunc) || !elementary.Has(fn, t):
+		return false
+	case t.IsScalable() && fn.IsSinOrCos(): // large operands go lane by lane
+		return false
+	case t.IsScalable() && !fn.HasIntrinsic(): // such IR could not be printed, so the vectorizer must not choose it
+		return false
+	case !info.HasLibrary(p.Func):
+		return true
+	}
+	const narrowestVariant = 128 // bits
+	inLibrary := p.library != nil && p.library.Has(info.VectorISAs, fn.String(), t.WithLanes(narrowestVariant/t.ElemBits()))
+	return t.IsVector() && !inLibrary
 }
 
-// twinReach bounds the search for the sine that goes with a cosine, or the other way round.
-const twinReach = 64
+// pairReach bounds the search for the sine that goes with a cosine, or the other way round.
+const pairReach = 64
 
-// expandMath replaces b's instruction i, unless the expansion of an earlier twin will.
+// expandMath replaces b's instruction i. A sine or a cosine may wait for the expansion of an earlier one on its operand.
 func (p *Preparer) expandMath(b ir.Block, i int) {
 	insts := p.Blocks[b].Insts
 	v := insts[i]
-	switch in, x := *p.At(v), p.Arg(v, 0); ir.MathFunc(in.Sub) {
-	case ir.Exp:
-		p.replaceWith(b, i, func(ir.Value) ir.Value { return elementary.Exp(&p.Builder, x) })
-	case ir.Log:
-		p.replaceWith(b, i, func(ir.Value) ir.Value { return elementary.Log(&p.Builder, x, in.Flags) })
+	in, args := *p.At(v), p.Args(v)
+	fn := ir.MathFunc(in.Sub)
+	sharesExpansion := func(w ir.Value) bool {
+		return p.isInlineMath(w) && ir.MathFunc(p.At(w).Sub).IsSinOrCos() && p.Arg(w, 0) == args[0]
+	}
+	switch {
+	case !fn.IsSinOrCos():
+		p.replaceWith(b, i, func(ir.Value) ir.Value { return elementary.Build(&p.Builder, fn, in.Flags, args...) })
+	case slices.ContainsFunc(insts[max(0, i-pairReach):i], sharesExpansion):
+		p.waiting = append(p.waiting, v)
 	default:
-		if slices.ContainsFunc(insts[max(0, i-twinReach):i], func(w ir.Value) bool {
-			return p.isInlineMath(w) && ir.MathFunc(p.At(w).Sub).IsSinOrCos() && p.Arg(w, 0) == x
-		}) {
-			p.twins = append(p.twins, v)
-		} else {
-			p.replaceWith(b, i, p.expandSinCos)
-		}
+		p.replaceWith(b, i, p.expandSinCos)
 	}
 }
 
@@ -57,11 +67,11 @@ func (p *Preparer) expandSinCos(v ir.Value) ir.Value {
 	}
 	p.Jump(join)
 	p.Block = join
-	p.twins = slices.DeleteFunc(p.twins, func(twin ir.Value) bool {
-		if p.Resolve(p.Arg(twin, 0)) != x {
+	p.waiting = slices.DeleteFunc(p.waiting, func(w ir.Value) bool {
+		if p.Resolve(p.Arg(w, 0)) != x {
 			return false
 		}
-		p.Replace(twin, joined[p.At(twin).Sub])
+		p.Replace(w, joined[p.At(w).Sub])
 		return true
 	})
 	return joined[p.At(v).Sub]

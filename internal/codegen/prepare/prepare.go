@@ -35,7 +35,7 @@ type Preparer struct {
 	visits  []visit
 	marks   []bool // by block
 	uses    []int32
-	twins   []ir.Value // sines and cosines that wait for the expansion of an earlier one
+	waiting []ir.Value // sines and cosines that wait for the expansion of an earlier one
 	found   findings
 	changed bool
 
@@ -58,7 +58,7 @@ type visit struct {
 // Run prepares f for legalization.
 func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *veclib.Library, b *budget.Budget) {
 	p.Builder, p.target, p.optimize, p.library, p.changed = ir.Builder{Func: f}, target, optimize, library, false
-	p.uses, p.twins = p.uses[:0], p.twins[:0]
+	p.uses, p.waiting = p.uses[:0], p.waiting[:0]
 	p.meter.Start(b, f)
 	p.dropUnreachable()
 	f.Sweep()

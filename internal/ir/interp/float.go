@@ -171,7 +171,7 @@ func remainder(x, y *big.Float) *big.Float {
 var transcendental = [ir.NumMathFuncs]func(float64) float64{
 	ir.Sin: math.Sin, ir.Cos: math.Cos, ir.Tan: math.Tan, ir.Asin: math.Asin, ir.Acos: math.Acos, ir.Atan: math.Atan,
 	ir.Sinh: math.Sinh, ir.Cosh: math.Cosh, ir.Tanh: math.Tanh, ir.Exp: math.Exp, ir.Exp2: math.Exp2,
-	ir.Log: math.Log, ir.Log2f: math.Log2, ir.Log10: math.Log10,
+	ir.Log: math.Log, ir.Log2f: math.Log2, ir.Log10: math.Log10, ir.Log1p: math.Log1p, ir.Erf: math.Erf,
 	ir.Exp10: func(x float64) float64 { return math.Pow(10, x) },
 	ir.SinPi: func(x float64) float64 { return math.Sin(math.Pi * math.Remainder(x, 2)) },
 	ir.CosPi: func(x float64) float64 { return math.Cos(math.Pi * math.Remainder(x, 2)) },

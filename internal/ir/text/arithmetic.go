@@ -135,21 +135,25 @@ func (p *parser) libraryMath(g *ir.Global, flags ir.Flags) ir.Value {
 	} else if t != ir.Double {
 		return ir.None
 	}
-	arity := 1
+	in, arity := plainIntrinsic(name), 1
 	switch name {
+	case "log1p":
+		in = ir.Inst{Op: ir.Math, Sub: uint8(ir.Log1p)}
+	case "erf":
+		in = ir.Inst{Op: ir.Math, Sub: uint8(ir.Erf)}
 	case "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "exp2", "exp10", "log", "log2", "log10",
 		"sqrt", "fabs", "floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyint":
 	case "pow", "atan2", "copysign":
 		arity = 2
 	case "fmin", "fmax":
-		name, arity = name[1:]+"num", 2
+		in, arity = plainIntrinsic(name[1:]+"num"), 2
 	default:
 		return ir.None
 	}
 	if len(p.sig.Params) != arity || p.sig.Params[0].Type != t || p.sig.Params[arity-1].Type != t {
 		return ir.None
 	}
-	return intrinsicCall{p, t, p.args[1:], flags}.plain(plainIntrinsic(name))
+	return intrinsicCall{p, t, p.args[1:], flags}.plain(in)
 }
 
 // defined reports whether the text gives the function g a body, which may not have been read yet.

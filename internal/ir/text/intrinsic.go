@@ -96,7 +96,7 @@ func plainIntrinsic(base string) ir.Inst {
 		return ir.Inst{}
 	}
 	for fn := range ir.NumMathFuncs {
-		if fn.String() == base {
+		if fn.String() == base && fn.HasIntrinsic() {
 			return ir.Inst{Op: ir.Math, Sub: uint8(fn)}
 		}
 	}

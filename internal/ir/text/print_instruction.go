@@ -167,9 +167,34 @@ func (b *bodyPrinter) math(v ir.Value, args []operand) spelled {
 		return b.intrinsic(in, mangled("ldexp", x.t, args[1].t), args...)
 	case ir.PowI:
 		return b.integerPower(in, x, args[1])
+	case ir.Log1p, ir.Erf:
+		return b.libraryMath(in, x)
 	default:
 		return b.intrinsic(in, mangled(fn.String(), x.t), args...)
 	}
+}
+
+// libraryMath calls the C library, lane by lane, for a function of floats or doubles that has no intrinsic.
+func (b *bodyPrinter) libraryMath(in *ir.Inst, x operand) spelled {
+	name := ir.MathFunc(in.Sub).String() + when(x.t.Elem() == ir.Float, "f")
+	if x.t.IsScalable() || x.t.Elem() != ir.Float && x.t.Elem() != ir.Double {
+		ir.Refuse(in.Pos, "LLVM's IR has no spelling for %s on %s", name, x.t)
+	}
+	call := func(x operand) spelled {
+		text := b.callText(flagText(in, ir.Call), x.t.String(), name, []operand{x})
+		return spelled{x.t, words(text, funcAttrText(ir.NoUnwind|ir.WillReturn|ir.NoRead|ir.NoWrite))}
+	}
+	if !x.t.IsVector() {
+		return call(x)
+	}
+	withLane := func(lanes operand, i int) spelled {
+		return spell(x.t, "insertelement %s, i32 %d", b.typed(lanes, b.temporary(call(b.temporary(b.extract(x, i))))), i)
+	}
+	result := withLane(x, 0)
+	for i := 1; i < x.t.Lanes(); i++ {
+		result = withLane(b.temporary(result), i)
+	}
+	return result
 }
 
 // integerPower goes lane by lane, since LLVM's powi has one exponent for all. That of a scalable vector is uniform.
