@@ -2,43 +2,117 @@ package peephole
 
 import "github.com/weft/weft/internal/ir"
 
+// choice rewrites cond ? x : y.
 func (r rewriter) choice(v ir.Value) ir.Value {
 	in := *r.At(v)
 	cond, x, y := r.Args3(v)
-	lanewise := r.Type(cond) == in.Type.AsBool()
 	switch op := r.Op(cond); {
-	case op == ir.Xor && r.IsOnes(r.operand(cond, 1)):
+	case op == ir.Xor && r.IsOnes(r.operand(cond, 1)): // !z ? x : y => z ? y : x
 		in.Aux = uint64(in.Chance().Not())
 		return r.Emit(in, r.operand(cond, 0), y, x)
-	case !lanewise:
-	case in.Type.IsInt() && r.IsZero(y) && r.IsUint(x, 1):
+	case r.Type(cond) != in.Type.AsBool(): // one i1 chooses between vectors, and the rules below go lane by lane
+	case in.Type.IsInt() && r.IsUint(x, 1) && r.IsZero(y): // cond ? 1 : 0 => zext cond
 		return r.Cast(ir.ZExt, in.Type, cond)
-	case in.Type.IsInt() && r.IsZero(x) && r.IsUint(y, 1):
+	case in.Type.IsInt() && r.IsZero(x) && r.IsUint(y, 1): // cond ? 0 : 1 => zext !cond
 		return r.Cast(ir.ZExt, in.Type, r.Not(cond))
 	case op == ir.ICmp && in.Type.IsInt():
 		return r.integerChoice(cond, x, y)
-	case op == ir.FCmp && (in.Flags|r.At(cond).Flags)&orderFree == orderFree:
-		if pred, ok := r.relation(cond, x, y); ok {
-			return r.ApplyFlags(byDirection(pred, ir.MinNum, ir.MaxNum), in.Flags|orderFree, x, y)
-		}
+	case op == ir.FCmp:
+		return r.floatMinMax(in.Flags, cond, x, y)
 	}
 	return ir.None
 }
 
-// orderFree are the flags under which a choice by comparison is a minimum or a maximum.
-const orderFree = ir.NoNaNs | ir.NoSignedZeros
-
-// relation returns cond as an ordering of x and y, if it is one.
-func (r rewriter) relation(cond, x, y ir.Value) (ir.Pred, bool) {
-	pred, left, right := r.At(cond).Pred(), r.operand(cond, 0), r.operand(cond, 1)
-	if r.stands(left, y, pred) {
-		pred, left, right = pred.Swapped(), right, left
+// floatMinMax rewrites a choice, which has these flags, between the two floats that cond compares.
+//
+//	x < y ? x : y  =>  minnum(x, y)
+//
+// The choice gives y if either is a NaN, or if they are zeros of two signs, and minnum need not. So it takes both
+// nnan and nsz. As in LLVM's back end, they may be on the comparison: not every front end puts flags on a choice.
+func (r rewriter) floatMinMax(flags ir.Flags, cond, x, y ir.Value) ir.Value {
+	const needed = ir.NoNaNs | ir.NoSignedZeros
+	if (flags|r.At(cond).Flags)&needed != needed {
+		return ir.None
 	}
-	return pred, r.stands(left, x, pred) && r.stands(right, y, pred) && (pred&ir.IfLess == 0) != (pred&ir.IfGreater == 0)
+	if pred, ok := r.asOrdering(cond, x, y); ok {
+		return r.ApplyFlags(byDirection(pred, ir.MinNum, ir.MaxNum), flags|needed, x, y)
+	}
+	return ir.None
 }
 
-// stands reports whether comparing by pred tells as much about wide as about narrow, its operand.
-func (r rewriter) stands(narrow, wide ir.Value, pred ir.Pred) bool {
+// integerChoice finds a minimum, a maximum, a clamp or an absolute value. A choice hides the poison of the arm that
+// it does not take, and these do not. But that poison would be in what cond compares, and so in the result anyway.
+//
+//	x < y ? x : y  =>  min(x, y)
+func (r rewriter) integerChoice(cond, x, y ir.Value) ir.Value {
+	switch pred, ok := r.asOrdering(cond, x, y); {
+	case ok && pred.IsSigned():
+		return r.Apply(byDirection(pred, ir.SMin, ir.SMax), x, y)
+	case ok:
+		return r.Apply(byDirection(pred, ir.UMin, ir.UMax), x, y)
+	}
+	if clamped := r.clamp(cond, x, y); clamped != ir.None {
+		return clamped
+	}
+	if r.Op(x) != ir.Sub { // the negation may be the other arm
+		opposite := r.New(r.negated(cond), r.Args(cond)...) // in no block: it is only looked at
+		return r.absolute(opposite, y, x)
+	}
+	return r.absolute(cond, x, y)
+}
+
+// absolute rewrites cond ? negation : x. Both forms wrap at the least integer, and <= does as well as <.
+//
+//	x < 0 ? 0 - x : x  =>  abs x
+func (r rewriter) absolute(cond, negation, x ir.Value) ir.Value {
+	isNegation := r.Op(negation) == ir.Sub && r.IsZero(r.operand(negation, 0)) && r.operand(negation, 1) == x
+	if !isNegation {
+		return ir.None
+	}
+	if pred, ok := r.asOrdering(cond, x, r.Zero(r.Type(x))); ok && (pred == ir.SLT || pred == ir.SLE) {
+		return r.Apply(ir.Abs, x)
+	}
+	return ir.None
+}
+
+// clamp rewrites cond ? bound : limited, where limited is held to the other end of a range already.
+//
+//	x < c ? c : smin(x, d)  =>  smax(smin(x, d), c), if c < d
+//	x > d ? d : smax(x, c)  =>  smin(smax(x, c), d), if c <= d
+//
+// Since the bounds are in order, x is beyond the one exactly when limited is.
+func (r rewriter) clamp(cond, bound, limited ir.Value) ir.Value {
+	op := r.Op(limited)
+	if op != ir.SMin && op != ir.SMax {
+		return ir.None
+	}
+	pred, ok := r.asOrdering(cond, r.operand(limited, 0), bound)
+	if !ok || !pred.IsSigned() || byDirection(pred, ir.SMin, ir.SMax) != op {
+		return ir.None
+	}
+	own, ownIsConstant := r.Sint(bound)
+	other, otherIsConstant := r.Sint(r.operand(limited, 1))
+	inOrder := op == ir.SMin && own < other || op == ir.SMax && own >= other
+	if !ownIsConstant || !otherIsConstant || !inOrder {
+		return ir.None
+	}
+	return r.Apply(byDirection(pred, ir.SMax, ir.SMin), limited, bound)
+}
+
+// asOrdering returns the predicate by which cond is "x pred y", if there is one and it says which is the less.
+// cond may compare the narrow values that x and y were extended from.
+func (r rewriter) asOrdering(cond, x, y ir.Value) (pred ir.Pred, ok bool) {
+	pred = r.At(cond).Pred()
+	left, right := r.operand(cond, 0), r.operand(cond, 1)
+	if r.comparesLike(left, y, pred) {
+		pred, left, right = pred.Swapped(), right, left
+	}
+	holdsIfLess, holdsIfGreater := pred&ir.IfLess != 0, pred&ir.IfGreater != 0
+	return pred, holdsIfLess != holdsIfGreater && r.comparesLike(left, x, pred) && r.comparesLike(right, y, pred)
+}
+
+// comparesLike reports whether wide is narrow, or an extension of it that keeps the order of pred.
+func (r rewriter) comparesLike(narrow, wide ir.Value, pred ir.Pred) bool {
 	switch op := r.Op(wide); {
 	case narrow == wide:
 		return true
@@ -46,6 +120,7 @@ func (r rewriter) stands(narrow, wide ir.Value, pred ir.Pred) bool {
 	case op == ir.SExt || op == ir.ZExt && !pred.IsSigned():
 		return r.operand(wide, 0) == narrow
 	case op == ir.Const && r.Op(narrow) == ir.Const:
+		// In an unsigned order the other side may have had either extension, and they agree only if n >= 0.
 		m, _ := r.Sint(narrow)
 		n, _ := r.Sint(wide)
 		return m == n && (n >= 0 || pred.IsSigned())
@@ -53,52 +128,10 @@ func (r rewriter) stands(narrow, wide ir.Value, pred ir.Pred) bool {
 	return false
 }
 
+// byDirection returns less if pred holds when its first operand is the less, and otherwise greater.
 func byDirection(pred ir.Pred, less, greater ir.Op) ir.Op {
 	if pred&ir.IfLess != 0 {
 		return less
 	}
 	return greater
-}
-
-func (r rewriter) integerChoice(cond, x, y ir.Value) ir.Value {
-	if pred, ok := r.relation(cond, x, y); ok && pred.IsSigned() {
-		return r.Apply(byDirection(pred, ir.SMin, ir.SMax), x, y)
-	} else if ok {
-		return r.Apply(byDirection(pred, ir.UMin, ir.UMax), x, y)
-	}
-	if clamped := r.clamp(cond, x, y); clamped != ir.None {
-		return clamped
-	}
-	if r.Op(x) != ir.Sub {
-		cond, x, y = r.opposite(cond), y, x
-	}
-	if r.Op(x) != ir.Sub || !r.IsZero(r.operand(x, 0)) || r.operand(x, 1) != y {
-		return ir.None
-	}
-	if pred, ok := r.relation(cond, y, r.Zero(r.Type(y))); ok && pred&^ir.IfEqual == ir.SLT {
-		return r.Apply(ir.Abs, y)
-	}
-	return ir.None
-}
-
-// clamp finds a choice between one bound and a value that is held to the other already.
-func (r rewriter) clamp(cond, bound, held ir.Value) ir.Value {
-	op := r.Op(held)
-	if op != ir.SMin && op != ir.SMax {
-		return ir.None
-	}
-	pred, related := r.relation(cond, r.operand(held, 0), bound)
-	own, constant := r.Sint(bound)
-	other, otherConstant := r.Sint(r.operand(held, 1))
-	if !related || !constant || !otherConstant || !pred.IsSigned() || byDirection(pred, ir.SMin, ir.SMax) != op || (own < other) != (op == ir.SMin) {
-		return ir.None
-	}
-	return r.Apply(byDirection(pred, ir.SMax, ir.SMin), held, bound)
-}
-
-// opposite returns the negation of a comparison, in no block, for a pattern to look at.
-func (r rewriter) opposite(cond ir.Value) ir.Value {
-	in := *r.At(cond)
-	in.Sub = uint8(in.Pred().Not())
-	return r.New(in, r.Args(cond)...)
 }

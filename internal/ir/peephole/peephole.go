@@ -2,27 +2,22 @@
 //
 // Unlike package simplify it makes new instructions, through a builder whose owner places them. Every rule either
 // removes an operation or moves toward one spelling, so rewriting what a rule made comes to an end.
+//
+// A rule is written "before => after", where x, y and z are any values and c and d are constants. Its result may be
+// more defined than the instruction, and never less. So a new instruction gets a flag such as nsw, which makes its
+// result poison if it does not hold, only where the rule says why it does.
 package peephole
 
-import (
-	"math"
-
-	"github.com/weft/weft/internal/ir"
-)
+import "github.com/weft/weft/internal/ir"
 
 type rewriter struct{ *ir.Builder }
 
-// Rewrite returns a better value for v, whose operands are resolved, or None. It may exchange v's operands.
+// Rewrite returns a better value for v, or None. It may exchange v's operands. They must be resolved, and
+// simplify.Fold must have found nothing for v: the rules do not expect x ^ 0, say.
 func Rewrite(b *ir.Builder, v ir.Value) ir.Value {
-	r, in := rewriter{b}, b.At(v)
-	if in.Op.Commutes() || in.Op == ir.ICmp || in.Op == ir.FCmp {
-		if args := b.Args(v); b.Op(args[0]).IsConst() && !b.Op(args[1]).IsConst() {
-			if args[0], args[1] = args[1], args[0]; !in.Op.Commutes() {
-				in.Sub = uint8(in.Pred().Swapped())
-			}
-		}
-	}
-	switch in.Op {
+	r := rewriter{b}
+	r.putConstantSecond(v)
+	switch r.Op(v) {
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
 		return r.withConstant(v)
 	case ir.ZExt, ir.SExt:
@@ -39,93 +34,32 @@ func Rewrite(b *ir.Builder, v ir.Value) ir.Value {
 	return ir.None
 }
 
+// putConstantSecond changes v in place, so that other rules need look for a constant on one side only.
+//
+//	c + x  =>  x + c
+//	c < x  =>  x > c
+func (r rewriter) putConstantSecond(v ir.Value) {
+	in := r.At(v)
+	compares := isComparison(in.Op)
+	if !compares && !in.Op.Commutes() {
+		return
+	}
+	if args := r.Args(v); r.Op(args[0]).IsConst() && !r.Op(args[1]).IsConst() {
+		args[0], args[1] = args[1], args[0]
+		if compares {
+			in.Sub = uint8(in.Pred().Swapped())
+		}
+	}
+}
+
+// operand returns v's operand i, without copies.
 func (r rewriter) operand(v ir.Value, i int) ir.Value { return r.Resolve(r.Arg(v, i)) }
 
-func isExtension(op ir.Op) bool { return op == ir.ZExt || op == ir.SExt }
+func isComparison(op ir.Op) bool { return op == ir.ICmp || op == ir.FCmp }
 
-func (r rewriter) withConstant(v ir.Value) ir.Value {
-	in := *r.At(v)
-	x, y := r.Args2(v)
-	n, constant := r.Sint(y)
-	switch inner := r.Op(x); {
-	case !constant:
-	case in.Op == ir.Sub && n != math.MinInt64>>(64-in.Type.ElemBits()):
-		return r.ApplyFlags(ir.Add, in.Flags&ir.NSW, x, r.Int(in.Type, -n))
-	case in.Op == ir.Xor && in.Type.IsBool() && (inner == ir.ICmp || inner == ir.FCmp):
-		opposite := *r.At(x)
-		opposite.Sub = uint8(opposite.Pred().Not())
-		return r.Emit(opposite, r.operand(x, 0), r.operand(x, 1))
-	case inner == in.Op && in.Op != ir.Sub && r.Op(r.operand(x, 1)) == ir.Const && r.Op(r.operand(x, 0)) != ir.Phi:
-		// A stepped counter stays whole, so that its old value can die.
-		flags, first := in.Flags&r.At(x).Flags, r.operand(x, 1)
-		if m, _ := r.Sint(first); in.Op != ir.Add || m < 0 || n < 0 || ir.SignExtend(uint64(m+n), in.Type.ElemBits()) < 0 {
-			flags &= ir.Disjoint
-		}
-		return r.ApplyFlags(in.Op, flags, r.operand(x, 0), r.Apply(in.Op, first, y))
-	}
-	return ir.None
-}
-
-func (r rewriter) extension(v ir.Value) ir.Value {
-	x := r.Arg(v, 0)
-	if inner := r.At(x); inner.Op == r.Op(v) || inner.Op == ir.ZExt {
-		return r.CastFlags(inner.Op, inner.Flags, r.Type(v), r.operand(x, 0))
-	}
-	return ir.None
-}
-
-func (r rewriter) truncation(v ir.Value) ir.Value {
-	t, x := r.Type(v), r.Arg(v, 0)
-	switch op := r.Op(x); op {
-	case ir.ZExt, ir.SExt, ir.Trunc:
-		return r.Resize(op, t, r.operand(x, 0))
-	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor:
-		// C computes on int, and so extends what it is about to truncate.
-		p, q := r.operand(x, 0), r.operand(x, 1)
-		from := func(y ir.Value) bool { return isExtension(r.Op(y)) && r.Type(r.Arg(y, 0)) == t }
-		if from(p) && (from(q) || r.Op(q) == ir.Const) {
-			return r.Apply(op, r.Cast(ir.Trunc, t, p), r.Cast(ir.Trunc, t, q))
-		}
-	}
-	return ir.None
-}
-
-// comparison compares what was extended.
-func (r rewriter) comparison(v ir.Value) ir.Value {
-	pred := r.At(v).Pred()
-	x, y := r.Args2(v)
-	op := r.Op(x)
-	if !isExtension(op) || r.Type(r.Arg(x, 0)).IsBool() {
-		return ir.None
-	}
-	x = r.operand(x, 0)
-	t := r.Type(x)
-	if op == ir.ZExt {
-		pred = pred.Unsigned()
-	}
-	if n, ok := r.Sint(y); ok && (op == ir.SExt && n == ir.SignExtend(uint64(n), t.ElemBits()) || op == ir.ZExt && n >= 0 && n>>t.ElemBits() == 0) {
-		return r.CmpInt(pred, x, n)
-	}
-	if r.Op(y) == op && r.Type(r.Arg(y, 0)) == t {
-		return r.Cmp(pred, x, r.operand(y, 0))
-	}
-	return ir.None
-}
-
-// division multiplies by a reciprocal that is exact, or that the flags allow.
-func (r rewriter) division(v ir.Value) ir.Value {
-	in, y := *r.At(v), r.Arg(v, 1)
-	bits, ok := r.Uint(y)
-	divisor := math.Float64frombits(bits)
-	if in.Type.Elem() == ir.Float {
-		divisor = float64(math.Float32frombits(uint32(bits)))
-	} else if in.Type.Elem() != ir.Double {
-		return ir.None
-	}
-	const safeExponent = 120 // both the divisor and its reciprocal are normal floats
-	fraction, exponent := math.Frexp(math.Abs(divisor))
-	if !ok || !(fraction >= 0.5 && fraction < 1) || max(exponent, -exponent) > safeExponent || fraction != 0.5 && !in.Has(ir.AllowRecip) {
-		return ir.None
-	}
-	return r.ApplyFlags(ir.FMul, in.Flags, r.Arg(v, 0), r.Float(in.Type, 1/divisor))
+// negated returns the comparison that holds exactly when cond does not, without its operands.
+func (r rewriter) negated(cond ir.Value) ir.Inst {
+	in := *r.At(cond)
+	in.Sub = uint8(in.Pred().Not())
+	return in
 }

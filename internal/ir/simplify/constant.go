@@ -8,7 +8,7 @@ import (
 
 // foldLanes computes a lanewise operation on constants: once if all are uniform, and else for each lane.
 func foldLanes(f *ir.Func, v ir.Value) ir.Value {
-	in := *f.At(v)
+	in := *f.At(v) // a copy, as making a constant may move the function's instructions
 	var all, lane [3]ir.Value
 	args, uniform := all[:copy(all[:], f.Args(v))], true
 	for _, arg := range args {
@@ -16,7 +16,8 @@ func foldLanes(f *ir.Func, v ir.Value) ir.Value {
 	}
 	if uniform {
 		return foldUniform(f, &in, args)
-	} else if in.Type.IsAggregate() {
+	}
+	if in.Type.IsAggregate() { // a Select or Freeze of one, which has members and no lanes
 		return ir.None
 	}
 	t := in.Type
@@ -50,7 +51,7 @@ func byLane(f *ir.Func, t ir.Type, lane func(i int) ir.Value) ir.Value {
 }
 
 // foldUniform computes an operation on constants whose lanes are all equal. An undefined operand counts as zero,
-// unless it leaves the result free.
+// unless the operation passes it on.
 func foldUniform(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 	switch in.Op {
 	case ir.Select:
@@ -59,15 +60,15 @@ func foldUniform(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 		}
 		return args[1]
 	case ir.Freeze:
-		return defined(f, args[0])
+		return zeroIfUndef(f, args[0])
 	}
 	var space [3]ir.Value
 	wide := in.Type.ElemBits() > 64
 	for i, arg := range args {
-		if f.Op(arg) == ir.Undef && leavesFree(in.Op, i) {
+		if f.Op(arg) == ir.Undef && passesOnUndef(in.Op, i) {
 			return f.Undef(in.Type)
 		}
-		space[i] = defined(f, arg)
+		space[i] = zeroIfUndef(f, arg)
 		wide = wide || f.Op(space[i]) == ir.WideConst
 	}
 	args = space[:len(args)]
@@ -75,7 +76,7 @@ func foldUniform(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 		return foldFloat(f, in, args)
 	}
 	if !wide {
-		x, y := f.At(args[0]), f.At(args[min(1, len(args)-1)])
+		x, y := f.At(args[0]), f.At(secondOrOnly(args))
 		if result, ok := foldWord(in, x.Type.ElemBits(), x.Aux, y.Aux); ok {
 			return f.Const(in.Type, result)
 		}
@@ -83,25 +84,30 @@ func foldUniform(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 	return foldBig(f, in, args)
 }
 
-func defined(f *ir.Func, v ir.Value) ir.Value {
+// secondOrOnly returns the second operand. An operation that has none ignores it, and gets the first.
+func secondOrOnly(args []ir.Value) ir.Value { return args[min(1, len(args)-1)] }
+
+func zeroIfUndef(f *ir.Func, v ir.Value) ir.Value {
 	if f.Op(v) == ir.Undef {
 		return f.Zero(f.Type(v))
 	}
 	return v
 }
 
-// leavesFree reports whether the result can be anything, or poison, if operand i can.
-func leavesFree(op ir.Op, i int) bool {
+// passesOnUndef reports whether the result can be anything, or poison, if operand i can. That is not so of
+// x & undef, whose bits are clear where those of x are.
+func passesOnUndef(op ir.Op, i int) bool {
 	switch op {
 	case ir.Add, ir.Sub, ir.Xor, ir.Trunc, ir.FNeg, ir.BSwap, ir.BitReverse, ir.PtrAdd, ir.IntToPtr:
 		return true
 	case ir.Shl, ir.LShr, ir.AShr:
-		return i == 1
+		return i == 1 // the amount may be too large
 	}
 	return false
 }
 
 // foldWord computes the common operations on integers of at most 64 bits, and leaves the rest to foldBig.
+// The result may have bits set above its width. Flags such as nsw are ignored, since a number may replace poison.
 func foldWord(in *ir.Inst, width int, x, y uint64) (result uint64, ok bool) {
 	sx, sy := ir.SignExtend(x, width), ir.SignExtend(y, width)
 	switch in.Op {
@@ -144,6 +150,7 @@ func foldWord(in *ir.Inst, width int, x, y uint64) (result uint64, ok bool) {
 	return 0, false
 }
 
+// outcome returns the result of a comparison, for testing against a predicate.
 func outcome(less, equal bool) ir.Pred {
 	switch {
 	case less:

@@ -7,56 +7,8 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// format is an IEEE binary format of at most 64 bits.
-type format struct{ width, fraction int }
-
-func formatOf(t ir.Type) format {
-	switch t.Kind() {
-	case ir.KindHalf:
-		return format{16, 10}
-	case ir.KindBFloat:
-		return format{16, 7}
-	case ir.KindFloat:
-		return format{32, 23}
-	}
-	return format{64, 52}
-}
-
-// infinity returns the bits of the positive infinity.
-func (m format) infinity() uint64 { return ir.LowBits(m.width-1) &^ ir.LowBits(m.fraction) }
-
-// tiniest returns the exponent of the least subnormal number.
-func (m format) tiniest() int { return 2 - 1<<(m.width-m.fraction-2) - m.fraction }
-
-func (m format) decode(bits uint64) float64 {
-	magnitude, x := bits&ir.LowBits(m.width-1), math.NaN()
-	if magnitude == m.infinity() {
-		x = math.Inf(1)
-	} else if magnitude < m.infinity() {
-		scale := max(1, magnitude>>m.fraction) - 1
-		x = math.Ldexp(float64(magnitude-scale<<m.fraction), int(scale)+m.tiniest())
-	}
-	if magnitude != bits {
-		return -x
-	}
-	return x
-}
-
-// encode rounds a number that is no NaN to the nearest, with ties to even.
-func (m format) encode(x float64) uint64 {
-	sign := math.Float64bits(x) >> 63 << (m.width - 1)
-	if x == 0 {
-		return sign
-	} else if math.IsInf(x, 0) {
-		return sign | m.infinity()
-	}
-	unit := max(math.Ilogb(x)-m.fraction, m.tiniest())
-	units := uint64(math.RoundToEven(math.Ldexp(math.Abs(x), -unit)))
-	return sign | min(m.infinity(), uint64(unit-m.tiniest())<<m.fraction+units)
-}
-
-// FloatValue returns the number that a uniform floating-point constant of at most 64 bits stands for.
-func FloatValue(f *ir.Func, v ir.Value) (x float64, ok bool) {
+// floatValue returns the number that a uniform floating-point constant of at most 64 bits stands for.
+func floatValue(f *ir.Func, v ir.Value) (x float64, ok bool) {
 	in := f.At(v)
 	if in.Op != ir.Const || !in.Type.IsFloat() {
 		return 0, false
@@ -67,22 +19,16 @@ func FloatValue(f *ir.Func, v ir.Value) (x float64, ok bool) {
 // foldFloat computes an operation from or to floating point. It leaves alone the formats wider than double,
 // and whatever gives a NaN, whose bits are the target's to choose.
 func foldFloat(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
-	from := f.Type(args[0])
 	if in.Op == ir.FNeg || in.Op == ir.FAbs || in.Op == ir.CopySign {
-		x, sign := toBig(f, args[0], false), from.ElemBits()-1
-		if in.Op == ir.FNeg {
-			return fromBig(f, in.Type, x.SetBit(x, sign, 1-x.Bit(sign)))
-		} else if in.Op == ir.FAbs {
-			return fromBig(f, in.Type, x.SetBit(x, sign, 0))
-		}
-		return fromBig(f, in.Type, x.SetBit(x, sign, toBig(f, args[1], false).Bit(sign)))
+		return foldSign(f, in, args)
 	}
-	if from.IsFloat() && from.ElemBits() > 64 || in.Type.IsFloat() && in.Type.ElemBits() > 64 || isStrict(f) {
+	from := f.Type(args[0])
+	if isWiderThanDouble(from) || isWiderThanDouble(in.Type) || isStrict(f) {
 		return ir.None
 	}
 	var x [3]float64
 	for i, arg := range args {
-		x[i], _ = FloatValue(f, arg)
+		x[i], _ = floatValue(f, arg)
 	}
 	var result float64
 	switch in.Op {
@@ -96,6 +42,7 @@ func foldFloat(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 	case ir.FPToSI, ir.FPToUI, ir.FPToSISat, ir.FPToUISat:
 		return toInteger(f, in, x[0])
 	case ir.SIToFP, ir.UIToFP:
+		// It is rounded once, to the result's precision: by way of a double it could be rounded twice.
 		exact := new(big.Float).SetInt(toBig(f, args[0], readsSigned(in)))
 		result, _ = exact.SetPrec(uint(formatOf(in.Type).fraction + 1)).Float64()
 	default:
@@ -107,32 +54,30 @@ func foldFloat(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 	return f.Const(in.Type, formatOf(in.Type).encode(result))
 }
 
-func isStrict(f *ir.Func) bool { return f.Sig != nil && f.Sig.Attrs&ir.StrictFP != 0 }
-
-// class returns the number of a value's bit in the mask of IsFPClass.
-func (m format) class(bits uint64) int {
-	magnitude, rank := bits&ir.LowBits(m.width-1), 0
-	switch {
-	case magnitude > m.infinity():
-		return int(bits >> (m.fraction - 1) & 1)
-	case magnitude == m.infinity():
-		rank = 3
-	case magnitude>>m.fraction != 0:
-		rank = 2
-	case magnitude != 0:
-		rank = 1
+// foldSign changes a sign bit. That is exact in any format and for NaNs too, and raises no exception.
+func foldSign(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
+	x, top := toBig(f, args[0], false), in.Type.ElemBits()-1
+	sign := uint(0) // for FAbs
+	switch in.Op {
+	case ir.FNeg:
+		sign = 1 - x.Bit(top)
+	case ir.CopySign:
+		sign = toBig(f, args[1], false).Bit(top)
 	}
-	if magnitude != bits {
-		return 5 - rank
-	}
-	return 6 + rank
+	return fromBig(f, in.Type, x.SetBit(x, top, sign))
 }
 
-// toInteger saturates, which also serves where the result would be poison.
+func isWiderThanDouble(t ir.Type) bool { return t.IsFloat() && t.ElemBits() > 64 }
+
+// isStrict reports whether the function may change the rounding mode, or look at the exceptions that were raised.
+func isStrict(f *ir.Func) bool { return f.Sig != nil && f.Sig.Attrs&ir.StrictFP != 0 }
+
+// toInteger converts toward zero. It saturates, and gives 0 for a NaN, which also serves where the result would
+// be poison.
 func toInteger(f *ir.Func, in *ir.Inst, x float64) ir.Value {
 	n := new(big.Int)
 	if math.IsInf(x, 0) {
-		n.Mul(power(in.Type.ElemBits()), big.NewInt(int64(math.Copysign(1, x))))
+		n.Mul(power(in.Type.ElemBits()), big.NewInt(int64(math.Copysign(1, x)))) // any number beyond the range
 	} else if !math.IsNaN(x) {
 		big.NewFloat(x).Int(n)
 	}
@@ -153,13 +98,15 @@ func compute(in *ir.Inst, x, y, z float64) float64 {
 		return x / y
 	case ir.FRem:
 		return math.Mod(x, y)
-	case ir.MinNum, ir.Minimum, ir.MinimumNum:
+	case ir.MinNum, ir.Minimum, ir.MinimumNum: // they differ only for NaNs, which are not folded
 		return min(x, y)
 	case ir.MaxNum, ir.Maximum, ir.MaximumNum:
 		return max(x, y)
 	case ir.FMA, ir.FMulAdd:
-		sum := math.FMA(x, y, z)
-		if product := float64(x * y); in.Type.Kind() == ir.KindDouble || sum-product == z && sum-z == product {
+		// This is no basic operation. In a narrower format, where the product is exact, the sum must be so too.
+		sum, product := math.FMA(x, y, z), float64(x*y)
+		isExact := sum-product == z && sum-z == product
+		if in.Type.Kind() == ir.KindDouble || isExact {
 			return sum
 		}
 	case ir.Sqrt:
@@ -180,6 +127,7 @@ func compute(in *ir.Inst, x, y, z float64) float64 {
 	return math.NaN()
 }
 
+// floatIdentity folds floating-point arithmetic. Few laws of real numbers hold: x - x is not 0 for an infinity.
 func floatIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
 	in, x := f.At(v), args[0]
 	switch in.Op {
@@ -191,18 +139,18 @@ func floatIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
 	case ir.FSub, ir.FDiv:
 		return neutralFloat(f, in, x, args[1])
 	case ir.CopySign, ir.MinNum, ir.MaxNum, ir.Minimum, ir.Maximum, ir.MinimumNum, ir.MaximumNum:
-		if x == args[1] {
+		if x == args[1] { // min(x, x) => x
 			return x
 		}
-	case ir.FNeg:
+	case ir.FNeg: // -(-y) => y
 		if f.Op(x) == ir.FNeg {
 			return operand(f, x, 0)
 		}
-	case ir.FAbs:
+	case ir.FAbs: // abs x => x, if its sign is clear already
 		if f.Op(x) == ir.FAbs || f.Op(x) == ir.UIToFP {
 			return x
 		}
-	case ir.Floor, ir.Ceil, ir.FTrunc, ir.Round, ir.RoundEven, ir.Rint:
+	case ir.Floor, ir.Ceil, ir.FTrunc, ir.Round, ir.RoundEven, ir.Rint: // floor x => x, if it is whole already
 		if op := f.Op(x); op.IsRounding() || op == ir.SIToFP || op == ir.UIToFP {
 			return x
 		}
@@ -211,12 +159,18 @@ func floatIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
 }
 
 // neutralFloat folds arithmetic on x with a zero or a one.
+//
+//	x + -0.0, x - 0.0  =>  x
+//	x + 0.0, x - -0.0  =>  x, with nsz: for x = -0.0 they give +0.0
+//	x * 1.0, x / 1.0   =>  x
+//	x * 0.0            =>  0.0, with nsz for a negative x, and nnan for a NaN or an infinity
 func neutralFloat(f *ir.Func, in *ir.Inst, x, constant ir.Value) ir.Value {
-	c, ok := FloatValue(f, constant)
+	c, ok := floatValue(f, constant)
 	switch {
 	case !ok || isStrict(f):
 	case in.Op == ir.FAdd || in.Op == ir.FSub:
-		if c == 0 && (math.Signbit(c) == (in.Op == ir.FAdd) || in.Has(ir.NoSignedZeros)) {
+		keepsSign := math.Signbit(c) == (in.Op == ir.FAdd)
+		if c == 0 && (keepsSign || in.Has(ir.NoSignedZeros)) {
 			return x
 		}
 	case c == 1:

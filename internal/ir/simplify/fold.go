@@ -1,7 +1,13 @@
 // Package simplify finds a constant or an existing value that an instruction is equal to.
 //
 // It makes constants but never an instruction, so any pass may call it on anything it builds, in lowered IR too.
-// A result may be more defined than the instruction: it may be a number where that was poison.
+// Fold first tries to compute the instruction, if all operands are numbers (constant.go). Then it tries the
+// identities of the operation's family: arithmetic.go, choice.go, float.go, cast.go, vector.go and aggregate.go.
+//
+// A rule is written "before => after", where x, y and z are any values and c is a constant. It is legal if the
+// result is the same wherever the instruction's is defined. So a result may be more defined than the instruction:
+// a number may replace poison, and an undefined operand may be taken as any number. It may never be less defined.
+//
 // Library functions are not folded, since the result would depend on the host.
 package simplify
 
@@ -20,37 +26,69 @@ func Fold(f *ir.Func, v ir.Value) ir.Value {
 			return c
 		}
 	}
-	switch {
-	case op.IsIntArithmetic() && op.Arity() == 2:
-		return binaryIdentity(f, v, args[0], args[1])
-	case op.IsIntArithmetic():
+	switch op.Family() {
+	case ir.IntArithmetic:
+		if op.Arity() == 2 {
+			return binaryIdentity(f, v, args[0], args[1])
+		}
 		return bitIdentity(f, v, args)
-	case op.Family() == ir.Choices:
+	case ir.Choices:
 		return choiceIdentity(f, v, args)
-	case op.IsFloatArithmetic():
+	case ir.FloatArithmetic:
 		return floatIdentity(f, v, args)
-	case op.IsCast():
+	case ir.Casts:
 		return castIdentity(f, v, args[0])
-	case op == ir.Pair:
-		return foldPair(f, v, args[0], args[1])
-	case op.IsCrossLane():
+	case ir.CrossLane:
 		return foldVector(f, v, args)
 	}
-	switch op {
+	return otherIdentity(f, v, args)
+}
+
+// isFoldable reports whether op computes a value and does nothing else.
+func isFoldable(op ir.Op) bool {
+	switch op.Family() {
+	case ir.IntArithmetic, ir.Choices, ir.FloatArithmetic, ir.Casts, ir.OtherValues, ir.CrossLane:
+		return true
+	}
+	return op == ir.Pair
+}
+
+func otherIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
+	switch in := f.At(v); in.Op {
 	case ir.Copy:
 		return args[0]
 	case ir.Phi:
 		return onlyOperand(v, args)
-	case ir.PtrAdd:
-		if f.IsZero(args[1]) || f.At(v).Aux == 0 {
+	case ir.PtrAdd: // base + 0*scale => base, and base + index*0 => base
+		if f.IsZero(args[1]) || in.Aux == 0 {
 			return args[0]
 		}
 	case ir.ExtractValue:
-		return member(f, args[0], f.At(v).Aux, f.Type(v))
+		return member(f, args[0], in.Aux, in.Type)
 	case ir.InsertValue:
 		return reassembled(f, v)
+	case ir.Pair:
+		return foldPair(f, v, args[0], args[1])
 	}
 	return ir.None
+}
+
+// onlyOperand returns the one value that a phi takes, apart from itself.
+//
+//	p = phi [x, p, x]  =>  x
+//
+// Every way to the phi first comes by an edge that brings x, so x is defined there.
+func onlyOperand(phi ir.Value, args []ir.Value) ir.Value {
+	only := ir.None
+	for _, arg := range args {
+		if arg != phi && arg != only {
+			if only != ir.None {
+				return ir.None
+			}
+			only = arg
+		}
+	}
+	return only
 }
 
 // isNumber reports whether v is a constant other than an address. A ConstList may still hold addresses.
@@ -71,7 +109,7 @@ func allNumbers(f *ir.Func, values []ir.Value) bool {
 // operand returns v's operand i, without copies.
 func operand(f *ir.Func, v ir.Value, i int) ir.Value { return f.Resolve(f.Arg(v, i)) }
 
-// ofType returns v if it has the type t.
+// ofType returns v if it has the type t, and otherwise None.
 func ofType(f *ir.Func, v ir.Value, t ir.Type) ir.Value {
 	if f.Type(v) != t {
 		return ir.None
@@ -85,27 +123,4 @@ func truth(f *ir.Func, t ir.Type, holds bool) ir.Value {
 		return f.Int(t, -1)
 	}
 	return f.Zero(t)
-}
-
-// onlyOperand returns the one value that a phi takes, apart from itself.
-func onlyOperand(phi ir.Value, args []ir.Value) ir.Value {
-	only := ir.None
-	for _, arg := range args {
-		if arg != phi && arg != only {
-			if only != ir.None {
-				return ir.None
-			}
-			only = arg
-		}
-	}
-	return only
-}
-
-// isFoldable reports whether op computes a value and does nothing else.
-func isFoldable(op ir.Op) bool {
-	switch op.Family() {
-	case ir.IntArithmetic, ir.Choices, ir.FloatArithmetic, ir.Casts, ir.OtherValues, ir.CrossLane:
-		return true
-	}
-	return op == ir.Pair
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
+// power returns 2 to the power of n.
 func power(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
 
 func lowBits(n int) *big.Int { return new(big.Int).Sub(power(n), big.NewInt(1)) }
@@ -52,51 +53,60 @@ func clamp(n *big.Int, width int, signed bool) *big.Int {
 
 // readsSigned reports whether the instruction takes its integer operands as signed.
 func readsSigned(in *ir.Inst) bool {
-	switch in.Op {
-	case ir.SDiv, ir.SRem, ir.AShr, ir.SMin, ir.SMax, ir.SAddSat, ir.SSubSat, ir.SShlSat, ir.SMulHi, ir.SAvg, ir.SAbsDiff,
-		ir.Abs, ir.SCmp, ir.SAddOverflow, ir.SSubOverflow, ir.SMulOverflow, ir.SExt, ir.TruncSSat, ir.TruncSUSat, ir.SIToFP:
-		return true
+	if in.Op == ir.ICmp {
+		return in.Pred().IsSigned()
 	}
-	return in.Op == ir.ICmp && in.Pred().IsSigned()
+	return in.Op.Unsigned() != in.Op || in.Op == ir.Abs || in.Op == ir.TruncSUSat
 }
 
 // foldBig computes any integer operation exactly, and then wraps, clamps or tests the result.
 func foldBig(f *ir.Func, in *ir.Inst, args []ir.Value) ir.Value {
 	width, signed := f.Type(args[0]).ElemBits(), readsSigned(in)
-	x, y := toBig(f, args[0], signed), toBig(f, args[min(1, len(args)-1)], signed)
+	x, y := toBig(f, args[0], signed), toBig(f, secondOrOnly(args), signed)
 	var n *big.Int
 	switch in.Op {
 	case ir.ICmp:
 		return truth(f, in.Type, in.Pred()&outcome(x.Cmp(y) < 0, x.Cmp(y) == 0) != 0)
 	case ir.Shl, ir.LShr, ir.AShr, ir.SShlSat, ir.UShlSat:
-		if y = toBig(f, args[1], false); y.Cmp(big.NewInt(int64(width))) >= 0 {
+		amount := toBig(f, args[1], false)
+		if amount.Cmp(big.NewInt(int64(width))) >= 0 {
 			return f.Undef(in.Type)
 		}
-		n = new(big.Int).Lsh(x, uint(y.Uint64()))
-		if in.Op == ir.LShr || in.Op == ir.AShr {
-			n.Rsh(x, uint(y.Uint64()))
-		}
+		n = exactShift(in.Op, x, uint(amount.Uint64()))
 	case ir.FShl, ir.FShr:
-		by := toBig(f, args[2], false)
-		right := uint(by.Mod(by, big.NewInt(int64(width))).Uint64())
-		if in.Op == ir.FShl {
-			right = uint(width) - right
-		}
-		n = x.Rsh(x.Or(x.Lsh(x, uint(width)), y), right)
+		n = exactFunnel(in.Op, width, x, y, toBig(f, args[2], false))
 	case ir.CtPop, ir.Ctlz, ir.Cttz, ir.BSwap, ir.BitReverse:
 		n = exactBits(in.Op, width, x)
 	default:
-		if n = exact(in.Op, width, x, y); n == nil {
-			return ir.None
-		}
+		n = exact(in.Op, width, x, y)
 	}
 	switch {
+	case n == nil: // such as a division by zero, which is left to happen at run time
+		return ir.None
 	case in.Op.IsOverflowTest():
-		return truth(f, in.Type, clamp(n, width, signed) != n)
+		return truth(f, in.Type, clamp(n, width, signed).Cmp(n) != 0)
 	case in.Op.Saturates():
 		n = clamp(n, in.Type.ElemBits(), signed && in.Op != ir.TruncSUSat)
 	}
 	return fromBig(f, in.Type, n)
+}
+
+func exactShift(op ir.Op, x *big.Int, amount uint) *big.Int {
+	if op == ir.LShr || op == ir.AShr {
+		return new(big.Int).Rsh(x, amount)
+	}
+	return new(big.Int).Lsh(x, amount)
+}
+
+// exactFunnel shifts the number whose halves are high and low, so that the result is in the low bits.
+func exactFunnel(op ir.Op, width int, high, low, amount *big.Int) *big.Int {
+	right := uint(new(big.Int).Mod(amount, big.NewInt(int64(width))).Uint64())
+	if op == ir.FShl {
+		right = uint(width) - right
+	}
+	both := new(big.Int).Lsh(high, uint(width))
+	both.Or(both, low)
+	return both.Rsh(both, right)
 }
 
 // exact returns the unbounded result of an operation, or nil if it has none.
@@ -120,7 +130,8 @@ func exact(op ir.Op, width int, x, y *big.Int) *big.Int {
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem:
 		if y.Sign() == 0 {
 			return nil
-		} else if op == ir.UDiv || op == ir.SDiv {
+		}
+		if op == ir.UDiv || op == ir.SDiv {
 			return n.Quo(x, y)
 		}
 		return n.Rem(x, y)
@@ -131,7 +142,8 @@ func exact(op ir.Op, width int, x, y *big.Int) *big.Int {
 	case ir.Xor:
 		return n.Xor(x, y)
 	case ir.SMin, ir.UMin, ir.SMax, ir.UMax:
-		if (x.Cmp(y) < 0) == (op == ir.SMin || op == ir.UMin) {
+		wantsLess := op == ir.SMin || op == ir.UMin
+		if isLess := x.Cmp(y) < 0; isLess == wantsLess {
 			return x
 		}
 		return y
@@ -154,12 +166,12 @@ func exactBits(op ir.Op, width int, x *big.Int) *big.Int {
 	case ir.Ctlz:
 		count = width - x.BitLen()
 	case ir.Cttz:
-		count = int(n.SetBit(x, width, 1).TrailingZeroBits())
+		count = int(n.SetBit(x, width, 1).TrailingZeroBits()) // the extra bit makes zero count as width
 	case ir.BSwap:
 		bytes := x.FillBytes(make([]byte, (width+7)/8))
 		slices.Reverse(bytes)
 		return n.SetBytes(bytes)
-	default:
+	case ir.BitReverse:
 		for i := range width {
 			n.SetBit(n, i, x.Bit(width-1-i))
 		}
