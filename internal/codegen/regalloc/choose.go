@@ -146,9 +146,10 @@ func (c *chooser) bestFree(req *request, blocked *mach.RegSet) (best mach.Reg, l
 			return best, least
 		}
 	}
-	regs := &c.regs
+	owner := &c.regs.owner
+	anyFreeWillDo := class.units == 1 && blocked == nil && req.limit == 0 // the common case needs no more tests
 	for _, reg := range class.regs {
-		if regs.owner[reg] != 0 || !c.isAvailable(req, class, reg, blocked) { // the first test is a shortcut
+		if owner[reg] != 0 || !anyFreeWillDo && !c.isAvailable(req, class, reg, blocked) {
 			continue
 		}
 		cost := c.costOf(req, class, reg)
@@ -202,16 +203,17 @@ const hintedVictim = 0.7
 
 // bestVictim returns the register outside blocked whose values cost least to evict, and that cost.
 func (c *chooser) bestVictim(req *request, blocked *mach.RegSet) (best mach.Reg, least float32) {
-	class := &c.file.classes[req.class]
+	w := c.walk
+	class := &w.file.classes[req.class]
 	least = infinite
 	for _, reg := range class.regs {
-		if blocked.HasAny(reg, class.units) || !c.file.isWithin(req.limit, reg) {
+		if blocked.HasAny(reg, class.units) || !w.file.isWithin(req.limit, reg) {
 			continue
 		}
 		cost, previous := float32(0), mach.VReg(0)
-		for _, r := range c.regs.owner[reg:][:class.units] {
+		for _, r := range w.regs.owner[reg:][:class.units] {
 			if r != 0 && r != previous { // a value of several units counts once
-				cost += c.evictionCost(&c.values[r])
+				cost += c.evictionCost(&w.values[r])
 			}
 			previous = r
 		}
