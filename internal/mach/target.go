@@ -99,9 +99,20 @@ type Info struct {
 	FloatEnvironment FloatEnvironment
 	// AtomicBits is the width of the narrowest CmpXchg, where that is more than a byte.
 	AtomicBits int
-	// Lockstep says that threads run side by side in the lanes of a GPU. A branch is then dear and cannot go through
-	// a table, and there is no run-time library.
-	Lockstep bool
+	// ThreadsAreLanes says that the hardware runs threads side by side in its lanes, which leaves none for a loop.
+	ThreadsAreLanes bool
+	// BranchesDiverge says that threads which disagree on a branch take turns to run both sides, so it is dear.
+	BranchesDiverge bool
+	// PrefersIndexing says that an address is better computed from a loop's counter than stepped in its own register.
+	PrefersIndexing bool
+	// NoJumpTables says that a switch cannot jump through a table.
+	NoJumpTables bool
+	// NoLibrary says that there is neither a C library nor the compiler's run-time library.
+	NoLibrary bool
+	// NoOperatingSystem says that a driver loads the code, so the triple need name no system that weft knows.
+	NoOperatingSystem bool
+	// OneCPUPerModule says that the output names a single processor for all of its functions.
+	OneCPUPerModule bool
 	// InlinesAll says that there are no calls, so only kernels are compiled.
 	InlinesAll bool
 	// VectorISAs are the letters of the vector function ABI whose variants it can call: on x86 b, c, d and e for
@@ -192,7 +203,7 @@ type Namer interface {
 
 // HasLibrary reports whether the code of a function may call the C and the compiler's run-time libraries.
 func (i *Info) HasLibrary(f *ir.Func) bool {
-	return !i.Lockstep && (f.Sig == nil || f.Sig.Conv != ir.ConvGo)
+	return !i.NoLibrary && (f.Sig == nil || f.Sig.Conv != ir.ConvGo)
 }
 
 // ScalesIndex reports whether an address can scale an index register by a factor.

@@ -27,7 +27,7 @@ type steppingPointer struct {
 //
 // Addresses that differ by a constant share a pointer. It adds no block, so the loops stay as they were analyzed.
 func (o *Optimizer) ReduceStrength() {
-	if o.target.Info().Lockstep { // a GPU scales an index in one instruction, and each further counter costs it threads
+	if o.target.Info().PrefersIndexing {
 		return
 	}
 	o.analyze()

@@ -46,7 +46,7 @@ func (o *Optimizer) UnrollFully(most uint64) bool {
 //
 // The old loop stays, and runs at least the last iteration, so nothing after it changes.
 func (o *Optimizer) UnrollLoops() {
-	if o.target.Info().Lockstep { // its lanes would take turns in the two loops
+	if o.target.Info().BranchesDiverge { // threads would take turns in the two loops
 		return
 	}
 	o.eachCountedLoop(func(loop countedLoop) {

@@ -144,7 +144,7 @@ func (c Choice) resolve(triple mach.Triple) (*Set, error) {
 // It refuses only the requests that would make a report wrong: see Check.
 func (c Choice) ResolveFor(m *ir.Module) (*Set, error) {
 	s, err := c.Resolve(m.Triple)
-	if err == nil && c.CPU == "" && s.Base.Info().Lockstep {
+	if err == nil && c.CPU == "" && s.Base.Info().OneCPUPerModule {
 		// A GPU's module is for one processor, which its functions name.
 		if i := slices.IndexFunc(m.Globals, func(g *ir.Global) bool { return g.Func != nil && g.Func.CPU != "" }); i >= 0 {
 			c.CPU = m.Globals[i].Func.CPU

@@ -90,7 +90,7 @@ const predictable = ir.Certain / 100
 func (p *Preparer) prefersBranch(v ir.Value) bool {
 	chance := p.At(v).Chance()
 	return chance != 0 && min(chance, chance.Not()) < predictable && p.Type(p.Arg(v, 0)) == ir.I1 && p.Type(v) != ir.I1 &&
-		!p.target.Info().Lockstep
+		!p.target.Info().BranchesDiverge
 }
 
 func (p *Preparer) branchOnSelect(b ir.Block, i int) {

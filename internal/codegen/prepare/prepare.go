@@ -162,7 +162,7 @@ func (p *Preparer) prepareTerminator(b ir.Block) {
 		p.lowerSwitch(b)
 	case op == ir.Invoke:
 		p.isolateInvoke(b)
-	case op == ir.CondBr && p.optimize && !p.target.Info().Lockstep:
+	case op == ir.CondBr && p.optimize && !p.target.Info().BranchesDiverge:
 		p.splitCondition(b)
 	case op == ir.Ret && p.optimize:
 		p.duplicateReturn(b)

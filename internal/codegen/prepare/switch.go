@@ -139,7 +139,7 @@ func (sw *switchLowering) formClusters(info *mach.Info, tables bool) {
 }
 
 func (p *Preparer) mayUseTables() bool {
-	return !p.target.Info().Lockstep && p.Options["no-jump-tables"] != "true"
+	return !p.target.Info().NoJumpTables && p.Options["no-jump-tables"] != "true"
 }
 
 // tableRun returns how many of the first ranges are dense enough for a table, or 0. It looks past a sparse

@@ -257,7 +257,7 @@ func Link(m *ir.Module, opts Options) (*object.File, mach.Target, error) {
 func (j *job) object(assembly bool) (file *object.File, err error) {
 	assembler := j.targets.Base.(mach.Assembler)
 	switch triple := assembler.Info().Spec.Triple; {
-	case triple.OS == mach.Linux, assembler.Info().Lockstep:
+	case triple.OS == mach.Linux, assembler.Info().NoOperatingSystem:
 	case triple.OS != mach.Darwin || !assembler.Object().MachO:
 		return nil, fmt.Errorf("code for %s is not supported: weft writes ELF for Linux", triple.Text)
 	case !assembly:

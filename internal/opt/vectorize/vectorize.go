@@ -139,7 +139,7 @@ func (z *Vectorizer) findObjects() {
 }
 
 func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
-	if z.target.Info().Lockstep {
+	if z.target.Info().ThreadsAreLanes {
 		report.Reason = ThreadsAreLanes
 		return
 	}

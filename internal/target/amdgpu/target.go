@@ -67,11 +67,9 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	case spec.Attr != "":
 		return nil, fmt.Errorf("AMDGCN has no features to choose, such as %q", spec.Attr)
 	}
-	t := &Target{generation: generation(i)}
-	t.info = mach.Info{
-		Spec: spec, CPU: name, PointerBits: 64, Registers: registers, Model: &mach.Model{Name: name, IssueWidth: 5, Ports: unitNames[:]},
-		FuncAlign: 256, PrefersUnsigned: true, AtomicBits: 32, Lockstep: true, InlinesAll: true,
-	}
+	t := &Target{generation: generation(i), info: gpu.NewInfo(spec, name)}
+	t.info.Registers, t.info.Model = registers, &mach.Model{Name: name, IssueWidth: 5, Ports: unitNames[:]}
+	t.info.FuncAlign, t.info.InlinesAll = 256, true
 	t.object = mach.ObjectInfo{
 		NoUnwinding: true, Comment: ";",
 		Preamble: fmt.Sprintf("\t.amdgcn_target \"%s\"\n\t.amdhsa_code_object_version 6\n", t.name()),

@@ -8,8 +8,19 @@ package gpu
 
 import (
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/opt"
 )
+
+// NewInfo returns what holds for every GPU. A target adds its registers, its model and its limits.
+func NewInfo(spec mach.Spec, cpu string) mach.Info {
+	return mach.Info{
+		Spec: spec, CPU: cpu, PointerBits: 64, AtomicBits: 32, PrefersUnsigned: true,
+		ThreadsAreLanes: true, BranchesDiverge: true, NoJumpTables: true,
+		NoLibrary: true, NoOperatingSystem: true, OneCPUPerModule: true,
+		PrefersIndexing: true, // scaling takes one instruction, and each further register costs threads
+	}
+}
 
 // maxAccess is the bytes of the widest load or store.
 const maxAccess = 16

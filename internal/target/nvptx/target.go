@@ -73,10 +73,10 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 			return nil, fmt.Errorf("unknown NVPTX feature %q", feature)
 		}
 	}
-	return &Target{processors[i], mach.Info{
-		Spec: spec, CPU: name, PointerBits: 64, Registers: registers, Model: &mach.Model{Name: name, IssueWidth: 1, Ports: unitNames[:]},
-		PrefersUnsigned: true, ConvertBits: 16, AtomicBits: 32, Lockstep: true,
-	}}, nil
+	t := &Target{processor: processors[i], info: gpu.NewInfo(spec, name)}
+	t.info.Registers, t.info.Model = registers, &mach.Model{Name: name, IssueWidth: 1, Ports: unitNames[:]}
+	t.info.ConvertBits = 16
+	return t, nil
 }
 
 // Info returns what shared code knows of the target.
