@@ -40,42 +40,6 @@ func IsControl(f *ir.Func, v ir.Value, stackAlign int) bool {
 	return false
 }
 
-// MultiplyAdd is X*Y + Addend, rounded once.
-type MultiplyAdd struct {
-	X, Y, Addend                  ir.Value
-	NegatesProduct, NegatesAddend bool
-}
-
-// MultiplyAdd returns the fused operation that v is, or that its flags allow it to be.
-func (s *Selection) MultiplyAdd(v ir.Value) (m MultiplyAdd, ok bool) {
-	contracts := func(x ir.Value) bool {
-		return s.Folds(x, ir.FMul) && s.At(x).Has(ir.Contract) && s.At(v).Has(ir.Contract)
-	}
-	switch op := s.Op(v); {
-	case op == ir.FMA || op == ir.FMulAdd:
-		m.X, m.Y, m.Addend = s.Args3(v)
-	case op != ir.FAdd && op != ir.FSub:
-		return m, false
-	case contracts(s.Arg(v, 1)):
-		m.X, m.Y = s.Args2(s.Arg(v, 1))
-		m.Addend, m.NegatesProduct = s.Arg(v, 0), op == ir.FSub
-	case contracts(s.Arg(v, 0)):
-		m.X, m.Y = s.Args2(s.Arg(v, 0))
-		m.Addend, m.NegatesAddend = s.Arg(v, 1), op == ir.FSub
-	default:
-		return m, false
-	}
-	strip := func(x *ir.Value, negates *bool) {
-		if s.Op(*x) == ir.FNeg && s.IsNear(*x) {
-			*x, *negates = s.Arg(*x, 0), !*negates
-		}
-	}
-	strip(&m.X, &m.NegatesProduct)
-	strip(&m.Y, &m.NegatesProduct)
-	strip(&m.Addend, &m.NegatesAddend)
-	return m, true
-}
-
 // ConstantLane returns the lane that an ExtractLane or an InsertLane names. One out of range gives poison, so it wraps.
 func (s *Selection) ConstantLane(v ir.Value) int64 {
 	args := s.Args(v)

@@ -137,7 +137,7 @@ var fusedRows = [...]mach.Opcode{FMADD, FMSUB, FNMSUB, FNMADD}
 func (s selector) selectFloat(v ir.Value) {
 	in, args := s.At(v), s.Args(v)
 	inst := mach.Inst{Op: floatRows[in.Op], Size: laneSize(in.Type)}
-	if m, ok := s.MultiplyAdd(v); ok {
+	if m, ok := s.MultiplyAdd(v, mach.FoldingFNeg); ok {
 		inst.Op, args = fusedRows[bit(m.NegatesProduct, 0)|bit(m.NegatesAddend, 1)], []ir.Value{m.X, m.Y, m.Addend}
 	} else if from := s.Type(args[0]); from.IsInt() {
 		inst.Form = uint16(bit(from == ir.I64, 0))

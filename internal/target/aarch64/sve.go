@@ -147,7 +147,7 @@ func (s selector) selectLanewise(v ir.Value) {
 	if op.Commutes() && len(args) == 2 && (s.Folds(x, ir.Mul) || t.IsBool() && s.Op(x) == ir.ICmp || s.Op(x) == ir.FCmp) {
 		x, y = y, x
 	}
-	switch m, fuses := s.MultiplyAdd(v); {
+	switch m, fuses := s.MultiplyAdd(v, mach.FoldingFNeg); {
 	case op.IsCast():
 		in.Size = 8
 		governed(conversionOf(op, t, s.Type(x)), x)

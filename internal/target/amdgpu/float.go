@@ -79,7 +79,7 @@ func (s selector) negate(o operand) operand {
 func (s selector) float(v ir.Value) {
 	op, t, args, dst := s.Op(v), s.Type(v), s.Args(v), s.result(v)
 	x, y := args[0], args[len(args)-1]
-	switch m, fuses := s.MultiplyAdd(v); {
+	switch m, fuses := s.MultiplyAdd(v, mach.FoldingFNeg); {
 	case fuses:
 		s.multiplyAdd(dst, t, m)
 	case op == ir.FNeg || op == ir.FAbs:

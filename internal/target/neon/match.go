@@ -191,15 +191,25 @@ func (m matcher) fused(v ir.Value, fm Form) Form {
 			}
 		}
 	case FAdd, FSub:
-		if m.At(v).Has(ir.Contract) && m.Folds(y, ir.FMul) && m.At(y).Has(ir.Contract) {
-			return m.form(FMla+fm.Op-FAdd, x, m.Arg(y, 0), m.Arg(y, 1))
-		}
+		return m.multiplyAdd(v)
 	case FMla:
 		if m.Op(y) == ir.FNeg && m.IsNear(y) {
 			return m.form(FMls, x, m.Arg(y, 0), fm.sources[2])
 		}
 	}
 	return Form{}
+}
+
+// multiplyAdd fuses a product into the sum or difference v. No instruction negates the addend.
+func (m matcher) multiplyAdd(v ir.Value) Form {
+	switch fused, ok := m.MultiplyAdd(v, mach.Fusing{}); {
+	case !ok || fused.NegatesAddend:
+		return Form{}
+	case fused.NegatesProduct:
+		return m.form(FMls, fused.Addend, fused.X, fused.Y)
+	default:
+		return m.form(FMla, fused.Addend, fused.X, fused.Y)
+	}
 }
 
 // sum fuses y into x + y, or x - y.

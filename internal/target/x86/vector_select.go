@@ -154,39 +154,12 @@ func (s selector) emitMasked(in mach.Inst, m masking, args ...arg) {
 	s.emit(in, args...)
 }
 
-// fused is x*y + addend, with either term negated.
-type fused struct {
-	x, y, addend        ir.Value
-	negated, subtracted bool
-}
-
 // fusedOf returns v as a fused multiply-add, if it may be one.
-func (s selector) fusedOf(v ir.Value) (fu fused, ok bool) {
-	in := s.At(v)
-	contracts := func(x ir.Value) bool { return s.Folds(x, ir.FMul) && s.At(x).Has(ir.Contract) }
-	switch {
-	case in.Op == ir.FMA || in.Op == ir.FMulAdd:
-		fu.x, fu.y, fu.addend = s.Args3(v)
-	case in.Op != ir.FAdd && in.Op != ir.FSub || !in.Has(ir.Contract) || !s.t.has(fma):
-		return fu, false
-	case contracts(s.Arg(v, 0)):
-		fu.x, fu.y = s.Args2(s.Arg(v, 0))
-		fu.addend, fu.subtracted = s.Arg(v, 1), in.Op == ir.FSub
-	case contracts(s.Arg(v, 1)):
-		fu.x, fu.y = s.Args2(s.Arg(v, 1))
-		fu.addend, fu.negated = s.Arg(v, 0), in.Op == ir.FSub
-	default:
-		return fu, false
+func (s selector) fusedOf(v ir.Value) (mach.MultiplyAdd, bool) {
+	if !s.t.has(fma) {
+		return mach.MultiplyAdd{}, false
 	}
-	strip := func(x *ir.Value, flag *bool) {
-		if plain := negatedFloat(s.Func, *x); plain != ir.None && s.IsNear(*x) {
-			*x, *flag = plain, !*flag
-		}
-	}
-	strip(&fu.x, &fu.negated)
-	strip(&fu.y, &fu.negated)
-	strip(&fu.addend, &fu.subtracted)
-	return fu, true
+	return s.MultiplyAdd(v, mach.Fusing{PrefersLeft: true, Negated: negatedFloat})
 }
 
 // fuse emits v as a fused multiply-add, and reports whether it is one. A mask that merges must keep the addend.
@@ -196,16 +169,16 @@ func (s selector) fuse(dst mach.VReg, v ir.Value, m masking) bool {
 		return false
 	}
 	const order213, order231 = 1, 2
-	ops := [...]*fusedOps{&FMADD, &FMSUB, &FNMADD, &FNMSUB}[bit(fu.negated, 1)|bit(fu.subtracted, 0)]
+	ops := [...]*fusedOps{&FMADD, &FMSUB, &FNMADD, &FNMSUB}[bit(fu.NegatesProduct, 1)|bit(fu.NegatesAddend, 0)]
 	fm := form{op: ops[order231].of(s.Type(v)), size: uint8(vectorSize(s.Func, v))}
-	if s.prefersMemory(fm, fu.x, fu.y) {
-		fu.x, fu.y = fu.y, fu.x
+	if s.prefersMemory(fm, fu.X, fu.Y) {
+		fu.X, fu.Y = fu.Y, fu.X
 	}
-	if m.rest == 0 && s.prefersMemory(fm, fu.addend, fu.y) {
+	if m.rest == 0 && s.prefersMemory(fm, fu.Addend, fu.Y) {
 		fm.op = ops[order213].of(s.Type(v))
-		s.apply(dst, fm, m, fu.x, fu.y, fu.addend)
+		s.apply(dst, fm, m, fu.X, fu.Y, fu.Addend)
 	} else {
-		s.apply(dst, fm, m, fu.addend, fu.x, fu.y)
+		s.apply(dst, fm, m, fu.Addend, fu.X, fu.Y)
 	}
 	return true
 }
@@ -216,7 +189,7 @@ func (s selector) takesMask(x, rest ir.Value) bool {
 		return false
 	}
 	if fu, ok := s.fusedOf(x); ok {
-		return fu.addend == rest || s.IsZero(rest)
+		return fu.Addend == rest || s.IsZero(rest)
 	}
 	fm, ok := s.t.formOf(s.Func, x)
 	r := &rows[fm.op]
