@@ -5,7 +5,6 @@ import (
 
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/fixed"
-	"github.com/weft/weft/internal/target/neon"
 )
 
 // tidy merges neighbouring instructions of a finished block.
@@ -68,11 +67,11 @@ func postIndex(f *mach.Func, code []*mach.Inst, i int) {
 	if code[i].Size != 8 || code[i].Operands[1].Reg != pointer || pointer == sp || !fixed.OnlyAddresses(in, pointer) || in.Disp != 0 || !isPlainAccess(in) {
 		return
 	}
-	fields := slices.Index(neonRows[neon.Ld2:], in.Op)
+	fields := neonRows.Fields(in.Op)
 	switch {
 	case (pairRows[in.Op] != 0 || in.Op == LDRS || in.Op == LDRSW) && isShortOffset(int64(step)):
 	case (in.Op == LDP || in.Op == STP || in.Op == LDPF || in.Op == STPF) && isPairOffset(step, in.Size):
-	case fields >= 0 && int(step) == (neon.Ld2+neon.Op(fields)).Fields()*8<<(in.Form&full):
+	case fields > 0 && int(step) == fields*8<<(in.Form&full):
 	default:
 		return
 	}

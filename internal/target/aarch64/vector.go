@@ -151,7 +151,7 @@ func (s selector) selectSplat(v ir.Value) {
 func (s selector) selectFields(v ir.Value, op neon.Op) {
 	in, tuple := shaped(neonRows[op], s.Type(s.Arg(v, 1)), 0), s.TempIn(pair+mach.Class(op.Fields()-2))
 	in.Traits = mach.Tuples
-	if op >= neon.St2 {
+	if op.Stores() {
 		s.JoinInto(tuple, s.Args(v)[1:])
 		s.Add(in, tuple.Use(), s.baseAt(s.Arg(v, 0)))
 		return

@@ -68,7 +68,7 @@ func interleaved(text string, bits uint32, traits fixed.Traits) mach.Opcode {
 	return row(text+", <base><Q><esize>", bits, anyLanes, traits)
 }
 
-var neonRows = [neon.NumOps]mach.Opcode{
+var neonRows = neon.Rows{
 	neon.Add: three("add", 0x0E208400, anyLanes), neon.Sub: three("sub", 0x2E208400, anyLanes), neon.Mul: three("mul", 0x0E209C00, narrowLanes),
 	neon.Mla: lanewise("mla <Vd><U=>, <Vn>, <Vm>", 0x0E209400, narrowLanes), neon.Mls: lanewise("mls <Vd><U=>, <Vn>, <Vm>", 0x2E209400, narrowLanes),
 	neon.And: logic("and <VBd>, <VBn>, <VBm>", 0x0E201C00), neon.Bic: logic("bic <VBd>, <VBn>, <VBm>", 0x0E601C00),

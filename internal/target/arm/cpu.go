@@ -2,7 +2,6 @@ package arm
 
 import (
 	"embed"
-	"slices"
 
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/feature"
@@ -50,7 +49,7 @@ func (Arch) HostCPU() (string, []string, bool) { return "", nil, false }
 
 // Timing returns what an allocated instruction takes. A comparison with zero, which has no figures, takes what others do.
 func (t *Target) Timing(in *mach.Inst) mach.Timing {
-	if slices.Contains(neonRows[neon.CmEqZero:neon.CmLeZero+1], in.Op) {
+	if neonRows.OpOf(in.Op).ComparesWithZero() {
 		in = &mach.Inst{Op: neonRows[neon.CmEq], Size: in.Size, Form: in.Form}
 	}
 	return t.Model.Timing(in)

@@ -2,11 +2,9 @@ package arm
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/fixed"
-	"github.com/weft/weft/internal/target/neon"
 )
 
 // expand adds the final code of an instruction.
@@ -39,19 +37,11 @@ func (fr *framer) expand(in *mach.Inst) {
 		fr.offsetOf(dst, sp, fr.OutgoingBytes())
 	case in.Ref.Kind == mach.SlotRef:
 		fr.accessSlot(in)
-	case isFull(in) && fieldsOf(in.Op) > 2:
+	case isFull(in) && neonRows.Fields(in.Op) > 2:
 		fr.accessHalves(in)
 	default:
 		fr.Keep(in)
 	}
-}
-
-// fieldsOf returns how many fields an interleaved access has, or 0.
-func fieldsOf(op mach.Opcode) int {
-	if i := slices.Index(neonRows[neon.Ld2:], op); i >= 0 {
-		return (neon.Ld2 + neon.Op(i)).Fields()
-	}
-	return 0
 }
 
 func (fr *framer) constant(dst mach.Reg, n uint32) {

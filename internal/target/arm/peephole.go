@@ -59,7 +59,7 @@ func bytesMoved(in *mach.Inst) int64 {
 	case LOADALL, LOADLANE, STORELANE:
 		return int64(in.Size)
 	}
-	return int64(fieldsOf(in.Op)) * 8 << (in.Form & full)
+	return int64(neonRows.Fields(in.Op)) * 8 << (in.Form & full)
 }
 
 // postIndex has the last access through a pointer do the step i of that pointer.

@@ -10,9 +10,9 @@ import (
 func (t *Target) hasVector(op neon.Op, lanes ir.Type) bool {
 	size := laneSize(lanes)
 	switch {
-	case lanes.Bytes() > 16 || lanes.IsFloat() && lanes.Elem() != ir.Float && op > neon.Not:
+	case lanes.Bytes() > 16 || lanes.IsFloat() && lanes.Elem() != ir.Float && !op.IsBitwise():
 		return false
-	case op >= neon.Zip1 && op <= neon.Trn2:
+	case op.IsWeave():
 		return true
 	case op == neon.InsLane:
 		return size >= 4
@@ -94,7 +94,7 @@ func (s selector) selectVector(v ir.Value) {
 		s.view(v, s.Arg(v, 0))
 	case op.Fields() > 0:
 		s.selectFields(v, op)
-	case op >= neon.Zip1 && op <= neon.Trn2:
+	case op.IsWeave():
 		s.permute(s.Result(v), op, s.Type(v), s.Arg(v, 0), s.Arg(v, 1))
 	case op == neon.InsLane:
 		units, lanes := s.Type(v).ElemBits()/32, int64(s.At(v).Sub)
@@ -107,8 +107,8 @@ func (s selector) selectVector(v ir.Value) {
 // selectForm puts short vectors in Q registers where an instruction that narrows or widens has no other form.
 func (s selector) selectForm(v ir.Value, fm neon.Form) {
 	in, sources := shaped(neonRows[fm.Op], fm.Lanes, fm.Imm), fm.Sources()
-	if (fm.Op == neon.SShll || fm.Op == neon.UShll) && fm.Imm == 0 {
-		in.Op = extendRows[fm.Op-neon.SShll]
+	if extendRows[fm.Op] != 0 && fm.Imm == 0 {
+		in.Op = extendRows[fm.Op]
 	}
 	dst, shortResult := s.Result(v), fm.Op.Widens() && classOf(s.Type(v)) != quad
 	if shortResult {
@@ -130,13 +130,15 @@ func (s selector) selectForm(v ir.Value, fm neon.Form) {
 
 // permute defines dst as one result of an instruction that gives two.
 func (s selector) permute(dst mach.VReg, op neon.Op, t ir.Type, x, y ir.Value) {
-	units, half := unitsOf(t), int64(op-neon.Zip1)%2
+	weave, result, _ := op.Weave()
+	units, half := unitsOf(t), int64(result)
 	if t.ElemBits() == 64 {
 		s.Emit(mach.Inst{Op: mach.Join}, dst.Def(), s.take(s.TempIn(double), x, 2, half).Use(), s.take(s.TempIn(double), y, 2, half).Use())
 		return
 	}
-	in := shaped([...]mach.Opcode{VZIP, VUZP, VTRN}[(op-neon.Zip1)/2], t, 0)
-	if in.Traits = mach.Tuples; !s.t.Takes(in.Op, in.Size, isFull(&in)) {
+	in := shaped([...]mach.Opcode{neon.Zip: VZIP, neon.Unzip: VUZP, neon.Transpose: VTRN}[weave], t, 0)
+	in.Traits = mach.Tuples
+	if !s.t.Takes(in.Op, in.Size, isFull(&in)) {
 		in.Op = VTRN
 	}
 	before, after := s.TempIn(classOfUnits[2*units]), s.TempIn(classOfUnits[2*units])
@@ -230,7 +232,8 @@ func (s selector) selectSplat(v ir.Value) {
 func (s selector) selectFields(v ir.Value, op neon.Op) {
 	t := s.Type(s.Arg(v, 1))
 	in, tuple := shaped(neonRows[op], t, 0), s.TempIn(classOfUnits[op.Fields()*unitsOf(t)])
-	if in.Traits = mach.Tuples; op >= neon.St2 {
+	in.Traits = mach.Tuples
+	if op.Stores() {
 		s.JoinInto(tuple, s.Args(v)[1:])
 		s.Add(in, tuple.Use(), s.baseAt(s.Arg(v, 0)))
 		return

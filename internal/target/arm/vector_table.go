@@ -76,8 +76,11 @@ var (
 	VZIP, VUZP = two("vzip.", "<two><=>", 0xF3B20180, narrowLanes&^size4), two("vuzp.", "<two><=>", 0xF3B20100, narrowLanes&^size4)
 	VTRN       = two("vtrn.", "<two><=>", 0xF3B20080, narrowLanes)
 
-	// extendRows are the widening shifts by 0, signed and unsigned.
-	extendRows = [...]mach.Opcode{row("vmovl.s<bits> <Qd>, <Dm><long>", 0xF2800A10, halfLanes, 0), row("vmovl.u<bits> <Qd>, <Dm><long>", 0xF3800A10, halfLanes, 0)}
+	// extendRows are the widening shifts by 0.
+	extendRows = neon.Rows{
+		neon.SShll: row("vmovl.s<bits> <Qd>, <Dm><long>", 0xF2800A10, halfLanes, 0),
+		neon.UShll: row("vmovl.u<bits> <Qd>, <Dm><long>", 0xF3800A10, halfLanes, 0),
+	}
 
 	splatRows = [...]mach.Opcode{
 		neon.ByteMask: unsized("vmov.i64 <Vd>, <mask>", 0xF2800E30, both(size8)), neon.Byte: splatByte, neon.ShiftedByte: splatByte,
@@ -87,8 +90,8 @@ var (
 	splatByte = unsized("vmov.i<bits> <Vd>, <splat>", 0xF2800010, narrowLanes)
 )
 
-var neonRows = func() [neon.NumOps]mach.Opcode {
-	rows := [neon.NumOps]mach.Opcode{
+var neonRows = func() neon.Rows {
+	rows := neon.Rows{
 		neon.Add: three("vadd.i", 0xF2000800, anyLanes), neon.Sub: three("vsub.i", 0xF3000800, anyLanes), neon.Mul: three("vmul.i", 0xF2000910, narrowLanes),
 		neon.Mla: row("vmla.i<bits> <Vd><=>, <Vn>, <Vm><q><size20>", 0xF2000900, narrowLanes, 0),
 		neon.Mls: row("vmls.i<bits> <Vd><=>, <Vn>, <Vm><q><size20>", 0xF3000900, narrowLanes, 0),
@@ -119,7 +122,7 @@ var neonRows = func() [neon.NumOps]mach.Opcode {
 		neon.Shrn: row("vshrn.i<wide> <Dd>, <Qm>, <right>", 0xF2800810, halfLanes, 0),
 	}
 	const same, long, wide = "<Vd>, <Vn>, <Vm><q><size20>", "<Qd>, <Dn>, <Dm><size20>", "<Qd>, <Qn>, <Dm><size20>"
-	for _, twins := range [...]struct {
+	for _, pair := range [...]struct {
 		op             neon.Op
 		name, operands string
 		bits, unsigned uint32
@@ -139,8 +142,8 @@ var neonRows = func() [neon.NumOps]mach.Opcode {
 		{neon.SAddLP, "vpaddl", "<Vd>, <Vm><q><size18>", 0xF3B00200, 0x80, narrowLanes},
 		{neon.SAdALP, "vpadal", "<Vd><=>, <Vm><q><size18>", 0xF3B00600, 0x80, narrowLanes},
 	} {
-		rows[twins.op] = row(twins.name+".s<bits> "+twins.operands, twins.bits, twins.shapes, 0)
-		rows[twins.op+1] = row(twins.name+".u<bits> "+twins.operands, twins.bits|twins.unsigned, twins.shapes, 0)
+		rows[pair.op] = row(pair.name+".s<bits> "+pair.operands, pair.bits, pair.shapes, 0)
+		rows[pair.op.Unsigned()] = row(pair.name+".u<bits> "+pair.operands, pair.bits|pair.unsigned, pair.shapes, 0)
 	}
 	// The full form of 3 or 4 fields takes a half of each, so Finish repeats it.
 	rows[neon.Ld2], rows[neon.St2] = transfer("2", "<2 fields>, <stepping><type 2>", 0x800, narrowLanes)

@@ -105,7 +105,7 @@ const reach = 64
 func (l lowering) loadField(v ir.Value) ir.Value {
 	t, fields, field, load := l.Type(v), int(l.At(v).Aux), int(l.At(v).Sub), l.Arg(v, 0)
 	part := t.WithLanes(min(t.Lanes(), 128/t.ElemBits()))
-	if l.Op(load) != ir.Load || l.At(load).Has(ir.Volatile) || !isWhole(t) || fields > 4 || !l.Has(Ld2+Op(fields-2), part) {
+	if l.Op(load) != ir.Load || l.At(load).Has(ir.Volatile) || !isWhole(t) || fields > 4 || !l.Has(fieldLoads[fields], part) {
 		return ir.None
 	}
 	insts := l.Blocks[l.Block].Insts
@@ -120,7 +120,7 @@ func (l lowering) loadField(v ir.Value) ir.Value {
 		if n > 1 {
 			return l.Concat(piece(first, n/2), piece(first+n/2, n/2))
 		}
-		op, address, offset := Ld2+Op(fields-2), l.Resolve(l.Arg(load, 0)), int64(first*fields*part.Bytes())
+		op, address, offset := fieldLoads[fields], l.Resolve(l.Arg(load, 0)), int64(first*fields*part.Bytes())
 		for i, w := range since {
 			if OpOf(l.Func, w) == op && l.isOffset(l.Arg(w, 0), address, offset) && l.Type(l.Arg(w, 1)) == part {
 				return since[i+1+field]
@@ -147,7 +147,7 @@ func (l lowering) storeFields(store ir.Value) ir.Value {
 		return ir.None
 	}
 	fields, t := slices.Clone(l.ResolveArgs(x)), l.Type(l.Arg(x, 0))
-	op, part := St2+Op(len(fields)-2), t.WithLanes(min(t.Lanes(), 128/t.ElemBits()))
+	op, part := fieldStores[len(fields)], t.WithLanes(min(t.Lanes(), 128/t.ElemBits()))
 	if !isWhole(t) || !l.Has(op, part) {
 		return ir.None
 	}

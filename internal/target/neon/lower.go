@@ -191,7 +191,7 @@ func (l lowering) integer(v ir.Value) ir.Value {
 		return l.Apply(ir.CtPop, l.Apply(ir.And, l.Not(x), l.ApplyInt(ir.Add, x, -1)))
 	case ir.BSwap:
 		bytes := l.as(1, x)
-		return l.view(t, l.machine(Rev16+Op(ir.Log2(bits/16)), l.Type(bytes), 0, bytes))
+		return l.view(t, l.machine(reversals[bits/8], l.Type(bytes), 0, bytes))
 	case ir.BitReverse:
 		if bits > 8 {
 			return l.view(t, l.Apply(op, l.as(1, l.Apply(ir.BSwap, x))))

@@ -19,7 +19,8 @@ func (fm *Form) Sources() []ir.Value { return fm.sources[:fm.count] }
 
 func formOf(f *ir.Func, op Op, result ir.Type, imm int64, sources ...ir.Value) Form {
 	fm := Form{Op: op, Lanes: result, Imm: imm}
-	if fm.count = copy(fm.sources[:], sources); op >= SShll || op >= FCmEq && op <= FCmGe || op == FCvtZS || op == FCvtZU {
+	fm.count = copy(fm.sources[:], sources)
+	if op.has(sizedBySource) {
 		fm.Lanes = f.Type(sources[len(sources)-1])
 	}
 	return fm
@@ -163,6 +164,12 @@ func (m matcher) bothExtended(x, y ir.Value) (a, b ir.Value, extension ir.Op) {
 	return ir.None, ir.None, ir.Invalid
 }
 
+// The operations that also complement their second source, and that add their result to a further one.
+var (
+	complementing = [NumOps]Op{And: Bic, Orr: Orn}
+	accumulating  = [NumOps]Op{SMull: SMlal, UMull: UMlal, SShrImm: SSra, UShrImm: USra}
+)
+
 func (m matcher) fused(v ir.Value, fm Form) Form {
 	x, y := fm.sources[0], fm.sources[1]
 	switch fm.Op {
@@ -174,7 +181,7 @@ func (m matcher) fused(v ir.Value, fm Form) Form {
 		}
 	case And, Orr:
 		if m.Op(y) == ir.Xor && m.IsOnes(m.Arg(y, 1)) && m.IsNear(y) {
-			return m.form(fm.Op+1, x, m.Arg(y, 0))
+			return m.form(complementing[fm.Op], x, m.Arg(y, 0))
 		}
 	case CmTst:
 		if m.Uses(x) == 1 && m.Op(x) == ir.And && m.IsNear(x) {
@@ -234,10 +241,10 @@ func (m matcher) sum(subtracts bool, x, y ir.Value) Form {
 		}
 	case subtracts:
 	case OpOf(m.Func, y) == SMull || OpOf(m.Func, y) == UMull:
-		return m.form(SMlal+OpOf(m.Func, y)-SMull, x, m.Arg(y, 0), m.Arg(y, 1))
+		return m.form(accumulating[OpOf(m.Func, y)], x, m.Arg(y, 0), m.Arg(y, 1))
 	case op == ir.LShr || op == ir.AShr:
 		if n, ok := m.Sint(m.Arg(y, 1)); ok && n > 0 && int(n) < m.t.ElemBits() {
-			return formOf(m.Func, SSra+shifts[op]-SShrImm, m.t, n, x, m.Arg(y, 0))
+			return formOf(m.Func, accumulating[shifts[op]], m.t, n, x, m.Arg(y, 0))
 		}
 	}
 	return Form{}

@@ -10,7 +10,7 @@ import "github.com/weft/weft/internal/ir"
 // its immediate.
 type Op uint8
 
-// The operations. An unsigned one follows its signed twin.
+// The operations. What code may ask of one is in traits.go.
 const (
 	None Op = iota
 	View    // takes a register for one of another type, in no instruction
@@ -167,36 +167,6 @@ const (
 
 	NumOps
 )
-
-// Narrows reports whether op makes 8 bytes of lanes from 16.
-func (op Op) Narrows() bool { return op >= Xtn && op <= FCvtN }
-
-// Widens reports whether op makes 16 bytes of lanes from 8.
-func (op Op) Widens() bool { return op >= SShll && op <= FCvtL }
-
-// NarrowSources returns how many of the last sources of an operation that widens are narrow.
-func (op Op) NarrowSources() int {
-	if op >= SAddL && op <= UMull || op == SMlal || op == UMlal {
-		return 2
-	}
-	return 1
-}
-
-// Fields returns how many fields an interleaved access has, or 0.
-func (op Op) Fields() int {
-	if op < Ld2 {
-		return 0
-	}
-	return 2 + int(op-Ld2)%3
-}
-
-// forExtension returns the unsigned twin of a signed operation, if the extension is ZExt.
-func (op Op) forExtension(extension ir.Op) Op {
-	if extension == ir.ZExt {
-		return op + 1
-	}
-	return op
-}
 
 // Unit is one target's vector unit.
 type Unit struct {

@@ -87,18 +87,20 @@ func (l lowering) inOneStep(p permutation) ir.Value {
 	case p.fits(own, own, func(int) int { return first }) && l.Has(DupLane, t):
 		return l.step(p, DupLane, first, own)
 	}
-	for op, group := Rev16, 2; op <= Rev64; op, group = op+1, 2*group {
-		if group > p.lane && p.fits(own, own, func(i int) int { return i ^ (group/p.lane - 1) }) {
+	for group, op := range reversals {
+		if op != None && group > p.lane && p.fits(own, own, func(i int) int { return i ^ (group/p.lane - 1) }) {
 			return l.step(p, op, 0, own)
 		}
 	}
 	for _, pair := range [...][2]int{{own, own}, {0, 1}, {1, 0}} {
 		x, y := pair[0], pair[1]
 		for half := range 2 {
-			for op, want := range [...]func(i int) int{
-				func(i int) int { return i%2*n + half*n/2 + i/2 }, func(i int) int { return 2*i + half }, func(i int) int { return i%2*n + i&^1 + half },
+			for weave, want := range [...]func(i int) int{
+				Zip:       func(i int) int { return i%2*n + half*n/2 + i/2 },
+				Unzip:     func(i int) int { return 2*i + half },
+				Transpose: func(i int) int { return i%2*n + i&^1 + half },
 			} {
-				if op := Zip1 + Op(2*op+half); p.fits(x, y, want) && l.Has(op, t) {
+				if op := weaves[weave][half]; p.fits(x, y, want) && l.Has(op, t) {
 					return l.step(p, op, 0, x, y)
 				}
 			}
