@@ -177,12 +177,15 @@ func (s selector) selectShift(v ir.Value) {
 	size, forms := wordSize(t), shiftForms[op]
 	count, constant := s.Uint(y)
 	n := int64(count % uint64(t.Bits()))
+	whole, offset, isField := s.ShiftedField(v)
 	switch narrow, kind, extends := s.extensionOf(x); {
 	case !constant && op == ir.Shl:
 		s.Put(LSL, size, 0, dst, s.Use(x), s.Use(s.shiftCount(y, size)))
 	case !constant:
 		s.Put(forms.byRegister, size, 0, dst, s.widened(x, op == ir.AShr).Use(), s.Use(s.shiftCount(y, size)))
 	case s.countsLanes(v):
+	case isField:
+		s.field(forms.narrow, size, dst, whole, offset, t.Bits()-int(n))
 	case op == ir.Shl && extends && n > 0:
 		s.field([...]mach.Opcode{UBFIZ, SBFIZ}[kind/sxtb], size, dst, narrow, n, min(s.Type(narrow).Bits(), t.Bits()-int(n)))
 	case op != ir.Shl && !isWord(t):

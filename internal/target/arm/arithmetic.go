@@ -195,7 +195,10 @@ func (s selector) selectShift(v ir.Value) {
 	op, t, dst := s.Op(v), s.Type(v), s.Result(v)
 	x, y := s.Args2(v)
 	count, constant := s.Uint(y)
+	whole, offset, isField := s.ShiftedField(v)
 	switch n := int64(count % uint64(t.Bits())); {
+	case isField:
+		s.field(shiftRows[op].narrow, dst, whole, offset, t.Bits()-int(n))
 	case !constant && op == ir.Shl:
 		s.Put(LSL, 4, 0, dst, s.Use(x), s.Use(y))
 	case !constant:

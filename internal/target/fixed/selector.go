@@ -41,3 +41,17 @@ func Remainder(b *ir.Builder, v ir.Value) ir.Value {
 	x, y := b.Args2(v)
 	return b.Apply(ir.Sub, x, b.Apply(ir.Mul, b.Apply(b.Op(v).Quotient(), x, y), y))
 }
+
+// ShiftedField returns the field that a right shift v takes from a left shift of x, if it can do the work of both.
+//
+//	(x << 20) >> 25  =>  7 bits of x from bit 5 on
+func (s Selector) ShiftedField(v ir.Value) (x ir.Value, offset int64, ok bool) {
+	shifted, count := s.Args2(v)
+	if s.Op(v) == ir.Shl || !s.Folds(shifted, ir.Shl) {
+		return ir.None, 0, false
+	}
+	up, upKnown := s.Uint(s.Arg(shifted, 1))
+	down, downKnown := s.Uint(count)
+	ok = upKnown && downKnown && up <= down && down < uint64(s.Type(v).Bits())
+	return s.Arg(shifted, 0), int64(down - up), ok
+}
