@@ -108,7 +108,14 @@ func (r rewriter) asOrdering(cond, x, y ir.Value) (pred ir.Pred, ok bool) {
 		pred, left, right = pred.Swapped(), right, left
 	}
 	holdsIfLess, holdsIfGreater := pred&ir.IfLess != 0, pred&ir.IfGreater != 0
-	return pred, holdsIfLess != holdsIfGreater && r.comparesLike(left, x, pred) && r.comparesLike(right, y, pred)
+	if holdsIfLess == holdsIfGreater {
+		return pred, false
+	}
+	// Either extension keeps the unsigned order, but one of each does not: 128 < 144, and sext 128 > zext 144.
+	if left != x && isExtension(r.Op(x)) && isExtension(r.Op(y)) && r.Op(x) != r.Op(y) {
+		return pred, false
+	}
+	return pred, r.comparesLike(left, x, pred) && r.comparesLike(right, y, pred)
 }
 
 // comparesLike reports whether wide is narrow, or an extension of it that keeps the order of pred.
