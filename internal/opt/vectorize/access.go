@@ -1,7 +1,6 @@
 package vectorize
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
@@ -11,7 +10,8 @@ import (
 
 // access is a load or a store of the body.
 type access struct {
-	source, value ir.Value
+	source ir.Value // the instruction of the loop
+	value  ir.Value // what stands for it in the body
 	analysis.Location
 	isStore     bool
 	size        int64
@@ -21,40 +21,27 @@ type access struct {
 	readsAhead  bool // it runs before an exit on data, in lanes that may lie past it
 	exitsBefore int  // on data, in the source
 
+	stream *stream // nil if its addresses are not evenly spaced
+	offset int64   // from its stream
+
+	// What classifyAccesses finds.
 	pattern pattern
-	stream  *stream
-	offset  int64 // from its stream
 	group   *group
-	cursor  *carried
 	base    ir.Value // of an indexed access, whose address operand is then the index
-	scale   uint8
+	scale   uint8    // bytes for each step of that index
 	limit   ir.Value // of that index, if a bounds check gives one
 }
 
-// pattern is how the addresses of the lanes relate.
-type pattern uint8
+// accessMask returns in which lanes an access runs.
+func (p *plan) accessMask(a *access) ir.Value { return p.Arg(a.value, 1) }
 
-const (
-	indexed  pattern = iota // in no known way
-	uniform                 // they are the same
-	adjacent                // they are fields of consecutive records; see group
-	strided                 // they are evenly spaced
-	packed                  // those under the mask are consecutive
-)
+func (p *plan) isUnmasked(a *access) bool { return p.IsOnes(p.accessMask(a)) }
 
-// stream is the addresses base + step*iteration + innerStep*(iteration of an inner loop).
-type stream struct {
-	start, stepExpr, innerExpr scev.Expr
-	base, step, innerStep      ir.Value
-	stride                     int64 // the step, if it is constant
-	constant                   bool
-	inner                      *innerLoop
+func (p *plan) unmask(a *access) { p.SetArg(a.value, 1, p.Bool(true)) }
+
+func (p *plan) hasStores() bool {
+	return slices.ContainsFunc(p.accesses, func(a *access) bool { return a.isStore })
 }
-
-// distance returns how many bytes lie between the addresses of two iterations, for a constant step.
-func (s *stream) distance() int64 { return max(s.stride, -s.stride) }
-
-func (s *stream) isDense(a *access) bool { return s.constant && s.distance() == a.size }
 
 // absorb makes a stand for another access to the same place too, so that it claims only what holds for both.
 func (a *access) absorb(other *access) {
@@ -64,34 +51,38 @@ func (a *access) absorb(other *access) {
 	}
 }
 
-// group is accesses to the fields of one record, which become one wide access and shuffles.
-type group struct {
-	offset int64
-	fields []*access // nil for a gap
-	all    []*access
+// stream is the addresses base + step*iteration + innerStep*(iteration of an inner loop).
+// Accesses that lie a constant apart, as x[i] and x[i+1] do, share one.
+type stream struct {
+	start, stepExpr, innerExpr scev.Expr
+	base, step, innerStep      ir.Value // the values of those expressions
+	stride                     int64    // the step, if it is constant
+	constant                   bool
+	inner                      *innerLoop
 }
 
-// maxFields is the most fields that a record may have. Wider ones are gathered.
-const maxFields = 4
+// distance returns how many bytes lie between the addresses of two iterations, for a constant step.
+func (s *stream) distance() int64 { return max(s.stride, -s.stride) }
 
-// trailingGap returns how many fields at the end of the record are not accessed.
-func (g *group) trailingGap() (n int) {
-	for g.fields[len(g.fields)-1-n] == nil {
-		n++
-	}
-	return n
+// isDense reports whether an access leaves no gap between its iterations.
+func (s *stream) isDense(a *access) bool { return s.constant && s.distance() == a.size }
+
+func (s *stream) equals(t *stream) bool {
+	sameInner := s.inner == t.inner && s.innerExpr.Equal(t.innerExpr)
+	return s.start.Equal(t.start) && s.stepExpr.Equal(t.stepExpr) && sameInner
 }
 
-// align returns the alignment that every field has.
-func (g *group) align() int {
-	return slices.MinFunc(g.all, func(a, b *access) int { return a.align - b.align }).align
+// isNear reports whether an offset or a stride is so small that no sum or product with the lanes overflows.
+func isNear(bytes int64) bool {
+	const limit = 1 << 24
+	return bytes > -limit && bytes < limit
 }
 
+// access restates a load or a store.
 func (fl *flattener) access(v, mask ir.Value) ir.Value {
-	address := fl.Arg(v, 0)
 	a := &access{
-		source: v, Location: analysis.Locate(fl.Func, v), isStore: fl.Op(v) == ir.Store, size: int64(accessed(fl.Func, v).Bytes()),
-		exitsBefore: len(fl.exits),
+		source: v, Location: analysis.Locate(fl.Func, v), isStore: fl.Op(v) == ir.Store,
+		size: int64(fl.DataType(v).Bytes()), exitsBefore: len(fl.exits),
 	}
 	a.align, a.Object = min(fl.At(v).Align(), int(a.size)), fl.objects[v]
 	switch {
@@ -100,86 +91,101 @@ func (fl *flattener) access(v, mask ir.Value) ir.Value {
 	case a.isStore && fl.inner != nil:
 		fl.stop(v, InnerLoopStores)
 	}
-	if fl.findStream(a); a.stream != nil {
+	fl.findStream(a)
+	address := fl.Arg(v, 0)
+	if a.stream != nil {
 		address = a.stream.base
 	}
 	if a.isStore {
-		a.value = fl.special(node{role: stored, access: a}, ir.Void, fl.twin(address), mask, fl.twin(fl.Arg(v, 1)))
+		a.value = fl.addRole(node{role: stored, access: a}, ir.Void, fl.inPlan(address), mask, fl.inPlan(fl.Arg(v, 1)))
 	} else {
-		a.safe = analysis.Dereferenceable(fl.Func, fl.Arg(v, 0)) >= uint64(a.size) && fl.isDefinedEverywhere(a, mask)
+		a.safe = analysis.Dereferenceable(fl.Func, fl.Arg(v, 0)) >= uint64(a.size) && fl.isBoundInEveryLane(a, mask)
 		a.inSlice = fl.IsOnes(mask) && fl.isSliceElement(fl.Arg(v, 0), a.size)
 		if earlier := fl.sameLoad(a, mask); earlier != nil {
 			earlier.absorb(a)
 			return earlier.value
 		}
-		a.value = fl.special(node{role: loaded, access: a, varies: true}, fl.Type(v), fl.twin(address), mask)
+		a.value = fl.addRole(node{role: loaded, access: a, varies: true}, fl.Type(v), fl.inPlan(address), mask)
 	}
 	fl.accesses = append(fl.accesses, a)
 	return a.value
 }
 
-// isDefinedEverywhere reports whether the bound on an address rests on no flag, which need not hold in a lane
-// that the scalar loop would not run.
-func (p *plan) isDefinedEverywhere(a *access, mask ir.Value) bool {
-	op := p.Op(a.Index)
-	return a.Index == ir.None || p.IsOnes(mask) && (op == ir.ZExt && !p.At(a.Index).Has(ir.NonNeg) && p.Op(p.Arg(a.Index, 0)) == ir.Load)
+// isBoundInEveryLane reports whether the bound on an address rests on no flag, since a flag need not hold in a lane
+// that the scalar loop would not run. That is so for a constant offset, and for a narrow index straight from memory.
+func (p *plan) isBoundInEveryLane(a *access, mask ir.Value) bool {
+	if a.Index == ir.None {
+		return true
+	}
+	index := p.At(a.Index)
+	isPlainExtension := index.Op == ir.ZExt && !index.Has(ir.NonNeg)
+	return p.IsOnes(mask) && isPlainExtension && p.Op(p.Arg(a.Index, 0)) == ir.Load
 }
 
-// sameLoad returns a load since the last store that has what a would read.
+// sameLoad returns a load since the last store that has what a would read under a mask, or nil.
 func (p *plan) sameLoad(a *access, mask ir.Value) *access {
 	for _, earlier := range slices.Backward(p.accesses) {
 		if earlier.isStore {
 			break
 		}
-		if own := p.Arg(earlier.value, 1); p.samePlace(a, earlier) && (own == mask || p.IsOnes(own)) {
+		coversLanes := p.accessMask(earlier) == mask || p.isUnmasked(earlier)
+		if p.samePlace(a, earlier) && coversLanes {
 			return earlier
 		}
 	}
 	return nil
 }
 
+// samePlace reports whether two accesses have one address and one type in every iteration.
 func (p *plan) samePlace(a, b *access) bool {
-	return a.stream != nil && a.stream == b.stream && a.offset == b.offset && accessed(p.Func, a.source) == accessed(p.Func, b.source)
+	sameAddress := a.stream != nil && a.stream == b.stream && a.offset == b.offset
+	return sameAddress && p.DataType(a.source) == p.DataType(b.source)
 }
 
+// findStream gives an access its stream and offset, if its addresses are evenly spaced.
 func (fl *flattener) findStream(a *access) {
 	address := fl.Arg(a.source, 0)
-	e, s := fl.scev.Of(address), stream{inner: fl.inner}
+	e, s := fl.scev.Of(address), &stream{inner: fl.inner}
 	if s.inner != nil {
 		e, s.innerExpr = fl.scev.Split(e, s.inner.Header)
-		if _, _, ok := fl.scev.Affine(s.innerExpr); !ok {
+		if _, _, isAffine := fl.scev.Affine(s.innerExpr); !isAffine {
 			return
 		}
 	}
-	var ok bool
-	if s.start, s.stepExpr, ok = fl.scev.Affine(e); !ok {
+	start, step, isAffine := fl.scev.Affine(e)
+	if !isAffine {
 		return
 	}
-	const nearby = 1 << 24
-	if offset := s.start.Const; offset > -nearby && offset < nearby {
-		a.offset, s.start.Const = offset, 0
+	if isNear(start.Const) {
+		a.offset, start.Const = start.Const, 0
 	}
-	for _, known := range fl.streams {
-		if known.start.Equal(s.start) && known.stepExpr.Equal(s.stepExpr) && known.inner == s.inner && known.innerExpr.Equal(s.innerExpr) {
-			a.stream = known
-			return
-		}
+	s.start, s.stepExpr = start, step
+	if known := slices.IndexFunc(fl.streams, s.equals); known >= 0 {
+		a.stream = fl.streams[known]
+		return
 	}
-	s.base, s.step = scev.Expand(&fl.Builder, s.start, fl.Type(address)), scev.Expand(&fl.Builder, s.stepExpr, e.Type)
-	s.stride, s.constant = s.stepExpr.Int()
-	s.constant = s.constant && s.stride > -nearby && s.stride < nearby
+	s.base, s.step = scev.Expand(&fl.Builder, start, fl.Type(address)), scev.Expand(&fl.Builder, step, e.Type)
+	s.stride, s.constant = step.Int()
+	s.constant = s.constant && isNear(s.stride)
 	if s.inner != nil {
 		s.innerStep = scev.Expand(&fl.Builder, s.innerExpr, e.Type)
 	}
-	a.stream, fl.streams = &s, append(fl.streams, &s)
+	a.stream, fl.streams = s, append(fl.streams, s)
 }
 
 // mergeStores makes one store of those that the arms of a branch make to one place.
+//
+//	store x[i], a under m         =>     store x[i], select(n, b, a) under m|n
+//	store x[i], b under n
 func (p *plan) mergeStores() {
-	for i := 0; i < len(p.accesses); i++ {
-		a := p.accesses[i]
+	for _, a := range slices.Clone(p.accesses) {
+		if !a.isStore {
+			continue
+		}
+		// A store can sink to the next access that may touch its memory, as long as it passes no exit.
+		i := slices.Index(p.accesses, a)
 		j := slices.IndexFunc(p.accesses[i+1:], func(b *access) bool { return !p.canPass(a, b) })
-		if !a.isStore || j < 0 {
+		if j < 0 {
 			continue
 		}
 		b := p.accesses[i+1+j]
@@ -193,124 +199,5 @@ func (p *plan) mergeStores() {
 		b.absorb(a)
 		p.body = slices.DeleteFunc(p.body, func(v ir.Value) bool { return v == a.value })
 		p.accesses = slices.Delete(p.accesses, i, i+1)
-		i--
 	}
-}
-
-func (p *plan) classifyAccesses() {
-	for _, a := range p.accesses {
-		p.Pos = p.At(a.source).Pos
-		p.dropMask(a)
-		switch s := a.stream; {
-		case a.pattern == packed:
-			p.note("compressed or expanded elements")
-		case s == nil:
-			p.findIndex(a)
-			p.note("gathers or scatters")
-		case s.constant && s.stride == 0 && p.IsOnes(p.Arg(a.value, 1)):
-			a.pattern, p.node(a.value).varies = uniform, false
-		case s.constant && s.stride != 0 && s.stride%a.size == 0 && max(s.stride, -s.stride) <= maxFields*a.size:
-			a.pattern = adjacent
-		default:
-			a.pattern = strided
-			p.note("strided accesses")
-		}
-	}
-	p.formGroups()
-}
-
-// dropMask lets a load run in all lanes if it cannot fault, or if every iteration accesses that place anyway.
-func (p *plan) dropMask(a *access) {
-	if a.isStore || a.pattern == packed {
-		return
-	}
-	always := slices.IndexFunc(p.accesses, func(b *access) bool {
-		return p.samePlace(a, b) && p.IsOnes(p.Arg(b.value, 1)) && b.exitsBefore <= a.exitsBefore
-	})
-	switch {
-	case p.IsOnes(p.Arg(a.value, 1)):
-		return
-	case always >= 0:
-		a.align = min(a.align, p.accesses[always].align)
-	case !a.safe || a.stream == nil:
-		return
-	}
-	p.SetArg(a.value, 1, p.Bool(true))
-}
-
-// findIndex restates an address as an invariant base and the narrowest index that will do.
-func (p *plan) findIndex(a *access) {
-	address := p.Arg(a.value, 0)
-	t, offset := p.Type(address), int64(0)
-	base := address
-	for p.Op(base) == ir.PtrAdd && p.Op(p.Arg(base, 1)) == ir.Const {
-		n, _ := p.offsetFrom(base, p.Arg(base, 0))
-		base, offset = p.Arg(base, 0), offset+n
-	}
-	var index ir.Value
-	if in := *p.At(base); in.Op == ir.PtrAdd && in.Aux < 256 && p.isInvariant(p.Arg(base, 0)) {
-		index, a.base, a.scale = p.Arg(base, 1), p.Offset(p.Arg(base, 0), offset), uint8(in.Aux)
-		a.limit = p.limitOf(a, index)
-	} else {
-		index, a.base, a.scale = p.Cast(ir.PtrToInt, t.AsInt(), address), p.Zero(t), 1
-	}
-	if in := p.At(index); in.Op == ir.ZExt && in.Has(ir.NonNeg) && p.Type(p.Arg(index, 0)) == ir.I32 || analysis.SignBits(p.Func, index) > t.Bits()-32 {
-		index = p.Cast(ir.Trunc, ir.I32, index)
-	}
-	p.SetArg(a.value, 0, index)
-}
-
-func (p *plan) formGroups() {
-	sorted := slices.Clone(p.accesses)
-	slices.SortStableFunc(sorted, func(a, b *access) int { return cmp.Compare(a.offset, b.offset) })
-	for i, a := range sorted {
-		if a.pattern != adjacent || a.group != nil {
-			continue
-		}
-		g := &group{offset: a.offset, fields: make([]*access, max(a.stream.stride, -a.stream.stride)/a.size)}
-		for _, b := range sorted[i:] {
-			field := (b.offset - a.offset) / a.size
-			if b == a || b.pattern == adjacent && b.group == nil && p.canJoin(a, b) && field < int64(len(g.fields)) && g.fields[field] == nil {
-				b.group, g.fields[field], g.all = g, b, append(g.all, b)
-			}
-		}
-		if len(g.fields) > 1 {
-			p.note("interleaved fields")
-		}
-		// The gap after a record is sure to be mapped only if a later iteration goes on past it.
-		if !a.isStore && g.trailingGap() > 0 && (a.stream.stride < 0 || len(p.exits) > 0) {
-			p.dissolve(g)
-		}
-	}
-}
-
-func (p *plan) canJoin(a, b *access) bool {
-	return a.stream == b.stream && a.isStore == b.isStore && (b.offset-a.offset)%a.size == 0 && a.exitsBefore == b.exitsBefore &&
-		accessed(p.Func, a.source) == accessed(p.Func, b.source) && p.Arg(a.value, 1) == p.Arg(b.value, 1)
-}
-
-func (p *plan) dissolve(g *group) {
-	for _, a := range g.all {
-		a.pattern, a.group = strided, nil
-	}
-}
-
-// position returns where in the body an access happens: a group loads at its first member and stores at its last.
-func (p *plan) position(a *access) int {
-	at := p.node(a.value).at
-	if a.group != nil {
-		for _, b := range a.group.all {
-			if own := p.node(b.value).at; a.isStore {
-				at = max(at, own)
-			} else {
-				at = min(at, own)
-			}
-		}
-	}
-	return at
-}
-
-// overreads reports whether a group's plain load goes on into the record of the next iteration.
-func (p *plan) overreads() bool {
-	return slices.ContainsFunc(p.accesses, func(a *access) bool { return !a.isStore && a.group != nil && a.group.trailingGap() > 0 })
 }

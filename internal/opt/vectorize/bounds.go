@@ -8,30 +8,40 @@ import (
 )
 
 // boundsCheck is a branch that stays in the loop while an index is below an invariant limit, unsigned.
-// Go and Rust put one before each access, so this file takes those that have no exact count.
+// Go and Rust put one before each access. That of a counter is an exit with a count, and this file takes the others.
 type boundsCheck struct {
 	block        ir.Block
 	index, limit ir.Value
 }
 
+// boundsCheckOf returns the bounds check that ends a block, if one does.
 func (p *plan) boundsCheckOf(b ir.Block) (c boundsCheck, ok bool) {
 	last := p.Terminator(b)
 	if p.Op(last) != ir.CondBr || p.Op(p.Arg(last, 0)) != ir.ICmp {
 		return c, false
 	}
-	cond, stays := p.Arg(last, 0), p.loop.Contains(p.Succ(b, 0))
-	pred := p.At(cond).Pred()
-	if c = (boundsCheck{b, p.Arg(cond, 0), p.Arg(cond, 1)}); !stays {
-		pred = pred.Not()
+	staysIfTrue, staysIfFalse := p.loop.Contains(p.Succ(b, 0)), p.loop.Contains(p.Succ(b, 1))
+	cond := p.Arg(last, 0)
+	c = boundsCheck{b, p.Arg(cond, 0), p.Arg(cond, 1)}
+	stays := p.At(cond).Pred()
+	if !staysIfTrue {
+		stays = stays.Not()
 	}
-	if pred == ir.UGT {
-		pred, c.index, c.limit = ir.ULT, c.limit, c.index
+	if stays == ir.UGT {
+		stays, c.index, c.limit = ir.ULT, c.limit, c.index
 	}
 	t := p.Type(c.index)
-	return c, pred == ir.ULT && stays != p.loop.Contains(p.Succ(b, 1)) && t.IsInt() && t.Bits() <= p.index.Bits() && !p.loop.Defines(p.Func, c.limit)
+	isIndex := t.IsInt() && t.Bits() <= p.index.Bits()
+	return c, stays == ir.ULT && staysIfTrue != staysIfFalse && isIndex && !p.loop.Defines(p.Func, c.limit)
 }
 
 // cursorCount returns for how many iterations a check of a value that only grows is sure to pass, or None.
+// It takes the largest step for every iteration.
+//
+//	if keep {
+//		out[n] = x     =>     the check of n passes for at least len(out) - n iterations
+//		n++
+//	}
 func (p *plan) cursorCount(b ir.Block) ir.Value {
 	c, ok := p.boundsCheckOf(b)
 	if !ok {
@@ -39,38 +49,42 @@ func (p *plan) cursorCount(b ir.Block) ir.Value {
 	}
 	const depth = 6
 	for _, phi := range p.Phis(p.loop.Header) {
-		ahead, follows := p.growth(c.index, phi, depth)
-		if step, grows := p.growth(p.Incoming(phi, p.loop.Latch), phi, depth); follows && grows && step > 0 && p.Type(phi).Bits() >= 32 {
-			room := p.ApplyInt(ir.USubSat, p.Apply(ir.USubSat, c.limit, p.Incoming(phi, p.loop.Entering)), ahead)
-			p.note("a bounds check of a position that only grows")
-			return p.ahead(func() ir.Value { return p.Cast(ir.ZExt, p.index, p.ApplyInt(ir.UDiv, room, step)) })
+		lead, followsPhi := p.growth(c.index, phi, depth)
+		step, onlyGrows := p.growth(p.Incoming(phi, p.loop.Latch), phi, depth)
+		if !followsPhi || !onlyGrows || step == 0 || p.Type(phi).Bits() < 32 {
+			continue
 		}
+		room := p.ApplyInt(ir.USubSat, p.Apply(ir.USubSat, c.limit, p.Incoming(phi, p.loop.Entering)), lead)
+		p.note("a bounds check of a position that only grows")
+		return p.inSetup(func() ir.Value { return p.Cast(ir.ZExt, p.index, p.ApplyInt(ir.UDiv, room, step)) })
 	}
 	return ir.None
 }
 
 // growth returns the most that v adds to a phi of the header, if it never subtracts.
 func (p *plan) growth(v, phi ir.Value, depth int) (most int64, ok bool) {
-	const largestStep = 1 << 16
+	const largestStep, mostWays = 1 << 16, 3
 	if v == phi || depth == 0 || !p.loop.Defines(p.Func, v) {
 		return 0, v == phi
 	}
-	args := p.Args(v)
-	switch in := p.At(v); {
+	var choices []ir.Value
+	switch in, args := p.At(v), p.Args(v); {
 	case in.Op == ir.Add:
-		step, constant := p.Uint(args[1])
-		if !constant || step > largestStep {
+		step, isConstant := p.Uint(args[1])
+		if !isConstant || step > largestStep {
 			return 0, false
 		}
 		most, ok = p.growth(args[0], phi, depth-1)
 		return most + int64(step), ok
 	case in.Op == ir.Select:
-		args = args[1:]
-	case in.Op != ir.Phi || p.loops.IsHeader(in.Block) || len(args) > 3:
+		choices = args[1:]
+	case in.Op == ir.Phi && !p.loops.IsHeader(in.Block) && len(args) <= mostWays:
+		choices = args
+	default:
 		return 0, false
 	}
-	for _, arg := range args {
-		own, ok := p.growth(arg, phi, depth-1)
+	for _, choice := range choices {
+		own, ok := p.growth(choice, phi, depth-1)
 		if !ok {
 			return 0, false
 		}
@@ -79,38 +93,46 @@ func (p *plan) growth(v, phi ir.Value, depth int) (most int64, ok bool) {
 	return most, true
 }
 
-// requireInBounds checks ahead that a bounds check in an inner loop passes in every iteration of both loops,
-// and reports whether it can.
-func (fl *flattener) requireInBounds(b ir.Block) bool {
-	c, ok := fl.boundsCheckOf(b)
-	if !ok || fl.Type(c.index) != fl.index {
-		return false
+// requireInBounds checks ahead that the exit from a block of an inner loop is never taken. That exit must be a bounds
+// check of an index that is linear in both loops, so that its extremes lie at their ends.
+//
+//	for i := range m {
+//		for j := range n {         =>     (m-1)*n + (n-1) < len(x), tested once
+//			... x[i*n + j]
+func (fl *flattener) requireInBounds(b ir.Block) {
+	c, isCheck := fl.boundsCheckOf(b)
+	if !isCheck || fl.Type(c.index) != fl.index {
+		fl.stop(fl.Terminator(b), InnerLoopLeaves)
 	}
 	outer, innerStep := fl.scev.Split(fl.scev.Of(c.index), fl.inner.Header)
-	start, outerStep, ok := fl.scev.Affine(outer)
-	if _, change, affine := fl.scev.Affine(innerStep); !ok || !affine || !change.Equal(scev.Constant(fl.index, 0)) {
-		return false
+	start, outerStep, isOuterLinear := fl.scev.Affine(outer)
+	_, change, isInnerLinear := fl.scev.Affine(innerStep)
+	if !isOuterLinear || !isInnerLinear || !change.Equal(scev.Constant(fl.index, 0)) {
+		fl.stop(fl.Terminator(b), InnerLoopLeaves)
 	}
+	// The index runs from low to low+span. The bits of every factor are gathered to bound them all at once.
 	low, span, factors := scev.Expand(&fl.Builder, start, fl.index), fl.Zero(fl.index), fl.Zero(fl.index)
-	grow := func(e scev.Expr, times ir.Value) {
+	sweep := func(e scev.Expr, times ir.Value) {
 		step := scev.Expand(&fl.Builder, e, fl.index)
 		size := fl.Apply(ir.Abs, step)
 		low = fl.Apply(ir.Add, low, fl.Apply(ir.Mul, times, fl.ApplyInt(ir.SMin, step, 0)))
-		span, factors = fl.Apply(ir.Add, span, fl.Apply(ir.Mul, times, size)), fl.Apply(ir.Or, factors, fl.Apply(ir.Or, times, size))
+		span = fl.Apply(ir.Add, span, fl.Apply(ir.Mul, times, size))
+		factors = fl.Apply(ir.Or, factors, fl.Apply(ir.Or, times, size))
 	}
-	grow(outerStep, fl.ApplyInt(ir.Add, fl.total, -1))
-	grow(innerStep, fl.inner.backedges)
-	exact := fl.CmpInt(ir.ULT, factors, 1<<(fl.index.Bits()/2-1))
-	fl.require(fl.Apply(ir.Freeze, fl.Apply(ir.And, exact, fl.Cmp(ir.ULT, span, fl.Apply(ir.USubSat, c.limit, low)))))
+	sweep(outerStep, fl.ApplyInt(ir.Add, fl.total, -1))
+	sweep(innerStep, fl.inner.backedges)
+	cannotOverflow := fl.CmpInt(ir.ULT, factors, 1<<(fl.index.Bits()/2-1))
+	fits := fl.Cmp(ir.ULT, span, fl.Apply(ir.USubSat, c.limit, low))
+	fl.require(fl.Apply(ir.Freeze, fl.Apply(ir.And, cannotOverflow, fits)))
 	fl.note("the bounds checks of its inner loop, made once")
-	return true
 }
 
 // limitOf returns an invariant that a check has shown the index of an access to be below, or None.
 func (p *plan) limitOf(a *access, index ir.Value) ir.Value {
 	block := p.At(a.source).Block
 	i := slices.IndexFunc(p.bounds, func(c boundsCheck) bool {
-		return p.twin(c.index) == index && p.Type(index) == p.index && c.block != block && p.cfg.Dominates(c.block, block)
+		hasPassed := c.block != block && p.cfg.Dominates(c.block, block)
+		return p.inPlan(c.index) == index && p.Type(index) == p.index && hasPassed
 	})
 	if i < 0 {
 		return ir.None

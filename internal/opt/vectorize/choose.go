@@ -58,11 +58,11 @@ func (p *plan) widest() int {
 
 func floorPow2(n int) int { return 1 << ir.Log2(n) }
 
-// isJammed reports whether the parts of an interleaved body must run as one wide vector, since they share branches.
-func (p *plan) isJammed() bool { return len(p.exits)+len(p.inners) > 0 }
+// partsShareBranches reports whether the parts of an interleaved body must run as one wide vector, since they share branches.
+func (p *plan) partsShareBranches() bool { return len(p.exits)+len(p.inners) > 0 }
 
 func (p *plan) mainPhase(s Shape) phase {
-	if p.isJammed() {
+	if p.partsShareBranches() {
 		return phase{s.Width * s.Interleave, s.Scalable, []stage{{whole, 1}}}
 	}
 	return phase{s.Width, s.Scalable, []stage{{whole, s.Interleave}}}
@@ -84,7 +84,7 @@ func (p *plan) variants() []variant {
 	if slices.ContainsFunc(p.accesses, func(a *access) bool { return (a.pattern == indexed || a.pattern == strided) && p.hasNative(a) }) {
 		all = append(all, byLanes)
 	}
-	if slices.ContainsFunc(p.carried, p.isTally) {
+	if slices.ContainsFunc(p.carried, p.countsCondition) {
 		for _, v := range all {
 			all = append(all, v|byCount)
 		}
@@ -99,7 +99,7 @@ func (p *plan) hasNative(a *access) bool {
 	if p.target.Info().ScalableBits != 0 {
 		vector = ir.Scalable
 	}
-	t := vector(p.target.Info().VectorBits/max(32, 8*int(a.size)), accessed(p.Func, a.source))
+	t := vector(p.target.Info().VectorBits/max(32, 8*int(a.size)), p.DataType(a.source))
 	if t.IsPtr() {
 		t = t.AsInt()
 	}
@@ -125,7 +125,7 @@ func (p *plan) hasNative(a *access) bool {
 }
 
 func (p *plan) goesLaneByLane(a *access) bool {
-	plain := a.pattern == adjacent && p.IsOnes(p.Arg(a.value, 1)) && (!a.isStore || !slices.Contains(a.group.fields, nil))
+	plain := a.pattern == adjacent && p.isUnmasked(a) && (!a.isStore || !slices.Contains(a.group.fields, nil))
 	return !plain && !p.hasNative(a)
 }
 
@@ -201,7 +201,7 @@ func (p *plan) forcedInterleave() int { return cmp.Or(p.opts.Interleave, int(p.h
 
 func (c *chooser) chooseInterleave(best option) option {
 	most := MaxInterleave
-	if c.isJammed() {
+	if c.partsShareBranches() {
 		most = max(1, min(c.maxLanes, MaxWidth)/best.Width)
 	}
 	with := func(parts int) option { return c.try(Shape{best.Width, best.Scalable, parts}, best.variant) }
@@ -218,7 +218,7 @@ func (c *chooser) chooseInterleave(best option) option {
 		parts = max(parts, min(2*usual, ir.CeilPow2(int(math.Ceil(best.Cycles/c.throughput(best))))))
 	}
 	parts = floorPow2(max(1, min(parts, most, c.mostTrips/best.Width)))
-	if !c.isJammed() {
+	if !c.partsShareBranches() {
 		// The parts run one after another, so only their accumulators add to the pressure on registers.
 		for parts > 1 && parts*c.accumulators(best) > maxAccumulators {
 			parts /= 2

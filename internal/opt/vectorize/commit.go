@@ -6,10 +6,107 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-func (p *plan) newWidener(f *ir.Func, v variant, outside func(ir.Value) ir.Value) *widener {
-	w := &widener{Builder: ir.Builder{Func: f, Pos: p.Pos}, p: p, variant: v, outside: outside, home: ir.NoBlock}
-	w.Place = w.place
-	return w
+// commit puts the vector code ahead of the scalar loop.
+//
+//	entering                 entering
+//	   |                        |
+//	 loop        =>          checks ---- fail -------------+
+//	   |                        |                          |
+//	 exit                    stages ---- some left ----> loop, resumed from where they got to
+//	                            |                          |
+//	                            +------- all done ------> exit
+func (p *plan) commit(l *layout) {
+	p.numbering.Reset() // pricing has filled it with values of the scratch function
+	entry := p.entryOf(l)
+	w := p.newWidener(p.Func, l.variant, func(v ir.Value) ir.Value { return v })
+	h := w.openHandover()
+	w.resume = func(i ir.Value, scalars []ir.Value) {
+		h.feed(w.headerValues(h.phis, i, scalars))
+		w.Jump(h.block)
+	}
+	for _, cond := range [...]ir.Value{entry.enough, entry.passed} {
+		p.placeSetup(cond, w.Block)
+		if !p.IsOnes(cond) {
+			on := p.NewBlock()
+			h.feed(h.starts)
+			w.Branch(cond, ir.Certain*15/16, on, h.block)
+			w.Block = on
+		}
+	}
+	for _, v := range p.setup {
+		p.placeSetup(v, w.Block)
+	}
+
+	w.least = l.least
+	i, scalars := w.run(l.phases, entry.peel, p.total)
+	p.Blocks[p.loop.Latch].Hint.IsVectorized = true
+	if !p.finishes {
+		w.resume(i, scalars)
+		return
+	}
+	values, done := w.headerValues(h.phis, i, scalars), w.Cmp(ir.EQ, i, p.total)
+	exit := p.joinResults(h.phis, values)
+	if p.IsOnes(done) {
+		w.Jump(exit)
+		return
+	}
+	h.feed(values)
+	w.Branch(done, ir.Certain/4, exit, h.block)
+}
+
+// entry is the values of the setup that the way into the stages needs.
+type entry struct {
+	enough ir.Value // the loop is long enough
+	passed ir.Value // every check holds
+	peel   ir.Value // see peelCount
+}
+
+func (p *plan) entryOf(l *layout) entry {
+	lanes := l.phases[0].lanes
+	if l.phases[0].scalable {
+		lanes *= ir.MaxVScale
+	}
+	checks := slices.Concat(p.checks, p.distanceChecks(lanes))
+	peel, aligned := p.peelCount(lanes)
+	e := entry{enough: p.CmpInt(ir.UGE, p.total, int64(l.least)), passed: p.Bool(true), peel: peel}
+	for _, check := range append(checks, aligned...) {
+		// A check may look at an address that is poison, if the loop never comes to use it.
+		e.passed = p.Apply(ir.And, e.passed, p.Apply(ir.Freeze, check))
+	}
+	return e
+}
+
+// handover is the way from the vector code into the scalar loop.
+type handover struct {
+	f       *ir.Func
+	block   ir.Block   // which leads to the loop's header
+	phis    []ir.Value // of the header
+	starts  []ir.Value // what those are in the first iteration
+	resumed []ir.Value // the block's phis, which they now start from
+}
+
+// openHandover puts two blocks on the way into the loop: an open one for the vector code, and then the handover's,
+// to which nothing leads yet.
+func (w *widener) openHandover() *handover {
+	f, loop := w.Func, w.p.loop
+	way := slices.IndexFunc(f.Blocks[loop.Entering].Succs, func(e ir.Edge) bool { return e.Block == loop.Header })
+	h := &handover{f: f, phis: slices.Clone(f.Phis(loop.Header)), block: f.SplitEdge(loop.Entering, way)}
+	w.Block = f.SplitEdge(loop.Entering, way)
+	f.RemoveSuccs(w.Block)
+	f.Take(w.Block, nil)
+	for _, phi := range h.phis {
+		start, resumed := f.Incoming(phi, h.block), f.NewPhi(h.block, f.Type(phi))
+		f.SetArg(phi, int(f.Blocks[h.block].Succs[0].Index), resumed)
+		h.starts, h.resumed = append(h.starts, start), append(h.resumed, resumed)
+	}
+	return h
+}
+
+// feed gives the header's phis their values for the next edge into the handover.
+func (h *handover) feed(values []ir.Value) {
+	for i, phi := range h.resumed {
+		h.f.AppendArg(phi, values[i])
+	}
 }
 
 // headerValues returns what each phi of the header is at iteration i.
@@ -26,78 +123,11 @@ func (w *widener) headerValues(phis []ir.Value, i ir.Value, scalars []ir.Value) 
 	return values
 }
 
-// commit puts the vector code ahead of the scalar loop.
-func (p *plan) commit(l *layout) {
-	f, header := p.Func, p.loop.Header
-	lanes := l.phases[0].lanes
-	if l.phases[0].scalable {
-		lanes *= ir.MaxVScale
-	}
-	p.made.Reset() // pricing has filled it with values of the scratch function
-	p.requireDistances(lanes)
-	peel := p.peelCount(lanes)
-	enough := p.CmpInt(ir.UGE, p.total, int64(l.least))
-	passed := p.Bool(true)
-	for _, check := range p.checks {
-		// A check may look at an address that is poison, if the loop never comes to use it.
-		passed = p.Apply(ir.And, passed, p.Apply(ir.Freeze, check))
-	}
-
-	phis := slices.Clone(f.Phis(header))
-	way := slices.IndexFunc(f.Blocks[p.loop.Entering].Succs, func(e ir.Edge) bool { return e.Block == header })
-	scalar := f.SplitEdge(p.loop.Entering, way)
-	w := p.newWidener(f, l.variant, func(v ir.Value) ir.Value { return v })
-	w.Block = f.SplitEdge(p.loop.Entering, way)
-	f.RemoveSuccs(w.Block)
-	f.Take(w.Block, nil)
-	starts, resumed := make([]ir.Value, len(phis)), make([]ir.Value, len(phis))
-	for i, phi := range phis {
-		starts[i], resumed[i] = f.Incoming(phi, scalar), f.NewPhi(scalar, f.Type(phi))
-		f.SetArg(phi, int(f.Blocks[scalar].Succs[0].Index), resumed[i])
-	}
-	feed := func(phis, values []ir.Value) {
-		for i, phi := range phis {
-			f.AppendArg(phi, values[i])
-		}
-	}
-	w.resume = func(i ir.Value, scalars []ir.Value) {
-		feed(resumed, w.headerValues(phis, i, scalars))
-		w.Jump(scalar)
-	}
-	for _, cond := range [...]ir.Value{enough, passed} {
-		if p.settle(cond, w.Block); !f.IsOnes(cond) {
-			on := f.NewBlock()
-			feed(resumed, starts)
-			w.Branch(cond, ir.Certain*15/16, on, scalar)
-			w.Block = on
-		}
-	}
-	for _, v := range p.setup {
-		p.settle(v, w.Block)
-	}
-
-	w.least = l.least
-	i, scalars := w.run(l.phases, peel, p.total)
-	f.Blocks[p.loop.Latch].Hint.IsVectorized = true
-	if !p.finishes {
-		w.resume(i, scalars)
-		return
-	}
-	values, done := w.headerValues(phis, i, scalars), w.Cmp(ir.EQ, i, p.total)
-	exit := p.joinResults(phis, values)
-	if f.IsOnes(done) {
-		w.Jump(exit)
-		return
-	}
-	feed(resumed, values)
-	w.Branch(done, ir.Certain/4, exit, scalar)
-}
-
-// settle places a value of the setup, after its operands.
-func (p *plan) settle(v ir.Value, b ir.Block) {
+// placeSetup places a value of the setup, after its operands.
+func (p *plan) placeSetup(v ir.Value, b ir.Block) {
 	if in := p.At(v); v >= p.first && in.Block == ir.NoBlock && !in.Op.Floats() {
 		for _, arg := range p.Args(v) {
-			p.settle(arg, b)
+			p.placeSetup(arg, b)
 		}
 		p.Append(b, v)
 	}

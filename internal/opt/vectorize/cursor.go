@@ -6,66 +6,79 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// findCursor reports whether c steps by a constant under a mask, and only serves to append or to consume elements
-// under that mask. It then stays a scalar, and those accesses are packed.
-func (u usage) findCursor(c *carried) bool {
-	if u.Op(c.next) != ir.Select || u.Arg(c.next, 2) != c.phi || len(u.inners) > 0 || !u.usedOnlyBy(c.next, c.phi) {
-		return false
+// findCursor takes a carried value that steps by a constant under a mask, and only serves to append or to consume
+// elements under that mask. It then stays a scalar, and those accesses are packed.
+//
+//	for i := range x {          for each vector of x {
+//		if x[i] > 0 {               mask := x[i:] > 0
+//			out[n] = x[i]    =>     compress(out[n:], x[i:], mask)
+//			n++                     n += count(mask)
+//	}}                          }
+func (u usage) findCursor(c *carried) {
+	staysUnlessTaken := u.Op(c.next) == ir.Select && u.Arg(c.next, 2) == c.phi
+	if !staysUnlessTaken || len(u.inners) > 0 || !u.usedOnlyBy(c.next, c.phi) {
+		return
 	}
 	mask, stepped := u.Args2(c.next)
-	step, ok := u.offsetFrom(stepped, c.phi)
-	if !ok || step <= 0 || u.dependsOn(mask, c) {
-		return false
+	step, isConstant := u.offsetFrom(stepped, c.phi)
+	if !isConstant || step <= 0 || u.dependsOn(mask, c) {
+		return
 	}
-	var found []*access
-	// follow goes on to the users of a value that changes by some amount with each step.
-	var follow func(v ir.Value, amount int64) bool
-	follow = func(v ir.Value, amount int64) bool {
-		return !slices.ContainsFunc(u.users[v], func(user ir.Value) bool {
-			in, args := *u.At(user), u.Args(user)
-			switch a := u.node(user).access; {
-			case user == c.next:
-				return false
-			case a != nil:
-				found = append(found, a)
-				return slices.Contains(args[1:], v) || args[1] != mask || amount != a.size
-			case in.Op == ir.SExt || in.Op == ir.ZExt:
-				return v != c.phi && v != stepped || !cannotWrap(u.At(stepped), &in) || !follow(user, amount)
-			case in.Op == ir.PtrAdd && u.isInvariant(args[0]):
-				return !follow(user, amount*int64(in.Aux))
-			case in.Op == ir.PtrAdd || in.Op == ir.Add:
-				return !u.isInvariant(args[1]) || !follow(user, amount)
-			}
-			return true
-		})
+	walk := cursorWalk{usage: u, cursor: c, mask: mask, stepped: stepped}
+	onlyAddresses := walk.usersAdvanceBy(c.phi, step)
+	if !onlyAddresses || len(walk.found) == 0 {
+		return
 	}
-	if !follow(c.phi, step) || len(found) == 0 {
-		return false
-	}
-	for _, a := range found {
-		a.pattern, a.cursor = packed, c
+	for _, a := range walk.found {
+		a.pattern = packed
 	}
 	c.step, u.node(c.phi).varies = step, false
-	u.hand(c, cursor, mask)
+	u.carry(c, cursor, mask)
+}
+
+// cursorWalk follows a cursor to the accesses whose addresses it gives.
+type cursorWalk struct {
+	usage
+	cursor        *carried
+	mask, stepped ir.Value // when the cursor steps, and to what
+	found         []*access
+}
+
+// usersAdvanceBy reports whether v, which changes by some amount with each step, leads only to addresses that
+// advance by one element.
+func (w *cursorWalk) usersAdvanceBy(v ir.Value, amount int64) bool {
+	for _, user := range w.users[v] {
+		fits := user == w.cursor.next || w.userAdvancesBy(user, v, amount)
+		if !fits {
+			return false
+		}
+	}
 	return true
 }
 
+func (w *cursorWalk) userAdvancesBy(user, v ir.Value, amount int64) bool {
+	in, args := w.At(user), w.Args(user)
+	switch a := w.node(user).access; {
+	case a != nil:
+		w.found = append(w.found, a)
+		isOnlyTheAddress := !slices.Contains(args[1:], v)
+		return isOnlyTheAddress && w.accessMask(a) == w.mask && amount == a.size
+	case isExtension(in.Op):
+		// Extending the cursor keeps its step only if it cannot wrap first.
+		isCursor := v == w.cursor.phi || v == w.stepped
+		return isCursor && cannotWrap(w.At(w.stepped), in) && w.usersAdvanceBy(user, amount)
+	case in.Op == ir.PtrAdd && w.isInvariant(args[0]):
+		return w.usersAdvanceBy(user, amount*int64(in.Aux))
+	case in.Op.IsOneOf(ir.PtrAdd, ir.Add):
+		return w.isInvariant(args[1]) && w.usersAdvanceBy(user, amount)
+	}
+	return false
+}
+
+// cannotWrap reports whether the flags of a step keep it in the range that an extension reads it in.
 func cannotWrap(step, extension *ir.Inst) bool {
 	if extension.Op == ir.SExt || extension.Has(ir.NonNeg) {
 		return step.Has(ir.NSW)
 	}
 	return step.Has(ir.NUW)
-}
-
-// offsetFrom returns the constant that v adds to base.
-func (p *plan) offsetFrom(v, base ir.Value) (int64, bool) {
-	in := p.At(v)
-	if in.Op != ir.Add && in.Op != ir.PtrAdd || p.Arg(v, 0) != base {
-		return 0, false
-	}
-	n, ok := p.Sint(p.Arg(v, 1))
-	if in.Op == ir.PtrAdd {
-		n *= int64(in.Aux)
-	}
-	return n, ok
 }

@@ -8,7 +8,17 @@ import (
 	"github.com/weft/weft/internal/ir/scev"
 )
 
-// countExits finds the total. No exit that has a count is taken before it, so the body leaves those out.
+// An exit has a count if it is known ahead for how many iterations it is not taken. The least of those counts is the
+// total, which the stages stay below. So the body needs none of those exits, and the scalar loop takes them.
+//
+//	for i := 0; i < n; i++ {         total := min(n-1, len(x))
+//		if i >= len(x) {             for each vector below total {
+//			panic(...)         =>        x[i:] = 0
+//		}                            }
+//		x[i] = 0                     the scalar loop, from there
+//	}
+
+// countExits finds the total.
 func (p *plan) countExits() {
 	exits := p.loop.Exits(p.Func, nil)
 	p.counted, p.Pos = map[ir.Block]bool{}, p.At(p.Terminator(p.loop.Latch)).Pos
@@ -17,23 +27,21 @@ func (p *plan) countExits() {
 	}
 	for _, exit := range exits {
 		if p.loops.Of(exit.From) != p.loop {
-			continue
+			continue // an inner loop's; see requireInBounds
 		}
-		var n ir.Value
-		count, ok := p.scev.ExitCount(exit.From)
-		if ok && count.Type().Bits() <= p.index.Bits() {
-			n = p.ahead(func() ir.Value { return p.Cast(ir.ZExt, p.index, count.Expand(&p.Builder)) })
-		} else if n = p.cursorCount(exit.From); n == ir.None {
+		count, isExact := p.exitCount(exit.From)
+		if count == ir.None {
 			continue
 		}
 		if !p.cfg.Dominates(exit.From, p.loop.Latch) {
-			n = p.Apply(ir.Freeze, n) // its limit may be poison if the test never runs
+			count = p.Apply(ir.Freeze, count) // its limit may be poison if the test never runs
 		}
 		if p.total != ir.None {
-			n = p.Apply(ir.UMin, p.total, n)
+			count = p.Apply(ir.UMin, p.total, count)
 		}
-		p.total, p.counted[exit.From] = n, true
-		p.finishes = len(exits) == 1 && exit.From == p.loop.Latch && ok && count.Exact && count.Type().Bits() <= p.index.Bits() && p.knowsResults()
+		p.total, p.counted[exit.From] = count, true
+		// With one exit, at its end, the last iteration is like any other, so the stages can run it too.
+		p.finishes = len(exits) == 1 && exit.From == p.loop.Latch && isExact && p.knowsResults()
 	}
 	switch {
 	case p.total == ir.None:
@@ -42,9 +50,25 @@ func (p *plan) countExits() {
 		p.total = p.ApplyInt(ir.Add, p.total, 1) // if this wraps, the scalar loop does all the work
 	}
 	most := analysis.KnownBits(p.Func, p.total).Max()
-	if p.mostTrips = int(min(most, uint64(p.mostTrips))); p.mostTrips < 2 {
+	p.mostTrips = int(min(most, uint64(p.mostTrips)))
+	if p.mostTrips < 2 {
 		p.stop(ir.None, TooFewIterations)
 	}
+}
+
+// exitCount returns for how many iterations the exit of a block is sure not to be taken, or None. If the count is
+// exact, the next iteration takes it.
+func (p *plan) exitCount(b ir.Block) (n ir.Value, isExact bool) {
+	count, ok := p.scev.ExitCount(b)
+	if !ok || count.Type().Bits() > p.index.Bits() {
+		return p.cursorCount(b), false
+	}
+	return p.expandCount(count), count.Exact
+}
+
+// expandCount computes a count in the setup. Its divisor is never zero.
+func (p *plan) expandCount(count scev.Count) ir.Value {
+	return p.inSetup(func() ir.Value { return p.Cast(ir.ZExt, p.index, count.Expand(&p.Builder)) })
 }
 
 // knowsResults reports whether all that is used after the loop is the next value of some phi of the header.
@@ -61,17 +85,19 @@ func (p *plan) knowsResults() bool {
 
 // phiFedBy returns the number of the header's phi that v is the next value of, or -1.
 func (p *plan) phiFedBy(v ir.Value) int {
-	return slices.IndexFunc(p.Phis(p.loop.Header), func(phi ir.Value) bool { return p.Incoming(phi, p.loop.Latch) == v })
+	isFed := func(phi ir.Value) bool { return p.Incoming(phi, p.loop.Latch) == v }
+	return slices.IndexFunc(p.Phis(p.loop.Header), isFed)
 }
 
 // checkAssumptions checks that narrow counters do not wrap, where the analysis took that for granted.
+// A counter moves one way, so it is in range throughout if its first and its last value are.
 func (p *plan) checkAssumptions() {
 	for _, a := range p.scev.Assumptions {
 		const mostBits = 31 // so that the product with a step of 32 bits cannot overflow
 		p.requireBelow(p.total, mostBits)
 		first := scev.Expand(&p.Builder, a.Start, ir.I64)
 		if a.Signed {
-			first = p.ApplyInt(ir.Add, first, 1<<(a.Bits-1))
+			first = p.ApplyInt(ir.Add, first, 1<<(a.Bits-1)) // which makes its range start at zero
 		}
 		last := p.Apply(ir.Add, first, p.ApplyInt(ir.Mul, p.Cast(ir.ZExt, ir.I64, p.total), a.Step))
 		p.require(p.CmpInt(ir.EQ, p.ApplyInt(ir.LShr, p.Apply(ir.Or, first, last), int64(a.Bits)), 0))

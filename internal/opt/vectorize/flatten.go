@@ -5,7 +5,13 @@ import (
 	"github.com/weft/weft/internal/ir/scev"
 )
 
-// flattener restates the loop's blocks as straight code. Each block has a mask, which says whether it runs.
+// flattener restates the loop's blocks as straight code, which is called if-conversion. Each block has a mask, which
+// says whether it runs. Arithmetic runs regardless, accesses run under the mask, and a phi becomes selects.
+//
+//	v := 0                         mask := x[i] > 0
+//	if x[i] > 0 {                  w := load y[i] under mask
+//		v = y[i] / x[i]     =>     q := w / select(mask, x[i], 1)
+//	}                              v := select(mask, q, 0)
 type flattener struct {
 	*plan
 	edges   map[ir.Edge]ir.Value // by source and successor number: whether the edge is taken
@@ -16,42 +22,40 @@ type flattener struct {
 func (p *plan) flatten() {
 	fl := flattener{plan: p, edges: map[ir.Edge]ir.Value{}, assumed: map[ir.Block]int{}}
 	for _, b := range p.loop.Blocks {
-		if b != p.loop.Header && p.loops.IsHeader(b) {
+		if p.isInnerHeader(b) {
 			fl.assumeReached(b)
 		}
 	}
 	for _, b := range p.loop.Blocks {
 		mask := fl.maskOf(b)
-		if b != p.loop.Header && p.loops.IsHeader(b) {
+		if p.isInnerHeader(b) {
 			fl.enterInner(p.loops.Of(b), mask)
 		}
 		for _, v := range p.Blocks[b].Insts {
 			p.Pos = p.At(v).Pos
-			p.twins[v] = fl.restate(v, mask)
+			p.restated[v] = fl.restate(v, mask)
 		}
 	}
 	for _, c := range p.carried {
-		c.next = p.twin(p.Incoming(c.source, p.loop.Latch))
+		c.next = p.inPlan(p.Incoming(c.source, p.loop.Latch))
 	}
 }
 
-// twin returns what stands for a value of the source in the plan.
-func (p *plan) twin(v ir.Value) ir.Value {
-	if p.loop.Defines(p.Func, v) {
-		return p.twins[v]
-	}
-	return v
-}
+func (p *plan) isInnerHeader(b ir.Block) bool { return b != p.loop.Header && p.loops.IsHeader(b) }
 
+// maskOf returns whether an iteration runs a block.
 func (fl *flattener) maskOf(b ir.Block) ir.Value {
+	// An iteration that does not get to the latch leaves the loop, and the scalar loop runs that one.
 	if fl.cfg.Dominates(b, fl.loop.Latch) && fl.inner == nil {
 		return fl.Bool(true)
 	}
 	mask := fl.Bool(false)
 	for _, edge := range fl.Blocks[b].Preds {
-		if taken, ok := fl.edges[edge]; ok {
+		taken, isForward := fl.edges[edge]
+		switch {
+		case isForward:
 			mask = fl.either(mask, taken)
-		} else if !fl.loops.IsHeader(b) && fl.cfg.Reachable(edge.Block) {
+		case !fl.loops.IsHeader(b) && fl.cfg.Reachable(edge.Block):
 			fl.stop(fl.Terminator(edge.Block), IrreducibleCycle)
 		}
 	}
@@ -60,21 +64,24 @@ func (fl *flattener) maskOf(b ir.Block) ir.Value {
 
 // either joins two masks. The arms of one branch give back the mask that it ran under.
 func (p *plan) either(x, y ir.Value) ir.Value {
-	switch {
-	case p.areOpposite(x, y):
+	if p.areOpposite(x, y) {
 		return p.Bool(true)
-	case p.Op(x) == ir.And && p.Op(y) == ir.And && p.Arg(x, 0) == p.Arg(y, 0) && p.areOpposite(p.Arg(x, 1), p.Arg(y, 1)):
+	}
+	shareMask := p.Op(x) == ir.And && p.Op(y) == ir.And && p.Arg(x, 0) == p.Arg(y, 0)
+	if shareMask && p.areOpposite(p.Arg(x, 1), p.Arg(y, 1)) {
 		return p.Arg(x, 0)
 	}
 	return p.Apply(ir.Or, x, y)
 }
 
+// areOpposite reports whether one condition is the other's negation. The negations that it makes are dead code.
 func (p *plan) areOpposite(x, y ir.Value) bool { return p.Not(x) == y || p.Not(y) == x }
 
+// restate adds an instruction of the source to the plan, and returns what stands for it.
 func (fl *flattener) restate(v, mask ir.Value) ir.Value {
 	in := *fl.At(v)
 	switch {
-	case in.Op == ir.Nop || in.Op == ir.Prefetch:
+	case in.Op.IsOneOf(ir.Nop, ir.Prefetch):
 		return ir.None
 	case in.Op == ir.Phi && in.Block == fl.loop.Header:
 		return fl.headerPhi(v)
@@ -85,9 +92,10 @@ func (fl *flattener) restate(v, mask ir.Value) ir.Value {
 	case in.Op.IsTerminator():
 		fl.branch(in.Block, mask)
 		return ir.None
-	case in.Op == ir.Load || in.Op == ir.Store:
+	case in.Op.IsOneOf(ir.Load, ir.Store):
 		return fl.access(v, mask)
-	case (in.Op == ir.Trunc || in.Op == ir.SExt || in.Op == ir.ZExt) && in.Type.Bits() >= 8 && fl.is(fl.twin(fl.Arg(v, 0)), induction):
+	case in.Op.IsIntResize() && in.Type.Bits() >= 8 && fl.is(fl.inPlan(fl.Arg(v, 0)), induction):
+		// A counter of another width takes one addition a vector, where a cast would take shuffles.
 		if start, step, ok := fl.scev.Recurrence(v); ok {
 			return fl.induction(scev.Expand(&fl.Builder, start, in.Type), scev.Expand(&fl.Builder, step, in.Type))
 		}
@@ -95,24 +103,33 @@ func (fl *flattener) restate(v, mask ir.Value) ir.Value {
 	var space [4]ir.Value
 	args := space[:0]
 	for _, arg := range fl.Args(v) {
-		args = append(args, fl.twin(arg))
+		args = append(args, fl.inPlan(arg))
 	}
-	if mayTrap(fl.Func, v) && !fl.isInvariant(args[1]) || mayTrap(fl.Func, v) && in.Type.Bits() > maxReciprocal {
-		args[1] = fl.Select(mask, args[1], fl.Int(in.Type, 1))
-	} else if mayTrap(fl.Func, v) {
-		return fl.divideByInvariant(in.Op, args[0], args[1])
+	if mayTrap(fl.Func, v) {
+		return fl.divide(in, args[0], args[1], mask)
 	}
 	return fl.Emit(in, args...)
 }
 
+// divide restates a division or a remainder so that it cannot trap in the lanes that are off.
+func (fl *flattener) divide(in ir.Inst, x, y, mask ir.Value) ir.Value {
+	if fl.isInvariant(y) && in.Type.Bits() <= maxReciprocal {
+		return fl.divideByInvariant(in.Op, x, y)
+	}
+	return fl.Emit(in, x, fl.Select(mask, y, fl.Int(in.Type, 1)))
+}
+
+// headerPhi restates a phi of the loop's header as an induction if it can, and else as a carried value.
 func (fl *flattener) headerPhi(phi ir.Value) ir.Value {
 	t, start := fl.Type(phi), fl.Incoming(phi, fl.loop.Entering)
 	var value ir.Value
-	if _, step, ok := fl.scev.Recurrence(phi); ok && t.IsPtr() {
-		value = fl.PtrAdd(start, fl.induction(fl.Zero(step.Type), scev.Expand(&fl.Builder, step, step.Type)), 1, 0)
-	} else if ok && !t.IsBool() {
+	switch _, step, isAffine := fl.scev.Recurrence(phi); {
+	case isAffine && t.IsPtr():
+		offset := fl.induction(fl.Zero(step.Type), scev.Expand(&fl.Builder, step, step.Type))
+		value = fl.PtrAdd(start, offset, 1, 0)
+	case isAffine && !t.IsBool():
 		value = fl.induction(start, scev.Expand(&fl.Builder, step, t))
-	} else {
+	default:
 		value = fl.floatInduction(phi, start)
 	}
 	if value != ir.None {
@@ -125,10 +142,12 @@ func (fl *flattener) headerPhi(phi ir.Value) ir.Value {
 	return fl.newCarried(phi, start).phi
 }
 
+// floatInduction restates x += step as start + float(i)*step, or returns None. That rounds differently, which reassoc
+// allows.
 func (fl *flattener) floatInduction(phi, start ir.Value) ir.Value {
 	next := fl.Incoming(phi, fl.loop.Latch)
 	in := *fl.At(next)
-	if in.Op != ir.FAdd && in.Op != ir.FSub || !in.Has(ir.Reassoc) {
+	if !in.Op.IsOneOf(ir.FAdd, ir.FSub) || !in.Has(ir.Reassoc) {
 		return ir.None
 	}
 	x, step := fl.Args2(next)
@@ -145,24 +164,24 @@ func (fl *flattener) floatInduction(phi, start ir.Value) ir.Value {
 
 // blend chooses among the operands of a phi by the edge that was taken.
 func (fl *flattener) blend(phi ir.Value) ir.Value {
-	value := ir.None
-	preds := fl.Blocks[fl.At(phi).Block].Preds
+	in, value := *fl.At(phi), ir.None
 	// An edge straight from the dominator comes first, so that it needs no mask and the others' stay as branched on.
-	for _, direct := range [...]bool{true, false} {
-		for i, edge := range preds {
-			taken, ok := fl.edges[edge]
-			if !ok || fl.IsZero(taken) || (edge.Block == fl.cfg.Idom(fl.At(phi).Block)) != direct {
+	for _, wantsDirect := range [...]bool{true, false} {
+		for i, edge := range fl.Blocks[in.Block].Preds {
+			taken, isForward := fl.edges[edge]
+			isDirect := edge.Block == fl.cfg.Idom(in.Block)
+			if !isForward || fl.IsZero(taken) || isDirect != wantsDirect {
 				continue
 			}
-			if x := fl.twin(fl.Arg(phi, i)); value == ir.None {
-				value = x
-			} else {
-				value = fl.Emit(ir.Inst{Op: ir.Select, Type: fl.Type(phi), Flags: fl.At(phi).Flags}, taken, x, value)
+			x := fl.inPlan(fl.Arg(phi, i))
+			if value != ir.None {
+				x = fl.Emit(ir.Inst{Op: ir.Select, Type: in.Type, Flags: in.Flags}, taken, x, value)
 			}
+			value = x
 		}
 	}
 	if value == ir.None {
-		return fl.Undef(fl.Type(phi))
+		return fl.Undef(in.Type)
 	}
 	return value
 }
@@ -179,32 +198,36 @@ func (fl *flattener) branch(b ir.Block, mask ir.Value) {
 		switch {
 		case fl.loop.Contains(edge.Block):
 			staying++
-		case fl.counted[b]:
+		case fl.counted[b]: // it is not taken before the total
 		case fl.isInvariant(conds[i]) && !fl.IsOnes(conds[i]):
 			fl.require(fl.Not(fl.Apply(ir.Freeze, conds[i])))
 		default:
 			leaves = fl.either(leaves, fl.Apply(ir.And, mask, conds[i]))
 		}
 	}
-	switch {
-	case fl.IsZero(leaves):
-	case fl.inner != nil:
-		if !fl.requireInBounds(b) {
-			fl.stop(fl.Terminator(b), InnerLoopLeaves)
-		}
-	default:
-		if c, ok := fl.boundsCheckOf(b); ok {
-			fl.bounds = append(fl.bounds, c)
-		}
-		fl.exits = append(fl.exits, fl.special(node{role: leaving}, ir.Void, leaves))
+	if !fl.IsZero(leaves) {
+		fl.exitOnData(b, leaves)
 	}
 	for i := range fl.Blocks[b].Succs {
-		if edge := (ir.Edge{Block: b, Index: int32(i)}); staying == 1 {
-			fl.edges[edge] = mask
-		} else {
-			fl.edges[edge] = fl.Apply(ir.And, mask, conds[i])
+		// The vector code goes on only if no lane leaves, so every lane takes the one edge that stays.
+		taken := mask
+		if staying != 1 {
+			taken = fl.Apply(ir.And, mask, conds[i])
 		}
+		fl.edges[ir.Edge{Block: b, Index: int32(i)}] = taken
 	}
+}
+
+// exitOnData adds an exit from block b that has no count.
+func (fl *flattener) exitOnData(b ir.Block, leaves ir.Value) {
+	if fl.inner != nil {
+		fl.requireInBounds(b)
+		return
+	}
+	if c, ok := fl.boundsCheckOf(b); ok {
+		fl.bounds = append(fl.bounds, c)
+	}
+	fl.exits = append(fl.exits, fl.addRole(node{role: leaving}, ir.Void, leaves))
 }
 
 // conditions returns, for each successor of b, whether its terminator would go there.
@@ -213,7 +236,7 @@ func (fl *flattener) conditions(b ir.Block, mask ir.Value) []ir.Value {
 	if fl.Op(last) == ir.Br {
 		return []ir.Value{fl.Bool(true)}
 	}
-	x := fl.twin(fl.Arg(last, 0))
+	x := fl.inPlan(fl.Arg(last, 0))
 	if way, ok := fl.assumed[b]; ok {
 		x = fl.Bool(way == 0)
 	} else if !fl.IsOnes(mask) {
@@ -222,11 +245,12 @@ func (fl *flattener) conditions(b ir.Block, mask ir.Value) []ir.Value {
 	if fl.Op(last) == ir.CondBr {
 		return []ir.Value{x, fl.Not(x)}
 	}
-	conds := []ir.Value{fl.Bool(false)}
+	// The first successor of a switch is its default.
+	conds, anyCase := []ir.Value{ir.None}, fl.Bool(false)
 	for _, value := range fl.Args(last)[1:] {
-		conds = append(conds, fl.Cmp(ir.EQ, x, value))
-		conds[0] = fl.Apply(ir.Or, conds[0], conds[len(conds)-1])
+		matches := fl.Cmp(ir.EQ, x, value)
+		conds, anyCase = append(conds, matches), fl.Apply(ir.Or, anyCase, matches)
 	}
-	conds[0] = fl.Not(conds[0])
+	conds[0] = fl.Not(anyCase)
 	return conds
 }

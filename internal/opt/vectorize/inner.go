@@ -8,31 +8,34 @@ import (
 )
 
 // innerLoop is a loop inside the one that is vectorized. All lanes run it together, the same number of times.
+// Each lane is one iteration of the outer loop, so a sum keeps its order and needs no reassoc.
+//
+//	for j := range y {                for each vector of y {
+//		s := 0                            sums := {0, 0, 0, 0}
+//		for k := range n {       =>       for k := range n {
+//			s += m[k*w+j]                     sums += m[k*w+j:]
+//		}                                 }
+//		y[j] = s                          y[j:] = sums
+//	}                                 }
 type innerLoop struct {
 	*analysis.Loop
-	backedges ir.Value // invariant
-	counter   ir.Value // counts from 0
-	phis      []ir.Value
+	backedges ir.Value   // invariant
+	counter   ir.Value   // counts from 0
+	phis      []ir.Value // the counter first
 	sources   []ir.Value // of all phis but the counter
 }
 
-// assumeReached turns the invariant branches on the way to an inner loop into checks.
+// assumeReached turns the invariant branches on the way to an inner loop into checks, so that the loop needs no mask.
+// The usual one is the test that its count is not zero.
 func (fl *flattener) assumeReached(header ir.Block) {
 	for b := header; !fl.cfg.Dominates(b, fl.loop.Latch); b = fl.cfg.Idom(b) {
 		above := fl.cfg.Idom(b)
-		branch := fl.Terminator(above)
-		if fl.Op(branch) != ir.CondBr {
+		cond := fl.invariantCondition(fl.Terminator(above))
+		if cond == ir.None {
 			continue
 		}
-		cond := fl.Arg(branch, 0)
-		if isInside := func(v ir.Value) bool { return fl.loop.Defines(fl.Func, v) }; isInside(cond) {
-			if fl.Op(cond) != ir.ICmp || slices.ContainsFunc(fl.Args(cond), isInside) {
-				continue
-			}
-			cond = fl.Cmp(fl.At(cond).Pred(), fl.Arg(cond, 0), fl.Arg(cond, 1)) // hoisting leaves a comparison with its branch
-		}
 		for way := range 2 {
-			if _, settled := fl.assumed[above]; !settled && fl.Succ(above, way) == b {
+			if _, isAssumed := fl.assumed[above]; !isAssumed && fl.Succ(above, way) == b {
 				fl.assumed[above] = way
 				fl.require(fl.Cmp(ir.EQ, cond, fl.Bool(way == 0)))
 			}
@@ -40,35 +43,60 @@ func (fl *flattener) assumeReached(header ir.Block) {
 	}
 }
 
+// invariantCondition returns the condition of a branch if it is the same in every iteration, or None.
+func (p *plan) invariantCondition(branch ir.Value) ir.Value {
+	if p.Op(branch) != ir.CondBr {
+		return ir.None
+	}
+	isInside := func(v ir.Value) bool { return p.loop.Defines(p.Func, v) }
+	switch cond := p.Arg(branch, 0); {
+	case !isInside(cond):
+		return cond
+	case p.Op(cond) == ir.ICmp && !slices.ContainsFunc(p.Args(cond), isInside):
+		// Hoisting leaves a comparison with its branch.
+		return p.Cmp(p.At(cond).Pred(), p.Arg(cond, 0), p.Arg(cond, 1))
+	}
+	return ir.None
+}
+
 func (fl *flattener) enterInner(loop *analysis.Loop, mask ir.Value) {
 	at := fl.Terminator(loop.Header)
-	if !fl.IsOnes(mask) || loop.Latch == ir.NoBlock || loop.Entering == ir.NoBlock || loop.Latch != loop.Blocks[len(loop.Blocks)-1] {
+	endsAtItsLatch := loop.Latch == loop.Blocks[len(loop.Blocks)-1]
+	if !fl.IsOnes(mask) || loop.Entering == ir.NoBlock || !endsAtItsLatch {
 		fl.stop(at, InnerLoopIsConditional)
 	}
 	fl.innerScev.Enter(fl.Func, &fl.loops, loop)
-	count, ok := fl.innerScev.ExitCount(loop.Latch)
-	for _, exit := range loop.Exits(fl.Func, nil) {
-		ok = ok && (exit.From == loop.Latch) == fl.loop.Contains(exit.To) // any other is a check, or an obstacle
-	}
-	ok = ok && count.Exact && count.Type().Bits() <= fl.index.Bits()
-	if !ok || slices.ContainsFunc(count.Terms(), fl.scev.Varies) {
+	count, hasCount := fl.innerScev.ExitCount(loop.Latch)
+	isExact := hasCount && count.Exact && count.Type().Bits() <= fl.index.Bits() && fl.goesOnOnlyFromLatch(loop)
+	if !isExact || slices.ContainsFunc(count.Terms(), fl.scev.Varies) {
 		fl.stop(at, InnerCountVaries)
 	}
-	inner := &innerLoop{Loop: loop}
-	inner.backedges = fl.ahead(func() ir.Value { return fl.Cast(ir.ZExt, fl.index, count.Expand(&fl.Builder)) })
-	fl.special(node{role: innerEnter, inner: inner}, ir.Void)
-	inner.counter = fl.special(node{role: innerPhi}, fl.index, fl.Zero(fl.index), ir.None)
+	inner := &innerLoop{Loop: loop, backedges: fl.expandCount(count)}
+	fl.addRole(node{role: innerEnter, inner: inner}, ir.Void)
+	inner.counter = fl.addRole(node{role: innerPhi}, fl.index, fl.Zero(fl.index), ir.None)
 	inner.phis = append(inner.phis, inner.counter)
 	fl.inner, fl.inners = inner, append(fl.inners, inner)
 	fl.note("each lane runs the inner loop, in its own order")
 }
 
+// goesOnOnlyFromLatch reports whether the outer loop goes on after an inner one just when that leaves at its latch.
+// Any other exit leaves both, and becomes a check or an obstacle.
+func (p *plan) goesOnOnlyFromLatch(inner *analysis.Loop) bool {
+	for _, exit := range inner.Exits(p.Func, nil) {
+		if (exit.From == inner.Latch) != p.loop.Contains(exit.To) {
+			return false
+		}
+	}
+	return true
+}
+
+// innerPhi restates a phi of the inner loop's header. Its next value is filled in by leaveInner.
 func (fl *flattener) innerPhi(phi ir.Value) ir.Value {
 	inner := fl.inner
-	start := fl.twin(fl.Incoming(phi, inner.Entering))
-	_, step, ok := fl.innerScev.Recurrence(phi)
-	ok = ok && !slices.ContainsFunc(step.Terms, fl.scev.Varies)
-	v := fl.special(node{role: innerPhi, varies: !ok || !fl.isInvariant(start)}, fl.Type(phi), start, ir.None)
+	start := fl.inPlan(fl.Incoming(phi, inner.Entering))
+	_, step, isAffine := fl.innerScev.Recurrence(phi)
+	isSameInEveryLane := isAffine && !slices.ContainsFunc(step.Terms, fl.scev.Varies) && fl.isInvariant(start)
+	v := fl.addRole(node{role: innerPhi, varies: !isSameInEveryLane}, fl.Type(phi), start, ir.None)
 	inner.phis, inner.sources = append(inner.phis, v), append(inner.sources, phi)
 	return v
 }
@@ -76,13 +104,49 @@ func (fl *flattener) innerPhi(phi ir.Value) ir.Value {
 func (fl *flattener) leaveInner(mask ir.Value) {
 	inner := fl.inner
 	for i, source := range inner.sources {
-		fl.SetArg(inner.phis[i+1], 1, fl.twin(fl.Incoming(source, inner.Latch)))
+		fl.SetArg(inner.phis[i+1], 1, fl.inPlan(fl.Incoming(source, inner.Latch)))
 	}
 	next := fl.ApplyInt(ir.Add, inner.counter, 1)
 	fl.SetArg(inner.counter, 1, next)
-	fl.special(node{role: innerAgain, inner: inner}, ir.Void, fl.Cmp(ir.NE, next, fl.ApplyInt(ir.Add, inner.backedges, 1)))
+	again := fl.Cmp(ir.NE, next, fl.ApplyInt(ir.Add, inner.backedges, 1))
+	fl.addRole(node{role: innerAgain, inner: inner}, ir.Void, again)
 	for i := range fl.Blocks[inner.Latch].Succs {
 		fl.edges[ir.Edge{Block: inner.Latch, Index: int32(i)}] = mask
 	}
 	fl.inner = nil
+}
+
+// enterInner starts the vector form of an inner loop.
+func (w *widener) enterInner(inner *innerLoop) {
+	header := w.NewBlock()
+	for _, phi := range inner.phis {
+		if n := w.p.node(phi); n.at != dead {
+			start := w.valueOf(w.p.Arg(phi, 0))
+			if n.varies {
+				start = w.vector(w.p.Arg(phi, 0))
+			}
+			w.values[n.at] = w.NewPhi(header, w.Type(start), start)
+		}
+	}
+	w.Jump(header)
+	w.Block, w.innerHeaders = header, append(w.innerHeaders, header)
+}
+
+// repeatInner ends it.
+func (w *widener) repeatInner(inner *innerLoop, again ir.Value) {
+	for _, phi := range inner.phis {
+		switch n, next := w.p.node(phi), w.p.Arg(phi, 1); {
+		case n.at == dead:
+		case n.varies:
+			w.AppendArg(w.values[n.at], w.vector(next))
+		case w.p.varies(next): // it is computed in vectors, though the analysis has shown that its lanes agree
+			w.AppendArg(w.values[n.at], w.Extract(w.vector(next), 0))
+		default:
+			w.AppendArg(w.values[n.at], w.valueOf(next))
+		}
+	}
+	after := w.NewBlock()
+	w.Blocks[w.Block].Hint.IsVectorized = true
+	w.Branch(again, 0, w.innerHeaders[len(w.innerHeaders)-1], after)
+	w.Block = after
 }

@@ -52,6 +52,13 @@ func hasVectors(f *ir.Func) bool {
 	return false
 }
 
+// check returns an error unless both functions do the same.
+func check(before, after *ir.Func, args ...interp.Arg) error {
+	return interp.Check(before, after, interp.Options{}, args...)
+}
+
+func zeros(n int) interp.Arg { return interp.Buffer(make([]byte, n)) }
+
 func randomBytes(n int) []byte {
 	data := make([]byte, n)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
@@ -67,7 +74,7 @@ func fieldSum(bits, stride int, fields []int, count string) string {
   %%p%[1]d = getelementptr T, ptr %%record, i64 %[1]d
   %%x%[1]d = load T, ptr %%p%[1]d
   %%sum%[1]d = add T %%x%[1]d, %[2]s`, field, sum)
-		sum = fmt.Sprint("%sum", field)
+		sum = fmt.Sprintf("%%sum%d", field)
 	}
 	return strings.ReplaceAll(fmt.Sprintf(`
 define void @f(ptr noalias %%in, ptr noalias %%out, i64 %%n) {
@@ -91,7 +98,10 @@ func TestNoGapIsReadBeyondTheLastRecord(t *testing.T) {
 	records := []struct {
 		stride int
 		fields []int
-	}{{2, []int{0}}, {3, []int{0, 1}}, {4, []int{0}}, {4, []int{0, 2}}, {-2, []int{0}}, {-3, []int{0, 2}}, {5, []int{0}}}
+	}{
+		{2, []int{0}}, {3, []int{0, 1}}, {4, []int{0}}, {4, []int{0, 2}}, {5, []int{0}},
+		{-2, []int{0}}, {-3, []int{0, 2}},
+	}
 	random, vectorLoops := rand.New(rand.NewPCG(1, 0)), 0
 	for _, cpu := range []target.Choice{sse2, avx2, avx512, neon, sve} {
 		for _, r := range records {
@@ -108,10 +118,9 @@ func TestNoGapIsReadBeyondTheLastRecord(t *testing.T) {
 				// The buffer holds just the bytes from the first field that is read to the last.
 				span := (n - 1) * r.stride * size
 				data := randomBytes(max(span, -span) + (r.fields[len(r.fields)-1]+1)*size)
-				args := []interp.Arg{interp.BufferAt(data, max(0, -span)), interp.Buffer(make([]byte, n*size)), interp.Int(int64(n))}
-				err := interp.Check(before, after, interp.Options{}, args...)
+				err := check(before, after, interp.BufferAt(data, max(0, -span)), zeros(n*size), interp.Int(int64(n)))
 				if err != nil {
-					t.Errorf("%s, width %d, %d records %v of %d bytes a field: %v", cpu.CPU, opts.Width, n, r, size, err)
+					t.Errorf("%s, width %d, %d records %v, size %d: %v", cpu.CPU, opts.Width, n, r, size, err)
 				}
 			}
 		}
@@ -150,10 +159,11 @@ func TestSearchStaysInItsObject(t *testing.T) {
 		{name: "sanitized, unknown size", base: "%p", function: "sanitize_address"},
 		{name: "printed, global", base: "@table", portable: true, vectorizes: true},
 		{name: "compiled, global", base: "@table", vectorizes: true},
-		{name: "printed, partly known", base: "%p", attributes: "dereferenceable(97)", portable: true, vectorizes: true},
+		{name: "printed, in part", base: "%p", attributes: "dereferenceable(97)", portable: true, vectorizes: true},
 	} {
 		for _, step := range []int{1, -1, 3} {
-			spelling := strings.NewReplacer("BASE", c.base, "ATTRIBUTES", c.attributes, "FUNCTION", c.function, "STEP", fmt.Sprint(step))
+			spelling := strings.NewReplacer(
+				"BASE", c.base, "ATTRIBUTES", c.attributes, "FUNCTION", c.function, "STEP", fmt.Sprint(step))
 			for _, cpu := range []target.Choice{avx2, avx512, neon} {
 				opts := forcing(cpu, 8)
 				opts.Portable = c.portable
@@ -166,7 +176,7 @@ func TestSearchStaysInItsObject(t *testing.T) {
 					if step < 0 {
 						start, place = 99-start, 99-place
 					}
-					err := interp.Check(before, after, interp.Options{}, interp.Buffer(make([]byte, 100)), interp.Int(start), interp.Int(place))
+					err := interp.Check(before, after, interp.Options{}, zeros(100), interp.Int(start), interp.Int(place))
 					if err != nil {
 						t.Errorf("%s, step %d, on %s, from %d: %v", c.name, step, cpu.CPU, start, err)
 					}
@@ -275,7 +285,7 @@ func TestMemoryMayChangeItsType(t *testing.T) {
 			}
 			for _, offset := range c.offsets {
 				const n = 75
-				args := []interp.Arg{interp.BufferAt(randomBytes(4*n+16), 4), interp.Into(0, 4+offset), interp.Buffer(make([]byte, 4*n))}
+				args := []interp.Arg{interp.BufferAt(randomBytes(4*n+16), 4), interp.Into(0, 4+offset), zeros(4 * n)}
 				err := interp.Check(before, after, interp.Options{}, append(args, interp.Int(n))...)
 				if err != nil {
 					t.Errorf("%s, on %s, with the floats at %d: %v", c.name, cpu.CPU, offset, err)

@@ -89,8 +89,8 @@ func (p *plan) priceScalar() price {
 	b.Jump(own(p.loop.Header))
 	for _, from := range p.loop.Blocks {
 		for _, v := range p.Blocks[from].Insts {
-			p.twins[v] = s.New(s.ImportInst(p.Func, v))
-			s.Append(own(from), p.twins[v])
+			p.restated[v] = s.New(s.ImportInst(p.Func, v))
+			s.Append(own(from), p.restated[v])
 		}
 		for _, edge := range p.Blocks[from].Succs {
 			s.AddEdge(own(from), own(edge.Block))
@@ -100,16 +100,16 @@ func (p *plan) priceScalar() price {
 		for _, v := range p.Blocks[from].Insts {
 			for _, arg := range p.operandsIn(s, v) {
 				if p.loop.Defines(p.Func, arg) {
-					s.AppendArg(p.twins[v], p.twins[arg])
+					s.AppendArg(p.restated[v], p.restated[arg])
 				} else {
-					s.AppendArg(p.twins[v], outside(arg))
+					s.AppendArg(p.restated[v], outside(arg))
 				}
 			}
 		}
 	}
 	var results []ir.Value
 	for _, c := range p.carried {
-		results = append(results, p.twins[c.source])
+		results = append(results, p.restated[c.source])
 	}
 	b.Block = own(ir.NoBlock)
 	keepAndReturn(&b, results)
@@ -129,7 +129,7 @@ func (p *plan) operandsIn(s *ir.Func, v ir.Value) []ir.Value {
 		return slices.Clone(p.Args(v))
 	}
 	var args []ir.Value
-	for _, edge := range s.Blocks[s.At(p.twins[v]).Block].Preds {
+	for _, edge := range s.Blocks[s.At(p.restated[v]).Block].Preds {
 		if edge.Block == ir.Entry {
 			args = append(args, p.Incoming(v, p.loop.Entering))
 		} else {

@@ -35,6 +35,8 @@ type Shape struct {
 	Interleave int
 }
 
+var scalarShape = Shape{Width: 1, Interleave: 1}
+
 // String spells a shape like "8 x 2" or "vscale 4 x 1".
 func (s Shape) String() string {
 	text := strconv.Itoa(s.Width) + " x " + strconv.Itoa(s.Interleave)

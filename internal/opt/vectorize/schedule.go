@@ -8,9 +8,9 @@ import (
 
 // Marks in node.at while the body is being ordered.
 const (
-	dead = -1 - iota
-	waiting
-	started
+	dead    = -1 - iota // nothing with an effect needs it
+	waiting             // it is live, and has no place yet
+	started             // its operands are being placed
 )
 
 // schedule drops what is dead, and orders the rest as the source does, except that a value comes after its
@@ -21,7 +21,7 @@ func (p *plan) schedule() {
 		p.node(v).at = dead
 	}
 	for _, v := range order {
-		if p.Type(v) == ir.Void {
+		if p.Type(v) == ir.Void { // it has an effect
 			p.markLive(v)
 		}
 	}
@@ -37,17 +37,18 @@ func (p *plan) schedule() {
 			p.enqueue(v)
 		}
 	}
-	p.accesses = slices.DeleteFunc(p.accesses, func(a *access) bool {
-		if p.node(a.value).at == dead && a.group != nil {
-			p.leaveGroup(a)
-		}
-		return p.node(a.value).at == dead
-	})
+	p.dropDeadLoads()
 }
 
-// leaveGroup takes out a dead load. The source does read its field, so that is no gap.
-func (p *plan) leaveGroup(a *access) {
-	a.group.all = slices.DeleteFunc(a.group.all, func(b *access) bool { return b == a })
+// dropDeadLoads forgets the loads whose values nothing needs. The source does read such a field, so it is no gap.
+func (p *plan) dropDeadLoads() {
+	isDead := func(a *access) bool { return p.node(a.value).at == dead }
+	for _, a := range p.accesses {
+		if isDead(a) && a.group != nil {
+			a.group.all = slices.DeleteFunc(a.group.all, isDead)
+		}
+	}
+	p.accesses = slices.DeleteFunc(p.accesses, isDead)
 }
 
 func (p *plan) markLive(v ir.Value) {
@@ -59,6 +60,8 @@ func (p *plan) markLive(v ir.Value) {
 	}
 }
 
+// withStoresDeferred moves every store behind the last exit on data. When a lane leaves, nothing has been stored yet,
+// so the scalar loop can run those iterations again. checkDependences sees whether a load has been passed.
 func (p *plan) withStoresDeferred(order []ir.Value) []ir.Value {
 	var early, stores []ir.Value
 	end := slices.Index(order, p.exits[len(p.exits)-1]) + 1
@@ -72,19 +75,21 @@ func (p *plan) withStoresDeferred(order []ir.Value) []ir.Value {
 	return slices.Concat(early, stores, order[end:])
 }
 
+// enqueue appends a value to the body, after the operands that are not there yet.
 func (p *plan) enqueue(v ir.Value) {
 	n, args := p.node(v), p.Args(v)
 	if n.role == innerPhi {
-		args = args[:1]
+		args = args[:1] // its next value comes later
 	}
 	n.at = started
 	for _, arg := range args {
 		switch operand := p.node(arg); {
 		case operand == nil:
-		case operand.at == started:
+		case operand.at == started: // a cycle, through the value of an earlier iteration
 			p.stop(v, Recurrence)
 		case operand.at == waiting:
-			if len(p.inners) > 0 && operand.role != computed && operand.role != induction {
+			canLeaveItsPlace := operand.role == computed || operand.role == induction
+			if len(p.inners) > 0 && !canLeaveItsPlace {
 				p.stop(v, InnerLoopOrder)
 			}
 			p.enqueue(arg)
@@ -98,15 +103,18 @@ func (p *plan) enqueue(v ir.Value) {
 func (p *plan) rewrite(rule func(v ir.Value) ir.Value) {
 	old := p.body
 	p.body = make([]ir.Value, 0, len(old))
-	p.made.Reset()
+	p.numbering.Reset()
 	for _, v := range old {
-		if p.Pos = p.At(v).Pos; p.is(v, computed) {
-			if better := rule(v); better != ir.None {
-				p.Replace(v, better)
-				continue
-			}
+		p.Pos = p.At(v).Pos
+		better := ir.None
+		if p.is(v, computed) {
+			better = rule(v)
 		}
-		p.body = append(p.body, v)
+		if better != ir.None {
+			p.Replace(v, better)
+		} else {
+			p.body = append(p.body, v)
+		}
 	}
 	p.schedule()
 }

@@ -57,7 +57,7 @@ func (p *plan) guardSpeculation() {
 // guardLoad finds a reason why a load that runs before the last exit cannot fault.
 func (p *plan) guardLoad(a *access, trustsSlices bool) {
 	// The scalar loop makes this load in the first lane if it passes the exits that the vector code has tested by then.
-	firstLaneRuns := p.IsOnes(p.Arg(a.value, 1)) && a.exitsBefore <= p.exitsAheadOf(a)
+	firstLaneRuns := p.isUnmasked(a) && a.exitsBefore <= p.exitsAheadOf(a)
 	if a.safe || a.pattern == uniform && firstLaneRuns {
 		return
 	}
@@ -156,7 +156,7 @@ func (p *plan) stopAtEndOf(object sizedObject, a *access) {
 	inside = p.Select(p.CmpInt(ir.ULE, offset, lastOffset), inside, p.Zero(start.Type))
 	p.total = p.Apply(ir.UMin, p.total, p.Resize(ir.ZExt, p.index, inside))
 	p.mostTrips = min(p.mostTrips, object.elements)
-	p.SetArg(a.value, 1, p.Bool(true)) // every lane is readable now, and past the exit its mask may be poison
+	p.unmask(a) // every lane is readable now, and past the exit its mask may be poison
 }
 
 // protectedBytes returns the size of the aligned units that are readable if one of their bytes is, or 0 if the code
@@ -193,11 +193,11 @@ func (p *plan) confine(a *access) {
 }
 
 // peelCount returns how many iterations of a search run one by one. Where loads must be aligned to vectors of some
-// lanes, that is enough to align the first of them, and a check makes sure that the others then are too.
-func (p *plan) peelCount(lanes int) ir.Value {
-	count := p.Int(p.index, peeled)
+// lanes, that is enough to align the first of them, and the checks make sure that the others then are too.
+func (p *plan) peelCount(lanes int) (count ir.Value, checks []ir.Value) {
+	count = p.Int(p.index, peeled)
 	if !p.alignsLoads() {
-		return count
+		return count, nil
 	}
 	// toBoundary returns how many iterations after number i a vector of a starts at a multiple of its size.
 	toBoundary := func(a *access, i ir.Value) ir.Value {
@@ -211,16 +211,16 @@ func (p *plan) peelCount(lanes int) ir.Value {
 	}
 	count = p.Apply(ir.Add, toBoundary(p.confined[0], count), count)
 	for _, a := range p.confined[1:] {
-		p.require(p.CmpInt(ir.EQ, toBoundary(a, count), 0))
+		checks = append(checks, p.CmpInt(ir.EQ, toBoundary(a, count), 0))
 	}
-	return count
+	return count, checks
 }
 
 // unitLimit returns the iteration, from i on and at most the total, at which a confined load enters a new unit.
 func (w *widener) unitLimit(i, total ir.Value) ir.Value {
 	room := w.Apply(ir.Sub, total, i)
 	for _, a := range w.p.confined {
-		address := w.Offset(w.advanced(w.outside(a.stream.base), i, w.outside(a.stream.step)), a.offset)
+		address := w.Offset(w.advance(w.outside(a.stream.base), i, w.outside(a.stream.step)), a.offset)
 		at := w.Cast(ir.PtrToInt, w.p.index, address)
 		if a.stream.stride > 0 {
 			at = w.Not(at) // whose low bits count the bytes after it in its unit

@@ -6,6 +6,15 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
+// The vector code of a loop is a row of stages, each a loop over the body. The first does most of the work, and the
+// others, its tail, take what that leaves. For 45 iterations:
+//
+//	phase of 8 lanes:     whole, 4 parts      0..31
+//	                      whole, 1 part      32..39
+//	then one of           masked             40..44, and three lanes off
+//	                      overlapping        37..44
+//	                      a phase of 4       40..43, and the scalar loop for 44
+
 // stage is one loop over the body, which takes the iterations that the stages before it left.
 type stage struct {
 	kind  stageKind
@@ -50,9 +59,10 @@ func (ph phase) shape() ir.Type {
 
 // when runs body if cond holds, and returns its results or else the values given. None stays None.
 func (w *widener) when(cond ir.Value, values []ir.Value, body func() []ir.Value) []ir.Value {
-	if w.IsZero(cond) {
+	switch {
+	case w.IsZero(cond):
 		return values
-	} else if w.IsOnes(cond) {
+	case w.IsOnes(cond):
 		return body()
 	}
 	then, join := w.NewBlock(), w.NewBlock()
@@ -69,8 +79,11 @@ func (w *widener) when(cond ir.Value, values []ir.Value, body func() []ir.Value)
 	return results
 }
 
-// repeat runs body on the values, and then on its results for as long as it asks.
-func (w *widener) repeat(values []ir.Value, chance ir.Chance, body func(values []ir.Value) (results []ir.Value, again ir.Value)) []ir.Value {
+// loopBody writes the body of a loop, given the values that it starts with.
+type loopBody func(values []ir.Value) (results []ir.Value, again ir.Value)
+
+// repeat runs body on the values, and then on its results for as long as it asks, which it does by some chance.
+func (w *widener) repeat(values []ir.Value, chance ir.Chance, body loopBody) []ir.Value {
 	header, phis := w.NewBlock(), slices.Clone(values)
 	for i, v := range values {
 		if v != ir.None {
@@ -97,13 +110,16 @@ func (w *widener) repeat(values []ir.Value, chance ir.Chance, body func(values [
 func (w *widener) run(phases []phase, peel, total ir.Value) (i ir.Value, scalars []ir.Value) {
 	values := []ir.Value{w.Zero(w.p.index)}
 	for _, c := range w.p.carried {
-		if values = append(values, ir.None); c.source != ir.None {
-			values[len(values)-1] = w.outside(c.start)
+		start := ir.None
+		if c.source != ir.None {
+			start = w.outside(c.start)
 		}
+		values = append(values, start)
 	}
 	upTo := func(values []ir.Value, limit ir.Value) []ir.Value {
 		for n, ph := range phases {
 			w.shape = ph.shape()
+			// A phase that may have nothing to do is skipped, with the work of opening and closing its vectors.
 			worthwhile := w.Bool(true)
 			if n > 0 || w.p.runsByUnit() && len(phases) > 1 {
 				worthwhile = w.hasWork(ph.stages[len(ph.stages)-1], values[0], limit)
@@ -138,10 +154,13 @@ func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value) []ir.Value 
 		end := w.end(s, i, limit)
 		enter := w.hasWork(s, i, limit)
 		if s.kind == overlapping && ph.lanes > w.least {
-			enter = w.Apply(ir.And, enter, w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)))
+			// It must not step back beyond the first iteration.
+			fillsVector := w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1))
+			enter = w.Apply(ir.And, enter, fillsVector)
 			end = w.Select(w.Cmp(ir.UGE, limit, w.lanes(w.p.index, 1)), end, i)
 		}
-		once := s.kind != whole && n > 0 && ph.stages[n-1].parts == 1 && !w.p.overreads()
+		isLessThanVectorLeft := n > 0 && ph.stages[n-1].parts == 1 && !w.p.readsGaps()
+		once := s.kind != whole && isLessThanVectorLeft
 		state = w.when(enter, state, func() []ir.Value { return w.stage(s, state, i, end, once) })
 		i = end
 	}
@@ -156,6 +175,7 @@ func (w *widener) end(s stage, i, limit ir.Value) ir.Value {
 	return w.Apply(ir.Add, i, w.filled(s, i, limit))
 }
 
+// hasWork returns whether a stage runs any iteration from i on.
 func (w *widener) hasWork(s stage, i, limit ir.Value) ir.Value {
 	if s.kind != whole {
 		return w.Cmp(ir.NE, limit, i)
@@ -166,60 +186,78 @@ func (w *widener) hasWork(s stage, i, limit ir.Value) ir.Value {
 // filled returns how many iterations from i on fill the vectors of a stage.
 func (w *widener) filled(s stage, i, limit ir.Value) ir.Value {
 	left := w.Apply(ir.Sub, limit, i)
-	if w.p.overreads() {
-		left = w.ApplyInt(ir.Add, left, -1)
+	if w.p.readsGaps() {
+		left = w.ApplyInt(ir.Add, left, -1) // at least one is left, since each stage before has left one
 	}
 	return w.Apply(ir.And, left, w.Neg(w.lanes(w.p.index, s.parts)))
 }
 
-// stage runs the iterations from start to end, of which there are some.
+// stage runs the iterations from start to end, of which there are some, and returns the state of the carried values.
+// With once set, one run of its body is enough.
 func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once bool) []ir.Value {
-	p, n := w.p, len(w.p.carried)
-	step := w.lanes(p.index, s.parts)
-	once = once || w.IsOnes(w.Cmp(ir.ULE, w.Apply(ir.Sub, end, start), step))
-	values := append([]ir.Value{start}, state...)
-	for range s.parts - 1 {
-		for _, c := range p.carried {
-			if values = append(values, ir.None); c.isSeparable() {
-				values[len(values)-1] = w.accumulator(c)
-			}
-		}
+	step := w.lanes(w.p.index, s.parts)
+	if !once {
+		fitsOneRun := w.Cmp(ir.ULE, w.Apply(ir.Sub, end, start), step)
+		once = w.IsOnes(fitsOneRun)
 	}
+	values := slices.Concat([]ir.Value{start}, state, w.furtherAccumulators(s.parts))
 	body := func(values []ir.Value) ([]ir.Value, ir.Value) {
 		next, again := w.stageBody(s, values, end)
 		w.home = ir.NoBlock
 		return append([]ir.Value{next}, values[1:]...), again
 	}
-	p.made.Reset()
+	w.p.numbering.Reset()
 	w.home, w.inside, w.header, w.start, w.parts = w.Block, ir.Block(len(w.Blocks)), ir.NoBlock, start, s.parts
 	if !once && s.kind != overlapping { // which steps back, so nothing else may step with it
 		w.header = w.inside
 	}
-	switch {
+	switch mayRunLong := s.kind == whole && s.parts > 1 || w.opened == start; {
 	case once:
 		w.inside = ir.NoBlock // nothing moves
 		values, _ = body(values)
-	case s.kind == whole && s.parts > 1 || w.opened == start:
+	case mayRunLong:
 		values = w.repeat(values, 0, body)
 	default:
 		values = w.repeat(values, ir.Certain/2, body)
 	}
-	state = values[1 : 1+n]
-	for parts := s.parts; parts > 1; parts /= 2 {
-		for i := range parts / 2 * n {
-			if c := p.carried[i%n]; c.isSeparable() {
-				values[1+i] = w.merge(c, values[1+i], values[1+i+parts/2*n])
+	return w.mergeParts(values[1:], s.parts)
+}
+
+// furtherAccumulators returns the state of all parts but the first. Each has accumulators of its own, so that it need
+// not wait for the others, and shares the other carried values.
+func (w *widener) furtherAccumulators(parts int) (state []ir.Value) {
+	for range parts - 1 {
+		for _, c := range w.p.carried {
+			own := ir.None
+			if c.isSeparable() {
+				own = w.accumulator(c)
 			}
+			state = append(state, own)
 		}
 	}
 	return state
 }
 
-// stageBody changes the values, which are an iteration and then the state of each part.
+// mergeParts combines the accumulators of some parts, half with half, and returns the state of one.
+func (w *widener) mergeParts(state []ir.Value, parts int) []ir.Value {
+	n := len(w.p.carried)
+	for ; parts > 1; parts /= 2 {
+		half := parts / 2 * n
+		for i := range half {
+			if c := w.p.carried[i%n]; c.isSeparable() {
+				state[i] = w.merge(c, state[i], state[half+i])
+			}
+		}
+	}
+	return state[:n]
+}
+
+// stageBody changes the values, which are an iteration and then the state of each part. It returns the next
+// iteration, and whether the stage goes on.
 func (w *widener) stageBody(s stage, values []ir.Value, end ir.Value) (next, again ir.Value) {
-	p, n := w.p, len(w.p.carried)
+	p := w.p
 	step := w.lanes(p.index, s.parts)
-	w.i, w.limit, w.active, w.steppers, w.gauge = values[0], end, ir.None, w.steppers[:0], gauge{}
+	w.i, w.limit, w.active, w.steppers, w.endTest = values[0], end, ir.None, w.steppers[:0], endTest{}
 	switch s.kind {
 	case masked:
 		w.remaining = w.Apply(ir.Sub, end, w.i)
@@ -227,21 +265,8 @@ func (w *widener) stageBody(s stage, values []ir.Value, end ir.Value) (next, aga
 	case overlapping:
 		w.i = w.Apply(ir.UMin, w.i, w.Apply(ir.Sub, end, step))
 	}
-	for w.part = range s.parts {
-		own := func(c *carried) *ir.Value {
-			if c.isSeparable() {
-				return &values[1+w.part*n+c.number]
-			}
-			return &values[1+c.number]
-		}
-		w.state = w.state[:0]
-		for _, c := range p.carried {
-			w.state = append(w.state, *own(c))
-		}
-		w.body()
-		for _, c := range p.carried {
-			*own(c) = w.state[c.number]
-		}
+	for part := range s.parts {
+		w.widenPart(part, values[1:])
 	}
 	w.Pos = p.At(p.Terminator(p.loop.Latch)).Pos
 	for _, s := range w.steppers {
@@ -251,13 +276,37 @@ func (w *widener) stageBody(s stage, values []ir.Value, end ir.Value) (next, aga
 			w.AppendArg(s.phi, w.Apply(ir.Add, s.phi, s.step))
 		}
 	}
-	// A fresh addition stands last, so that it is not an address's twin and can fuse with the branch.
+	// A fresh addition stands last, so that no address shares it and it can fuse with the branch.
 	next = w.New(ir.Inst{Op: ir.Add, Type: p.index, Pos: w.Pos}, values[0], step)
-	switch w.Append(w.Block, next); {
+	w.Append(w.Block, next)
+	switch {
 	case s.kind != whole:
 		return next, w.Cmp(ir.ULT, next, end)
-	case w.gauge.phi != ir.None && len(p.target.Info().IndexScales) == 0:
-		return next, w.Cmp(ir.NE, w.Arg(w.gauge.phi, 1), w.gauge.last)
+	case w.endTest.phi != ir.None && len(p.target.Info().IndexScales) == 0:
+		return next, w.Cmp(ir.NE, w.Arg(w.endTest.phi, 1), w.endTest.last)
 	}
 	return next, w.Cmp(ir.NE, next, end)
+}
+
+// widenPart writes the body once, and updates the state of all parts. The parts run one after another, each in full,
+// so they need no greater distance between dependent accesses than one does.
+func (w *widener) widenPart(part int, state []ir.Value) {
+	own := func(c *carried) *ir.Value {
+		if c.isSeparable() {
+			return &state[part*len(w.p.carried)+c.number]
+		}
+		return &state[c.number]
+	}
+	w.part, w.state = part, w.state[:0]
+	for _, c := range w.p.carried {
+		w.state = append(w.state, *own(c))
+	}
+	w.values = ir.Resize(w.values, len(w.p.body))
+	for at, v := range w.p.body {
+		w.Pos = w.p.At(v).Pos
+		w.values[at] = w.widen(v)
+	}
+	for _, c := range w.p.carried {
+		*own(c) = w.state[c.number]
+	}
 }

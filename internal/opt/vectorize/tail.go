@@ -13,7 +13,7 @@ func (c *chooser) arrange(best option) (*layout, option) {
 	l := &layout{phases: []phase{c.mainPhase(best.Shape)}, variant: best.variant}
 	single := c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
 	left := float64(best.Width) / 2
-	if total, known := c.Uint(c.total); known && !best.Scalable && !c.overreads() && !c.isSearch {
+	if total, known := c.Uint(c.total); known && !best.Scalable && !c.readsGaps() && !c.isSearch {
 		if left = float64(total % uint64(best.Width)); left == 0 {
 			if total%uint64(best.lanes) != 0 {
 				l.then(whole, best.Shape)
@@ -32,7 +32,7 @@ func (c *chooser) arrange(best option) (*layout, option) {
 		narrower, inNarrower = c.narrower(single, left)
 	}
 	unmasked := min(inScalars, inNarrower)
-	overlaps := c.repeats && !c.overreads() && !best.Scalable && single.Cycles < unmasked
+	overlaps := c.canRepeat && !c.readsGaps() && !best.Scalable && single.Cycles < unmasked
 	if overlaps {
 		unmasked = single.Cycles + unmasked/4 // a short loop, which has nothing to overlap, is the rarer case
 	}
@@ -144,7 +144,7 @@ func (c *chooser) fewest(l *layout) int {
 		return 1
 	}
 	least := l.phases[len(l.phases)-1].lanes
-	if c.overreads() {
+	if c.readsGaps() {
 		least++
 	}
 	return least

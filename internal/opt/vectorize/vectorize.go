@@ -1,15 +1,21 @@
 // Package vectorize turns loops into vector loops.
 //
+//	                                 if the checks pass {
+//	for i := 0; i < n; i++ {             for ; i+32 <= n; i += 32 { four vectors of 8 }   // the main stage
+//		y[i] += a * x[i]       =>        for ; i+8 <= n; i += 8 { one vector of 8 }       // the tail
+//	}                                }
+//	                                 for ; i < n; i++ { y[i] += a * x[i] }                // the scalar loop
+//
 // It first makes a plan, which changes nothing that runs. The plan restates one iteration as straight scalar code
-// in no block, its body: branches become masks (flatten.go), each value that crosses iterations gets a kind
-// (carried.go), each access a pattern (access.go), and arithmetic the narrowest lanes that do (narrow.go).
-// What cannot be proved about the loop becomes a check at run time (dependence.go).
+// in no block, its body (body.go). Branches become masks (flatten.go), each value that crosses iterations gets a kind
+// (carried.go), each access a pattern (pattern.go), and arithmetic the narrowest lanes that do (narrow.go). The
+// dependences through memory limit the lanes (dependence.go), or become checks at run time (overlap.go).
 //
 // One routine widens the body to any shape (widen.go). The choice (choose.go) widens it into a scratch function at
 // several shapes, has the estimator compile each, and compares their cycles with those of the scalar loop.
 //
-// The chosen code runs in stages ahead of the scalar loop (stage.go), which stays. It takes over when a check
-// fails, when the stages leave iterations undone, and to make any early exit.
+// The chosen code runs in stages (stage.go) ahead of the scalar loop, which stays (commit.go). That loop takes over
+// when a check fails, when the stages leave iterations undone, and to make any early exit.
 package vectorize
 
 import (
@@ -26,8 +32,8 @@ import (
 // Vectorizer vectorizes one function at a time, and keeps its memory for the next.
 //
 // It analyzes the function once, before it changes any loop. Vector code adds blocks only on the edges into and out
-// of its own loop, so what was found about the inside of the loops that follow stays true. The exceptions are the block
-// that a loop is entered from, which screen looks up again, and addresses, for which there is findObjects.
+// of its own loop, so what was found about the inside of the loops that follow stays true. The exceptions are the
+// block that a loop is entered from (see findEntering), and the objects of addresses (see findObjects).
 type Vectorizer struct {
 	f       *ir.Func
 	target  mach.Target
@@ -39,11 +45,11 @@ type Vectorizer struct {
 	aliases         analysis.Aliases
 	scev, innerScev scev.Analysis
 	users           [][]ir.Value // by Loop.Index: the instructions outside it that use its values
-	twins           []ir.Value   // by value of a loop: what stands for it in the plan, or in the scratch function
 	objects         []ir.Value   // by load or store of a loop: the object that it accesses
-	made            ir.Table
+	restated        []ir.Value   // by value of a loop: what stands for it in the plan
+	numbering       ir.Table     // the values made so far, so that none is made twice
 	estimator       estimate.Estimator
-	scratch         ir.Func
+	scratch         ir.Func // holds the code that is being priced
 }
 
 // The largest width and interleave count.
@@ -74,21 +80,25 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 		return nil
 	}
 	z.cfg.Compute(f)
-	if z.loops.Compute(f, &z.cfg); len(z.loops.All) == 0 {
+	z.loops.Compute(f, &z.cfg)
+	if len(z.loops.All) == 0 {
 		return nil
 	}
 	z.aliases.Compute(f)
 	z.findUsers()
 	z.findObjects()
-	z.twins = ir.Resize(z.twins, len(f.Insts))
-	var done *analysis.Loop
+	z.restated = ir.Resize(z.restated, len(f.Insts))
+	var lastVectorized *analysis.Loop
 	for i := range z.loops.All {
 		loop := &z.loops.All[i]
-		report := LoopReport{Header: loop.Header, Pos: f.Blocks[loop.Header].Pos, Depth: loop.Depth, Shape: Shape{Width: 1, Interleave: 1}}
-		if done != nil && loop.Parent == done {
+		report := LoopReport{Header: loop.Header, Pos: f.Blocks[loop.Header].Pos, Depth: loop.Depth, Shape: scalarShape}
+		if lastVectorized != nil && loop.Parent == lastVectorized {
 			report.Reason = InsideVectorLoop
-		} else if z.consider(loop, &report); report.Vectorized {
-			done, z.changed = loop, true
+		} else {
+			z.consider(loop, &report)
+		}
+		if report.Vectorized {
+			lastVectorized, z.changed = loop, true
 		}
 		if opts.Explain {
 			reports = append(reports, report)
@@ -103,21 +113,31 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 // Changed reports whether the last Run changed its function, which then needs the optimizer's clean-up.
 func (z *Vectorizer) Changed() bool { return z.changed }
 
-// findUsers serves the loops that can be vectorized: an innermost one, and the one around it.
+// findUsers lists, for each loop that could be vectorized, the instructions after it that use its values.
 func (z *Vectorizer) findUsers() {
-	f := z.f
 	z.users = ir.Resize(z.users, len(z.loops.All))
 	for _, b := range z.cfg.Order {
-		for _, v := range f.Blocks[b].Insts {
-			for _, arg := range f.Args(v) {
-				loop := z.loops.Of(f.At(arg).Block)
-				for up := 0; up < 2 && loop != nil && !loop.Contains(b); up, loop = up+1, loop.Parent {
-					if users := &z.users[loop.Index]; len(*users) == 0 || (*users)[len(*users)-1] != v {
-						*users = append(*users, v)
-					}
-				}
+		for _, user := range z.f.Blocks[b].Insts {
+			for _, arg := range z.f.Args(user) {
+				z.recordUse(user, b, arg)
 			}
 		}
+	}
+}
+
+// recordUse adds an instruction of block b to the users of the loops that define its operand, and that b is outside.
+func (z *Vectorizer) recordUse(user ir.Value, b ir.Block, operand ir.Value) {
+	const levels = 2 // only an innermost loop and the one around it can be vectorized
+	loop := z.loops.Of(z.f.At(operand).Block)
+	for range levels {
+		if loop == nil || loop.Contains(b) {
+			return
+		}
+		users := z.users[loop.Index]
+		if len(users) == 0 || users[len(users)-1] != user {
+			z.users[loop.Index] = append(users, user)
+		}
+		loop = loop.Parent
 	}
 }
 
@@ -131,13 +151,14 @@ func (z *Vectorizer) findObjects() {
 			continue
 		}
 		for _, v := range f.Blocks[b].Insts {
-			if op := f.Op(v); op == ir.Load || op == ir.Store {
+			if f.Op(v).IsOneOf(ir.Load, ir.Store) {
 				z.objects[v] = analysis.Locate(f, v).Object
 			}
 		}
 	}
 }
 
+// consider vectorizes a loop if that is legal and pays, and fills in its report.
 func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
 	if z.target.Info().ThreadsAreLanes {
 		report.Reason = ThreadsAreLanes
@@ -151,7 +172,8 @@ func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
 		report.Reason, report.At, report.Remedy = stop.reason, stop.at, stop.remedy
 		return
 	}
-	if chosen := p.choose(report); chosen != nil {
+	chosen := p.choose(report)
+	if chosen != nil {
 		p.commit(chosen)
 	}
 }
@@ -159,5 +181,6 @@ func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
 // isPoor reports whether an inner loop cannot fill vectors from consecutive memory.
 func (z *Vectorizer) isPoor(inner *innerLoop) bool {
 	p, stop := z.plan(inner.Loop)
-	return stop != nil || p.mostTrips < p.widest() || slices.ContainsFunc(p.accesses, func(a *access) bool { return a.pattern == strided })
+	isStrided := func(a *access) bool { return a.pattern == strided }
+	return stop != nil || p.mostTrips < p.widest() || slices.ContainsFunc(p.accesses, isStrided)
 }

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/simplify"
 )
@@ -17,7 +19,12 @@ func (v variant) String() string {
 	return [...]string{byLanes: "lane by lane", byCount: "mask counts", byLanes | byCount: "lanes, counts"}[v]
 }
 
-// widener writes vector code for a plan, into the loop's own function or a scratch one.
+// widener writes vector code for a plan, into the loop's own function or a scratch one. Each value of the body that
+// varies from lane to lane becomes the same operation on vectors, and any other stays a scalar.
+//
+//	v := load x[i]            v := load x[i:]
+//	k := a + b         =>     k := a + b
+//	w := v * k                w := v * splat(k)
 type widener struct {
 	ir.Builder
 	p       *plan
@@ -38,37 +45,43 @@ type widener struct {
 	parts, part  int
 	limit        ir.Value // the iteration at which the loop ends
 	steppers     []stepper
-	gauge        gauge
+	endTest      endTest
 	innerHeaders []ir.Block
 
 	// The part of the body that is being widened.
 	values            []ir.Value           // by place in the body: a vector, or a scalar for a value that does not vary
 	state             []ir.Value           // by number of the carried value
 	scanned           [maxCarried]ir.Value // likewise, the next state of a scan
-	active, remaining ir.Value             // in a masked stage: the lanes that are below the limit, and the iterations left
+	active, remaining ir.Value             // in a masked stage: the lanes below the limit, and the iterations left
 }
 
 // stepper is a phi of the stage's loop, which follows the iteration.
 type stepper struct{ start, phi, step ir.Value }
 
-// gauge is a stepping pointer, and its value at the limit. It can end the loop, which may then need no counter.
-type gauge struct{ phi, last ir.Value }
+// endTest is a stepping pointer, and its value at the limit. It can end the loop, which may then need no counter.
+type endTest struct{ phi, last ir.Value }
 
+func (p *plan) newWidener(f *ir.Func, v variant, outside func(ir.Value) ir.Value) *widener {
+	w := &widener{Builder: ir.Builder{Func: f, Pos: p.Pos}, p: p, variant: v, outside: outside, home: ir.NoBlock}
+	w.Place = w.place
+	return w
+}
+
+// place appends a new value to the current block. Within a stage it makes no value twice, since each block of a stage
+// dominates the next, and puts an invariant ahead of the stage's loop.
 func (w *widener) place(v ir.Value) ir.Value {
 	if same := simplify.Fold(w.Func, v); same != ir.None {
 		return same
 	}
 	in, block := w.At(v), w.Block
 	if w.home != ir.NoBlock && in.IsPure() {
-		if twin := w.p.made.Intern(w.Func, v); twin != v {
-			w.At(twin).Flags &= in.Flags
-			return twin
+		earlier := w.p.numbering.Intern(w.Func, v)
+		if earlier != v {
+			w.At(earlier).Flags &= in.Flags
+			return earlier
 		}
-		invariant := in.IsSpeculable()
-		for _, arg := range w.Args(v) {
-			invariant = invariant && w.At(arg).Block < w.inside
-		}
-		if invariant {
+		isInLoop := func(arg ir.Value) bool { return w.At(arg).Block >= w.inside }
+		if in.IsSpeculable() && !slices.ContainsFunc(w.Args(v), isInLoop) {
 			block = w.home
 		}
 	}
@@ -89,19 +102,20 @@ func (w *widener) lanes(t ir.Type, n int) ir.Value {
 	return count
 }
 
-// scalar returns a value of the plan as it is at hand, which is a scalar unless it varies.
-func (w *widener) scalar(v ir.Value) ir.Value {
+// valueOf returns a value of the plan as it is at hand, which is a scalar unless it varies.
+func (w *widener) valueOf(v ir.Value) ir.Value {
 	if n := w.p.node(v); n != nil {
 		return w.values[n.at]
 	}
 	return w.outside(v)
 }
 
+// vector returns a value of the plan in every lane.
 func (w *widener) vector(v ir.Value) ir.Value {
 	if w.p.varies(v) {
-		return w.scalar(v)
+		return w.valueOf(v)
 	}
-	return w.splat(w.scalar(v))
+	return w.splat(w.valueOf(v))
 }
 
 // gated limits a mask of the plan to the active lanes.
@@ -112,7 +126,7 @@ func (w *widener) gated(mask ir.Value) ir.Value {
 	case w.p.IsOnes(mask):
 		return w.active
 	}
-	return w.Apply(ir.And, w.active, w.Apply(ir.Freeze, w.vector(mask)))
+	return w.Apply(ir.And, w.active, w.Apply(ir.Freeze, w.vector(mask))) // an idle lane of the mask may be poison
 }
 
 // ifActive returns x in the active lanes, and another vector in the rest.
@@ -123,15 +137,7 @@ func (w *widener) ifActive(x, otherwise ir.Value) ir.Value {
 	return w.Select(w.active, x, otherwise)
 }
 
-// body widens one part.
-func (w *widener) body() {
-	w.values = ir.Resize(w.values, len(w.p.body))
-	for at, v := range w.p.body {
-		w.Pos = w.p.At(v).Pos
-		w.values[at] = w.widen(v)
-	}
-}
-
+// widen writes the code of one value of the body.
 func (w *widener) widen(v ir.Value) ir.Value {
 	switch n := w.p.node(v); n.role {
 	case induction:
@@ -153,7 +159,7 @@ func (w *widener) widen(v ir.Value) ir.Value {
 	case innerPhi:
 		return w.values[n.at]
 	case innerAgain:
-		w.repeatInner(n.inner, w.scalar(w.p.Arg(v, 0)))
+		w.repeatInner(n.inner, w.valueOf(w.p.Arg(v, 0)))
 	default:
 		return w.compute(v, n.varies)
 	}
@@ -163,18 +169,18 @@ func (w *widener) widen(v ir.Value) ir.Value {
 func (w *widener) compute(v ir.Value, varies bool) ir.Value {
 	var space [4]ir.Value
 	in, args := *w.p.At(v), append(space[:0], w.p.Args(v)...)
-	traps := mayTrap(w.p.Func, v)
 	for i, arg := range args {
 		if varies {
 			args[i] = w.vector(arg)
 		} else {
-			args[i] = w.scalar(arg)
+			args[i] = w.valueOf(arg)
 		}
 	}
 	if varies {
-		if in.Type = w.typeOf(in.Type); traps {
-			args[1] = w.ifActive(args[1], w.Int(in.Type, 1))
-		}
+		in.Type = w.typeOf(in.Type)
+	}
+	if varies && mayTrap(w.p.Func, v) {
+		args[1] = w.ifActive(args[1], w.Int(in.Type, 1)) // an idle lane may hold a zero
 	}
 	if in.Op == ir.Select {
 		in.Aux = 0 // no branch is meant
@@ -194,14 +200,15 @@ func (w *widener) stepping(start, step ir.Value) ir.Value {
 	return phi
 }
 
-// valueAt returns the scalar that an induction, or a value that follows from inductions alone, has in an iteration.
+// valueAt returns the scalar that an induction, or a value that follows from inductions alone, has in iteration i.
 func (w *widener) valueAt(v, i ir.Value) ir.Value {
 	v = w.p.Resolve(v)
 	switch n := w.p.node(v); {
 	case n == nil:
 		return w.outside(v)
 	case n.role == induction:
-		return w.Apply(ir.Add, w.Apply(ir.Mul, w.Resize(ir.ZExt, w.p.Type(v), i), w.outside(n.step)), w.outside(n.start))
+		moved := w.Apply(ir.Mul, w.Resize(ir.ZExt, w.p.Type(v), i), w.outside(n.step))
+		return w.Apply(ir.Add, moved, w.outside(n.start))
 	}
 	var args []ir.Value
 	for _, arg := range w.p.Args(v) {
@@ -210,11 +217,13 @@ func (w *widener) valueAt(v, i ir.Value) ir.Value {
 	return w.Emit(*w.p.At(v), args...)
 }
 
+// induction returns the lanes of an induction in this part: start + step*{i, i+1, i+2, ...}.
 func (w *widener) induction(n *node) ir.Value {
 	v, step := w.p.body[n.at], w.outside(n.step)
 	t := w.Type(step)
 	from := func(i ir.Value) ir.Value {
-		return w.Apply(ir.Add, w.splat(w.valueAt(v, i)), w.Apply(ir.Mul, w.Make(ir.StepVector, w.typeOf(t)), w.splat(step)))
+		first := w.splat(w.valueAt(v, i))
+		return w.Apply(ir.Add, first, w.multiplesOf(step))
 	}
 	across := func(vectors int) ir.Value { return w.splat(w.Apply(ir.Mul, step, w.lanes(t, vectors))) }
 	if w.header == ir.NoBlock {
@@ -223,7 +232,12 @@ func (w *widener) induction(n *node) ir.Value {
 	return w.Apply(ir.Add, w.stepping(from(w.start), across(w.parts)), across(w.part))
 }
 
-// leave hands over to the scalar loop if any lane exits. Nothing has been stored yet, so it can redo these iterations.
+// multiplesOf returns the vector {0, step, 2*step, ...}.
+func (w *widener) multiplesOf(step ir.Value) ir.Value {
+	return w.Apply(ir.Mul, w.Make(ir.StepVector, w.typeOf(w.Type(step))), w.splat(step))
+}
+
+// leave hands over to the scalar loop if any lane exits. Nothing has been stored yet, so that can redo this vector.
 func (w *widener) leave(exit ir.Value) {
 	p, mask := w.p, w.gated(w.p.Arg(exit, 0))
 	mask = w.Apply(ir.Freeze, mask) // a lane after one that exits may be poison
@@ -231,42 +245,11 @@ func (w *widener) leave(exit ir.Value) {
 	w.Branch(w.Reduce(ir.Or, 0, mask), ir.Certain/64, out, on)
 	home, i := w.home, w.i
 	w.Block, w.home = out, ir.NoBlock
-	if len(p.carried) == 0 && exit == p.exits[len(p.exits)-1] && !p.stores() {
+	// The lanes before the first that leaves need not run again if they pass every exit and do nothing else.
+	isLastExit := exit == p.exits[len(p.exits)-1]
+	if isLastExit && len(p.carried) == 0 && !p.hasStores() {
 		i = w.Apply(ir.Add, i, w.Make(ir.FirstSet, p.index, mask))
 	}
 	w.resume(i, w.close(w.state, i))
 	w.Block, w.home = on, home
-}
-
-func (w *widener) enterInner(inner *innerLoop) {
-	header := w.NewBlock()
-	for _, phi := range inner.phis {
-		if n := w.p.node(phi); n.at != dead {
-			start := w.scalar(w.p.Arg(phi, 0))
-			if n.varies {
-				start = w.vector(w.p.Arg(phi, 0))
-			}
-			w.values[n.at] = w.NewPhi(header, w.Type(start), start)
-		}
-	}
-	w.Jump(header)
-	w.Block, w.innerHeaders = header, append(w.innerHeaders, header)
-}
-
-func (w *widener) repeatInner(inner *innerLoop, again ir.Value) {
-	for _, phi := range inner.phis {
-		if n, next := w.p.node(phi), w.p.Arg(phi, 1); n.at == dead {
-			continue
-		} else if n.varies {
-			w.AppendArg(w.values[n.at], w.vector(next))
-		} else if w.p.varies(next) {
-			w.AppendArg(w.values[n.at], w.Extract(w.vector(next), 0))
-		} else {
-			w.AppendArg(w.values[n.at], w.scalar(next))
-		}
-	}
-	after := w.NewBlock()
-	w.Blocks[w.Block].Hint.IsVectorized = true
-	w.Branch(again, 0, w.innerHeaders[len(w.innerHeaders)-1], after)
-	w.Block = after
 }

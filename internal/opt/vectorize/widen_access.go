@@ -7,11 +7,8 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-func (p *plan) stores() bool {
-	return slices.ContainsFunc(p.accesses, func(a *access) bool { return a.isStore })
-}
-
-func (w *widener) advanced(address, n, step ir.Value) ir.Value {
+// advance returns an address after n steps of some bytes.
+func (w *widener) advance(address, n, step ir.Value) ir.Value {
 	n = w.Resize(ir.SExt, w.Type(step), n)
 	if stride, ok := w.Sint(step); ok && stride > 0 {
 		if count, ok := w.Sint(n); ok {
@@ -27,16 +24,17 @@ func (w *widener) advanced(address, n, step ir.Value) ir.Value {
 func (w *widener) address(s *stream, offset int64) ir.Value {
 	base, step := w.outside(s.base), w.outside(s.step)
 	t := w.Type(step)
-	if w.header == ir.NoBlock || s.constant && (s.stride == 0 || w.p.target.Info().ScalesIndex(s.stride)) {
-		base = w.advanced(base, w.i, step)
+	sharesCounter := s.constant && (s.stride == 0 || w.p.target.Info().ScalesIndex(s.stride))
+	if w.header == ir.NoBlock || sharesCounter {
+		base = w.advance(base, w.i, step)
 	} else {
-		base = w.stepping(w.advanced(base, w.start, step), w.Apply(ir.Mul, step, w.lanes(t, w.parts)))
-		if s.constant && w.gauge.phi == ir.None {
-			w.gauge = gauge{base, w.advanced(w.outside(s.base), w.limit, step)}
+		base = w.stepping(w.advance(base, w.start, step), w.Apply(ir.Mul, step, w.lanes(t, w.parts)))
+		if s.constant && w.endTest.phi == ir.None {
+			w.endTest = endTest{base, w.advance(w.outside(s.base), w.limit, step)}
 		}
 	}
 	if s.inner != nil {
-		base = w.advanced(base, w.scalar(s.inner.counter), w.outside(s.innerStep))
+		base = w.advance(base, w.valueOf(s.inner.counter), w.outside(s.innerStep))
 	}
 	skipped := w.ApplyInt(ir.Add, w.Apply(ir.Mul, step, w.lanes(t, w.part)), offset)
 	return w.PtrAdd(base, skipped, 1, 0)
@@ -47,8 +45,9 @@ func (w *widener) memory(a *access, op ir.Op, t ir.Type, scale uint8, args ...ir
 	return w.Memory(op, t, a.align, ir.Access{Tag: a.Tag, Scale: scale}, args...)
 }
 
+// load widens a load. Its lanes that are off hold zero.
 func (w *widener) load(a *access) ir.Value {
-	elem, mask := w.p.Type(a.value), w.gated(w.p.Arg(a.value, 1))
+	elem, mask := w.p.Type(a.value), w.gated(w.p.accessMask(a))
 	t := w.typeOf(elem)
 	switch a.pattern {
 	case uniform:
@@ -56,13 +55,15 @@ func (w *widener) load(a *access) ir.Value {
 	case adjacent:
 		return w.loadField(a, t)
 	case packed:
-		return w.memory(a, ir.ExpandLoad, t, 0, w.scalar(w.p.Arg(a.value, 0)), mask, w.Zero(t))
+		return w.memory(a, ir.ExpandLoad, t, 0, w.valueOf(w.p.Arg(a.value, 0)), mask, w.Zero(t))
 	}
-	base, indices, scale := w.spread(a)
+	base, indices, scale := w.gatherOperands(a)
 	if !w.goesByLanes(mask) {
 		return w.memory(a, ir.Gather, t, scale, base, indices, mask, w.Zero(t))
 	}
-	return w.fromLanes(t, 0, func(i int) ir.Value { return w.memory(a, ir.Load, elem, 0, w.laneAddress(base, indices, scale, i)) })
+	return w.fromLanes(t, 0, func(i int) ir.Value {
+		return w.memory(a, ir.Load, elem, 0, w.laneAddress(base, indices, scale, i))
+	})
 }
 
 // fromLanes builds a vector in pieces of a size that any target inserts into.
@@ -80,10 +81,10 @@ func (w *widener) fromLanes(t ir.Type, first int, lane func(i int) ir.Value) ir.
 
 func (w *widener) store(a *access) {
 	place, _, value := w.p.Args3(a.value)
-	mask := w.gated(w.p.Arg(a.value, 1))
+	mask := w.gated(w.p.accessMask(a))
 	switch a.pattern {
-	case uniform:
-		last := w.scalar(value)
+	case uniform: // the last iteration overwrites the others
+		last := w.valueOf(value)
 		if w.p.varies(value) {
 			last = w.Make(ir.ExtractLane, w.p.Type(value), last, w.ApplyInt(ir.Add, w.activeCount(), -1))
 		}
@@ -93,9 +94,9 @@ func (w *widener) store(a *access) {
 			w.storeGroup(a)
 		}
 	case packed:
-		w.memory(a, ir.CompressStore, ir.Void, 0, w.scalar(place), w.vector(value), mask)
+		w.memory(a, ir.CompressStore, ir.Void, 0, w.valueOf(place), w.vector(value), mask)
 	default:
-		base, indices, scale := w.spread(a)
+		base, indices, scale := w.gatherOperands(a)
 		if !w.goesByLanes(mask) {
 			w.memory(a, ir.Scatter, ir.Void, scale, base, indices, w.vector(value), mask)
 			return
@@ -106,6 +107,7 @@ func (w *widener) store(a *access) {
 	}
 }
 
+// activeCount returns how many lanes of this vector are below the limit.
 func (w *widener) activeCount() ir.Value {
 	if w.active == ir.None {
 		return w.lanes(w.p.index, 1)
@@ -113,6 +115,7 @@ func (w *widener) activeCount() ir.Value {
 	return w.Apply(ir.UMin, w.remaining, w.lanes(w.p.index, 1))
 }
 
+// goesByLanes reports whether a gather or a scatter under a mask becomes one scalar access for each lane.
 func (w *widener) goesByLanes(mask ir.Value) bool {
 	return w.variant&byLanes != 0 && w.IsOnes(mask) && !w.shape.IsScalable()
 }
@@ -121,49 +124,57 @@ func (w *widener) laneAddress(base, indices ir.Value, scale uint8, i int) ir.Val
 	return w.PtrAdd(base, w.Resize(ir.SExt, w.Type(base).AsInt(), w.Extract(indices, i)), uint64(scale), 0)
 }
 
-// spread returns the operands of a gather or a scatter.
-func (w *widener) spread(a *access) (base, indices ir.Value, scale uint8) {
+// gatherOperands returns the operands of a gather or a scatter.
+func (w *widener) gatherOperands(a *access) (base, indices ir.Value, scale uint8) {
 	if a.pattern == indexed {
 		return w.outside(a.base), w.vector(w.p.Arg(a.value, 0)), a.scale
 	}
 	step := w.outside(a.stream.step)
-	if s := a.stream; s.constant && max(s.stride, -s.stride) < math.MaxInt32/(MaxWidth*MaxInterleave) {
-		step = w.Int(ir.I32, s.stride)
+	if s := a.stream; s.constant && s.distance() < math.MaxInt32/(MaxWidth*MaxInterleave) {
+		step = w.Int(ir.I32, s.stride) // every lane's offset fits in 32 bits
 	}
-	return w.address(a.stream, a.offset), w.Apply(ir.Mul, w.Make(ir.StepVector, w.typeOf(w.Type(step))), w.splat(step)), 1
+	return w.address(a.stream, a.offset), w.multiplesOf(step), 1
 }
 
 // records returns the lowest address of a group's wide access, and its mask.
 func (w *widener) records(a *access) (address, mask ir.Value) {
-	g, s, own := a.group, a.stream, w.p.Arg(a.value, 1)
-	address, mask = w.address(s, g.offset), w.gated(own)
-	if s.stride < 0 {
-		address = w.advanced(address, w.ApplyInt(ir.Add, w.lanes(w.p.index, 1), -1), w.outside(s.step))
+	s := a.stream
+	address, mask = w.address(s, a.group.offset), w.gated(w.p.accessMask(a))
+	if s.stride < 0 { // the last lane has the lowest address
+		address = w.advance(address, w.ApplyInt(ir.Add, w.lanes(w.p.index, 1), -1), w.outside(s.step))
 		mask = w.Apply(ir.Reverse, mask)
 	}
-	n := len(g.fields)
-	t := w.Type(mask).WithLanes(n * w.shape.Lanes())
-	switch writesGaps := a.isStore && slices.Contains(g.fields, nil); {
+	return address, w.maskOfFields(a, mask)
+}
+
+// maskOfFields returns which fields a group accesses, given which records.
+func (w *widener) maskOfFields(a *access, records ir.Value) ir.Value {
+	g, n := a.group, len(a.group.fields)
+	t := w.Type(records).WithLanes(n * w.shape.Lanes())
+	// A load may read a gap that has a record beyond it, and a stage of whole vectors leaves one for that. A masked
+	// stage leaves none, so it must skip the last gap even where a constant count has made its mask all ones.
+	mayReadLastGap := w.active == ir.None || g.trailingGap() == 0
+	switch {
 	case n == 1:
-		return address, mask
-	case writesGaps:
-	case w.IsOnes(mask) && (w.active == ir.None || g.trailingGap() == 0):
-		// A stage of whole vectors leaves an iteration, whose record lies beyond the last gap. A masked stage leaves
-		// none, so it must skip that gap even where a constant count has made its mask all ones.
-		return address, w.Int(t, -1)
-	case mask == w.active:
+		return records
+	case a.isStore && g.hasGaps():
+	case w.IsOnes(records) && mayReadLastGap:
+		return w.Int(t, -1)
+	case records == w.active:
 		count := w.ApplyInt(ir.Add, w.ApplyInt(ir.Mul, w.activeCount(), int64(n)), -int64(g.trailingGap()))
-		return address, w.Make(ir.LaneMask, t, w.Zero(w.p.index), count)
+		return w.Make(ir.LaneMask, t, w.Zero(w.p.index), count)
 	}
 	masks := make([]ir.Value, n)
 	for i, field := range g.fields {
-		if masks[i] = mask; field == nil {
-			masks[i] = w.Zero(w.Type(mask))
+		masks[i] = records
+		if field == nil {
+			masks[i] = w.Zero(w.Type(records))
 		}
 	}
-	return address, w.Make(ir.Interleave, t, masks...)
+	return w.Make(ir.Interleave, t, masks...)
 }
 
+// inOrder turns the order of the lanes into that of their addresses, or back.
 func (w *widener) inOrder(a *access, x ir.Value) ir.Value {
 	if a.stream.stride < 0 {
 		return w.Apply(ir.Reverse, x)
@@ -188,10 +199,11 @@ func (w *widener) loadField(a *access, t ir.Type) ir.Value {
 	for _, b := range g.all {
 		field := wide
 		if n > 1 {
-			field = w.Emit(ir.Inst{Op: ir.Deinterleave, Type: t, Sub: uint8(slices.Index(g.fields, b)), Aux: uint64(n)}, wide)
+			number := uint8(slices.Index(g.fields, b))
+			field = w.Emit(ir.Inst{Op: ir.Deinterleave, Type: t, Sub: number, Aux: uint64(n)}, wide)
 		}
 		if b.readsAhead && w.p.opts.Portable {
-			field = w.Apply(ir.Freeze, field) // memory past the exit may be undefined, and may be an index into a table
+			field = w.Apply(ir.Freeze, field) // past the exit it may be undefined, and yet index a table
 		}
 		w.values[w.p.node(b.value).at] = w.inOrder(a, field)
 	}
@@ -207,10 +219,11 @@ func (w *widener) groupAccess(a *access, op ir.Op, t ir.Type, args ...ir.Value) 
 }
 
 func (w *widener) storeGroup(a *access) {
-	t := w.typeOf(accessed(w.p.Func, a.source))
+	t := w.typeOf(w.p.DataType(a.source))
 	fields := make([]ir.Value, len(a.group.fields))
 	for i, b := range a.group.fields {
-		if fields[i] = w.Undef(t); b != nil {
+		fields[i] = w.Undef(t)
+		if b != nil {
 			fields[i] = w.inOrder(a, w.vector(w.p.Arg(b.value, 2)))
 		}
 	}
@@ -218,7 +231,8 @@ func (w *widener) storeGroup(a *access) {
 	if len(fields) > 1 {
 		wide = w.Make(ir.Interleave, t.WithLanes(len(fields)*t.Lanes()), fields...)
 	}
-	if address, mask := w.records(a); w.IsOnes(mask) {
+	address, mask := w.records(a)
+	if w.IsOnes(mask) {
 		w.groupAccess(a, ir.Store, ir.Void, address, wide)
 	} else {
 		w.groupAccess(a, ir.MaskedStore, ir.Void, address, wide, mask)

@@ -13,10 +13,7 @@ type phaseState struct {
 	masked  bool       // the last vector may be partly filled
 }
 
-// term returns the operand of a carried value's update.
-func (p *plan) term(c *carried) ir.Value { return p.Arg(c.update, 0) }
-
-// condition returns the mask and the invariant that a term is the product of, or None.
+// condition returns the mask and the amount of a term that is an invariant under a mask and else zero, or None.
 func (p *plan) condition(term ir.Value) (mask, amount ir.Value) {
 	switch op := p.Op(term); {
 	case !p.varies(term):
@@ -30,7 +27,8 @@ func (p *plan) condition(term ir.Value) (mask, amount ir.Value) {
 	return ir.None, ir.None
 }
 
-func (p *plan) isTally(c *carried) bool {
+// countsCondition reports whether a carried value adds an invariant whenever a condition holds.
+func (p *plan) countsCondition(c *carried) bool {
 	mask, _ := p.condition(p.term(c))
 	return c.kind == summed && mask != ir.None
 }
@@ -38,11 +36,11 @@ func (p *plan) isTally(c *carried) bool {
 // sourceBits returns the width of the lanes that a term of a sum is extended from.
 func (p *plan) sourceBits(term ir.Value) int {
 	switch op := p.Op(term); {
-	case p.Op(term) == ir.Const:
+	case op == ir.Const:
 		return 0
 	case op == ir.Mul:
 		return max(p.sourceBits(p.Arg(term, 0)), p.sourceBits(p.Arg(term, 1)))
-	case op != ir.ZExt && op != ir.SExt:
+	case !isExtension(op):
 		return p.Type(term).Bits()
 	case p.Type(p.Arg(term, 0)).IsBool():
 		return p.maskBits(p.Arg(term, 0))
@@ -55,12 +53,13 @@ func (w *widener) accumulator(c *carried) ir.Value {
 	start := w.scalars[c.number]
 	t := w.typeOf(w.Type(start))
 	switch {
-	case c.kind == summed && w.variant&byCount != 0 && w.p.isTally(c):
-		return w.Zero(t.Elem())
+	case c.kind == summed && w.variant&byCount != 0 && w.p.countsCondition(c):
+		return w.Zero(t.Elem()) // a scalar, which takes the count of each mask
 	case c.kind == summed:
 		// Narrow terms are summed in as many bytes as they fill.
-		if from := w.p.sourceBits(w.p.term(c)); from >= 8 && ir.IsPow2(from) && ir.IsPow2(t.ElemBits()) && from < t.ElemBits() {
-			t = t.WithLanes(max(min(2, t.Lanes()), t.Lanes()*from/t.ElemBits()))
+		from, to := w.p.sourceBits(w.p.term(c)), t.ElemBits()
+		if from >= 8 && from < to && ir.IsPow2(from) && ir.IsPow2(to) {
+			t = t.WithLanes(max(min(2, t.Lanes()), t.Lanes()*from/to))
 		}
 	case isIdempotent(c.op):
 		return w.splat(start)
@@ -73,6 +72,7 @@ func (w *widener) accumulator(c *carried) ir.Value {
 // isSeparable reports whether each part of an interleaved body can have a value of its own.
 func (c *carried) isSeparable() bool { return c.kind == reduced || c.kind == summed }
 
+// merge combines two partial results of a reduction.
 func (w *widener) merge(c *carried, x, y ir.Value) ir.Value {
 	if !w.Type(x).IsFloat() {
 		return w.Apply(c.op, x, y)
@@ -80,7 +80,7 @@ func (w *widener) merge(c *carried, x, y ir.Value) ir.Value {
 	return w.ApplyFlags(c.op, c.flags, x, y)
 }
 
-// open returns the state of the carried values in vectors.
+// open returns the state of the carried values in vectors. It is None for one that a selection's stamp will tell.
 func (w *widener) open() []ir.Value {
 	state := make([]ir.Value, len(w.p.carried))
 	for i, c := range w.p.carried {
@@ -91,7 +91,7 @@ func (w *widener) open() []ir.Value {
 			state[i] = w.scalars[i]
 		case c.source == ir.None:
 			state[i] = w.splat(w.outside(c.start))
-		case c.kind != picked || !w.p.isInvariant(w.p.term(c)):
+		case c.kind != selected || !w.p.isInvariant(w.p.term(c)):
 			state[i] = w.splat(w.scalars[i])
 		}
 	}
@@ -104,17 +104,10 @@ func (w *widener) close(state []ir.Value, i ir.Value) []ir.Value {
 	for n, c := range w.p.carried {
 		switch x := state[n]; c.kind {
 		case reduced, summed:
-			if w.Type(x).IsFloat() {
-				x = w.Reduce(c.op, c.flags|ir.Reassoc, x)
-			} else if w.Type(x).IsVector() {
-				x = w.Reduce(c.op, 0, x)
-			}
-			if scalars[n] = x; !isIdempotent(c.op) {
-				scalars[n] = w.merge(c, x, w.scalars[n])
-			}
+			scalars[n] = w.closeReduction(c, x)
 		case previous:
 			lane := w.ApplyInt(ir.Add, w.lanes(w.p.index, 1), -1)
-			if w.masked {
+			if w.masked { // the last lane that ran is (i - opened - 1) modulo the lanes
 				lane = w.Apply(ir.And, w.Apply(ir.Add, i, w.Not(w.opened)), lane)
 			}
 			scalars[n] = w.Make(ir.ExtractLane, w.Type(x).Elem(), x, lane)
@@ -124,57 +117,39 @@ func (w *widener) close(state []ir.Value, i ir.Value) []ir.Value {
 			scalars[n] = x
 		}
 	}
-	for _, pk := range w.p.picks {
-		w.closePick(pk, state, scalars)
+	for _, s := range w.p.selections {
+		w.closeSelection(s, state, scalars)
 	}
 	return scalars
 }
 
-// closePick finds the stamp of the pick that the scalar loop would have made last, and takes that lane's values.
-func (w *widener) closePick(pk *pick, state, scalars []ir.Value) {
-	stamps := state[pk.stamp.number]
-	if pk.key != nil {
-		keys := state[pk.key.number]
-		best, equal := w.Reduce(extremum(pk.order), w.p.At(w.p.term(pk.key)).Flags&ir.FastMath, keys), ir.EQ
-		if pk.order.IsFloat() {
-			equal = ir.FOEQ
-		}
-		scalars[pk.key.number] = best
-		stamps = w.Select(w.Cmp(equal, keys, w.splat(best)), stamps, w.Zero(w.Type(stamps)))
+// closeReduction combines the partial results of a reduction with the value that it had before them.
+func (w *widener) closeReduction(c *carried, partial ir.Value) ir.Value {
+	switch t := w.Type(partial); {
+	case t.IsFloat():
+		partial = w.Reduce(c.op, c.flags|ir.Reassoc, partial)
+	case t.IsVector():
+		partial = w.Reduce(c.op, 0, partial)
 	}
-	var stamp ir.Value
-	if pk.key != nil && pk.order&ir.IfEqual == 0 {
-		stamp = w.ApplyInt(ir.Add, w.Reduce(ir.UMin, 0, w.ApplyInt(ir.Add, stamps, -1)), 1) // of equal keys, the first stays
-	} else {
-		stamp = w.Reduce(ir.UMax, 0, stamps)
+	if isIdempotent(c.op) { // every lane started from that value
+		return partial
 	}
-	for _, m := range pk.members {
-		var value ir.Value
-		switch x := state[m.number]; {
-		case x == ir.None:
-			value = w.valueAt(m.value, w.ApplyInt(ir.Add, stamp, -1))
-		case m.carried == pk.key && !pk.order.IsFloat():
-			continue
-		default:
-			value = w.laneWhere(w.Cmp(ir.EQ, stamps, w.splat(stamp)), x)
-		}
-		scalars[m.number] = w.Select(w.CmpInt(ir.NE, stamp, 0), value, w.scalars[m.number])
-	}
+	return w.merge(c, partial, w.scalars[c.number])
 }
 
-func (w *widener) laneWhere(mask, x ir.Value) ir.Value {
-	return w.Make(ir.ExtractLane, w.Type(x).Elem(), x, w.Make(ir.FirstSet, w.p.index, mask))
-}
-
+// incoming returns a carried value at the start of the iterations of this part.
 func (w *widener) incoming(phi ir.Value, c *carried) ir.Value {
 	before := w.state[c.number]
 	if c.kind != previous && c.kind != running {
 		return before
 	}
+	// Each lane has what the lane before it hands on, and the first what the vector before did.
 	const lastLane = 1<<64 - 1
-	return w.Emit(ir.Inst{Op: ir.Splice, Type: w.Type(before), Aux: lastLane}, before, w.vector(w.p.Arg(phi, 0)))
+	next := w.vector(w.p.Arg(phi, 0))
+	return w.Emit(ir.Inst{Op: ir.Splice, Type: w.Type(before), Aux: lastLane}, before, next)
 }
 
+// outgoing returns the state of a carried value after this part. An idle lane leaves it as it was.
 func (w *widener) outgoing(c *carried, term ir.Value) ir.Value {
 	before := w.state[c.number]
 	switch c.kind {
@@ -197,14 +172,16 @@ func (w *widener) outgoing(c *carried, term ir.Value) ir.Value {
 	return w.ifActive(w.vector(term), before)
 }
 
+// add adds a term to the accumulator of an integer sum.
 func (w *widener) add(sum, term ir.Value) ir.Value {
 	t := w.Type(sum)
 	switch mask, amount := w.p.condition(term); {
 	case !t.IsVector():
-		return w.Apply(ir.Add, sum, w.Apply(ir.Mul, w.Resize(ir.ZExt, t, w.Make(ir.CountSet, w.p.index, w.gated(mask))), w.outside(amount)))
+		count := w.Resize(ir.ZExt, t, w.Make(ir.CountSet, w.p.index, w.gated(mask)))
+		return w.Apply(ir.Add, sum, w.Apply(ir.Mul, count, w.outside(amount)))
 	case t.Lanes() < w.shape.Lanes():
 		return w.Apply(ir.PartialAdd, sum, w.zeroIfIdle(term))
-	case mask != ir.None && w.p.IsUint(amount, 1):
+	case mask != ir.None && w.p.IsUint(amount, 1): // a lane of a mask that is set is -1
 		return w.Apply(ir.Sub, sum, w.Cast(ir.SExt, t, w.gated(mask)))
 	}
 	return w.Apply(ir.Add, sum, w.zeroIfIdle(term))
@@ -217,11 +194,11 @@ func (w *widener) zeroIfIdle(term ir.Value) ir.Value {
 	case w.active == ir.None:
 		return x
 	case w.p.isInvariant(term):
-	case op == ir.ZExt || op == ir.SExt:
+	case isExtension(op):
 		return w.Cast(op, w.Type(x), w.zeroIfIdle(w.p.Arg(term, 0)))
-	case op == ir.Mul && w.p.sourceBits(term) < w.p.Type(term).Bits() && w.p.is(w.p.Arg(w.p.Arg(term, 0), 0), loaded):
+	case w.p.isWideningProductOfLoad(term): // one factor of zero is enough
 		return w.Apply(op, w.zeroIfIdle(w.p.Arg(term, 0)), w.vector(w.p.Arg(term, 1)))
-	case w.p.is(term, loaded) && w.Op(x) == ir.MaskedLoad && w.Arg(x, 1) == w.active:
+	case w.p.is(term, loaded) && w.Op(x) == ir.MaskedLoad && w.Arg(x, 1) == w.active: // they are zero
 		return x
 	case w.p.Type(term).IsBool():
 		return w.gated(term)
@@ -229,8 +206,16 @@ func (w *widener) zeroIfIdle(term ir.Value) ir.Value {
 	return w.Select(w.active, x, w.Zero(w.Type(x)))
 }
 
+// isWideningProductOfLoad reports whether a term is a product of extensions, the first of them of a load.
+func (p *plan) isWideningProductOfLoad(term ir.Value) bool {
+	widens := p.Op(term) == ir.Mul && p.sourceBits(term) < p.Type(term).Bits()
+	return widens && isExtension(p.Op(p.Arg(term, 0))) && p.is(p.Arg(p.Arg(term, 0), 0), loaded)
+}
+
 // scan combines each lane with those before it, in as many steps as the lane number has bits. Within 16 bytes
 // a step shifts the lanes, and beyond them it spreads the last lane of each lower half over the upper one.
+//
+//	a b c d     =>     a ab bc cd     =>     a ab abc abcd
 func (w *widener) scan(c *carried, term ir.Value) ir.Value {
 	x := w.vector(term)
 	t := w.Type(x)
@@ -250,6 +235,7 @@ func (w *widener) scan(c *carried, term ir.Value) ir.Value {
 	}
 	// The next state does not wait for a shuffle of this one.
 	before := w.state[c.number]
-	w.scanned[c.number] = w.Apply(c.op, before, w.ShuffleBy(x, ir.None, n, func(int) int { return n - 1 }))
+	lastLane := w.ShuffleBy(x, ir.None, n, func(int) int { return n - 1 })
+	w.scanned[c.number] = w.Apply(c.op, before, lastLane)
 	return w.Apply(c.op, x, before)
 }
