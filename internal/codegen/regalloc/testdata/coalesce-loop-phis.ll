@@ -9,27 +9,15 @@ loop:
   %mixed = xor i64 %scaled, %left
   %fewer = add i64 %left, -1
   %done = icmp eq i64 %fewer, 0
-  br i1 %done, label %exit, label %loop, !llvm.loop !0
+  br i1 %done, label %exit, label %loop
 exit:
   ret i64 %mixed
 }
-!0 = distinct !{!0, !1}
-!1 = !{!"llvm.loop.unroll.disable"}
 
-;; asm | loop
-; .LBB0_5:
+;; asm -O0 | loop
+; .LBB0_1:
 ;   imulq %rdi, %rdi
 ;   xorq %rsi, %rdi
-;   leaq -1(%rsi), %rax
-;   imulq %rdi, %rdi
-;   xorq %rax, %rdi
-;   leaq -2(%rsi), %rax
-;   imulq %rdi, %rdi
-;   xorq %rax, %rdi
-;   leaq -3(%rsi), %rax
-;   imulq %rdi, %rdi
-;   xorq %rax, %rdi
-;   addq $-4, %rsi
-;   cmpq %rcx, %rsi
-;   jne .LBB0_5
+;   addq $-1, %rsi
+;   jne .LBB0_1
 ;; lacks mov
