@@ -122,6 +122,8 @@ type Info struct {
 	VaListBytes int64
 	// KeepsLoadsWhole says that a vector's halves are cheaper to take from its register than to load.
 	KeepsLoadsWhole bool
+	// SplitsUnaligned says that an access which is not aligned to its size is made of narrower ones.
+	SplitsUnaligned bool
 	// SoftVariadics says that a variadic function has the convention ir.ConvSoft.
 	SoftVariadics bool
 	// CarrierOf, if set, returns the type that carries a fixed vector to or from a call: a vector, whose first lanes

@@ -22,9 +22,11 @@ type analyses struct {
 	scev    scev.Analysis
 }
 
+func (o *Optimizer) isAnalyzed() bool { return o.edition == o.Edition() }
+
 // analyze makes cfg and loops current.
 func (o *Optimizer) analyze() {
-	if o.edition == o.Edition() {
+	if o.isAnalyzed() {
 		o.CheckAnalyses()
 		return
 	}
@@ -35,7 +37,7 @@ func (o *Optimizer) analyze() {
 
 // CheckAnalyses, if Verify is set, recomputes what the next pass would take from the cache, and panics if it differs.
 func (o *Optimizer) CheckAnalyses() {
-	if o.Verify && o.edition == o.Edition() {
+	if o.Verify && o.isAnalyzed() {
 		o.cfg.Check(o.Func)
 		o.loops.Check(o.Func)
 	}

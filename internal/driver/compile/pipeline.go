@@ -36,6 +36,8 @@ var pipeline = []Pass{
 	{"inline", ScalarPasses, func(w *worker) { w.optimizer.Inline() }},
 	{"promote-slots", ScalarPasses, func(w *worker) { w.optimizer.PromoteSlots() }},
 	{"simplify", ScalarPasses, (*worker).simplify},
+	{"remove-checks", ScalarPasses, (*worker).removeChecks},
+	{"merge-accesses", ScalarPasses, (*worker).mergeAccesses},
 	{"rotate-loops", ScalarPasses, (*worker).rotate},
 	{"unroll-tiny", ScalarPasses, func(w *worker) { w.unrollFully(tinyLoop) }},
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
@@ -46,9 +48,6 @@ var pipeline = []Pass{
 	{"reduce-strength", TuningPasses, func(w *worker) { w.optimizer.ReduceStrength() }},
 	{"unroll", TuningPasses, func(w *worker) { w.optimizer.UnrollLoops() }},
 }
-
-// Pipeline returns the passes on IR, in order.
-func Pipeline() []Pass { return slices.Clone(pipeline) }
 
 // PassNamed returns the pass on IR of a name.
 func PassNamed(name string) (Pass, bool) {
@@ -105,6 +104,20 @@ func (w *worker) simplify() {
 		if !changed {
 			return
 		}
+	}
+}
+
+func (w *worker) removeChecks() {
+	changed := w.optimizer.RemoveImpliedChecks()
+	if changed {
+		w.simplify()
+	}
+}
+
+func (w *worker) mergeAccesses() {
+	changed := w.optimizer.MergeAccesses()
+	if changed {
+		w.simplify()
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 func NewInfo(spec mach.Spec, cpu string) mach.Info {
 	return mach.Info{
 		Spec: spec, CPU: cpu, PointerBits: 64, AtomicBits: 32, PrefersUnsigned: true,
+		SplitsUnaligned: true,
 		ThreadsAreLanes: true, BranchesDiverge: true, NoJumpTables: true,
 		NoLibrary: true, NoOperatingSystem: true, OneCPUPerModule: true,
 		PrefersIndexing: true, // scaling takes one instruction, and each further register costs threads
