@@ -28,7 +28,8 @@ var extensions = feature.Table[uint32]{
 		{Name: "v8.5a", Needs: lse | dotProd}, {Name: "v8.6a", Needs: lse | dotProd}, {Name: "v9a", Needs: lse | dotProd},
 	}, reservingFeatures()...),
 	Baseline: "neon fp-armv8 v8a",
-	Idle:     "aes bf16 bti complxnum crc crypto fp16fml fullfp16 i8mm jsconv outline-atomics pauth perfmon ras rcpc rdm reserve-x18 sha2 sha3 sm4 ssbs",
+	Idle: "aes bf16 bti complxnum crc crypto fp16fml fullfp16 i8mm jsconv outline-atomics " +
+		"pauth perfmon ras rcpc rdm reserve-x18 sha2 sha3 sm4 ssbs",
 }
 
 var cpus = feature.CPUs[uint32]{

@@ -48,7 +48,8 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		return t.Takes(neonRows[op], uint8(lanes.Elem().Bytes()), lanes.Bytes() > 8) && lanes.Bytes() <= 16
 	}
 	t.info = mach.Info{
-		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 64, Registers: registers(spec.InGo, t.reserved), Model: &t.Model.Model,
+		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 64,
+		Registers: registers(spec.InGo, t.reserved), Model: &t.Model.Model,
 		VectorBits: 128, LoopAlign: 16, FuncAlign: 16, VectorISAs: "n", KeepsLoadsWhole: true, VaListBytes: vaListSize,
 		FloatEnvironment: mach.FloatEnvironment{Exists: true, InVectors: true, RintSignals: true},
 		ProtectedBytes:   16, // a memory tag's granule: any code may come to run in a process that checks tags

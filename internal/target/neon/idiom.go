@@ -105,7 +105,8 @@ const reach = 64
 func (l lowering) loadField(v ir.Value) ir.Value {
 	t, fields, field, load := l.Type(v), int(l.At(v).Aux), int(l.At(v).Sub), l.Arg(v, 0)
 	part := t.WithLanes(min(t.Lanes(), 128/t.ElemBits()))
-	if l.Op(load) != ir.Load || l.At(load).Has(ir.Volatile) || !isWhole(t) || fields > 4 || !l.Has(fieldLoads[fields], part) {
+	isPlainLoad := l.Op(load) == ir.Load && !l.At(load).Has(ir.Volatile)
+	if !isPlainLoad || !isWhole(t) || fields > 4 || !l.Has(fieldLoads[fields], part) {
 		return ir.None
 	}
 	insts := l.Blocks[l.Block].Insts

@@ -185,7 +185,8 @@ func (w *moduleWriter) variable(g *ir.Global) {
 		}
 		values = w.initializer(g, unit)
 	}
-	w.out = fmt.Appendf(w.out, "%s%s .align %d %s %s[", linkageOf(g), placementOf(g), max(align, unit), kindNames[u8+kind(ir.Log2(unit))], nameOf(w.Module, g))
+	w.out = fmt.Appendf(w.out, "%s%s .align %d %s %s[",
+		linkageOf(g), placementOf(g), max(align, unit), kindNames[u8+kind(ir.Log2(unit))], nameOf(w.Module, g))
 	if size > 0 {
 		w.out = strconv.AppendUint(w.out, ir.AlignUp(size, unit)/unit, 10)
 	}

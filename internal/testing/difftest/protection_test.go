@@ -64,7 +64,8 @@ func TestBranchProtectionHolds(t *testing.T) {
 			}
 			// The start files may lack the note, and the loader guards only a file that has it.
 			library := filepath.Join(t.TempDir(), "libprotected.so")
-			oracle.Run(t, "", platform.GCC(t), "-shared", "-nostartfiles", "-Wl,-z,now", object, "-lstdc++", "-o", library)
+			oracle.Run(t, "", platform.GCC(t), "-shared", "-nostartfiles", "-Wl,-z,now",
+				object, "-lstdc++", "-o", library)
 			program := platform.Link(t, Source(t, protectedMain), library)
 			if got, want := oracle.Run(t, "", platform.Command(t, program)...), "5 11 214 5 7 20 1\n"; got != want {
 				t.Errorf("got %q, want %q", got, want)

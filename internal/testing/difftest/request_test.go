@@ -15,8 +15,15 @@ func TestRandomProgramsWithRequests(t *testing.T) {
 	onEachMachine(t, func(seed uint64, opts compile.Options) []Case {
 		p := irgen.Generate(seed, irgen.Options{Control: true, Calls: true, Lanes: []int{0, 0, 4}, Size: 20, Live: 20})
 		p.Func.Protector = ir.ProtectAlways
-		if opts.Target.Triple == oracle.X86.Triple {
-			p.Func.Options, p.Func.Features = map[string]string{"stackrealign": ""}, "+reserve-r12,+reserve-r15"
+		p.Func.Options = map[string]string{"stackrealign": ""}
+		switch opts.Target.Triple {
+		case oracle.X86.Triple:
+			p.Func.Features = "+reserve-r12,+reserve-r15"
+		case oracle.AArch64.Triple:
+			p.Func.Features = "+reserve-x9,+reserve-x15,+reserve-x20,+reserve-x28"
+			p.Func.Options["branch-target-enforcement"], p.Func.Options["sign-return-address"] = "", "all"
+		default:
+			p.Func.Features = "+reserve-r9"
 		}
 		return []Case{{fmt.Sprint(seed), p, opts}}
 	})

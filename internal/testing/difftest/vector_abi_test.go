@@ -97,7 +97,8 @@ func vectorCalls(seed uint64, functions int) (module string, heads []string) {
 		returned, list := result.typeName(), strings.Join(types, ", ")
 		heads = append(heads, fmt.Sprintf("%s (%s)", returned, list))
 		fmt.Fprintf(&code, "declare %s @THEIRS%d(%s)\n", returned, n, list)
-		fmt.Fprintf(&code, "define %s @OURS%d(%s) {\n%sret %s\n}\n", returned, n, strings.Join(params, ", "), checks, result)
+		fmt.Fprintf(&code, "define %s @OURS%d(%s) {\n%sret %s\n}\n",
+			returned, n, strings.Join(params, ", "), checks, result)
 		fmt.Fprintf(&calls, "%%r%d = call %s @THEIRS%[1]d(%[3]s)\n", n, heads[n], strings.Join(args, ", "))
 		calls.WriteString(result.check(fmt.Sprint("%r", n), n))
 	}
@@ -126,7 +127,8 @@ func TestOddVectorsAgreeWithLLC(t *testing.T) {
 				opts.Target = target.Choice{Triple: triple}
 				ours := Object(t, strings.NewReplacer("OURS", "weft", "THEIRS", "llc").Replace(module), opts)
 				theirs := filepath.Join(t.TempDir(), "llc.o")
-				oracle.Run(t, strings.NewReplacer("OURS", "llc", "THEIRS", "weft").Replace(module), oracle.LLVM(t, "llc"),
+				mirrored := strings.NewReplacer("OURS", "llc", "THEIRS", "weft").Replace(module)
+				oracle.Run(t, mirrored, oracle.LLVM(t, "llc"),
 					"-O1", "-mtriple="+triple, "-mattr=+neon", "-relocation-model=pic", "-filetype=obj", "-o", theirs)
 				program := platform.Link(t, Source(t, vectorMain), ours, theirs)
 				wrong := " " + oracle.Run(t, "", platform.Command(t, program)...)

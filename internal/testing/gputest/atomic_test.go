@@ -14,11 +14,12 @@ func TestAtomicsLoopWhereLLCsDo(t *testing.T) {
   ret void
 }
 `
+	notes := []string{"", ", !amdgpu.no.remote.memory !0", ", !amdgpu.no.fine.grained.memory !0"}
 	var kernels []string
 	for _, space := range []int{0, 1, 3} {
 		for _, update := range []string{"add", "xchg", "sub", "or", "umax", "uinc_wrap"} {
 			for _, scope := range []string{"", `syncscope("agent")`, `syncscope("workgroup")`} {
-				for _, note := range []string{"", ", !amdgpu.no.remote.memory !0", ", !amdgpu.no.fine.grained.memory !0"} {
+				for _, note := range notes {
 					kernels = append(kernels, fmt.Sprintf(kernel, len(kernels), space, update, scope, note))
 				}
 			}

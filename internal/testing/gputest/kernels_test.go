@@ -206,7 +206,8 @@ func TestVerifierFindsWhatIsMissing(t *testing.T) {
 }
 
 func TestVerifierFindsWhatCannotBeReplayed(t *testing.T) {
-	assembly := gfx942.compile(t, gfx942.kernel()+" @kernel(ptr addrspace(1) %p) { store i32 1, ptr addrspace(1) %p ret void }", true)
+	const kernel = "define amdgpu_kernel void @kernel(ptr %p) { store i32 1, ptr %p ret void }"
+	assembly := gfx942.compile(t, kernel, true)
 	first := regexp.MustCompile(`s_load_dwordx2 .*`)
 	for _, loads := range []string{
 		"s_load_dwordx2 s[0:1], s[0:1], 0",
