@@ -88,6 +88,9 @@ var table = [ir.NumRequestKinds][]rule{
 			"nvvm.grid_constant", "omp_target_num_teams", "omp_target_thread_limit",
 			"ompx_*", "profile-sample-accurate", "sample-profile-suffix-elision-policy", "thunk",
 			"uniform-work-group-size", "use-sample-profile", "vector-function-abi-variant", "warn-stack-size", "_ZGV*"),
+		// What LLVM's inliner notes for itself.
+		harmless(all, "call-inline-cost", "call-threshold-bonus", "function-inline-*", "inline-max-stacksize",
+			"inline-remark"),
 		harmless(all, "no-frame-pointer-elim").valued("false"),
 		harmless(all, "patchable-function-entry", "patchable-function-prefix").valued("0"),
 		harmless(all, "function-instrument").valued("xray-never"),
