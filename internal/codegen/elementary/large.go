@@ -39,7 +39,8 @@ func SinCosOfLarge(in *ir.Builder, operand ir.Value) (sin, cos ir.Value) {
 	table := b.Alloca(ir.I64, 8*tableWords, 8)
 	for i := range tableWords {
 		word := new(big.Int).Rsh(twoOverPi(), uint(64*i))
-		b.Store(b.Offset(table, int64(8*i)), b.Const(ir.I64, word.And(word, new(big.Int).SetUint64(math.MaxUint64)).Uint64()), 8)
+		word.And(word, new(big.Int).SetUint64(math.MaxUint64))
+		b.Store(b.Offset(table, int64(8*i)), b.Const(ir.I64, word.Uint64()), 8)
 	}
 	// The window starts at a whole byte, and the significand makes up for the bits between.
 	exponent := b.ApplyInt(ir.UMin, b.ApplyInt(ir.LShr, b.bits(b.Apply(ir.FAbs, x)), b.fraction), lastExponent)
@@ -48,11 +49,13 @@ func SinCosOfLarge(in *ir.Builder, operand ir.Value) (sin, cos ir.Value) {
 	significand = b.Apply(ir.Shl, significand, b.ApplyInt(ir.And, b.Neg(skipped), 7))
 	window := b.PtrAdd(table, b.ApplyInt(ir.LShr, b.ApplyInt(ir.Add, skipped, 7), 3), 1, 0)
 	wide := func(x ir.Value) ir.Value { return b.Cast(ir.ZExt, ir.I128, x) }
-	turns := b.Apply(ir.Add, b.Apply(ir.Mul, wide(significand), b.Load(ir.I128, b.Offset(window, 8), 1)), wide(b.Apply(ir.UMulHi, significand, b.Load(ir.I64, window, 1))))
+	upperProduct := b.Apply(ir.Mul, wide(significand), b.Load(ir.I128, b.Offset(window, 8), 1))
+	turns := b.Apply(ir.Add, upperProduct, wide(b.Apply(ir.UMulHi, significand, b.Load(ir.I64, window, 1))))
 
 	high := func(x ir.Value) ir.Value { return b.Cast(ir.Trunc, ir.I64, b.ApplyInt(ir.LShr, x, 64)) }
 	quarters, rest := b.ApplyInt(ir.LShr, b.ApplyInt(ir.Add, high(turns), 1<<61), 62), b.ApplyInt(ir.Shl, turns, 2)
-	fraction := b.mulAdd(b.Cast(ir.UIToFP, b.t, b.Cast(ir.Trunc, ir.I64, rest)), b.real(0x1p-64), b.Cast(ir.SIToFP, b.t, high(rest)))
+	lowWord := b.Cast(ir.UIToFP, b.t, b.Cast(ir.Trunc, ir.I64, rest))
+	fraction := b.mulAdd(lowWord, b.real(0x1p-64), b.Cast(ir.SIToFP, b.t, high(rest)))
 	r := b.mulAdd(fraction, b.real(math.Pi*0x1p-65), b.Apply(ir.FSub, x, x)) // which is no number for an infinity
 	sin, cos = b.turn(r, quarters, x)
 	return b.Cast(ir.FPTrunc, b.Type(operand), sin), b.Cast(ir.FPTrunc, b.Type(operand), cos)

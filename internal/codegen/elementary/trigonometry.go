@@ -39,7 +39,7 @@ func (b builder) atan2(y, x ir.Value) ir.Value {
 	short = b.Select(bothInfinite, b.real(1), short)
 	long = b.Select(b.Apply(ir.Or, bothInfinite, b.is(long, ir.FOEQ, 0)), b.real(1), long)
 
-	// Turning by an eighth takes the ratio s/l to (s-l)/(s+l). That difference is exact, and halving keeps the sum finite.
+	// Turning by an eighth takes the ratio s/l to (s-l)/(s+l). The difference is exact. Halving keeps the sum finite.
 	nearDiagonal := b.Cmp(ir.FOGT, b.add(short, short), long)
 	scale := b.Select(b.is(long, ir.FOGT, 1), b.real(0.5), b.real(1))
 	opposite := b.Select(nearDiagonal, b.mul(b.sub(short, long), scale), short)

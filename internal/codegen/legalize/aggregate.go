@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// membersOf returns a new list of the members of an aggregate.
+// membersOf returns a new list of the members of an aggregate, which is unplaced, constant, all zeros or undefined.
 func (l *Legalizer) membersOf(x ir.Value) []ir.Value {
 	if op := l.Op(x); op == ir.Pair || op == ir.ConstList {
 		return slices.Clone(l.ResolveArgs(x))
@@ -15,14 +15,18 @@ func (l *Legalizer) membersOf(x ir.Value) []ir.Value {
 	list := make([]ir.Value, a.Len)
 	for i := range list {
 		t, _ := a.Member(uint64(i))
-		if list[i] = l.Zero(erased(t)); l.Op(x) == ir.Undef {
+		list[i] = l.Zero(erased(t))
+		if l.Op(x) == ir.Undef {
 			list[i] = l.Undef(erased(t))
 		}
 	}
 	return list
 }
 
-// byMembers does an operation on an aggregate.
+// byMembers does an operation on an aggregate. Inserting and extracting take no code, since they only edit its list.
+//
+//	s = load { i32, ptr } p             a = load i32 p
+//	b = extractvalue s, 1        =>     b = load i64 p+8
 func (l *Legalizer) byMembers(v ir.Value) ir.Value {
 	in := *l.At(v)
 	switch in.Op {
@@ -31,13 +35,13 @@ func (l *Legalizer) byMembers(v ir.Value) ir.Value {
 	case ir.InsertValue:
 		list := l.membersOf(l.Arg(v, 0))
 		list[in.Aux] = l.Arg(v, 1)
-		return l.glue(ir.Pair, 0, in.Type, list...)
+		return l.unplaced(ir.Pair, 0, in.Type, list...)
 	case ir.Select:
 		list, others := l.membersOf(l.Arg(v, 1)), l.membersOf(l.Arg(v, 2))
 		for i := range list {
 			list[i] = l.Select(l.Arg(v, 0), list[i], others[i])
 		}
-		return l.glue(ir.Pair, 0, in.Type, list...)
+		return l.unplaced(ir.Pair, 0, in.Type, list...)
 	case ir.Load:
 		a := l.Module.Aggregate(in.Type)
 		list := make([]ir.Value, a.Len)
@@ -45,11 +49,12 @@ func (l *Legalizer) byMembers(v ir.Value) ir.Value {
 			t, offset := a.Member(uint64(i))
 			list[i] = l.loadPart(v, erased(t), int64(offset))
 		}
-		return l.glue(ir.Pair, 0, in.Type, list...)
+		return l.unplaced(ir.Pair, 0, in.Type, list...)
 	case ir.Store:
 		x := l.Arg(v, 1)
 		for i, member := range l.membersOf(x) {
-			if _, offset := l.Module.Aggregate(l.Type(x)).Member(uint64(i)); l.Op(member) != ir.Undef {
+			_, offset := l.Module.Aggregate(l.Type(x)).Member(uint64(i))
+			if l.Op(member) != ir.Undef { // what memory holds already is as undefined as anything
 				l.storePart(v, l.withoutAddresses(member), int64(offset))
 			}
 		}
@@ -71,6 +76,7 @@ func (l *Legalizer) landingPad(v ir.Value) ir.Value {
 	return l.results(t, form{}, l.append(v))
 }
 
+// hasAddresses reports whether a ConstList has the address of a global among its members.
 func (l *Legalizer) hasAddresses(list ir.Value) bool {
 	return slices.ContainsFunc(l.ResolveArgs(list), func(lane ir.Value) bool { return l.Op(lane) == ir.Symbol })
 }

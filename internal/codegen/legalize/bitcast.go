@@ -7,12 +7,7 @@ func (l *Legalizer) bitcast(t ir.Type, x ir.Value) ir.Value {
 	from := l.Type(x)
 	switch {
 	case t.IsScalable():
-		if !isSized(t) || !isSized(from) {
-			ir.Refuse(l.Pos, "a bitcast from %s to %s is not supported", from, t)
-		} else if l.holds(t) {
-			return l.bitcastInMemory(t, x)
-		}
-		return l.bitcastHalves(t, x)
+		return l.bitcastScalable(t, x)
 	case from.IsVector() && from.Lanes() == 1:
 		return l.Bitcast(t, l.Extract(x, 0))
 	case t.IsVector() && t.Lanes() == 1:
@@ -24,10 +19,20 @@ func (l *Legalizer) bitcast(t ir.Type, x ir.Value) ir.Value {
 	case t.IsFloat() && !t.IsVector():
 		return l.Bitcast(t, l.Bitcast(t.AsInt(), x))
 	case from.IsFloat() && !from.IsVector():
-		return l.Bitcast(t, l.Bitcast(from.AsInt(), x))
-	case isSized(t) && isSized(from) && ir.IsPow2(t.Bits()) && (!l.holds(t) || !l.holds(from)):
+		return l.Bitcast(t, l.asInt(x))
+	}
+	return l.bitcastLanes(t, x)
+}
+
+// bitcastLanes goes between two fixed vectors, or between one and an integer.
+func (l *Legalizer) bitcastLanes(t ir.Type, x ir.Value) ir.Value {
+	from := l.Type(x)
+	// Such lanes never straddle the middle of the value, or of its padded form.
+	bothSized, bothHeld := isSized(t) && isSized(from), l.holds(t) && l.holds(from)
+	switch {
+	case bothSized && ir.IsPow2(t.Bits()) && !bothHeld:
 		return l.bitcastHalves(t, x)
-	case isSized(t) && isSized(from) && t.IsVector() && from.IsVector() && !ir.IsPow2(t.Bits()):
+	case bothSized && !ir.IsPow2(t.Bits()) && t.IsVector() && from.IsVector():
 		return l.unpad(t, l.Bitcast(paddedType(t), l.pad(x)))
 	case from.IsBool():
 		return l.Bitcast(t, l.maskToInteger(x))
@@ -41,28 +46,35 @@ func (l *Legalizer) bitcast(t ir.Type, x ir.Value) ir.Value {
 	})
 }
 
-// isSized reports whether the lanes of t have a power of two of whole bytes.
-func isSized(t ir.Type) bool { return t.ElemBits() >= 8 && ir.IsPow2(t.ElemBits()) }
-
-func (l *Legalizer) bitcastHalves(t ir.Type, x ir.Value) ir.Value {
-	half := t.Halved()
-	if !t.IsVector() {
-		half = halfInt(t)
+// bitcastScalable goes through memory, since a vector that does not fill its register is spread over it.
+func (l *Legalizer) bitcastScalable(t ir.Type, x ir.Value) ir.Value {
+	if from := l.Type(x); !isSized(t) || !isSized(from) {
+		ir.Refuse(l.Pos, "a bitcast from %s to %s is not supported", from, t)
 	}
-	low, high := l.halvesOf(x)
-	return l.joinHalves(l.Bitcast(half, low), l.Bitcast(half, high))
+	if l.holds(t) {
+		return l.bitcastInMemory(t, x)
+	}
+	return l.bitcastHalves(t, x)
 }
 
-// bitcastInWords goes between a double and a pair of words. The steps are placed as they are, or they would merge.
+// bitcastHalves relies on little-endian order: the low lanes are the low bits.
+func (l *Legalizer) bitcastHalves(t ir.Type, x ir.Value) ir.Value {
+	low, high := l.halvesOf(x)
+	return l.joinHalves(l.Bitcast(halfOf(t), low), l.Bitcast(halfOf(t), high))
+}
+
+// bitcastInWords goes between a double and a pair of words, by way of a vector of two. The steps are placed as they
+// are, since combineBitcast would make one of them again.
 func (l *Legalizer) bitcastInWords(t ir.Type, x ir.Value) ir.Value {
 	words := ir.Vector(2, ir.I32)
-	recast := func(t ir.Type, x ir.Value) ir.Value { return l.merge(l.glue(ir.Bitcast, 0, t, x)) }
+	asItIs := func(op ir.Op, t ir.Type, args ...ir.Value) ir.Value { return l.merge(l.unplaced(op, 0, t, args...)) }
 	if t.IsInt() {
-		x = recast(words, x)
-		return l.joinHalves(l.merge(l.glue(ir.ExtractLane, 0, ir.I32, x, l.Int(ir.I32, 0))), l.merge(l.glue(ir.ExtractLane, 0, ir.I32, x, l.Int(ir.I32, 1))))
+		x = asItIs(ir.Bitcast, words, x)
+		word := func(i int64) ir.Value { return asItIs(ir.ExtractLane, ir.I32, x, l.Int(ir.I32, i)) }
+		return l.joinHalves(word(0), word(1))
 	}
 	low, high := l.halvesOf(x)
-	return recast(t, l.InsertAt(l.InsertAt(l.Undef(words), low, 0), high, 1))
+	return asItIs(ir.Bitcast, t, l.InsertAt(l.InsertAt(l.Undef(words), low, 0), high, 1))
 }
 
 // bitcastInMemory serves where no register holds the bits of both types in one order.
@@ -81,6 +93,7 @@ func (l *Legalizer) wholeInteger(t ir.Type) ir.Type {
 	return ir.Int(t.Bits())
 }
 
+// packLanes returns the integer that has the bits of a vector, by shifting each lane into its place.
 func (l *Legalizer) packLanes(x ir.Value) ir.Value {
 	from := l.Type(x)
 	t := l.wholeInteger(from)
@@ -101,15 +114,17 @@ func (l *Legalizer) maskToInteger(mask ir.Value) ir.Value {
 		return l.Cast(ir.Trunc, ir.Int(n), l.Bitcast(ir.Int(ir.CeilPow2(n)), l.pad(mask)))
 	case n > 64:
 		return l.bitcastHalves(ir.Int(n), mask)
-	case l.target.Info().VectorBits == 0:
+	case !l.hasVectors():
 		return l.packLanes(mask)
 	case l.shapeOf(from) == promoted:
 		mask = l.extended(mask, ir.SExt, l.workingType(from, mask))
 	}
-	return l.CastFlags(ir.Trunc, ir.NUW, ir.Int(n), l.Make(ir.SignMask, ir.Int(max(32, n)), mask))
+	return l.narrowed(ir.Int(n), ir.ZExt, l.Make(ir.SignMask, ir.Int(max(32, n)), mask))
 }
 
 // integerToMask gives each lane a copy of the bits around its own, and tests that one.
+//
+//	bitcast i4 x to <4 x i1>    =>    (splat x & <1, 2, 4, 8>) == <1, 2, 4, 8>
 func (l *Legalizer) integerToMask(t ir.Type, x ir.Value) ir.Value {
 	n := t.Lanes()
 	switch {
@@ -117,7 +132,7 @@ func (l *Legalizer) integerToMask(t ir.Type, x ir.Value) ir.Value {
 		return l.unpad(t, l.Bitcast(paddedType(t), l.extended(x, anyExt, ir.Int(ir.CeilPow2(n)))))
 	case n > 64 || n > 16 && !l.holds(t):
 		return l.bitcastHalves(t, x)
-	case n < 8 && l.holds(t):
+	case n < 8 && l.holds(t): // a mask register is filled from at least a byte
 		return l.Subvector(l.Bitcast(t.WithLanes(8), l.extended(x, anyExt, ir.I8)), 0, n)
 	}
 	lanes := t.WithBits(max(n, promotedType(t).ElemBits()))

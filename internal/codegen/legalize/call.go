@@ -2,17 +2,24 @@ package legalize
 
 import "github.com/weft/weft/internal/ir"
 
+// Parameters, arguments and results become lists of held parts, which the target then assigns to registers.
+// Results that do not fit in registers go through memory:
+//
+//	{ i64, i64, i64, i64, i64 } f(i128 x)    =>    void f(i64 sret area, i64 x.low, i64 x.high)
+
 // callPlan is what calls, parameters and returns share.
 type callPlan struct {
 	own        *ir.Signature // the function's as the source has it, if it had to be split
 	resultArea ir.Value      // the hidden parameter that takes results too large for registers
-	invokes    map[ir.Block]splitInvoke
+	invokes    map[ir.Block]splitCall
 }
 
-// splitInvoke is an Invoke whose results are put together in its normal successor.
-type splitInvoke struct {
-	call, area, whole ir.Value
-	form              form
+// splitCall is a call whose results are yet to be put together. For an Invoke that happens in its normal successor.
+type splitCall struct {
+	call  ir.Value
+	area  ir.Value // that takes the results, or None if registers do
+	whole ir.Value // stands for the result until then
+	form  form
 }
 
 func (p *callPlan) reset() {
@@ -70,24 +77,27 @@ func (l *Legalizer) appendParts(parts []ir.Slot, slot *ir.Slot, fm form) []ir.Sl
 	return parts
 }
 
-// lowerSignature splits the slots. Results that do not fit in registers become a first parameter that points to them.
+// lowerSignature splits the slots, and reports whether the results go through memory.
 func (l *Legalizer) lowerSignature(sig *ir.Signature) (lowered *ir.Signature, inMemory bool) {
 	lowered = &ir.Signature{Conv: sig.Conv, Attrs: sig.Attrs, Variadic: sig.Variadic}
 	for i := range sig.Results {
 		lowered.Results = l.appendParts(lowered.Results, &sig.Results[i], l.formOf(sig, &sig.Results[i]))
 	}
-	if inMemory = !l.target.ReturnsInRegisters(lowered.Results); inMemory {
+	inMemory = !l.target.ReturnsInRegisters(lowered.Results)
+	if inMemory {
 		lowered.Results, lowered.Fixed = nil, 1
 		lowered.Params = append(lowered.Params, ir.Slot{Type: l.pointer, Attrs: ir.StructRet, Pointee: sig.Result()})
 	}
 	for i := range sig.Params {
-		if lowered.Params = l.appendParts(lowered.Params, &sig.Params[i], l.formOf(sig, &sig.Params[i])); i < sig.Fixed {
+		lowered.Params = l.appendParts(lowered.Params, &sig.Params[i], l.formOf(sig, &sig.Params[i]))
+		if i < sig.Fixed {
 			lowered.Fixed = len(lowered.Params)
 		}
 	}
 	return lowered, inMemory
 }
 
+// splitParams gives the function a parameter for each part, if its signature needs that.
 func (l *Legalizer) splitParams() {
 	if l.Sig == nil {
 		return
@@ -104,9 +114,10 @@ func (l *Legalizer) splitParams() {
 	if inMemory {
 		l.callPlan.resultArea = l.NewParam(l.pointer)
 	}
+	newParam := func(t ir.Type, _ uint64) ir.Value { return l.NewParam(t) }
 	for i, v := range params {
 		l.Pos = l.At(v).Pos
-		l.Replace(v, l.assemble(l.Type(v), l.formOf(own, &own.Params[i]), 0, func(t ir.Type, _ uint64) ir.Value { return l.NewParam(t) }))
+		l.Replace(v, l.assemble(l.Type(v), l.formOf(own, &own.Params[i]), 0, newParam))
 	}
 }
 
@@ -121,7 +132,7 @@ func (l *Legalizer) splitReturn(v ir.Value) ir.Value {
 	return l.append(v)
 }
 
-func (l *Legalizer) splitCall(v ir.Value) ir.Value {
+func (l *Legalizer) lowerCall(v ir.Value) ir.Value {
 	l.refuseIntrinsic(v)
 	in, source := *l.At(v), l.Signature(v)
 	sig, inMemory := l.lowerSignature(source)
@@ -129,7 +140,7 @@ func (l *Legalizer) splitCall(v ir.Value) ir.Value {
 	if inMemory {
 		area = l.slotFor(in.Type)
 		args = append(args, area)
-		in.Flags &^= ir.Tail | ir.KnownEffects | ir.ReadsMemory
+		in.Flags &^= ir.Tail | ir.KnownEffects | ir.ReadsMemory // it now writes to this frame
 	}
 	for i, arg := range l.Args(v)[1:] {
 		args = l.flatten(args, arg, l.formOf(source, &source.Params[i]))
@@ -140,17 +151,18 @@ func (l *Legalizer) splitCall(v ir.Value) ir.Value {
 	if t == ir.Void {
 		return call
 	}
-	split := splitInvoke{call, area, l.glue(ir.Copy, 0, t, l.Undef(t)), l.formOf(source, &source.Results[0])}
+	split := splitCall{call, area, l.unplaced(ir.Copy, 0, t, l.Undef(t)), l.formOf(source, &source.Results[0])}
 	if in.Op == ir.Call {
 		return l.receive(split)
 	}
 	if l.callPlan.invokes == nil {
-		l.callPlan.invokes = map[ir.Block]splitInvoke{}
+		l.callPlan.invokes = map[ir.Block]splitCall{}
 	}
 	l.callPlan.invokes[l.Succ(l.Block, 0)] = split
 	return split.whole
 }
 
+// finishInvoke puts together the results of the Invoke that leads to b, if one does. Only that one leads there.
 func (l *Legalizer) finishInvoke(b ir.Block) {
 	if split, ok := l.callPlan.invokes[b]; ok {
 		l.Pos = l.At(split.call).Pos
@@ -158,7 +170,7 @@ func (l *Legalizer) finishInvoke(b ir.Block) {
 	}
 }
 
-func (l *Legalizer) receive(split splitInvoke) ir.Value {
+func (l *Legalizer) receive(split splitCall) ir.Value {
 	if split.area != ir.None {
 		return l.Load(l.Type(split.whole), split.area, 1)
 	}
@@ -171,7 +183,7 @@ func (l *Legalizer) results(t ir.Type, fm form, from ir.Value) ir.Value {
 	if l.Type(from) == ir.Tuple {
 		parts = parts[:0]
 		for i, slot := range l.appendParts(nil, &ir.Slot{Type: t}, fm) {
-			parts = append(parts, l.append(l.New(ir.Inst{Op: ir.Result, Type: slot.Type, Pos: l.Pos, Aux: uint64(i)}, from)))
+			parts = append(parts, l.appendResult(slot.Type, from, i))
 		}
 	}
 	return l.assemble(t, fm, 0, func(ir.Type, uint64) ir.Value {
@@ -181,22 +193,13 @@ func (l *Legalizer) results(t ir.Type, fm form, from ir.Value) ir.Value {
 	})
 }
 
+// appendResult places result i of a Tuple. Selection needs all of them to follow it at once.
+func (l *Legalizer) appendResult(t ir.Type, tuple ir.Value, i int) ir.Value {
+	return l.append(l.New(ir.Inst{Op: ir.Result, Type: t, Pos: l.Pos, Aux: uint64(i)}, tuple))
+}
+
 func (l *Legalizer) refuseIntrinsic(call ir.Value) {
 	if g := l.Callee(call); g != nil && g.IsIntrinsic() {
 		ir.Refuse(l.Pos, "the intrinsic %s is not supported on this target", g.Name)
 	}
-}
-
-// slotFor returns a new stack slot that can hold any part of a value of type t.
-func (l *Legalizer) slotFor(t ir.Type) ir.Value {
-	const align = 16
-	if t.IsAggregate() {
-		return l.Alloca(l.pointer, l.Module.Size(t), int(min(l.Module.Align(t), align)))
-	}
-	size := ir.CeilPow2(t.Bytes())
-	slot := l.Alloca(l.pointer, uint64(size), min(size, align))
-	if t.IsScalable() {
-		l.At(slot).Flags |= ir.PerVScale
-	}
-	return slot
 }

@@ -84,9 +84,6 @@ func (l *Legalizer) constrained(v ir.Value) ir.Value {
 	return l.constrainedArithmetic(v)
 }
 
-// wholeRegisterBytes is the size from which a vector fills its register, so that no lane holds unknown bits.
-const wholeRegisterBytes = 16
-
 // constrainedVector uses a vector instruction only if every lane that it computes is one of the operation's own.
 // Comparisons go lane by lane, since the vector ones signal for some predicates and not for others.
 func (l *Legalizer) constrainedVector(v ir.Value) ir.Value {
@@ -95,7 +92,8 @@ func (l *Legalizer) constrainedVector(v ir.Value) ir.Value {
 	size := max(in.Type.Bytes(), from.Bytes())
 	mayStayVector := l.target.Info().FloatEnvironment.InVectors && in.Op != ir.FCmp
 	if mayStayVector {
-		if with := l.convertNarrowLanes(in, args[0]); with != ir.None {
+		with := l.convertNarrowLanes(in, args[0])
+		if with != ir.None {
 			l.note(Promote, in.Type)
 			return with
 		}
@@ -112,9 +110,6 @@ func (l *Legalizer) constrainedVector(v ir.Value) ir.Value {
 	}
 	return l.scalarize(v)
 }
-
-// signalingNaNClass is the mask of IsFPClass for signaling NaNs.
-const signalingNaNClass = 1
 
 // constrainedShort computes on half or bfloat in a wider format. That has more than twice the digits and a wider
 // range, so only the last conversion can overflow or underflow, and rounding twice gives what rounding once would.
@@ -219,7 +214,7 @@ func (l *Legalizer) constrainedRoundToInt(fn ir.MathFunc, t ir.Type, x ir.Value)
 // exceptions holds, for each exception, the i1 that says whether to raise it, or None. At most one may be true.
 type exceptions struct{ invalid, overflow, underflow, inexact ir.Value }
 
-// raise raises exceptions by squaring a float that is chosen for the purpose. Overflow and underflow raise inexact too.
+// raise raises exceptions by squaring a float chosen for the purpose. Overflow and underflow raise inexact too.
 func (l *Legalizer) raise(e exceptions) {
 	const (
 		one          = 0x3F800000

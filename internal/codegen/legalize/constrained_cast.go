@@ -99,9 +99,8 @@ func (l *Legalizer) constrainedFromInt(t ir.Type, x ir.Value, signed bool) ir.Va
 		return l.constrain(ir.SIToFP, t, l.Cast(extension, word, x))
 	}
 	if from == ir.I64 && isUsualFloat(t) && converts(ir.I64) {
-		// A number with its top bit set is halved, with the dropped bit kept as a sticky one. Doubling is exact.
-		large := l.CmpInt(ir.SLT, x, 0)
-		halved := l.Apply(ir.Or, l.ApplyInt(ir.LShr, x, 1), l.ApplyInt(ir.And, x, 1))
+		// A number with its top bit set is halved first. Doubling is exact, so it raises nothing.
+		large, halved := l.CmpInt(ir.SLT, x, 0), l.halveForRounding(x)
 		y := l.constrain(ir.SIToFP, t, l.Select(large, halved, x))
 		return l.Select(large, l.constrain(ir.FAdd, t, y, y), y)
 	}

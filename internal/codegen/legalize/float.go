@@ -6,12 +6,28 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-func isShortFloat(t ir.Type) bool { return t.IsFloat() && t.ElemBits() == 16 }
+// format describes a floating-point type. From the top, its bits are the sign, the exponent and the fraction.
+type format struct {
+	exponentBits, fractionBits int
+	precision                  int // the significand's digits; one more than are stored, but for x86_fp80
+}
+
+var formats = [...]format{
+	ir.KindHalf: {5, 10, 11}, ir.KindBFloat: {8, 7, 8}, ir.KindFloat: {8, 23, 24}, ir.KindDouble: {11, 52, 53},
+	ir.KindFP80: {15, 64, 64}, ir.KindFP128: {15, 112, 113},
+}
+
+func formatOf(t ir.Type) format { return formats[t.Kind()] }
+
+// maxExponent returns the exponent of the greatest finite number, which is also the bias.
+func (f format) maxExponent() int64 { return 1<<(f.exponentBits-1) - 1 }
+
+// minExponent returns the exponent of the least normal number.
+func (f format) minExponent() int64 { return 1 - f.maxExponent() }
+
+func (f format) storesLeadingOne() bool { return f.fractionBits == f.precision }
 
 func isUsualFloat(t ir.Type) bool { return t.Kind() == ir.KindFloat || t.Kind() == ir.KindDouble }
-
-// fractionBits gives the bits below the exponent of each format.
-var fractionBits = [...]int64{ir.KindHalf: 10, ir.KindBFloat: 7, ir.KindFloat: 23, ir.KindDouble: 52, ir.KindFP80: 64, ir.KindFP128: 112}
 
 func (l *Legalizer) asInt(x ir.Value) ir.Value { return l.Bitcast(l.Type(x).AsInt(), x) }
 
@@ -29,98 +45,78 @@ func (l *Legalizer) real(t ir.Type, x float64) ir.Value {
 // expandFloat returns None where a vector must go lane by lane.
 func (l *Legalizer) expandFloat(v ir.Value) ir.Value {
 	in, args := *l.At(v), l.Args(v)
-	x, y := args[0], args[len(args)-1]
-	t := l.Type(x)
-	switch in.Op {
-	case ir.FNeg:
-		return l.Bitcast(t, l.Apply(ir.Xor, l.asInt(x), l.Not(l.signedMax(t.AsInt()))))
-	case ir.FAbs:
+	x := args[0]
+	switch op, t := in.Op, l.Type(x); {
+	case op == ir.FNeg:
+		return l.Bitcast(t, l.Apply(ir.Xor, l.asInt(x), l.signBit(t.AsInt())))
+	case op == ir.FAbs:
 		return l.Bitcast(t, l.Apply(ir.And, l.asInt(x), l.signedMax(t.AsInt())))
-	case ir.CopySign:
-		size := l.signedMax(t.AsInt())
-		return l.Bitcast(t, l.Apply(ir.Or, l.Apply(ir.And, l.asInt(x), size), l.Apply(ir.And, l.asInt(y), l.Not(size))))
-	case ir.IsFPClass:
+	case op == ir.CopySign:
+		allButSign := l.signedMax(t.AsInt())
+		size := l.Apply(ir.And, l.asInt(x), allButSign)
+		sign := l.Apply(ir.And, l.asInt(args[1]), l.Not(allButSign))
+		return l.Bitcast(t, l.Apply(ir.Or, size, sign))
+	case op == ir.IsFPClass:
 		return l.classify(x, in.Aux)
-	case ir.FMulAdd:
-		return l.ApplyFlags(ir.FAdd, in.Flags, l.ApplyFlags(ir.FMul, in.Flags, x, args[1]), y)
-	case ir.Canonicalize:
+	case op == ir.FMulAdd:
+		return l.ApplyFlags(ir.FAdd, in.Flags, l.ApplyFlags(ir.FMul, in.Flags, x, args[1]), args[2])
+	case op == ir.Canonicalize: // any arithmetic does that, if it is not folded away
 		return l.Apply(ir.FMul, x, l.Apply(ir.Opaque, l.real(t, 1)))
-	}
-	if isShortFloat(t) {
-		if in.Op == ir.Math && t.IsVector() {
-			return ir.None // no library has these lanes
-		}
+	case isShortFloat(t) && op == ir.Math && t.IsVector(): // no library has these lanes
+		return ir.None
+	case isShortFloat(t):
 		return l.throughFloat(v)
-	}
-	switch in.Op {
-	case ir.MinNum, ir.MaxNum, ir.MinimumNum, ir.MaximumNum, ir.Minimum, ir.Maximum:
-		return l.extremum(in.Op, in.Flags, x, y)
-	case ir.Floor, ir.Ceil, ir.FTrunc, ir.Round, ir.RoundEven, ir.Rint:
-		if isUsualFloat(t) {
-			return l.round(in.Op, x)
-		}
+	case op.IsFloatMinMax():
+		return l.extremum(op, in.Flags, x, args[1])
+	case op.IsRounding() && isUsualFloat(t):
+		return l.round(op, x)
 	}
 	return l.floatByLibrary(v)
 }
 
-// throughFloat computes on half or bfloat in a format with more than twice the digits, so that rounding twice
-// does no harm. A fused multiply-add needs still more.
-func (l *Legalizer) throughFloat(v ir.Value) ir.Value {
-	in, wide := *l.At(v), ir.Float
-	if in.Op == ir.FMA {
-		wide = ir.Double
-	}
-	l.note(Promote, l.Type(l.Arg(v, 0)))
-	var space [3]ir.Value
-	args := append(space[:0], l.Args(v)...)
-	for i, arg := range args {
-		if t := l.Type(arg); t.IsFloat() {
-			args[i] = l.Cast(ir.FPExt, t.WithElem(wide), arg)
-		}
-	}
-	switch {
-	case in.Op == ir.FCmp:
-		return l.Cast(ir.SExt, in.Type, l.Like(v, in.Type.AsBool(), args...))
-	case in.Type.IsInt():
-		return l.Like(v, in.Type, args...)
-	}
-	return l.Cast(ir.FPTrunc, in.Type, l.Like(v, in.Type.WithElem(wide), args...))
-}
-
 // extremum builds on the choice x < y ? x : y, which gives y where either is a NaN or both are zeros.
+//
+//	                      with one NaN    -0 is less than +0
+//	minnum                the other       need not be
+//	minimumnum            the other       yes
+//	minimum               NaN             yes
 func (l *Legalizer) extremum(op ir.Op, flags ir.Flags, x, y ir.Value) ir.Value {
-	t, order, zeros := l.Type(x), ir.FOLT, ir.Or
-	if op == ir.MaxNum || op == ir.MaximumNum || op == ir.Maximum {
-		order, zeros = ir.FOGT, ir.And
+	t, order, mergeSigns := l.Type(x), ir.FOLT, ir.Or
+	if op.IsOneOf(ir.MaxNum, ir.MaximumNum, ir.Maximum) {
+		order, mergeSigns = ir.FOGT, ir.And
 	}
+	ordersZeros := !op.IsOneOf(ir.MinNum, ir.MaxNum) && flags&ir.NoSignedZeros == 0
+	mayHaveNaN, givesNaN := flags&ir.NoNaNs == 0, op.IsOneOf(ir.Minimum, ir.Maximum)
 	choose := func(x, y ir.Value) ir.Value { return l.Select(l.Cmp(order, x, y), x, y) }
 	chosen := choose(x, y)
-	if op != ir.MinNum && op != ir.MaxNum && flags&ir.NoSignedZeros == 0 {
+	if ordersZeros {
 		// The two orders differ only in the sign of a zero, or where there is a NaN.
-		chosen = l.Bitcast(t, l.Apply(zeros, l.asInt(chosen), l.asInt(choose(y, x))))
-		if flags&ir.NoNaNs == 0 && op != ir.Minimum && op != ir.Maximum {
+		chosen = l.Bitcast(t, l.Apply(mergeSigns, l.asInt(chosen), l.asInt(choose(y, x))))
+		if mayHaveNaN && !givesNaN {
 			chosen = l.Select(l.Cmp(ir.FUNO, x, x), y, chosen)
 		}
 	}
 	switch {
-	case flags&ir.NoNaNs != 0:
+	case !mayHaveNaN:
 		return chosen
-	case op == ir.Minimum || op == ir.Maximum:
+	case givesNaN:
 		return l.Select(l.Cmp(ir.FUNO, x, y), l.Bitcast(t, l.Int(t.AsInt(), -1)), chosen)
 	}
 	return l.Select(l.Cmp(ir.FUNO, y, y), x, chosen)
 }
 
-// round adds and subtracts the least power of two whose neighbours are integers, and corrects the direction.
+// round adds and subtracts the least power of two whose neighbours are integers, which rounds to nearest, and then
+// corrects the direction. It works on the size and restores the sign, so that a zero keeps it.
 func (l *Legalizer) round(op ir.Op, x ir.Value) ir.Value {
 	t := l.Type(x)
+	fraction := formatOf(t).fractionBits
 	if op == ir.Round {
 		// With a whole half added, the number just below a half would round up.
-		nearlyHalf := l.Float(t, 0.5-math.Ldexp(1, -2-int(fractionBits[t.Kind()])))
+		nearlyHalf := l.Float(t, 0.5-math.Ldexp(1, -2-fraction))
 		return l.Apply(ir.FTrunc, l.Apply(ir.FAdd, x, l.Apply(ir.CopySign, nearlyHalf, x)))
 	}
-	large, size := l.Float(t, math.Ldexp(1, int(fractionBits[t.Kind()]))), l.Apply(ir.FAbs, x)
-	shift := l.Select(l.Cmp(ir.FOLT, size, large), large, l.Zero(t))
+	large, size := l.Float(t, math.Ldexp(1, fraction)), l.Apply(ir.FAbs, x)
+	shift := l.Select(l.Cmp(ir.FOLT, size, large), large, l.Zero(t)) // a large number is whole already
 	nearest := l.Apply(ir.FSub, l.Apply(ir.FAdd, size, shift), shift)
 	oneIf := func(p ir.Pred, x, y ir.Value) ir.Value { return l.Select(l.Cmp(p, x, y), l.Float(t, 1), l.Zero(t)) }
 	if op == ir.FTrunc {
@@ -132,41 +128,60 @@ func (l *Legalizer) round(op ir.Op, x ir.Value) ir.Value {
 	switch op {
 	case ir.Floor:
 		return l.Apply(ir.FSub, nearest, oneIf(ir.FOGT, nearest, x))
-	case ir.Ceil:
+	case ir.Ceil: // -1 + 1 gives +0, where -0 is due
 		return signed(l.Apply(ir.FAdd, nearest, oneIf(ir.FOLT, nearest, x)))
 	}
 	return nearest
 }
 
-// classify tests the bits. Each of LLVM's classes is a range of magnitudes with one sign, or for NaNs with any.
+// The bits of the mask of IsFPClass.
+const (
+	signalingNaNClass = 1 << iota
+	quietNaNClass
+	negativeInfinityClass
+	negativeNormalClass
+	negativeSubnormalClass
+	negativeZeroClass
+	positiveZeroClass
+	positiveSubnormalClass
+	positiveNormalClass
+	positiveInfinityClass
+)
+
+// classesBySize has the classes of each sign in the order of their bits as integers.
+var classesBySize = [...]struct{ negative, positive uint64 }{
+	{negativeZeroClass, positiveZeroClass},
+	{negativeSubnormalClass, positiveSubnormalClass},
+	{negativeNormalClass, positiveNormalClass},
+	{negativeInfinityClass, positiveInfinityClass},
+	{signalingNaNClass, signalingNaNClass},
+	{quietNaNClass, quietNaNClass},
+}
+
+// classify tests the bits. Without the sign, those of each class are a range of integers.
 func (l *Legalizer) classify(x ir.Value, classes uint64) ir.Value {
-	t, kind := l.Type(x).AsInt(), l.Type(x).Kind()
-	bits, fraction := l.asInt(x), fractionBits[kind]
-	power := func(n int64) ir.Value { return l.ApplyInt(ir.Shl, l.Int(t, 1), n) }
-	size, normal := l.Apply(ir.And, bits, l.signedMax(t)), power(fraction)
-	infinity := l.Apply(ir.Sub, power(int64(t.ElemBits()-1)), normal)
-	if kind == ir.KindFP80 { // which stores its leading one
-		fraction--
-		infinity = l.Apply(ir.Or, infinity, power(fraction))
+	t, f := l.Type(x).AsInt(), formatOf(l.Type(x))
+	bits := l.asInt(x)
+	power := func(n int) ir.Value { return l.ApplyInt(ir.Shl, l.Int(t, 1), int64(n)) }
+	size, normal := l.Apply(ir.And, bits, l.signedMax(t)), power(f.fractionBits)
+	infinity := l.Apply(ir.Sub, power(t.ElemBits()-1), normal)
+	if f.storesLeadingOne() {
+		infinity = l.Apply(ir.Or, infinity, power(f.precision-1))
 	}
-	bounds := [...]ir.Value{
+	starts := [len(classesBySize) + 1]ir.Value{
 		l.Zero(t), l.Int(t, 1), normal, infinity, l.ApplyInt(ir.Add, infinity, 1),
-		l.Apply(ir.Or, infinity, power(fraction-1)), power(int64(t.ElemBits() - 1)),
+		l.Apply(ir.Or, infinity, power(f.precision-2)), power(t.ElemBits() - 1),
 	}
-	const negativeZero, positiveZero = 5, 6
 	result := l.Zero(t.AsBool())
-	for i := range len(bounds) - 1 {
-		negative, positive := classes>>(i%2)&1, classes>>(i%2)&1
-		if i < 4 {
-			negative, positive = classes>>(negativeZero-i)&1, classes>>(positiveZero+i)&1
-		}
-		if negative+positive == 0 {
+	for i, class := range classesBySize {
+		negative, positive := classes&class.negative != 0, classes&class.positive != 0
+		if !negative && !positive {
 			continue
 		}
-		within := l.Cmp(ir.ULT, l.Apply(ir.Sub, size, bounds[i]), l.Apply(ir.Sub, bounds[i+1], bounds[i]))
-		if negative > positive {
+		within := l.Cmp(ir.ULT, l.Apply(ir.Sub, size, starts[i]), l.Apply(ir.Sub, starts[i+1], starts[i]))
+		if !positive {
 			within = l.Apply(ir.And, within, l.CmpInt(ir.SLT, bits, 0))
-		} else if positive > negative {
+		} else if !negative {
 			within = l.Apply(ir.And, within, l.CmpInt(ir.SGT, bits, -1))
 		}
 		result = l.Apply(ir.Or, result, within)

@@ -17,11 +17,17 @@ func maskOperand(op ir.Op) int {
 
 // asBools returns a mask as i1 lanes.
 func (l *Legalizer) asBools(mask ir.Value) ir.Value {
-	return l.CastFlags(ir.Trunc, ir.NSW, l.Type(mask).AsBool(), mask)
+	return l.narrowed(l.Type(mask).AsBool(), ir.SExt, mask)
 }
 
 func (l *Legalizer) countSet(t ir.Type, mask ir.Value) ir.Value {
 	return l.Make(ir.CountSet, t, l.asBools(mask))
+}
+
+// maskBits returns a word, or a power of two of them, whose bit i is lane i of a fixed mask.
+func (l *Legalizer) maskBits(mask ir.Value) ir.Value {
+	bits := ir.Int(l.Type(mask).Lanes())
+	return l.Cast(ir.ZExt, wordOf(bits), l.Bitcast(bits, mask))
 }
 
 // laneTests returns a function that gives lane i of a mask as an i1.
@@ -31,7 +37,7 @@ func (l *Legalizer) laneTests(mask ir.Value) func(i int) ir.Value {
 	if l.Op(mask).IsConst() || n == 1 || n > 64 {
 		return func(i int) ir.Value { return l.Extract(mask, i) }
 	}
-	bits := l.Cast(ir.ZExt, ir.Int(max(32, ir.CeilPow2(n))), l.Bitcast(ir.Int(n), mask))
+	bits := l.maskBits(mask)
 	return func(i int) ir.Value { return l.CmpInt(ir.NE, l.ApplyInt(ir.And, bits, 1<<i), 0) }
 }
 
@@ -47,56 +53,78 @@ func (l *Legalizer) scratchFor(t ir.Type) ir.Value {
 	return l.scratch
 }
 
-// accessMasked does a masked access one lane at a time. It needs no branch: a lane that is off goes to the stack.
+// accessMasked does a masked access, a gather or a scatter that the target has no instruction for.
 func (l *Legalizer) accessMasked(v ir.Value) ir.Value {
 	in, data, args := *l.At(v), l.DataType(v), l.Args(v)
-	mask, base := args[maskOperand(in.Op)], args[0]
-	indexed := in.Op == ir.Gather || in.Op == ir.Scatter
+	isPlain := l.IsOnes(args[maskOperand(in.Op)]) && !in.Op.IsOneOf(ir.Gather, ir.Scatter)
+	hasByteLanes := data.ElemBits()%8 == 0
 	switch {
-	case l.IsOnes(mask) && !indexed && in.Type == ir.Void:
-		return l.Memory(ir.Store, ir.Void, in.Align(), in.Access(), base, args[1])
-	case l.IsOnes(mask) && !indexed:
-		return l.Memory(ir.Load, data, in.Align(), in.Access(), base)
-	case data.IsScalable() && data.Lanes() > 2 && data.ElemBits()%8 == 0:
+	case isPlain && in.Type == ir.Void:
+		return l.Memory(ir.Store, ir.Void, in.Align(), in.Access(), args[0], args[1])
+	case isPlain:
+		return l.Memory(ir.Load, data, in.Align(), in.Access(), args[0])
+	case data.IsScalable() && data.Lanes() > 2 && hasByteLanes:
 		return l.splitAccess(v)
-	case data.IsScalable() || data.ElemBits()%8 != 0:
+	case data.IsScalable() || !hasByteLanes:
 		return l.refuse(v)
 	}
 	l.note(Scalarize, data)
-	isSet, size, next := l.laneTests(mask), data.Elem().Bytes(), base
-	align, access := min(in.Align(), size&-size), ir.Access{Tag: in.Access().Tag, Space: in.Access().Space}
-	address := func(i int) ir.Value {
-		own, set := next, isSet(i)
-		switch {
-		case l.IsZero(set):
-			return ir.None
-		case indexed:
-			own = l.PtrAdd(base, l.Resize(ir.SExt, l.Type(base), l.Extract(args[1], i)), uint64(in.Access().Scale), 0)
-		case in.Op == ir.ExpandLoad || in.Op == ir.CompressStore:
-			next = l.PtrAdd(next, l.Cast(ir.ZExt, l.Type(base), set), uint64(size), 0)
-		default:
-			own = l.Offset(base, int64(i*size))
-		}
-		return l.Select(set, own, l.scratchFor(data.Elem()))
-	}
+	return l.accessMaskedLanes(v)
+}
+
+// accessMaskedLanes goes one lane at a time. It needs no branch: a lane that is off goes to the stack.
+//
+//	masked.store p, x, mask    =>    store (select mask[0], p,   scratch), x[0]
+//	                                 store (select mask[1], p+4, scratch), x[1] ...
+func (l *Legalizer) accessMaskedLanes(v ir.Value) ir.Value {
+	in, data, args := *l.At(v), l.DataType(v), l.Args(v)
+	at := maskOperand(in.Op)
+	align, access := min(in.Align(), laneAlign(data)), ir.Access{Tag: in.Access().Tag, Space: in.Access().Space}
+	addressOf := l.laneAddresses(v)
 	if in.Type == ir.Void {
 		for i := range data.Lanes() {
-			if at := address(i); at != ir.None {
-				l.Memory(ir.Store, ir.Void, align, access, at, l.Extract(args[len(args)-2], i))
+			address := addressOf(i)
+			if address != ir.None {
+				l.Memory(ir.Store, ir.Void, align, access, address, l.Extract(args[at-1], i))
 			}
 		}
 		return v
 	}
 	loaded := l.build(data, func(i int) ir.Value {
-		if at := address(i); at != ir.None {
-			return l.Memory(ir.Load, data.Elem(), align, access, at)
+		address := addressOf(i)
+		if address == ir.None {
+			return l.Undef(data.Elem())
 		}
-		return l.Undef(data.Elem())
+		return l.Memory(ir.Load, data.Elem(), align, access, address)
 	})
-	if passthrough := args[len(args)-1]; l.Op(passthrough) != ir.Undef {
-		return l.Select(l.asBools(mask), loaded, passthrough)
+	if passthrough := args[at+1]; l.Op(passthrough) != ir.Undef {
+		return l.Select(l.asBools(args[at]), loaded, passthrough)
 	}
 	return loaded
+}
+
+// laneAddresses returns a function that gives the address for each lane of a masked access in turn, or None for a lane
+// that is known to be off.
+func (l *Legalizer) laneAddresses(v ir.Value) func(i int) ir.Value {
+	in, elem, base := *l.At(v), l.DataType(v).Elem(), l.Arg(v, 0)
+	isSet, nextPacked := l.laneTests(l.Arg(v, maskOperand(in.Op))), base
+	return func(i int) ir.Value {
+		set := isSet(i)
+		var own ir.Value
+		switch {
+		case l.IsZero(set):
+			return ir.None
+		case in.Op == ir.Gather || in.Op == ir.Scatter:
+			index := l.Resize(ir.SExt, l.Type(base), l.Extract(l.Arg(v, 1), i))
+			own = l.PtrAdd(base, index, uint64(in.Access().Scale), 0)
+		case in.Op == ir.ExpandLoad || in.Op == ir.CompressStore:
+			own = nextPacked
+			nextPacked = l.PtrAdd(own, l.Cast(ir.ZExt, l.Type(base), set), uint64(elem.Bytes()), 0)
+		default:
+			own = l.Offset(base, int64(i*elem.Bytes()))
+		}
+		return l.Select(set, own, l.scratchFor(elem))
+	}
 }
 
 // compress packs the chosen lanes over a copy of the passthrough in memory.
@@ -105,7 +133,8 @@ func (l *Legalizer) compress(v ir.Value) ir.Value {
 	t := l.Type(v)
 	if t.IsInt() && !isSized(t) {
 		wide := t.WithElem(promotedType(t.Elem()))
-		return l.Cast(ir.Trunc, t, l.Make(ir.Compress, wide, l.extended(x, anyExt, wide), l.asBools(mask), l.extended(passthrough, anyExt, wide)))
+		x, mask, passthrough = l.extended(x, anyExt, wide), l.asBools(mask), l.extended(passthrough, anyExt, wide)
+		return l.Cast(ir.Trunc, t, l.Make(ir.Compress, wide, x, mask, passthrough))
 	}
 	slot := l.slotFor(t)
 	if l.Op(passthrough) != ir.Undef {
@@ -121,13 +150,12 @@ func (l *Legalizer) scanMask(v ir.Value) ir.Value {
 	if l.Type(mask).IsScalable() {
 		return l.scanInHalves(v)
 	}
-	n := l.Type(mask).Lanes()
-	word := ir.Int(max(32, ir.CeilPow2(n)))
-	bits := l.Cast(ir.ZExt, word, l.Bitcast(ir.Int(n), mask))
+	n, bits := l.Type(mask).Lanes(), l.maskBits(mask)
+	word := l.Type(bits)
 	switch {
 	case l.Op(v) == ir.CountSet:
 		return l.Resize(ir.ZExt, t, l.Apply(ir.CtPop, bits))
-	case n < word.Bits():
+	case n < word.Bits(): // a bit after the last lane gives the answer for none
 		stopped := l.Apply(ir.Or, bits, l.ApplyInt(ir.Shl, l.Int(word, 1), int64(n)))
 		return l.Resize(ir.ZExt, t, l.ApplyFlags(ir.Cttz, ir.EdgePoison, stopped))
 	}
@@ -135,6 +163,8 @@ func (l *Legalizer) scanMask(v ir.Value) ir.Value {
 }
 
 // laneMask compares each lane's number with the lanes that remain.
+//
+//	lanemask base, n    =>    splat (umin (usub.sat n, base), 4) > <0, 1, 2, 3>
 func (l *Legalizer) laneMask(v ir.Value) ir.Value {
 	t := l.Type(v)
 	base, n := l.Args2(v)
@@ -143,6 +173,7 @@ func (l *Legalizer) laneMask(v ir.Value) ir.Value {
 		lanes := t.WithElem(l.Type(left))
 		return l.Cmp(ir.ULT, l.Make(ir.StepVector, lanes), l.Splat(lanes, left))
 	}
+	// Clamped to the number of lanes, what remains fits narrow lanes, even as a signed number.
 	lanes := t.WithBits(max(promotedType(t).ElemBits(), ir.CeilPow2(ir.Log2(t.Lanes())+2)))
 	if l.Type(left).Bits() < 32 {
 		left = l.Cast(ir.ZExt, ir.I32, left)

@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// part returns the access v as it is some bytes further on, for another type.
+// part returns the access v as it is some bytes further on, for another type. It keeps what alignment the offset does.
 func (l *Legalizer) part(v ir.Value, t ir.Type, offset int64) ir.Inst {
 	in := *l.At(v)
 	if in.Access().Ordering != ir.NotAtomic {
@@ -24,13 +24,13 @@ func (l *Legalizer) storePart(store, x ir.Value, offset int64) ir.Value {
 	return l.Emit(l.part(store, ir.Void, offset), l.Offset(l.Arg(store, 0), offset), x)
 }
 
-// splitAccess does any access in halves.
+// splitAccess does any access in halves. Each operand but the address is halved, and the address moves on.
+//
+//	masked.store p, <8 x i32> x, mask    =>    masked.store p,    x[0:4], mask[0:4]
+//	                                           masked.store p+16, x[4:8], mask[4:8]
 func (l *Legalizer) splitAccess(v ir.Value) ir.Value {
 	op, data := l.Op(v), l.DataType(v)
-	half := data.Halved()
-	if !data.IsVector() {
-		half = halfInt(data)
-	}
+	half := halfOf(data)
 	if half.Bits()%8 != 0 {
 		return l.accessOdd(v)
 	}
@@ -41,9 +41,9 @@ func (l *Legalizer) splitAccess(v ir.Value) ir.Value {
 	}
 	step := int64(half.Bytes())
 	switch {
-	case op == ir.Gather || op == ir.Scatter:
+	case op == ir.Gather || op == ir.Scatter: // the indices say where
 		step = 0
-	case op == ir.ExpandLoad || op == ir.CompressStore:
+	case op == ir.ExpandLoad || op == ir.CompressStore: // only the lanes that are set take room
 		step = int64(half.Elem().Bytes())
 		highs[0] = l.PtrAdd(lows[0], l.countSet(l.Type(lows[0]), lows[maskOperand(op)]), uint64(step), 0)
 	case half.IsScalable():
@@ -67,7 +67,9 @@ func (l *Legalizer) accessInPieces(v ir.Value) ir.Value {
 	}
 	size := t.Elem().Bytes()
 	if l.Op(v) == ir.Load {
-		return l.joinPieces(t, func(first, lanes int) ir.Value { return l.loadPart(v, t.WithLanes(lanes), int64(first*size)) })
+		return l.joinPieces(t, func(first, lanes int) ir.Value {
+			return l.loadPart(v, t.WithLanes(lanes), int64(first*size))
+		})
 	}
 	for first, lanes := range pieces(t.Lanes()) {
 		l.storePart(v, l.Subvector(l.Arg(v, 1), first, lanes), int64(first*size))
@@ -88,6 +90,14 @@ func (l *Legalizer) accessOdd(v ir.Value) ir.Value {
 	case t.IsVector():
 		return l.storePart(v, l.Bitcast(l.wholeInteger(t), l.Arg(v, 1)), 0)
 	}
+	return l.accessOddInteger(v)
+}
+
+// accessOddInteger touches exactly the bytes of its type.
+//
+//	load i24 p    =>    zext (load i16 p) | zext (load i8 p+2) << 16
+func (l *Legalizer) accessOddInteger(v ir.Value) ir.Value {
+	t := l.DataType(v)
 	wide := promotedType(t)
 	if l.Op(v) == ir.Store {
 		x := l.extended(l.Arg(v, 1), ir.ZExt, wide)
@@ -102,11 +112,12 @@ func (l *Legalizer) accessOdd(v ir.Value) ir.Value {
 		sum = l.Apply(ir.Or, sum, l.ApplyInt(ir.Shl, piece, int64(8*first)))
 	}
 	if t.Bits()%8 == 0 {
-		return l.CastFlags(ir.Trunc, ir.NUW, t, sum)
+		return l.narrowed(t, ir.ZExt, sum)
 	}
-	return l.Cast(ir.Trunc, t, sum)
+	return l.narrowed(t, anyExt, sum) // the last byte may hold any bits above the number
 }
 
+// accessLanes loads or stores each lane by itself.
 func (l *Legalizer) accessLanes(v ir.Value) ir.Value {
 	t := l.DataType(v)
 	size := t.Elem().Bytes()
@@ -119,59 +130,22 @@ func (l *Legalizer) accessLanes(v ir.Value) ir.Value {
 	return v
 }
 
-// The most loads or stores that stand for a MemCopy or a MemSet, and the widest of them in bytes.
-const (
-	maxInlineMoves = 8
-	maxInlineWidth = 32
-)
-
-// transfer expands a MemCopy, MemMove or MemSet.
-func (l *Legalizer) transfer(v ir.Value) ir.Value {
-	op := l.Op(v)
-	to, from, length := l.Args3(v)
-	width := uint64(max(min(l.target.Info().VectorBits/8, maxInlineWidth), l.pointer.Bytes()))
-	n, ok := l.Uint(length)
-	if !ok || n > maxInlineMoves*width {
-		if op == ir.MemSet {
-			from = l.Cast(ir.ZExt, ir.I32, from)
-		}
-		return l.callLibrary(op.String(), ir.Void, to, from, length)
+// slotFor returns a new stack slot that can hold any part of a value of type t.
+func (l *Legalizer) slotFor(t ir.Type) ir.Value {
+	const align = 16
+	if t.IsAggregate() {
+		return l.Alloca(l.pointer, l.Module.Size(t), int(min(l.Module.Align(t), align)))
 	}
-	var moves [maxInlineMoves + 1]struct {
-		value  ir.Value
-		offset int64
+	size := ir.CeilPow2(t.Bytes())
+	slot := l.Alloca(l.pointer, uint64(size), min(size, align))
+	if t.IsScalable() {
+		l.At(slot).Flags |= ir.PerVScale
 	}
-	count := 0
-	for done := uint64(0); done < n; count++ {
-		// The last move may overlap the one before it.
-		size := min(width, uint64(ir.CeilPow2(int(n-done))), 1<<ir.Log2(n))
-		t, offset := ir.Int(8*int(size)), min(done, n-size)
-		if int(size) > l.pointer.Bytes() {
-			t = ir.Vector(int(size), ir.I8)
-		}
-		move := &moves[count]
-		move.offset, done = int64(offset), offset+size
-		switch {
-		case op != ir.MemSet:
-			move.value = l.Emit(l.moveOf(v, ir.Load, t, move.offset), l.Offset(from, move.offset))
-		case t.IsVector():
-			move.value = l.Splat(t, from)
-		default:
-			move.value = l.Apply(ir.Mul, l.Cast(ir.ZExt, t, from), l.Const(t, 0x0101010101010101))
-		}
-	}
-	for _, move := range moves[:count] {
-		l.Emit(l.moveOf(v, ir.Store, ir.Void, move.offset), l.Offset(to, move.offset), move.value)
-	}
-	return v
+	return slot
 }
 
-func (l *Legalizer) moveOf(transfer ir.Value, op ir.Op, t ir.Type, offset int64) ir.Inst {
-	in := l.part(transfer, t, offset)
-	access := ir.Access{Space: in.Access().Space}
-	if op == ir.Load {
-		access.Space = in.Access().From
-	}
-	in.Op, in.Aux = op, access.Pack()
-	return in
+// laneAlign returns the alignment that every lane of an aligned vector has.
+func laneAlign(t ir.Type) int {
+	size := t.Elem().Bytes()
+	return size & -size
 }

@@ -1,8 +1,13 @@
 package legalize
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"slices"
 
-// splitPhi is a phi whose operands are legalized once all blocks are.
+	"github.com/weft/weft/internal/ir"
+)
+
+// splitPhi is a phi whose operands are cut into parts once all blocks are legalized, since those that come along a
+// back edge are not legal before.
 type splitPhi struct {
 	sources ir.Value // in no block, with the operands that the phi had
 	block   ir.Block
@@ -11,12 +16,13 @@ type splitPhi struct {
 }
 
 // phi places one phi for each part of v.
+//
+//	v = phi i128 x, y    =>    low  = phi i64 x.low, y.low
+//	                           high = phi i64 x.high, y.high
 func (l *Legalizer) phi(v ir.Value) {
-	t, plain := l.Type(v), true
-	for _, arg := range l.Args(v) {
-		plain = plain && (l.Op(arg) != ir.ConstList || !l.hasAddresses(arg))
-	}
-	if plain && l.holds(t) {
+	t := l.Type(v)
+	needsCode := func(arg ir.Value) bool { return l.Op(arg) == ir.ConstList && l.hasAddresses(arg) }
+	if !slices.ContainsFunc(l.Args(v), needsCode) && l.holds(t) {
 		l.append(v)
 		return
 	}
@@ -27,9 +33,9 @@ func (l *Legalizer) phi(v ir.Value) {
 	l.phis = append(l.phis, split)
 	whole := l.assemble(t, split.form, 0, func(t ir.Type, _ uint64) ir.Value {
 		l.meter.Spend(l.Pos, len(l.Blocks[l.Block].Preds))
-		part := l.glue(ir.Phi, 0, t)
+		part := l.unplaced(ir.Phi, 0, t)
 		for range l.Blocks[l.Block].Preds {
-			l.AppendArg(part, part)
+			l.AppendArg(part, part) // until feedPhis
 		}
 		return l.append(part)
 	})
@@ -37,16 +43,17 @@ func (l *Legalizer) phi(v ir.Value) {
 	l.Replace(v, whole)
 }
 
-// naturalMaskBits returns the lane width of a comparison that leads to the mask v, or 0.
+// naturalMaskBits returns the lane width of a comparison that leads to the mask v, or 0. A phi of that width
+// takes the comparison's result as it is.
 func (l *Legalizer) naturalMaskBits(v ir.Value, depth int) int {
-	const reach = 4
+	const reach = 4 // levels and operands that are searched
 	v = l.Resolve(v)
 	switch op := l.Op(v); {
-	case op == ir.ICmp || op == ir.FCmp || op == ir.Trunc:
-		if bits := l.Type(l.Arg(v, 0)).ElemBits(); bits >= 8 && bits <= 64 && ir.IsPow2(bits) {
-			return bits
+	case op.IsOneOf(ir.ICmp, ir.FCmp, ir.Trunc):
+		if from := l.Type(l.Arg(v, 0)); isSized(from) && from.ElemBits() <= 64 {
+			return from.ElemBits()
 		}
-	case depth < reach && (op == ir.Phi || op == ir.And || op == ir.Or || op == ir.Xor || op == ir.Select):
+	case depth < reach && (op.IsLogic() || op.IsOneOf(ir.Phi, ir.Select)):
 		for _, arg := range l.Args(v)[:min(reach, len(l.Args(v)))] {
 			if bits := l.naturalMaskBits(arg, depth+1); bits != 0 && l.Type(arg) == l.Type(v) {
 				return bits

@@ -5,35 +5,8 @@ import "github.com/weft/weft/internal/ir"
 // This file converts scalar floats by integer arithmetic, for constrained operations. It asks the floating-point
 // unit only which way to round, and to raise exceptions.
 
-// format describes a floating-point type. From the top, its bits are the sign, the exponent and the fraction.
-type format struct {
-	exponentBits int
-	precision    int // the significand's bits, with the leading one
-	fractionBits int // the same, but for the formats that do not store that one
-}
-
-func formatOf(t ir.Type) format {
-	fraction := int(fractionBits[t.Kind()])
-	f := format{exponentBits: t.ElemBits() - 1 - fraction, precision: fraction + 1, fractionBits: fraction}
-	if t.Kind() == ir.KindFP80 {
-		f.precision = fraction
-	}
-	return f
-}
-
-// maxExponent returns the exponent of the greatest finite number, which is also the bias.
-func (f format) maxExponent() int64 { return 1<<(f.exponentBits-1) - 1 }
-
-// minExponent returns the exponent of the least normal number.
-func (f format) minExponent() int64 { return 1 - f.maxExponent() }
-
 // wordOf returns the integer type in which the bits of a scalar are worked on.
 func wordOf(t ir.Type) ir.Type { return ir.Int(max(32, ir.CeilPow2(t.Bits()))) }
-
-// lowOnes returns the integer whose n low bits are set.
-func (l *Legalizer) lowOnes(t ir.Type, n int) ir.Value {
-	return l.ApplyInt(ir.LShr, l.Int(t, -1), int64(t.ElemBits()-n))
-}
 
 // quietNaN returns the NaN that has every bit set but its sign.
 func (l *Legalizer) quietNaN(t ir.Type) ir.Value { return l.Bitcast(t, l.signedMax(t.AsInt())) }
@@ -143,7 +116,7 @@ func (l *Legalizer) pack(t ir.Type, n unpacked) ir.Value {
 		overflow:  l.Apply(ir.Or, tooLarge, l.CmpInt(ir.EQ, field, 1<<f.exponentBits-1)),
 		underflow: l.Apply(ir.And, tiny, l.CmpInt(ir.NE, l.ApplyInt(ir.And, guarded, 1<<guardBits-1), 0)),
 	})
-	if f.fractionBits == f.precision { // the leading one is stored
+	if f.storesLeadingOne() {
 		leadingOne := l.ApplyInt(ir.Shl, l.Cast(ir.ZExt, word, l.CmpInt(ir.NE, field, 0)), int64(f.precision-1))
 		significand := l.Apply(ir.Or, l.Apply(ir.And, size, l.lowOnes(word, f.precision-1)), leadingOne)
 		size = l.Apply(ir.Or, l.ApplyInt(ir.Shl, field, int64(f.fractionBits)), significand)

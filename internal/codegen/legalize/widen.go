@@ -1,6 +1,49 @@
 package legalize
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"iter"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// A vector with an odd number of lanes is computed in the next power of two. The extra lanes are undefined, so an
+// operation that they could disturb is done in pieces, each a power of two of the vector's own lanes:
+//
+//	add  <3 x i32>    =>    add <4 x i32>
+//	sdiv <3 x i32>    =>    sdiv <2 x i32>;  sdiv <1 x i32>
+//	load <7 x i32>    =>    load <4 x i32>;  load <2 x i32>;  load <1 x i32>
+
+// widen does an operation on an odd number of lanes.
+func (l *Legalizer) widen(v ir.Value) ir.Value {
+	op, t := l.Op(v), l.Type(v)
+	switch {
+	case op.IsDivision(): // a padding lane could trap
+		return l.inPieces(v)
+	case op.IsOneOf(ir.Math, ir.FRem) && l.libraryLanes(v) == 0: // a padding lane would cost a call
+		return l.inPieces(v)
+	case op.IsLanewise() || op.IsOneOf(ir.Splat, ir.StepVector, ir.LaneMask):
+		return l.unpad(t, l.onPadded(v))
+	case op == ir.Load || op == ir.Store:
+		return l.accessInPieces(v)
+	case op == ir.Bitcast:
+		return l.bitcast(t, l.Arg(v, 0))
+	case op == ir.Reduce:
+		return l.reduceInPieces(v)
+	case op == ir.FirstSet: // a set lane after the last gives the answer for none
+		x := l.Arg(v, 0)
+		return l.Like(v, t, l.padWith(x, l.Int(l.Type(x), -1)))
+	case op == ir.CountSet:
+		x := l.Arg(v, 0)
+		return l.Like(v, t, l.padWith(x, l.Zero(l.Type(x))))
+	case op == ir.InsertLane:
+		return l.unpad(t, l.Apply(op, l.pad(l.Arg(v, 0)), l.Arg(v, 1), l.Arg(v, 2)))
+	case op == ir.ExtractLane:
+		return l.Like(v, t, l.pad(l.Arg(v, 0)), l.Arg(v, 1))
+	case maskOperand(op) >= 0:
+		return l.widenMasked(v)
+	}
+	return l.expand(v)
+}
 
 // pad returns x with undefined lanes added up to a power of two.
 func (l *Legalizer) pad(x ir.Value) ir.Value {
@@ -28,59 +71,31 @@ func (l *Legalizer) padWith(x, filler ir.Value) ir.Value {
 	})
 }
 
-// widen does an operation on an odd number of lanes.
-func (l *Legalizer) widen(v ir.Value) ir.Value {
-	in := *l.At(v)
-	switch op := in.Op; {
-	case op.IsDivision(), (op == ir.Math || op == ir.FRem) && l.libraryLanes(v) == 0:
-		return l.inPieces(v) // a padding lane could trap, or cost a call
-	case op.IsLanewise() || op == ir.Splat || op == ir.StepVector || op == ir.LaneMask:
-		return l.unpad(in.Type, l.onPadded(v))
-	case op == ir.Load || op == ir.Store:
-		return l.accessInPieces(v)
-	case op == ir.Bitcast:
-		return l.bitcast(in.Type, l.Arg(v, 0))
-	case op == ir.Reduce:
-		return l.reduceInPieces(v)
-	case op == ir.FirstSet:
-		x := l.Arg(v, 0)
-		return l.Like(v, in.Type, l.padWith(x, l.Int(l.Type(x), -1)))
-	case op == ir.CountSet:
-		x := l.Arg(v, 0)
-		return l.Like(v, in.Type, l.padWith(x, l.Zero(l.Type(x))))
-	case op == ir.InsertLane:
-		return l.unpad(in.Type, l.Apply(op, l.pad(l.Arg(v, 0)), l.Arg(v, 1), l.Arg(v, 2)))
-	case op == ir.ExtractLane:
-		return l.Like(v, in.Type, l.pad(l.Arg(v, 0)), l.Arg(v, 1))
-	case maskOperand(op) >= 0:
-		return l.widenMasked(v)
-	}
-	return l.expand(v)
-}
-
-// onPadded does a lanewise operation with padding. Wide operands that are still in two registers stay so.
-func (l *Legalizer) onPadded(v ir.Value) ir.Value {
-	var space [4]ir.Value
-	args, apart := space[:0], l.Op(v).IsLanewise()
-	for _, arg := range l.Args(v) {
-		arg = l.pad(arg)
-		args = append(args, arg)
-		if t := l.Type(arg); t.IsVector() && !t.IsBool() && !l.Op(arg).IsConst() {
-			apart = apart && l.Op(arg) == ir.Concat && t.Bytes() > 16
-		}
-	}
-	in := *l.At(v)
-	if in.Type = paddedType(in.Type); apart && !in.Type.IsBool() {
-		return l.InHalves(l.New(in, args...))
-	}
-	return l.Emit(in, args...)
-}
-
+// unpad undoes pad.
 func (l *Legalizer) unpad(t ir.Type, wide ir.Value) ir.Value {
 	if uniform := l.Retype(wide, t); uniform != ir.None {
 		return uniform
 	}
-	return l.glue(ir.Subvector, 0, t, wide)
+	return l.unplaced(ir.Subvector, 0, t, wide)
+}
+
+// onPadded does an operation with padding. Wide operands that are still in two registers stay so.
+func (l *Legalizer) onPadded(v ir.Value) ir.Value {
+	var space [4]ir.Value
+	in, args := *l.At(v), space[:0]
+	in.Type = paddedType(in.Type)
+	staysApart := in.Op.IsLanewise() && !in.Type.IsBool()
+	for _, arg := range l.Args(v) {
+		arg = l.pad(arg)
+		args = append(args, arg)
+		if t := l.Type(arg); t.IsVector() && !t.IsBool() && !l.Op(arg).IsConst() {
+			staysApart = staysApart && l.Op(arg) == ir.Concat && t.Bytes() > wholeRegisterBytes
+		}
+	}
+	if staysApart {
+		return l.InHalves(l.New(in, args...))
+	}
+	return l.Emit(in, args...)
 }
 
 // widenMasked turns the new lanes off.
@@ -102,7 +117,7 @@ func (l *Legalizer) widenMasked(v ir.Value) ir.Value {
 }
 
 // pieces yields the start and length of the powers of two that make up n, the largest first.
-func pieces(n int) func(yield func(first, size int) bool) {
+func pieces(n int) iter.Seq2[int, int] {
 	return func(yield func(first, size int) bool) {
 		for first := 0; first < n; {
 			size := 1 << ir.Log2(n-first)
@@ -119,14 +134,15 @@ func (l *Legalizer) joinPieces(t ir.Type, piece func(first, lanes int) ir.Value)
 	if !t.IsBool() {
 		return l.unpad(t, l.concatPieces(paddedType(t), 0, t.Lanes(), piece))
 	}
-	var picks []pick
+	// The pieces of a mask may differ in the width of their lanes.
+	var origins []origin
 	for first, lanes := range pieces(t.Lanes()) {
 		x := piece(first, lanes)
 		for i := range lanes {
-			picks = append(picks, pick{x, i})
+			origins = append(origins, origin{x, i})
 		}
 	}
-	return l.permute(t, func(i int) (ir.Value, int) { return picks[i].from, picks[i].lane })
+	return l.permute(t, func(i int) (ir.Value, int) { return origins[i].from, origins[i].lane })
 }
 
 // concatPieces returns a vector that starts with the n lanes from first on, in a form that is free to take apart.
@@ -159,11 +175,11 @@ func (l *Legalizer) inPieces(v ir.Value) ir.Value {
 	})
 }
 
-// unwrap does an operation on vectors of one lane.
+// unwrap does an operation on vectors of one lane, as one on scalars.
 func (l *Legalizer) unwrap(v ir.Value) ir.Value {
 	switch in := *l.At(v); in.Op {
 	case ir.Splat:
-		return l.glue(ir.Splat, 0, in.Type, l.Arg(v, 0))
+		return l.unplaced(ir.Splat, 0, in.Type, l.Arg(v, 0))
 	case ir.Concat:
 		if l.shapeOf(in.Type) == halved {
 			return l.split(v)

@@ -9,7 +9,9 @@ func (l *Lowerer) findHomes(f *ir.Func, optimize bool) {
 	for _, b := range l.cfg.Order {
 		l.hoistTo[b] = b
 		if loop := l.loops.Of(b); optimize && loop != nil {
-			if home := l.cfg.Idom(loop.Header); l.frequencies.Of(home) < l.frequencies.Of(b) && f.Op(f.Terminator(home)) != ir.Invoke {
+			home := l.cfg.Idom(loop.Header)
+			runsLessOften := l.frequencies.Of(home) < l.frequencies.Of(b)
+			if runsLessOften && f.Op(f.Terminator(home)) != ir.Invoke { // code cannot follow an Invoke in its block
 				l.hoistTo[b] = home
 			}
 		}

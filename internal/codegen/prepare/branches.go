@@ -28,7 +28,8 @@ func (p *Preparer) splitOnce(b ir.Block) ir.Block {
 	branch := p.Terminator(b)
 	cond := p.Arg(branch, 0)
 	first, second, isOr := p.logical(cond)
-	if first == ir.None || p.usesOf(cond) != 1 || !p.isTest(first) || !p.isTest(second) || p.Succ(b, 0) == p.Succ(b, 1) {
+	joinsTests := first != ir.None && p.usesOf(cond) == 1 && p.isTest(first) && p.isTest(second)
+	if !joinsTests || p.Succ(b, 0) == p.Succ(b, 1) {
 		return ir.NoBlock
 	}
 	early, chance := 1, p.At(branch).Chance().Not() // the way out that the first operand alone can decide
@@ -43,7 +44,8 @@ func (p *Preparer) splitOnce(b ir.Block) ir.Block {
 	rest := p.SplitBlock(b, len(p.Blocks[b].Insts)-1)
 	p.SetArg(branch, 0, second)
 	p.At(branch).Aux = uint64(secondChance)
-	if p.Block, p.changed = b, true; isOr {
+	p.Block, p.changed = b, true
+	if isOr {
 		p.Branch(first, firstChance, exit.Block, rest)
 	} else {
 		p.Branch(first, firstChance, rest, exit.Block)
@@ -89,8 +91,8 @@ const predictable = ir.Certain / 100
 // prefersBranch reports whether a select is known to go one way nearly always.
 func (p *Preparer) prefersBranch(v ir.Value) bool {
 	chance := p.At(v).Chance()
-	return chance != 0 && min(chance, chance.Not()) < predictable && p.Type(p.Arg(v, 0)) == ir.I1 && p.Type(v) != ir.I1 &&
-		!p.target.Info().BranchesDiverge
+	isPredictable := chance != 0 && min(chance, chance.Not()) < predictable
+	return isPredictable && p.Type(p.Arg(v, 0)) == ir.I1 && p.Type(v) != ir.I1 && !p.target.Info().BranchesDiverge
 }
 
 func (p *Preparer) branchOnSelect(b ir.Block, i int) {

@@ -22,14 +22,15 @@ func (p *Preparer) isInlineMath(v ir.Value) bool {
 		return true
 	}
 	const narrowestVariant = 128 // bits
-	inLibrary := p.library != nil && p.library.Has(info.VectorISAs, fn.String(), t.WithLanes(narrowestVariant/t.ElemBits()))
+	variant := t.WithLanes(narrowestVariant / t.ElemBits())
+	inLibrary := p.library != nil && p.library.Has(info.VectorISAs, fn.String(), variant)
 	return t.IsVector() && !inLibrary
 }
 
 // pairReach bounds the search for the sine that goes with a cosine, or the other way round.
 const pairReach = 64
 
-// expandMath replaces b's instruction i. A sine or a cosine may wait for the expansion of an earlier one on its operand.
+// expandMath replaces b's instruction i. A sine or a cosine may wait for an earlier one on its operand.
 func (p *Preparer) expandMath(b ir.Block, i int) {
 	insts := p.Blocks[b].Insts
 	v := insts[i]
@@ -93,7 +94,8 @@ func (p *Preparer) exactSinCos(x, tooLarge ir.Value, fast [2]ir.Value) (exact [2
 	loop, done := p.NewBlock(), p.NewBlock()
 	p.Jump(loop)
 	p.Block = loop
-	lane, sofar := p.NewPhi(loop, ir.I32, p.Zero(ir.I32)), [...]ir.Value{p.NewPhi(loop, t, p.Undef(t)), p.NewPhi(loop, t, p.Undef(t))}
+	lane := p.NewPhi(loop, ir.I32, p.Zero(ir.I32))
+	sofar := [...]ir.Value{p.NewPhi(loop, t, p.Undef(t)), p.NewPhi(loop, t, p.Undef(t))}
 	large := p.Select(tooLarge, x, p.Float(t, 1))
 	for fn, y := range p.exactSinCos(p.Make(ir.ExtractLane, t.Elem(), large, lane), ir.None, fast) {
 		exact[fn] = p.Apply(ir.InsertLane, sofar[fn], y, lane)
@@ -103,5 +105,8 @@ func (p *Preparer) exactSinCos(x, tooLarge ir.Value, fast [2]ir.Value) (exact [2
 	p.AppendArg(lane, next)
 	p.Branch(p.CmpInt(ir.NE, next, int64(t.Lanes())), 0, loop, done)
 	p.Block = done
-	return [...]ir.Value{p.Select(tooLarge, exact[ir.Sin], fast[ir.Sin]), p.Select(tooLarge, exact[ir.Cos], fast[ir.Cos])}
+	for fn := range exact {
+		exact[fn] = p.Select(tooLarge, exact[fn], fast[fn])
+	}
+	return exact
 }

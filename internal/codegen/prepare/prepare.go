@@ -94,7 +94,8 @@ func (p *Preparer) dropUnreachable() {
 			continue
 		}
 		succ := p.Succ(top.block, top.next)
-		if top.next++; !p.marks[succ] {
+		top.next++
+		if !p.marks[succ] {
 			p.marks[succ], stack = true, append(stack, visit{block: succ})
 		}
 	}
@@ -109,7 +110,9 @@ func (p *Preparer) dropUnreachable() {
 
 func (p *Preparer) scan() {
 	found := &p.found
-	*found = findings{markers: found.markers[:0], blockAddresses: found.blockAddresses[:0], expansions: found.expansions[:0]}
+	*found = findings{
+		markers: found.markers[:0], blockAddresses: found.blockAddresses[:0], expansions: found.expansions[:0],
+	}
 	for _, b := range p.order {
 		expands := false
 		for _, v := range p.Blocks[b].Insts {
@@ -177,7 +180,9 @@ func (p *Preparer) expandBlock(b ir.Block) {
 		case op == ir.AtomicRMW:
 			p.expandAtomic(b, i)
 		case op == ir.CmpXchg && p.isTooNarrow(p.Type(v)):
-			p.replaceWith(b, i, func(v ir.Value) ir.Value { return p.exchangeInWord(*p.At(v), p.Arg(v, 0), p.Arg(v, 1), p.Arg(v, 2)) })
+			p.replaceWith(b, i, func(v ir.Value) ir.Value {
+				return p.exchangeInWord(*p.At(v), p.Arg(v, 0), p.Arg(v, 1), p.Arg(v, 2))
+			})
 		case op == ir.Select && p.optimize && p.prefersBranch(v):
 			p.branchOnSelect(b, i)
 		case p.mayCallLibrary(v):

@@ -46,7 +46,8 @@ func (p *Preparer) refuseProtectedArrays() {
 	for _, b := range p.order {
 		for _, v := range p.Blocks[b].Insts {
 			if in := p.At(v); in.Has(ir.HoldsArray) {
-				ir.Refuse(in.Pos, "a stack protector is not supported in Go's assembly: give clang -fno-stack-protector")
+				ir.Refuse(in.Pos, "a stack protector is not supported in Go's assembly: "+
+					"give clang -fno-stack-protector")
 			}
 		}
 	}

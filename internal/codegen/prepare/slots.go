@@ -75,7 +75,8 @@ func (p *Preparer) lifetimeOf(markers []ir.Value) (lifetime, bool) {
 	sh.stack = sh.stack[:0]
 	for i, m := range markers {
 		if b := p.At(m).Block; p.Op(m) == ir.LifetimeStart {
-			if started = true; i == len(markers)-1 || p.At(markers[i+1]).Block != b {
+			started = true
+			if i == len(markers)-1 || p.At(markers[i+1]).Block != b {
 				sh.stack = append(sh.stack, b)
 			}
 		}
@@ -85,13 +86,16 @@ func (p *Preparer) lifetimeOf(markers []ir.Value) (lifetime, bool) {
 		sh.stack = sh.stack[:len(sh.stack)-1]
 		life.end = max(life.end, sh.position[p.Terminator(b)])
 		for _, edge := range p.Blocks[b].Succs {
-			if sh.budget--; sh.visited[edge.Block] == alloca {
+			sh.budget--
+			if sh.visited[edge.Block] == alloca {
 				continue
 			}
 			sh.visited[edge.Block] = alloca
 			first := sh.position[p.Blocks[edge.Block].Insts[0]]
 			life.start = min(life.start, first)
-			next, _ := slices.BinarySearchFunc(markers, first, func(m ir.Value, at int32) int { return cmp.Compare(sh.position[m], at) })
+			next, _ := slices.BinarySearchFunc(markers, first, func(m ir.Value, at int32) int {
+				return cmp.Compare(sh.position[m], at)
+			})
 			if next == len(markers) || p.At(markers[next]).Block != edge.Block {
 				sh.stack = append(sh.stack, edge.Block)
 			}
@@ -102,7 +106,9 @@ func (p *Preparer) lifetimeOf(markers []ir.Value) (lifetime, bool) {
 
 func (p *Preparer) assignSlots() {
 	sh := &p.slots
-	slices.SortFunc(sh.lifetimes, func(a, b lifetime) int { return cmp.Compare(a.start, b.start)*2 + cmp.Compare(a.alloca, b.alloca) })
+	slices.SortFunc(sh.lifetimes, func(a, b lifetime) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.alloca, b.alloca))
+	})
 	sh.shared, sh.slots = sh.shared[:0], sh.slots[:0]
 	for _, life := range sh.lifetimes {
 		want := *p.At(life.alloca)

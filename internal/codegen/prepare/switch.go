@@ -197,7 +197,8 @@ func (p *Preparer) search(clusters []cluster, low, high int64) {
 			low, high = c.low, c.high
 		}
 		p.decide(c, low, high, p.chanceOf(clusters[i:]), miss)
-		if p.Block = miss; c.low == low {
+		p.Block = miss
+		if c.low == low {
 			low = c.high + 1
 		}
 	}
@@ -225,7 +226,9 @@ func (p *Preparer) decide(c *cluster, low, high int64, chance ir.Chance, miss ir
 	}
 	word := ir.Int(p.target.Info().PointerBits)
 	base, index := c.low, value
-	if base >= 0 && (c.kind == bitTests && c.high < int64(word.Bits()) || base < 4) && (certain || miss == p.switches.otherwise) {
+	isNearZero := base >= 0 && (base < 4 || c.kind == bitTests && c.high < int64(word.Bits()))
+	lowerValuesAreDefault := certain || miss == p.switches.otherwise
+	if isNearZero && lowerValuesAreDefault {
 		base = 0 // a few more entries save the subtraction
 	} else {
 		index = p.ApplyInt(ir.Add, value, -base)
@@ -233,7 +236,8 @@ func (p *Preparer) decide(c *cluster, low, high int64, chance ir.Chance, miss ir
 	if !certain {
 		p.leaveIf(p.Cmp(ir.UGT, index, p.Const(p.Type(value), distance(base, c.high))), chance.Not(), miss)
 	}
-	if index = p.Resize(ir.ZExt, word, index); c.kind == bitTests {
+	index = p.Resize(ir.ZExt, word, index)
+	if c.kind == bitTests {
 		p.testBits(c, base, index)
 	} else {
 		p.jumpByTable(c, base, index)

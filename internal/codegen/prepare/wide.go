@@ -81,7 +81,8 @@ func (p *Preparer) divide(x, y ir.Value, remainder bool) ir.Value {
 	p.AppendArg(divisor, p.ApplyInt(ir.LShr, divisor, 1))
 	p.AppendArg(quotient, nextQuotient)
 	p.Branch(p.CmpInt(ir.EQ, left, 0), 0, done, loop)
-	if p.Block = done; remainder {
+	p.Block = done
+	if remainder {
 		return nextRest
 	}
 	return nextQuotient
@@ -91,7 +92,8 @@ func (p *Preparer) divide(x, y ir.Value, remainder bool) ir.Value {
 // sticky bit, so the result is rounded once.
 func (p *Preparer) unsignedToFloat(t ir.Type, x ir.Value) ir.Value {
 	wide, narrow := p.Type(x), ir.Int(p.libraryBits())
-	excess := p.ApplyInt(ir.SMax, p.Apply(ir.Sub, p.Int(ir.I32, int64(wide.Bits()-narrow.Bits())), p.leadingZeros(x)), 0)
+	extraBits := p.Int(ir.I32, int64(wide.Bits()-narrow.Bits()))
+	excess := p.ApplyInt(ir.SMax, p.Apply(ir.Sub, extraBits, p.leadingZeros(x)), 0)
 	shift := p.Cast(ir.ZExt, wide, excess)
 	top := p.Apply(ir.LShr, x, shift)
 	sticky := p.Cast(ir.ZExt, narrow, p.Cmp(ir.NE, p.Apply(ir.Shl, top, shift), x))
@@ -110,7 +112,8 @@ func (p *Preparer) floatToInt(t ir.Type, x ir.Value, signed, saturating bool) ir
 	from := p.Type(x)
 	fields, bits := floatFields[from.Kind()], p.Bitcast(from.AsInt(), x)
 	point, allOnes := int64(fields.point), int64(1)<<fields.exponent-1
-	biased := p.ApplyInt(ir.And, p.Resize(ir.ZExt, ir.I32, p.ApplyInt(ir.LShr, bits, int64(from.Bits()-1-fields.exponent))), allOnes)
+	signAndExponent := p.ApplyInt(ir.LShr, bits, int64(from.Bits()-1-fields.exponent))
+	biased := p.ApplyInt(ir.And, p.Resize(ir.ZExt, ir.I32, signAndExponent), allOnes)
 	exponent := p.ApplyInt(ir.Sub, biased, allOnes/2)
 	one := p.ApplyInt(ir.Shl, p.Int(t, 1), point)
 	significand := p.Apply(ir.Or, p.Apply(ir.And, p.Resize(ir.ZExt, t, bits), p.ApplyInt(ir.Sub, one, 1)), one)

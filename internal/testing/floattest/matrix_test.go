@@ -128,8 +128,8 @@ func (f function) text(name string) string {
 	}
 	t := f.typeOf(f.result)
 	// The suffix stands for the types, which weft takes from the call.
-	fmt.Fprintf(&body, "%%r = call %s @llvm.experimental.constrained.%s.i0(%s%smetadata !\"fpexcept.strict\") strictfp\n",
-		t, f.name, arguments, f.metadata)
+	arguments += f.metadata + `metadata !"fpexcept.strict"`
+	fmt.Fprintf(&body, "%%r = call %s @llvm.experimental.constrained.%s.i0(%s) strictfp\n", t, f.name, arguments)
 	if f.result == ir.I1 {
 		fmt.Fprintf(&body, "%%z = zext %s %%r to %s\nstore %[2]s %%z, ptr %%out\n", t, t.WithBits(8))
 	} else {
@@ -233,8 +233,9 @@ func (m machine) link(t *testing.T, functions []function, opts compile.Options) 
 		text = printed(t, text, opts)
 		oracle.Run(t, text, oracle.LLVM(t, "llvm-as"), "-o", os.DevNull)
 	}
-	list := "#include <math.h>\n" + c.String() + "void (*const functions[])(void *, const void *) = {" + table.String() + "};\n"
-	return m.platform.Link(t, "-fno-builtin", "testdata/driver.c", difftest.Source(t, list), difftest.Object(t, text, opts))
+	fmt.Fprintf(&c, "void (*const functions[])(void *, const void *) = {%s};\n", &table)
+	list := difftest.Source(t, "#include <math.h>\n"+c.String())
+	return m.platform.Link(t, "-fno-builtin", "testdata/driver.c", list, difftest.Object(t, text, opts))
 }
 
 func printed(t *testing.T, source string, opts compile.Options) string {
@@ -261,7 +262,8 @@ func TestMatrix(t *testing.T) {
 				}
 			}
 		}
-		out := bytes.NewBufferString(oracle.Run(t, string(records), m.platform.Command(t, m.link(t, functions, opts))...))
+		command := m.platform.Command(t, m.link(t, functions, opts))
+		out := bytes.NewBufferString(oracle.Run(t, string(records), command...))
 		for _, f := range functions {
 			var first error
 			failures, size := 0, f.lanes*f.result.Bytes()+1

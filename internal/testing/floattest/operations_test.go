@@ -75,11 +75,14 @@ func arithmetic(t ir.Type) (all []operation) {
 	add := func(name string, inputs [][]number, expect func(e environment, x []number) (number, flags)) {
 		all = append(all, operation{name, t, slices.Repeat([]ir.Type{t}, len(inputs[0])), rounds, inputs, expect, ""})
 	}
-	for i, compute := range []func(z, x, y *big.Float) *big.Float{(*big.Float).Add, (*big.Float).Sub, (*big.Float).Mul} {
-		add([]string{"fadd", "fsub", "fmul"}[i], pairs(values, values), func(e environment, x []number) (number, flags) {
+	for _, name := range []string{"fadd", "fsub", "fmul"} {
+		compute := map[string]func(z, x, y *big.Float) *big.Float{
+			"fadd": (*big.Float).Add, "fsub": (*big.Float).Sub, "fmul": (*big.Float).Mul,
+		}[name]
+		add(name, pairs(values, values), func(e environment, x []number) (number, flags) {
 			n, raised := e.arithmetic(t, x, func(z *big.Float) { compute(z, x[0].Float, x[1].Float) })
-			if i < 2 && !n.isNaN() && n.Sign() == 0 {
-				n = e.zeroSum(x[0].Signbit(), x[1].Signbit() != (i == 1))
+			if name != "fmul" && !n.isNaN() && n.Sign() == 0 {
+				n = e.zeroSum(x[0].Signbit(), x[1].Signbit() != (name == "fsub"))
 			}
 			return n, raised
 		})
@@ -221,7 +224,8 @@ func integerConversions(t ir.Type) (all []operation) {
 				}
 				return e.round(t, x[0].Float)
 			}
-			all = append(all, operation{sign + "itofp", t, []ir.Type{integer}, rounds, singles(edges(integer)), fromInt, ""})
+			integers := singles(edges(integer))
+			all = append(all, operation{sign + "itofp", t, []ir.Type{integer}, rounds, integers, fromInt, ""})
 		}
 	}
 	for i, integer := range []ir.Type{ir.I32, ir.I64} {
