@@ -49,6 +49,8 @@ type Convention struct {
 type Bank struct {
 	Args, Results []Reg
 	Units         int // that each register covers
+	// IsStack says that the results lie on a stack of registers, from which the caller must pop even unused ones.
+	IsStack bool
 }
 
 // Place is where an argument or result travels: a register, or else an offset among the stack arguments.

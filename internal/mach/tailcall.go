@@ -20,7 +20,7 @@ func (c *Convention) TailCallOf(s *Selection, ret ir.Value) ir.Value {
 		return ir.None
 	}
 	sig, other := s.Signature(call), &s.calls.other
-	if sig.Conv != s.Sig.Conv || sig.Attrs&ir.ReturnsTwice != 0 || !s.returnsResultsOf(ret, call) {
+	if sig.Conv != s.Sig.Conv || sig.Attrs&ir.ReturnsTwice != 0 || !c.returnsResultsOf(s, ret, call) {
 		return ir.None
 	}
 	if mine := structRetOf(s.Sig); mine >= 0 && c.ReturnsStructRet {
@@ -50,11 +50,11 @@ func (s *Selection) callBefore() ir.Value {
 }
 
 // returnsResultsOf reports whether the call leaves in the result registers all that ret promises.
-func (s *Selection) returnsResultsOf(ret, call ir.Value) bool {
+func (c *Convention) returnsResultsOf(s *Selection, ret, call ir.Value) bool {
 	const extensions = ir.ZeroExt | ir.SignExt
 	mine, theirs := s.Sig.Results, s.Signature(call).Results
 	if len(mine) == 0 { // a result on a register stack must still be popped
-		return !slices.ContainsFunc(theirs, func(r ir.Slot) bool { return r.Type == ir.FP80 })
+		return !slices.ContainsFunc(theirs, func(r ir.Slot) bool { return c.BankOf(r.Type).IsStack })
 	}
 	if len(mine) != len(theirs) {
 		return false

@@ -236,8 +236,12 @@ func writeIR(out io.Writer, m *ir.Module, opts Options) error {
 	if err != nil {
 		return err
 	}
+	targets, err := opts.Target.ResolveFor(m)
+	if err != nil {
+		return err
+	}
 	var printed []byte
-	if err := Guard(m, func() { printed = text.Print(m, bodies) }); err != nil {
+	if err := Guard(m, func() { printed = text.Print(m, bodies, targets.Dialect()) }); err != nil {
 		return err
 	}
 	_, err = out.Write(printed)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,8 +12,9 @@ import (
 
 // printer writes a module. What the text turns out to need, such as types and declarations, is collected on the way.
 type printer struct {
-	m   *ir.Module
-	out []byte
+	m       *ir.Module
+	dialect Dialect
+	out     []byte
 
 	typeNames    map[ir.Type]string
 	typeNamer    namer
@@ -23,10 +25,21 @@ type printer struct {
 	nodeNumbers  map[string]int
 }
 
+// Dialect is the words that LLVM has for the same thing on different targets. Its zero value suits CPUs.
+type Dialect struct {
+	// Kernel is the convention of a GPU's entry points.
+	Kernel string
+	// Device and Workgroup name the scopes of atomics.
+	Device, Workgroup string
+}
+
 // Print returns a module as LLVM IR. bodies has each function's body by its GlobalID, or nil to leave it out;
 // if the slice is nil, the module's own bodies are printed. They must not be lowered.
-func Print(m *ir.Module, bodies []*ir.Func) []byte {
-	p := &printer{m: m, typeNames: map[ir.Type]string{}, typeNamer: namer{}, declared: map[string]bool{}, nodeNumbers: map[string]int{}}
+func Print(m *ir.Module, bodies []*ir.Func, dialect Dialect) []byte {
+	p := &printer{
+		m: m, dialect: dialect,
+		typeNames: map[ir.Type]string{}, typeNamer: namer{}, declared: map[string]bool{}, nodeNumbers: map[string]int{},
+	}
 	for _, g := range m.Globals {
 		if g.Kind != ir.Function {
 			p.variable(g)
@@ -211,10 +224,8 @@ func (p *printer) functionType(sig *ir.Signature) string {
 
 func (p *printer) convention(conv ir.Conv) string {
 	switch {
-	case conv == ir.ConvKernel && strings.HasPrefix(p.m.Triple, "amdgcn"):
-		return "amdgpu_kernel"
 	case conv == ir.ConvKernel:
-		return "ptx_kernel"
+		return cmp.Or(p.dialect.Kernel, "ptx_kernel")
 	case conv == ir.ConvSoft:
 		return "arm_aapcscc"
 	case conv == ir.ConvSVE:

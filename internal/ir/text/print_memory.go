@@ -1,8 +1,8 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/weft/weft/internal/ir"
 )
@@ -69,9 +69,9 @@ func (b *bodyPrinter) atomicity(access ir.Access) string {
 	if access.Ordering == ir.NotAtomic {
 		return ""
 	}
-	scopes := [...]string{ir.Device: "agent", ir.Workgroup: "workgroup", ir.Wave: "wavefront", ir.SingleThread: "singlethread"}
-	if strings.HasPrefix(b.m.Triple, "nvptx") {
-		scopes[ir.Device], scopes[ir.Workgroup] = "device", "block"
+	scopes := [...]string{
+		ir.Device: cmp.Or(b.dialect.Device, "agent"), ir.Workgroup: cmp.Or(b.dialect.Workgroup, "workgroup"),
+		ir.Wave: "wavefront", ir.SingleThread: "singlethread",
 	}
 	return when(access.Scope != ir.System, ` syncscope("`+scopes[access.Scope]+`")`) + " " + orderingNames[access.Ordering]
 }

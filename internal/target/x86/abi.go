@@ -9,11 +9,12 @@ import (
 
 const stackAlign = 16
 
-// The System V ABI has two result registers of each kind. LLVM uses more for what C cannot return, and Rust relies on that.
+// The System V ABI has two result registers of each kind. LLVM uses more for what C cannot return,
+// and Rust relies on that.
 var (
 	integerBank = mach.Bank{Args: []mach.Reg{rdi, rsi, rdx, rcx, r8, r9}, Results: []mach.Reg{rax, rdx, rcx}, Units: 1}
 	vectorBank  = mach.Bank{Args: mach.Range(xmm0, 8), Results: mach.Range(xmm0, 4), Units: 1}
-	x87Bank     = mach.Bank{Results: mach.Range(xmm0+14, 2), Units: 1}
+	x87Bank     = mach.Bank{Results: mach.Range(xmm0+14, 2), Units: 1, IsStack: true}
 )
 
 var sysV = mach.Convention{
@@ -28,7 +29,8 @@ var sysV = mach.Convention{
 	},
 	Unnamed:   []ir.Type{ir.I64, ir.FP128},
 	Clobbers:  mach.SetOf(append(mach.Range(xmm0, int(numUnits-xmm0)), rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11)...),
-	SlotBytes: 8, StackAlign: stackAlign, RedZone: 128, ExtendsTo: ir.I32, MaxUnnamedBytes: 16, ReturnsStructRet: true, Nest: r10,
+	SlotBytes: 8, StackAlign: stackAlign, RedZone: 128, ExtendsTo: ir.I32, MaxUnnamedBytes: 16,
+	ReturnsStructRet: true, Nest: r10,
 }
 
 // ReturnsInRegisters reports whether results need no memory.
@@ -87,7 +89,8 @@ func (p passer) CopyToSlot(_ *mach.Selection, slot mach.Ref, offset int64, from 
 		to, count := s.TempIn(gpr), s.TempIn(gpr)
 		s.lea(to, 8, address{ref: slot, disp: int32(offset)})
 		s.moveImm(count, size)
-		s.Emit(mach.Inst{Op: REPMOVSB, Traits: mach.Loads | mach.Stores, Clobbers: &copyClobbers}, to.Use().In(rdi), from.Use().In(rsi), count.Use().In(rcx))
+		in := mach.Inst{Op: REPMOVSB, Traits: mach.Loads | mach.Stores, Clobbers: &copyClobbers}
+		s.Emit(in, to.Use().In(rdi), from.Use().In(rsi), count.Use().In(rcx))
 		return
 	}
 	for done := int64(0); done < size; {
@@ -119,11 +122,12 @@ func (s selector) selectCall(v ir.Value) {
 	if sig.Attrs&ir.ReturnsTwice != 0 {
 		in.Traits |= mach.ReturnsTwice
 	}
-	s.transfer(in, CALLR, v, operands, places)
+	s.transfer(in, v, operands, places)
 }
 
-// transfer emits a call or a tail call, by the opcode indirect unless the callee has a name.
-func (s selector) transfer(in mach.Inst, indirect mach.Opcode, call ir.Value, operands []mach.Operand, places *mach.Assignment) {
+// transfer emits a call or a tail call: by name where the callee has one, and else through its address.
+func (s selector) transfer(in mach.Inst, call ir.Value, operands []mach.Operand, places *mach.Assignment) {
+	indirect := either(in.Op == CALL, CALLR, JMPR)
 	var space [24]mach.Operand
 	all, callee := space[:0], s.Arg(call, 0)
 	var memory *address
@@ -143,7 +147,7 @@ func (s selector) transfer(in mach.Inst, indirect mach.Opcode, call ir.Value, op
 		in.Form |= untracked
 	}
 	all = append(all, operands...)
-	if s.Signature(call).Variadic {
+	if s.Signature(call).Variadic { // %al tells the callee how many vector registers to save
 		count := s.TempIn(gpr)
 		s.moveImm(count, int64(places.Count(vectorBank.Args)))
 		s.Out.VRegs[count].Remat = s.Last()
@@ -158,10 +162,11 @@ func (s selector) transfer(in mach.Inst, indirect mach.Opcode, call ir.Value, op
 func (s selector) selectReturn(v ir.Value) {
 	if call := sysV.TailCallOf(s.Selection, v); call != ir.None {
 		operands, places := sysV.TailCall(s.Selection, passer{s}, call)
-		s.transfer(mach.Inst{Op: JMP, Size: 8, Traits: mach.Returns}, JMPR, call, operands, places)
+		s.transfer(mach.Inst{Op: JMP, Size: 8, Traits: mach.Returns}, call, operands, places)
 		return
 	}
-	s.Emit(mach.Inst{Op: RET, Traits: mach.Returns, Imm: s.x87Results(s.Sig.Results)}, sysV.Return(s.Selection, passer{s}, v)...)
+	ret := mach.Inst{Op: RET, Traits: mach.Returns, Imm: s.x87Results(s.Sig.Results)}
+	s.Emit(ret, sysV.Return(s.Selection, passer{s}, v)...)
 }
 
 // The fields of a va_list, and the sizes of the area in which the argument registers are saved.
@@ -199,7 +204,8 @@ func lowerVaArg(b *ir.Builder, t ir.Type, list ir.Value) ir.Value {
 	size := int64(max(8, ir.CeilPow2(t.Bytes())))
 	offset, stack := b.Load(ir.I32, b.Offset(list, field), 4), b.Load(ir.I64, b.Offset(list, vaStackArea), 8)
 	saved := b.Apply(ir.Add, b.Load(ir.I64, b.Offset(list, vaSavedArea), 8), b.Cast(ir.ZExt, ir.I64, offset))
-	onStack, inRegister := b.ApplyInt(ir.And, b.ApplyInt(ir.Add, stack, size-1), -size), b.CmpInt(ir.ULT, offset, limit)
+	onStack := b.ApplyInt(ir.And, b.ApplyInt(ir.Add, stack, size-1), -size)
+	inRegister := b.CmpInt(ir.ULT, offset, limit)
 	b.Store(b.Offset(list, field), b.Select(inRegister, b.ApplyInt(ir.Add, offset, step), offset), 4)
 	b.Store(b.Offset(list, vaStackArea), b.Select(inRegister, stack, b.ApplyInt(ir.Add, onStack, size)), 8)
 	return b.Load(t, b.Select(inRegister, saved, onStack), 8)

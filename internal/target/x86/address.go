@@ -5,8 +5,10 @@ import (
 	"github.com/weft/weft/internal/mach"
 )
 
-// sum is a value taken apart into what an address mode adds up. Finding one asks for no register.
-type sum struct {
+// addressSum is a value taken apart into what an address mode adds up. Finding one asks for no register.
+//
+//	(p + 4*(i + 2)) + 16   =>   24(p,i,4)
+type addressSum struct {
 	base, index ir.Value
 	scale       int64
 	disp        int64
@@ -16,93 +18,139 @@ type sum struct {
 // maxFolded bounds the instructions that one address looks through.
 const maxFolded = 6
 
+// folding says which instructions an address may do the work of.
+type folding uint8
+
+const (
+	foldAny      folding = iota // an access does its sum for nothing, so it may repeat what others need too
+	foldUnshared                // a lea gains only if the instructions go away
+)
+
+// isScale reports whether an address can multiply its index by n.
+func isScale(n int64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }
+
+// isScalePlusOne reports whether an address gives n times a register that is both its base and its index.
+func isScalePlusOne(n int64) bool { return n == 3 || n == 5 || n == 9 }
+
 // addressOf returns the address mode that computes the pointer v.
 func (s selector) addressOf(v ir.Value) address {
-	m := sum{}
-	if !s.add(&m, v, 1, false) {
-		m = sum{base: v}
+	mode, fits := s.with(addressSum{}, v, 1, foldAny)
+	if !fits {
+		mode = addressSum{base: v}
 	}
-	return s.realize(m)
+	return s.realize(mode)
 }
 
-// add adds v*scale to m, and reports whether that fits. Unless exclusive, it repeats instructions that have other users.
-func (s selector) add(m *sum, v ir.Value, scale int64, exclusive bool) bool {
-	if n, ok := s.Sint(v); ok && fitsInt32(n) && fitsInt32(m.disp+n*scale) {
+// with returns m + v*scale, and reports whether an address mode has room for that.
+func (s selector) with(m addressSum, v ir.Value, scale int64, how folding) (addressSum, bool) {
+	if n, constant := s.imm(v); constant && fitsInt32(m.disp+n*scale) {
 		m.disp += n * scale
-		return true
+		return m, true
 	}
-	if m.folded < maxFolded && (!exclusive || m.folded == 0 || s.Uses(v) == 1) {
-		if tried := *m; s.addParts(&tried, v, scale, exclusive) {
-			*m = tried
-			return true
+	mayFold := how == foldAny || m.folded == 0 || s.Uses(v) == 1
+	if mayFold && m.folded < maxFolded {
+		if apart, fits := s.withParts(m, v, scale, how); fits {
+			return apart, true
 		}
 	}
 	switch {
 	case scale == 1 && m.base == ir.None:
 		m.base = v
 	case m.index != ir.None:
-		return false
-	case scale == 1 || scale == 2 || scale == 4 || scale == 8:
+		return m, false
+	case isScale(scale):
 		m.index, m.scale = v, scale
-	case m.base == ir.None && (scale == 3 || scale == 5 || scale == 9):
+	case isScalePlusOne(scale) && m.base == ir.None:
 		m.base, m.index, m.scale = v, v, scale-1
 	default:
-		return false
+		return m, false
 	}
-	return true
+	return m, true
 }
 
-func (s selector) addParts(m *sum, v ir.Value, scale int64, exclusive bool) bool {
+// withParts is with for the operands of v, in the place of v itself.
+func (s selector) withParts(m addressSum, v ir.Value, scale int64, how folding) (addressSum, bool) {
 	in := s.At(v)
-	factor := int64(1)
 	switch {
+	case in.Op == ir.Shl || in.Op == ir.Mul:
+		factor, ok := s.smallFactor(v)
+		if !ok || !s.IsNear(v) {
+			return m, false
+		}
+		m.folded++
+		return s.with(m, s.Arg(v, 0), scale*factor, how)
 	case in.Op == ir.PtrAdd:
-		factor = int64(in.Aux)
-	case in.Op != ir.Add && in.Op != ir.Shl && in.Op != ir.Mul && (in.Op != ir.Or || !in.Has(ir.Disjoint)):
-		return false
+		return s.withTerms(m, v, scale, int64(in.Aux), how)
+	case in.Op == ir.Add, in.Op == ir.Or && in.Has(ir.Disjoint):
+		return s.withTerms(m, v, scale, 1, how)
 	}
+	return m, false
+}
+
+// smallFactor returns the constant by which a Shl or a Mul multiplies, if it is small enough for an address.
+func (s selector) smallFactor(v ir.Value) (int64, bool) {
+	n, constant := s.Sint(s.Arg(v, 1))
+	switch {
+	case !constant || n < 0:
+		return 0, false
+	case s.Op(v) == ir.Shl:
+		return 1 << n, n <= 3
+	}
+	return n, n > 0 && n <= 9
+}
+
+// withTerms is withParts for a v that is x + y*factor.
+func (s selector) withTerms(m addressSum, v ir.Value, scale, factor int64, how folding) (addressSum, bool) {
+	const maxFactor = 1 << 30 // which keeps the products from overflowing
 	x, y := s.Args2(v)
-	n, constant := s.Sint(y)
-	// A stepped counter that is needed anyway stands for itself, so that its old value can die.
-	if v != s.Root && (constant && s.Op(x) == ir.Phi && in.Op != ir.Shl && in.Op != ir.Mul && s.IsNeeded(v) || !constant && !s.IsNear(v)) {
-		return false
+	if factor < 0 || factor > maxFactor || scale > 8 || v != s.Root && s.staysWhole(v) {
+		return m, false
 	}
 	m.folded++
-	switch in.Op {
-	case ir.Shl:
-		return constant && n >= 0 && n <= 3 && s.IsNear(v) && s.add(m, x, scale<<n, exclusive)
-	case ir.Mul:
-		return constant && n > 0 && n <= 9 && s.IsNear(v) && s.add(m, x, scale*n, exclusive)
+	if withY, fits := s.with(m, y, scale*factor, how); fits {
+		if both, fits := s.with(withY, x, scale, how); fits {
+			return both, true
+		}
 	}
-	if factor < 0 || factor > 1<<30 || scale > 8 {
-		return false
+	// Taking y apart left no room for x, so take it whole, as if no more could be folded.
+	folded := m.folded
+	m.folded = maxFolded
+	m, fits := s.with(m, y, scale*factor, how)
+	if !fits {
+		return m, false
 	}
-	if tried := *m; s.add(&tried, y, scale*factor, exclusive) && s.add(&tried, x, scale, exclusive) {
-		*m = tried
-		return true
+	m.folded = folded
+	return s.with(m, x, scale, how)
+}
+
+// staysWhole reports whether an address does better to use the sum v than its terms, which would then live longer.
+func (s selector) staysWhole(v ir.Value) bool {
+	x, y := s.Args2(v)
+	if _, constant := s.Sint(y); !constant {
+		return !s.IsNear(v)
 	}
-	// Taking y apart left no room for x.
-	m.folded += maxFolded
-	ok := s.add(m, y, scale*factor, exclusive)
-	m.folded -= maxFolded
-	return ok && s.add(m, x, scale, exclusive)
+	// A stepped counter that is needed anyway stands for itself, so that its old value can die.
+	return s.Op(x) == ir.Phi && s.IsNeeded(v)
 }
 
 // realize asks for the registers of a sum.
-func (s selector) realize(m sum) address {
-	if m.scale == 1 && (m.base == ir.None || s.Op(m.index) == ir.Alloca) {
+func (s selector) realize(m addressSum) address {
+	switch {
+	case m.scale == 1 && (m.base == ir.None || s.Op(m.index) == ir.Alloca):
 		m.base, m.index = m.index, m.base
-	} else if m.scale == 2 && m.base == ir.None {
+	case m.scale == 2 && m.base == ir.None:
 		m.base, m.scale = m.index, 1 // spares the displacement that an address without a base must have
 	}
 	a := address{disp: int32(m.disp), scale: uint8(m.scale)}
-	// The linker adds the displacement to a distance, and the frame's layout to an offset.
-	near := m.disp > -1<<24 && m.disp < 1<<24
-	switch g := s.GlobalOf(m.base); {
+	// The linker adds the displacement to a distance, and the frame's layout to an offset. Both must still fit.
+	isNear := m.disp > -1<<24 && m.disp < 1<<24
+	g := s.GlobalOf(m.base)
+	reachedFromCode := g != nil && g.IsDirect() && g.TLS == ir.NotThreadLocal
+	switch {
 	case m.base == ir.None:
-	case s.Op(m.base) == ir.Alloca && near:
+	case isNear && s.Op(m.base) == ir.Alloca:
 		a.ref = s.slot(m.base)
-	case g != nil && g.IsDirect() && g.TLS == ir.NotThreadLocal && m.index == ir.None && near:
+	case isNear && reachedFromCode && m.index == ir.None: // an address from %rip has no index
 		a.ref = mach.Ref{Kind: mach.GlobalRef, Index: uint32(g.ID)}
 	default:
 		a.base = s.Reg(m.base)
@@ -195,7 +243,8 @@ func (s selector) selectThreadLocal(v ir.Value) {
 	}
 	thread := s.TempIn(gpr)
 	s.emit(mach.Inst{Op: MOV, Size: 8}, def(thread), at(address{form: threadSegment}))
-	if ref.Via = viaTPOff; g.TLS == ir.LocalExec {
+	if g.TLS == ir.LocalExec {
+		ref.Via = viaTPOff
 		s.lea(dst, 8, address{base: thread, ref: ref})
 		return
 	}

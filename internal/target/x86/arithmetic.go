@@ -7,7 +7,8 @@ import (
 	"github.com/weft/weft/internal/mach"
 )
 
-// wordSize returns the size at which an integer is computed. Narrow ones use 32 bits, which spares a prefix and a merge.
+// wordSize returns the size at which an integer is computed. Narrow ones take 32 bits, which spares a prefix, and a
+// merge with the rest of the register.
 func wordSize(t ir.Type) uint8 { return uint8(max(4, t.Bytes())) }
 
 // imm returns v as the immediate of an instruction of its own width.
@@ -24,7 +25,7 @@ func (s selector) source(v ir.Value) arg {
 	return use(s.Reg(v))
 }
 
-// wordSource is source for an instruction of wordSize.
+// wordSource is source for an instruction of wordSize, which would read past a narrow integer in memory.
 func (s selector) wordSource(v ir.Value) arg {
 	if s.Type(v).Bits() < 32 {
 		return use(s.Reg(v))
@@ -35,7 +36,8 @@ func (s selector) wordSource(v ir.Value) arg {
 // ordered returns the operands of v, with a constant or a load last if they commute.
 func (s selector) ordered(v ir.Value) (x, y ir.Value) {
 	x, y = s.Args2(v)
-	if s.Op(v).Commutes() && (s.Op(x) == ir.Const || s.Op(y) != ir.Const && s.FoldsLoad(x) && !s.FoldsLoad(y)) {
+	onlyFirstFolds := s.FoldsLoad(x) && !s.FoldsLoad(y) && s.Op(y) != ir.Const
+	if s.Op(v).Commutes() && (s.Op(x) == ir.Const || onlyFirstFolds) {
 		return y, x
 	}
 	return x, y
@@ -65,39 +67,41 @@ func (s selector) complemented(v ir.Value) ir.Value {
 
 func (s selector) selectArithmetic(v ir.Value) {
 	in, dst := s.At(v), s.Result(v)
-	op, size := in.Op, wordSize(in.Type)
+	op, size, isNarrow := in.Op, wordSize(in.Type), in.Type.Bits() < 32
 	x, y := s.ordered(v)
-	if op == ir.Or && in.Has(ir.Disjoint) && in.Type.Bits() >= 32 {
-		op = ir.Add
-	}
-	n, constant := s.Uint(y)
+	// Without common bits an or is an addition, which lea can do. Narrow integers may share unknown bits.
+	isSum := op == ir.Add || op == ir.PtrAdd || op == ir.Or && in.Has(ir.Disjoint) && !isNarrow
 	switch {
-	case op == ir.Add || op == ir.PtrAdd:
+	case isSum:
 		s.selectAdd(v, x, y)
+	case op == ir.And:
+		s.selectAnd(v, x, y)
 	case op == ir.Sub && s.IsZero(x):
 		s.emit(mach.Inst{Op: NEG, Size: size}, def(dst), use(s.Reg(y)))
 	case op == ir.Sub && s.foldsCarry(y):
 		s.addCarry(&SBB, &ADC, size, dst, x, y)
-	case op == ir.Xor && s.IsOnes(y) && in.Type.Bits() >= 32:
+	case op == ir.Xor && s.IsOnes(y) && !isNarrow:
 		s.emit(mach.Inst{Op: NOT, Size: size}, def(dst), use(s.Reg(x)))
-	case op == ir.And && s.selectMask(v, x, y):
-	case op != ir.Sub && constant && in.Type.Bits() < 32:
+	case op != ir.Sub && isNarrow && s.Op(y) == ir.Const:
+		n, _ := s.Uint(y)
 		s.aluImm(aluOf[op], size, dst, s.Reg(x), int64(n)) // zero-extended, as isZeroExtended expects
 	default:
 		s.alu(aluOf[op], size, dst, s.Reg(x), y)
 	}
 }
 
+// selectAdd uses lea where that does the work of several instructions.
+//
+//	x + 4*y + 8   =>   lea 8(x,y,4)
 func (s selector) selectAdd(v, x, y ir.Value) {
 	dst, size := s.Result(v), wordSize(s.Type(v))
-	scaled := s.Op(v) == ir.PtrAdd && s.At(v).Aux != 1
-	var m sum
-	if s.addParts(&m, v, 1, true) && (scaled || m.folded > 1 && !s.FoldsLoad(y) || s.isAddress(x)) {
-		s.lea(dst, size, s.realize(m))
-		return
-	}
+	isScaled := s.Op(v) == ir.PtrAdd && s.At(v).Aux != 1
+	mode, fits := s.withParts(addressSum{}, v, 1, foldUnshared)
+	savesWork := mode.folded > 1 && !s.FoldsLoad(y)
 	switch {
-	case scaled:
+	case fits && (isScaled || savesWork || s.Op(x).IsOneOf(ir.Alloca, ir.Symbol)):
+		s.lea(dst, size, s.realize(mode))
+	case isScaled:
 		s.lea(dst, size, address{base: s.Reg(x), index: s.Reg(y), scale: uint8(s.At(v).Aux)})
 	case s.foldsCarry(y):
 		s.addCarry(&ADC, &SBB, size, dst, x, y)
@@ -108,18 +112,21 @@ func (s selector) selectAdd(v, x, y ir.Value) {
 	}
 }
 
-func (s selector) isAddress(v ir.Value) bool { return s.Op(v) == ir.Alloca || s.Op(v) == ir.Symbol }
-
 // foldsCarry reports whether v is 1 exactly if the carry flag is set by a comparison, or exactly if it is clear.
 func (s selector) foldsCarry(v ir.Value) bool {
 	if !s.Folds(v, ir.ZExt) || !s.Folds(s.Arg(v, 0), ir.ICmp) {
 		return false
 	}
-	p, y := s.At(s.Arg(v, 0)).Pred(), s.Arg(s.Arg(v, 0), 1)
-	return (p == ir.ULT || p == ir.UGE) && !s.IsZero(y) && s.Op(s.Arg(s.Arg(v, 0), 0)) != ir.Const
+	comparison := s.Arg(v, 0)
+	p := s.At(comparison).Pred()
+	left, right := s.Args2(comparison)
+	return (p == ir.ULT || p == ir.UGE) && !s.IsZero(right) && s.Op(left) != ir.Const
 }
 
 // addCarry adds or subtracts the carry flag by plain, and its complement by opposite with -1.
+//
+//	x + (a < b)    =>   cmp b, a;   adc $0, x
+//	x + (a >= b)   =>   cmp b, a;   sbb $-1, x
 func (s selector) addCarry(plain, opposite *aluOps, size uint8, dst mach.VReg, x, bit ir.Value) {
 	r, comparison := s.Reg(x), s.Arg(bit, 0)
 	left, right := s.Args2(comparison)
@@ -131,57 +138,66 @@ func (s selector) addCarry(plain, opposite *aluOps, size uint8, dst mach.VReg, x
 	}
 }
 
-// selectMask selects the forms of And that have a better instruction, and reports whether v is one.
-func (s selector) selectMask(v, x, y ir.Value) bool {
+// selectAnd prefers the instructions that keep their source or need no wide constant.
+//
+//	x & 255          =>   movzbl          ^x & y   =>   andn
+//	x & (x - 1)      =>   blsr            x & -x   =>   blsi
+//	x & ^(-1 << n)   =>   bzhi
+func (s selector) selectAnd(v, x, y ir.Value) {
 	dst, size := s.Result(v), wordSize(s.Type(v))
-	switch n, constant := s.Uint(y); {
+	n, constant := s.Uint(y)
+	switch {
 	case constant && (n == 0xFF || n == 0xFFFF || n == 0xFFFFFFFF):
 		s.extend(dst, zeroExtensions[ir.Log2(bits.Len64(n)/8)], 4, s.source(x))
-		return true
-	case constant && n>>32 == 0:
+	case constant && n>>32 == 0: // a 32-bit instruction clears the upper half
 		s.aluImm(&AND, 4, dst, s.Reg(x), int64(int32(n)))
-		return true
-	case constant || !s.t.has(bmi) || s.Type(v).Bits() < 32:
-		return false
+	case !constant && s.t.has(bmi) && s.Type(v).Bits() >= 32:
+		s.selectAndWithBMI(dst, size, x, y)
+	default:
+		s.alu(&AND, size, dst, s.Reg(x), y)
 	}
-	for range 2 {
-		if inverse := s.complemented(x); inverse != ir.None {
-			if one := inverse; s.t.has(bmi2) && s.Folds(one, ir.Shl) && s.IsOnes(s.Arg(one, 0)) {
-				s.emit(mach.Inst{Op: BZHI, Size: size}, def(dst), s.source(y), use(s.Reg(s.Arg(one, 1))))
-			} else {
-				s.emit(mach.Inst{Op: ANDN, Size: size}, def(dst), use(s.Reg(inverse)), s.source(y))
-			}
-			return true
-		}
-		if s.Folds(x, ir.Add) && s.Arg(x, 0) == y && s.IsOnes(s.Arg(x, 1)) {
-			s.emit(mach.Inst{Op: BLSR, Size: size}, def(dst), use(s.Reg(y)))
-			return true
-		}
-		if s.Folds(x, ir.Sub) && s.Arg(x, 1) == y && s.IsZero(s.Arg(x, 0)) {
-			s.emit(mach.Inst{Op: BLSI, Size: size}, def(dst), use(s.Reg(y)))
-			return true
-		}
-		x, y = y, x
-	}
-	return false
 }
 
+func (s selector) selectAndWithBMI(dst mach.VReg, size uint8, x, y ir.Value) {
+	for _, o := range bothOrders(x, y) {
+		switch inverse := s.complemented(o.x); {
+		case inverse != ir.None && s.t.has(bmi2) && s.Folds(inverse, ir.Shl) && s.IsOnes(s.Arg(inverse, 0)):
+			s.emit(mach.Inst{Op: BZHI, Size: size}, def(dst), s.source(o.y), use(s.Reg(s.Arg(inverse, 1))))
+		case inverse != ir.None:
+			s.emit(mach.Inst{Op: ANDN, Size: size}, def(dst), use(s.Reg(inverse)), s.source(o.y))
+		case s.Folds(o.x, ir.Add) && s.Arg(o.x, 0) == o.y && s.IsOnes(s.Arg(o.x, 1)):
+			s.emit(mach.Inst{Op: BLSR, Size: size}, def(dst), use(s.Reg(o.y)))
+		case s.Folds(o.x, ir.Sub) && s.Arg(o.x, 1) == o.y && s.IsZero(s.Arg(o.x, 0)):
+			s.emit(mach.Inst{Op: BLSI, Size: size}, def(dst), use(s.Reg(o.y)))
+		default:
+			continue
+		}
+		return
+	}
+	s.alu(&AND, size, dst, s.Reg(x), y)
+}
+
+// selectMultiply has lea and shifts do the products that they can.
+//
+//	x * 40   =>   lea (x,x,4);   shl $3
 func (s selector) selectMultiply(v ir.Value) {
 	dst, size := s.Result(v), wordSize(s.Type(v))
 	x, y := s.ordered(v)
 	n, constant := s.Sint(y)
 	twos := int64(bits.TrailingZeros64(uint64(n)))
-	switch odd := n >> (twos & 63); {
+	switch odd := n >> twos; {
 	case constant && n > 1 && odd == 1:
 		s.shiftBy(&SHL, size, dst, s.Reg(x), twos)
-	case constant && (odd == 3 || odd == 5 || odd == 9):
-		r, product := s.Reg(x), dst
-		if twos > 0 {
-			product = s.TempIn(gpr)
+	case constant && isScalePlusOne(odd):
+		r := s.Reg(x)
+		product := address{base: r, index: r, scale: uint8(odd - 1)}
+		if twos == 0 {
+			s.lea(dst, size, product)
+			return
 		}
-		if s.lea(product, size, address{base: r, index: r, scale: uint8(odd - 1)}); twos > 0 {
-			s.shiftBy(&SHL, size, dst, product, twos)
-		}
+		unshifted := s.TempIn(gpr)
+		s.lea(unshifted, size, product)
+		s.shiftBy(&SHL, size, dst, unshifted, twos)
 	case constant && n == -1:
 		s.emit(mach.Inst{Op: NEG, Size: size}, def(dst), use(s.Reg(x)))
 	case constant && fitsInt32(n):
@@ -193,32 +209,33 @@ func (s selector) selectMultiply(v ir.Value) {
 
 // wideMultiply leaves the high half of x*y in high.
 func (s selector) wideMultiply(op mach.Opcode, high mach.VReg, x, y ir.Value) {
-	s.emit(mach.Inst{Op: op, Size: wordSize(s.Type(x))}, s.source(y),
-		operand(s.Reg(x).Use().In(rax)), operand(s.TempIn(gpr).Def().In(rax)), operand(high.Def().In(rdx)))
+	in := mach.Inst{Op: op, Size: wordSize(s.Type(x))}
+	s.emit(in, s.source(y), useIn(s.Reg(x), rax), defIn(s.TempIn(gpr), rax), defIn(high, rdx))
 }
 
 func (s selector) selectMultiplyHigh(v ir.Value) {
 	x, y := s.ordered(v)
-	if s.Op(y) == ir.Const {
+	if s.Op(y) == ir.Const { // it can be made in the fixed register, which saves a copy
 		x, y = y, x
 	}
 	switch {
 	case s.Op(v) == ir.SMulHi:
 		s.wideMultiply(IMUL1, s.Result(v), x, y)
 	case s.t.has(bmi2):
-		s.emit(mach.Inst{Op: MULX, Size: 8}, def(s.Result(v)), def(s.TempIn(gpr)), s.source(y), operand(s.Reg(x).Use().In(rdx)))
+		s.emit(mach.Inst{Op: MULX, Size: 8}, def(s.Result(v)), def(s.TempIn(gpr)), s.source(y), useIn(s.Reg(x), rdx))
 	default:
 		s.wideMultiply(MUL1, s.Result(v), x, y)
 	}
 }
 
+// selectDivide extends the dividend into %rdx:%rax, where the remainder and the quotient then are.
 func (s selector) selectDivide(v ir.Value) {
 	op, size := s.Op(v), wordSize(s.Type(v))
 	low, high, divide := s.Reg(s.Arg(v, 0)), s.TempIn(gpr), DIV
 	divisor := s.source(s.Arg(v, 1))
 	if op == ir.SDiv || op == ir.SRem {
 		divide = IDIV
-		s.Emit(mach.Inst{Op: [...]mach.Opcode{CLTD, CQTO}[size/8], Size: size}, high.Def().In(rdx), low.Use().In(rax))
+		s.Emit(mach.Inst{Op: either(size == 8, CQTO, CLTD), Size: size}, high.Def().In(rdx), low.Use().In(rax))
 	} else {
 		s.moveImm(high, 0)
 		s.Out.VRegs[high].Remat = s.Last()
@@ -227,94 +244,8 @@ func (s selector) selectDivide(v ir.Value) {
 	if op == ir.URem || op == ir.SRem {
 		quotient, remainder = remainder, quotient
 	}
-	s.emit(mach.Inst{Op: divide, Size: size}, divisor, operand(low.Use().In(rax)), operand(high.Use().In(rdx)),
-		operand(quotient.Def().In(rax)), operand(remainder.Def().In(rdx)))
-}
-
-func (s selector) shiftBy(ops *shiftOps, size uint8, dst, x mach.VReg, n int64) {
-	if ops == &SHL && n == 1 {
-		s.lea(dst, size, address{base: x, index: x, scale: 1})
-		return
-	}
-	s.emit(mach.Inst{Op: ops.imm, Size: size, Imm: n}, def(dst), use(x))
-}
-
-// shiftCount returns a register with the count of a shift of a size, which looks at its low five or six bits only.
-func (s selector) shiftCount(count ir.Value, size uint8) mach.VReg {
-	used := 8*uint64(size) - 1
-	for s.Op(count) == ir.And || s.Op(count) == ir.ZExt || s.Op(count) == ir.Trunc {
-		if s.Op(count) == ir.And {
-			if mask, ok := s.Uint(s.Arg(count, 1)); !ok || mask&used != used {
-				break
-			}
-		}
-		if !s.IsNear(count) || s.Type(s.Arg(count, 0)) == ir.I1 {
-			break
-		}
-		count = s.Arg(count, 0)
-	}
-	return s.Reg(count)
-}
-
-func (s selector) selectShift(v ir.Value) {
-	x, count := s.Args2(v)
-	dst, size := s.Result(v), wordSize(s.Type(v))
-	narrow := s.Type(v).Bits() < 32
-	var value mach.VReg
-	ops, free := &SHL, SHLX
-	switch s.Op(v) {
-	case ir.LShr:
-		if ops, free = &SHR, SHRX; narrow {
-			value = s.zeroExtended(x)
-		}
-	case ir.AShr:
-		if ops, free = &SAR, SARX; narrow {
-			value = s.signExtended(x, 4)
-		}
-	}
-	n, constant := s.Uint(count)
-	if value == 0 && !constant && s.t.has(bmi2) {
-		s.emit(mach.Inst{Op: free, Size: size}, def(dst), s.wordSource(x), use(s.shiftCount(count, size)))
-		return
-	}
-	if value == 0 {
-		value = s.Reg(x)
-	}
-	switch {
-	case constant:
-		s.shiftBy(ops, size, dst, value, int64(n&63))
-	case s.t.has(bmi2):
-		s.emit(mach.Inst{Op: free, Size: size}, def(dst), use(value), use(s.shiftCount(count, size)))
-	default:
-		s.emit(mach.Inst{Op: ops.cl, Size: size}, def(dst), use(value), operand(s.shiftCount(count, size).Use().In(rcx)))
-	}
-}
-
-func (s selector) selectFunnel(v ir.Value) {
-	high, low, count := s.Args3(v)
-	dst, size := s.Result(v), uint8(s.Type(v).Bytes())
-	width, left := 8*uint64(size), s.Op(v) == ir.FShl
-	n, constant := s.Uint(count)
-	if n %= width; !left {
-		n = (width - n) % width
-	}
-	inCL := func() arg { return operand(s.shiftCount(count, max(4, size)).Use().In(rcx)) }
-	switch {
-	case high == low && constant && size >= 4 && s.t.has(bmi2):
-		s.emit(mach.Inst{Op: RORX, Size: size, Imm: int64((width - n) % width)}, def(dst), use(s.Reg(high)))
-	case high == low && constant:
-		s.shiftBy(&ROL, size, dst, s.Reg(high), int64(n))
-	case high == low && left:
-		s.emit(mach.Inst{Op: ROL.cl, Size: size}, def(dst), use(s.Reg(high)), inCL())
-	case high == low:
-		s.emit(mach.Inst{Op: ROR.cl, Size: size}, def(dst), use(s.Reg(high)), inCL())
-	case constant && n != 0:
-		s.emit(mach.Inst{Op: SHLDI, Size: size, Imm: int64(n)}, def(dst), use(s.Reg(high)), use(s.Reg(low)))
-	case left:
-		s.emit(mach.Inst{Op: SHLD, Size: size}, def(dst), use(s.Reg(high)), use(s.Reg(low)), inCL())
-	default:
-		s.emit(mach.Inst{Op: SHRD, Size: size}, def(dst), use(s.Reg(low)), use(s.Reg(high)), inCL())
-	}
+	in := mach.Inst{Op: divide, Size: size}
+	s.emit(in, divisor, useIn(low, rax), useIn(high, rdx), defIn(quotient, rax), defIn(remainder, rdx))
 }
 
 func (s selector) selectUnary(v ir.Value) {
@@ -323,13 +254,11 @@ func (s selector) selectUnary(v ir.Value) {
 	switch op := s.Op(v); {
 	case op == ir.CtPop:
 		unary(POPCNT, dst)
-	case op == ir.Cttz && s.t.has(bmi):
-		unary(TZCNT, dst)
 	case op == ir.Cttz:
-		unary(BSF, dst)
+		unary(either(s.t.has(bmi), TZCNT, BSF), dst)
 	case op == ir.Ctlz && s.t.has(lzcnt):
 		unary(LZCNT, dst)
-	case op == ir.Ctlz:
+	case op == ir.Ctlz: // 63 - n is 63 ^ n, for the number n of the highest bit
 		highest := s.TempIn(gpr)
 		unary(BSR, highest)
 		s.aluImm(&XOR, 4, dst, highest, 8*int64(size)-1)
@@ -337,7 +266,7 @@ func (s selector) selectUnary(v ir.Value) {
 		unary(MOVBE, dst)
 	case op == ir.BSwap:
 		s.emit(mach.Inst{Op: BSWAP, Size: size}, def(dst), use(s.Reg(x)))
-	default:
+	case op == ir.Abs:
 		r, negated := s.Reg(x), s.TempIn(gpr)
 		s.emit(mach.Inst{Op: NEG, Size: size}, def(negated), use(r))
 		s.emit(mach.Inst{Op: CMOV, Size: size, Cond: condS}, def(dst), use(negated), use(r))

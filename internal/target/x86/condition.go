@@ -16,19 +16,20 @@ var floatConds = [ir.FTrue]uint8{
 	ir.FUNE: condNEOrP, ir.FULE: condBE, ir.FULT: condB, ir.FUEQ: condE, ir.FUNO: condP,
 }
 
-func isComparison(op ir.Op) bool {
-	return op == ir.ICmp || op == ir.FCmp || op.IsOverflowTest()
-}
+func isComparison(op ir.Op) bool { return op == ir.ICmp || op == ir.FCmp || op.IsOverflowTest() }
 
-// condition sets the flags by the i1 v, and returns the condition under which it is true.
+// condition sets the flags by the i1 v, and returns the condition under which it is true. Flags are not allocated,
+// so each user repeats a comparison.
 func (s selector) condition(v ir.Value) uint8 {
-	switch op := s.Op(v); {
-	case isComparison(op) && s.IsNear(v) && (op != ir.FCmp || s.Type(s.Arg(v, 0)) != ir.FP80 || s.Folds(v, op)):
+	op := s.Op(v)
+	isDear := op == ir.FCmp && s.Type(s.Arg(v, 0)) == ir.FP80
+	switch {
+	case isComparison(op) && s.IsNear(v) && (!isDear || s.Folds(v, op)):
 		return s.compare(v)
-	case op == ir.Xor && s.IsOnes(s.Arg(v, 1)) && s.Folds(v, op):
-		return s.condition(s.Arg(v, 0)) ^ 1
+	case s.complemented(v) != ir.None:
+		return negated(s.condition(s.complemented(v)))
 	case s.Folds(v, ir.Trunc) && s.FoldsLoad(s.Arg(v, 0)):
-		v = s.Arg(v, 0)
+		v = s.Arg(v, 0) // whose first byte has the bit
 	}
 	s.emit(mach.Inst{Op: TESTI, Size: 1, Imm: 1}, s.source(v))
 	return condNE
@@ -38,40 +39,36 @@ func (s selector) condition(v ir.Value) uint8 {
 func (s selector) compare(v ir.Value) uint8 {
 	in := s.At(v)
 	x, y := s.Args2(v)
-	alone := s.Uses(v) == 1 || v == s.Root // so a load that only v uses is done once
+	foldLoads := s.Uses(v) == 1 || v == s.Root // a comparison that is repeated would repeat them
 	switch in.Op {
 	case ir.ICmp:
-		return s.compareIntegers(in.Pred(), x, y, alone)
+		return s.compareIntegers(in.Pred(), x, y, foldLoads)
 	case ir.FCmp:
-		return s.compareFloats(v, alone)
-	case ir.USubOverflow:
-		s.cmp(x, y, false)
-		return condB
-	case ir.SSubOverflow:
+		return s.compareFloats(v, foldLoads)
+	case ir.USubOverflow, ir.SSubOverflow:
 		s.cmp(x, y, false)
 	case ir.UMulOverflow:
 		s.wideMultiply(MUL1, s.TempIn(gpr), x, y)
 	case ir.SMulOverflow:
 		s.emit(mach.Inst{Op: IMUL, Size: wordSize(s.Type(x))}, def(s.TempIn(gpr)), use(s.Reg(x)), use(s.Reg(y)))
 	default:
-		if s.alu(&ADD, uint8(s.Type(x).Bytes()), s.TempIn(gpr), s.Reg(x), y); in.Op == ir.UAddOverflow {
-			return condB
-		}
+		s.alu(&ADD, uint8(s.Type(x).Bytes()), s.TempIn(gpr), s.Reg(x), y)
 	}
-	return condO
+	return either(in.Op.IsOneOf(ir.UAddOverflow, ir.USubOverflow), condB, condO)
 }
 
-func (s selector) compareIntegers(p ir.Pred, x, y ir.Value, alone bool) uint8 {
+// compareIntegers uses test where it can, which is shorter than a comparison with 0, 1 or -1.
+func (s selector) compareIntegers(p ir.Pred, x, y ir.Value, foldLoads bool) uint8 {
 	if s.Op(x) == ir.Const {
 		p, x, y = p.Swapped(), y, x
 	}
 	switch {
 	case s.IsZero(y) && p.IsEquality():
-		return s.testZero(x, alone) ^ bit(p == ir.NE, 0)
+		return negatedIf(p == ir.NE, s.testZero(x, foldLoads))
 	case s.IsOnes(y) && p.IsEquality() && s.wholeMask(x) != ir.None:
 		s.testMask(s.wholeMask(x))
-		return condB ^ bit(p == ir.NE, 0)
-	case alone && s.FoldsLoad(x):
+		return negatedIf(p == ir.NE, condB)
+	case foldLoads && s.FoldsLoad(x): // test would need it in a register
 	case s.IsZero(y) && p == ir.SLT:
 		s.test(x)
 		return condS
@@ -87,7 +84,7 @@ func (s selector) compareIntegers(p ir.Pred, x, y ir.Value, alone bool) uint8 {
 	case (p == ir.UGT || p == ir.ULE) && s.Op(y) != ir.Const:
 		p, x, y = p.Swapped(), y, x // reads one flag rather than two
 	}
-	s.cmp(x, y, alone)
+	s.cmp(x, y, foldLoads)
 	return intConds[p]
 }
 
@@ -118,14 +115,14 @@ func (s selector) test(x ir.Value) {
 }
 
 // testZero returns the condition under which x is zero.
-func (s selector) testZero(x ir.Value, alone bool) uint8 {
+func (s selector) testZero(x ir.Value, foldLoads bool) uint8 {
 	size := uint8(s.Type(x).Bytes())
 	switch {
 	case s.wholeMask(x) != ir.None:
 		s.testMask(s.wholeMask(x))
-	case alone && s.FoldsLoad(x):
+	case foldLoads && s.FoldsLoad(x):
 		s.emit(mach.Inst{Op: CMPI, Size: size}, s.source(x))
-	case alone && s.Folds(x, ir.And):
+	case foldLoads && s.Folds(x, ir.And):
 		return s.testBits(x)
 	default:
 		s.test(x)
@@ -135,13 +132,21 @@ func (s selector) testZero(x ir.Value, alone bool) uint8 {
 
 // wholeMask returns the mask register whose bits the integer x is, or None.
 func (s selector) wholeMask(x ir.Value) ir.Value {
-	if s.Op(x) == ir.Trunc && s.At(x).Has(ir.NUW) && s.Op(s.Arg(x, 0)) == ir.SignMask && s.Type(s.Arg(s.Arg(x, 0), 0)).Lanes() == s.Type(x).Bits() {
-		x = s.Arg(x, 0)
-	}
-	if op := s.Op(x); (op == ir.Bitcast || op == ir.SignMask) && s.IsNear(x) {
-		if mask := s.Arg(x, 0); s.Type(mask).IsBool() && s.Type(mask).Lanes() >= 8 && (op == ir.Bitcast || s.Type(mask).Lanes() >= 32 || s.Uses(x) == 1) {
-			return mask
+	if s.Op(x) == ir.Trunc && s.At(x).Has(ir.NUW) {
+		if signs := s.Arg(x, 0); s.Op(signs) == ir.SignMask && s.Type(s.Arg(signs, 0)).Lanes() == s.Type(x).Bits() {
+			x = signs
 		}
+	}
+	op := s.Op(x)
+	if !op.IsOneOf(ir.Bitcast, ir.SignMask) || !s.IsNear(x) {
+		return ir.None
+	}
+	mask := s.Arg(x, 0)
+	t := s.Type(mask)
+	isWholeBytes := t.IsBool() && t.Lanes() >= 8 // which is what kortest takes
+	fillsInteger := op == ir.Bitcast || t.Lanes() >= 32
+	if isWholeBytes && (fillsInteger || s.Uses(x) == 1) {
+		return mask
 	}
 	return ir.None
 }
@@ -155,7 +160,9 @@ func (s selector) testMask(mask ir.Value) {
 	s.emit(mach.Inst{Op: KORTEST, Size: maskSize(s.Type(mask))}, use(s.Reg(x)), use(s.Reg(y)))
 }
 
-// testBits returns the condition under which the And v is zero.
+// testBits returns the condition under which the And v is zero. It tests no more bytes than a constant has bits in.
+//
+//	x & 1<<n == 0   =>   bt n, x;   jae
 func (s selector) testBits(v ir.Value) uint8 {
 	x, y := s.ordered(v)
 	size := uint8(s.Type(v).Bytes())
@@ -186,7 +193,7 @@ func (s selector) testBits(v ir.Value) uint8 {
 	return condE
 }
 
-func (s selector) compareFloats(v ir.Value, alone bool) uint8 {
+func (s selector) compareFloats(v ir.Value, foldLoads bool) uint8 {
 	p := s.At(v).Pred()
 	x, y := s.Args2(v)
 	if floatConds[p] == 0 {
@@ -197,33 +204,34 @@ func (s selector) compareFloats(v ir.Value, alone bool) uint8 {
 		s.compareX87(x, y, s.At(v).Has(ir.Signaling))
 	case s.At(v).Has(ir.Signaling):
 		s.emit(mach.Inst{Op: COMIF.of(t), Size: 16}, use(s.Reg(x)), use(s.Reg(y)))
-	case alone:
+	case foldLoads:
 		s.emit(mach.Inst{Op: UCOMIF.of(t), Size: 16}, use(s.Reg(x)), s.vectorSource(UCOMIF.of(t), 16, y))
 	default:
 		s.emit(mach.Inst{Op: UCOMIF.of(t), Size: 16}, use(s.Reg(x)), use(s.Reg(y)))
 	}
-	if cond := floatConds[p]; cond >= condEAndNP && s.At(v).Has(ir.NoNaNs) {
-		return condE | cond&1
+	if takesTwoFlags(floatConds[p]) && s.At(v).Has(ir.NoNaNs) {
+		return negatedIf(p == ir.FUNE, condE)
 	}
 	return floatConds[p]
 }
 
 // set leaves 1 in the low byte of dst if the condition holds, and else 0.
 func (s selector) set(dst mach.VReg, cond uint8) {
-	if cond < condEAndNP {
+	if !takesTwoFlags(cond) {
 		s.emit(mach.Inst{Op: SET, Size: 4, Cond: cond}, def(dst))
 		return
 	}
-	equal, ordered := s.TempIn(gpr), s.TempIn(gpr)
-	s.set(equal, condE|cond&1)
-	s.set(ordered, condNP^cond&1)
-	s.emit(mach.Inst{Op: [...]mach.Opcode{AND.reg, OR.reg}[cond&1], Size: 1}, def(dst), use(equal), use(ordered))
+	zero, parity, unequal := s.TempIn(gpr), s.TempIn(gpr), cond == condNEOrP
+	s.set(zero, negatedIf(unequal, condE))
+	s.set(parity, negatedIf(unequal, condNP))
+	s.emit(mach.Inst{Op: either(unequal, OR.reg, AND.reg), Size: 1}, def(dst), use(zero), use(parity))
 }
 
+// selectChoice selects a Select of integers: one cmov for each flag that its condition takes.
 func (s selector) selectChoice(v ir.Value) {
 	c, x, y := s.Args3(v)
 	dst, size := s.Result(v), wordSize(s.Type(v))
-	then, otherwise := s.Reg(x), s.Reg(y)
+	then, otherwise := s.Reg(x), s.Reg(y) // first, so that no code comes between the flags and their use
 	cond := s.condition(c)
 	if cond == condEAndNP {
 		cond, then, otherwise = condNEOrP, otherwise, then
@@ -244,12 +252,13 @@ func (t *Target) Branch(f *mach.Func, out []*mach.Inst, cond *mach.Inst, when bo
 	if cond == nil {
 		return append(out, jump(JMP, 0, to))
 	}
-	switch c := cond.Cond ^ bit(!when, 0); c {
+	switch c := negatedIf(!when, cond.Cond); c {
 	case condNEOrP:
 		return append(out, jump(JCC, condNE, to), jump(JCC, condP, to))
 	case condEAndNP:
 		succs := f.Blocks[cond.Ref.Index].Succs
-		return append(out, jump(JCC, condNE, succs[0].Block^succs[1].Block^to), jump(JCC, condNP, to))
+		other := either(succs[0].Block == to, succs[1].Block, succs[0].Block)
+		return append(out, jump(JCC, condNE, other), jump(JCC, condNP, to))
 	default:
 		return append(out, jump(JCC, c, to))
 	}

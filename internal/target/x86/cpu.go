@@ -35,8 +35,10 @@ var cpus = feature.CPUs[features]{
 	{Names: "cascadelake cooperlake", Features: levelV4 | avx512VNNI, Model: "skylake-avx512"},
 	{Names: "cannonlake", Features: levelV4 | avx512VBMI, Model: "skylake-avx512"},
 	{Names: "icelake-client icelake-server tigerlake rocketlake", Features: levelIceLake, Model: "skylake-avx512"},
-	{Names: "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake", Features: levelIceLake | avxVNNI, Model: "sapphirerapids"},
-	{Names: "alderlake raptorlake meteorlake gracemont arrowlake arrowlake-s lunarlake pantherlake wildcatlake sierraforest grandridge clearwaterforest",
+	{Names: "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake",
+		Features: levelIceLake | avxVNNI, Model: "sapphirerapids"},
+	{Names: "alderlake raptorlake meteorlake gracemont arrowlake arrowlake-s lunarlake " +
+		"pantherlake wildcatlake sierraforest grandridge clearwaterforest",
 		Features: levelV3 | avxVNNI | gfni, Model: "sapphirerapids"},
 	{Names: "znver1 znver2 znver3", Features: levelV3, Model: "znver3"},
 	{Names: "znver4", Features: levelIceLake, Model: "znver4"},
@@ -47,10 +49,14 @@ var cpus = feature.CPUs[features]{
 func nearestCPU(fs features, amd bool) string {
 	var best *feature.CPU[features]
 	for i, c := range cpus {
-		if fs&c.Features == c.Features && (best == nil || c.Features&best.Features == best.Features && (amd || !strings.HasPrefix(c.Names, "znver"))) {
+		fits := fs&c.Features == c.Features
+		isNewer := best == nil || c.Features&best.Features == best.Features
+		suitsVendor := amd || !strings.HasPrefix(c.Names, "znver")
+		if fits && isNewer && suitsVendor {
 			best = &cpus[i]
 		}
 	}
 	names := strings.Fields(best.Names)
-	return names[max(0, slices.IndexFunc(names, func(name string) bool { return !strings.HasPrefix(name, "x86-64-v") }))]
+	isProduct := func(name string) bool { return !strings.HasPrefix(name, "x86-64-v") }
+	return names[max(0, slices.IndexFunc(names, isProduct))]
 }

@@ -10,4 +10,18 @@
 //
 // Vector operations that are no single row are rewritten, before selection, into IR of simpler operations
 // and of Machine operations, each of which is one row.
+//
+// The files follow the steps that an instruction takes:
+//
+//	idiom.go                  patterns that are found before vectors are split
+//	lower*.go, shuffle*.go    vector operations, rewritten until each is one row
+//	scalar.go, vector.go      which operations are one row, or a few
+//	arithmetic.go, shift.go, condition.go, address.go, access.go, x87.go, abi.go, protection.go
+//	                          selection of scalar work
+//	vector_*.go, lanes.go     selection of vector work
+//	move.go                   what the register allocator adds or changes
+//	frame.go, peephole.go, upper_halves.go
+//	                          the frame, and what is decided once registers are known
+//	encode.go, format.go      bytes and text
+//	model*.go                 cycles
 package x86

@@ -14,7 +14,7 @@ type selector struct {
 type address struct {
 	base, index mach.VReg
 	scale       uint8
-	form        uint16 // threadSegment or broadcast
+	form        uint16 // a segment, or broadcast
 	disp        int32
 	ref         mach.Ref
 }
@@ -30,6 +30,13 @@ func def(r mach.VReg) arg        { return arg{Operand: r.Def()} }
 func use(r mach.VReg) arg        { return arg{Operand: r.Use()} }
 func operand(o mach.Operand) arg { return arg{Operand: o} }
 func at(a address) arg           { return arg{isMem: true, mem: a} }
+
+// defIn and useIn are for an operand that must be in one register.
+func defIn(r mach.VReg, in mach.Reg) arg { return operand(r.Def().In(in)) }
+func useIn(r mach.VReg, in mach.Reg) arg { return operand(r.Use().In(in)) }
+
+// tiedToFirstSource is the Tie of a result that overwrites the operand after it.
+const tiedToFirstSource = 2
 
 // emit appends an instruction. Its args are those of its row's layout, then its mask, then what it uses
 // implicitly. From the row it works out ties, limits on registers, and whether memory is read or written.
@@ -49,11 +56,11 @@ func (s selector) emit(in mach.Inst, args ...arg) *mach.Inst {
 		operands = mem.apply(&in, operands)
 	}
 	if len(operands) > 1 && operands[0].IsDef() && s.t.isTwoAddress(r) {
-		operands[0].Tie = 2
+		operands[0].Tie = tiedToFirstSource
 	}
 	if r.is(noEVEX) && s.t.has(avx512) {
 		for i, o := range operands {
-			if c := s.Out.VRegs[o.VReg].Class; c >= vec64 && c <= vec512 {
+			if isVectorClass(s.Out.VRegs[o.VReg].Class) {
 				operands[i].Limit = vecLow
 			}
 		}
@@ -63,7 +70,8 @@ func (s selector) emit(in mach.Inst, args ...arg) *mach.Inst {
 
 // isTwoAddress reports whether an instruction's result overwrites its first source.
 func (t *Target) isTwoAddress(r *row) bool {
-	return r.layout[1] == tiedField || r.is(simd) && t.isLegacy(r) && r.layout.index(vexField) >= 0
+	lacksVEXOperand := r.is(simd) && t.isLegacy(r) && r.layout.index(vexField) >= 0
+	return r.layout[1] == tiedField || lacksVEXOperand
 }
 
 // apply makes a the address of in, and appends its registers to in's operands.

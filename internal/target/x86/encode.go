@@ -19,22 +19,21 @@ type encoded struct {
 	isMem     bool
 }
 
-// Encode appends an instruction.
+// formPrefixes are the bytes that some bits of Inst.Form put before all else.
+var formPrefixes = [...]struct {
+	form uint16
+	code byte
+}{{threadSegment, 0x64}, {otherSegment, 0x65}, {untracked, 0x3E}, {locked, 0xF0}}
+
+// Encode appends an instruction: prefixes, opcode, ModRM, SIB, displacement and immediate, as far as it has them.
 func (t *Target) Encode(c *mach.Code, in *mach.Inst) {
 	r := &rows[in.Op]
 	e := encoded{fields: r.fields(in), code: r.opcode(in), dispScale: 1, isMem: in.Form&inMemory != 0}
 	e.number()
-	if in.Form&threadSegment != 0 {
-		c.Bytes = append(c.Bytes, 0x64)
-	}
-	if in.Form&otherSegment != 0 {
-		c.Bytes = append(c.Bytes, 0x65)
-	}
-	if in.Form&untracked != 0 {
-		c.Bytes = append(c.Bytes, 0x3E)
-	}
-	if in.Form&locked != 0 {
-		c.Bytes = append(c.Bytes, 0xF0)
+	for _, prefix := range formPrefixes {
+		if in.Form&prefix.form != 0 {
+			c.Bytes = append(c.Bytes, prefix.code)
+		}
 	}
 	switch {
 	case t.isLegacy(r):
@@ -52,7 +51,7 @@ func (t *Target) Encode(c *mach.Code, in *mach.Inst) {
 		c.Bytes = append(c.Bytes, byte(e.code))
 		e.appendAddress(c, in, immBytes)
 	case e.of[rmField] != mach.NoReg:
-		c.Bytes = append(c.Bytes, byte(e.code), 0xC0|e.reg&7<<3|e.rm&7)
+		c.Bytes = append(c.Bytes, byte(e.code), modRM(modRegister, e.reg, e.rm))
 	case e.code&hasTail != 0:
 		c.Bytes = append(c.Bytes, byte(e.code), byte(e.code>>24))
 	default:
@@ -84,7 +83,7 @@ func (r *row) opcode(in *mach.Inst) encoding {
 		code |= w1
 	}
 	if r.is(immShort) && r.immBytes(in) == 1 {
-		code |= 2
+		code |= 2 // the form whose immediate is one byte
 	}
 	return code
 }
@@ -108,6 +107,7 @@ func (r *row) immBytes(in *mach.Inst) int {
 func fitsInt8(n int64) bool  { return n == int64(int8(n)) }
 func fitsInt32(n int64) bool { return n == int64(int32(n)) }
 
+// number fills in the numbers of the registers.
 func (e *encoded) number() {
 	numberOf := func(r mach.Reg) byte {
 		if r == mach.NoReg {
@@ -123,8 +123,11 @@ func (e *encoded) number() {
 }
 
 // extension returns the bits R, X and B, which extend the register numbers to 16.
-func (e *encoded) extension() byte { return e.reg>>3&1<<2 | e.index>>3&1<<1 | e.rm>>3&1 }
+func (e *encoded) extension() byte {
+	return bit(e.reg&8 != 0, 2) | bit(e.index&8 != 0, 1) | bit(e.rm&8 != 0, 0)
+}
 
+// bit returns a byte with at most bit n set.
 func bit(set bool, n int) byte {
 	if set {
 		return 1 << n
@@ -148,32 +151,49 @@ func (e *encoded) appendLegacy(out []byte, r *row, in *mach.Inst) []byte {
 	return append(out, [...]string{"", "\x0F", "\x0F\x38", "\x0F\x3A"}[e.code.opcodeMap()]...)
 }
 
+// appendVEX appends one of these, in which R, X, B and vvvv are inverted:
+//
+//	C5   R vvvv L pp
+//	C4   R X B mmmmm   W vvvv L pp
 func (e *encoded) appendVEX(out []byte, r *row, in *mach.Inst) []byte {
-	last := ^e.vex&15<<3 | bit(e.code&l1 != 0 || r.is(simd) && in.Size == 32, 2) | e.code.prefix()
-	if e.extension()&3 == 0 && !e.w && e.code.opcodeMap() == 1 {
-		return append(out, 0xC5, ^e.extension()&4<<5|last)
+	const firstMap = 1
+	is256 := e.code&l1 != 0 || r.is(simd) && in.Size == 32
+	rxb, vvvvLpp := ^e.extension()<<5, (^e.vex&15)<<3|bit(is256, 2)|e.code.prefix()
+	if needsOnlyR := e.extension()&3 == 0; needsOnlyR && !e.w && e.code.opcodeMap() == firstMap {
+		return append(out, 0xC5, rxb&0x80|vvvvLpp)
 	}
-	return append(out, 0xC4, ^e.extension()<<5|e.code.opcodeMap(), bit(e.w, 7)|last)
+	return append(out, 0xC4, rxb|e.code.opcodeMap(), bit(e.w, 7)|vvvvLpp)
 }
 
+// appendEVEX appends this, in which R, X, B, R', vvvv and V' are inverted. R' and V' extend register numbers to 32.
+//
+//	62   R X B R' 0 mmm   W vvvv 1 pp   z LL b V' aaa
 func (e *encoded) appendEVEX(out []byte, r *row, in *mach.Inst) []byte {
-	extension, highVex := e.extension(), e.vex>>4|e.index>>4
-	if !e.isMem {
-		extension |= e.rm >> 4 << 1
+	extension := e.extension()
+	if !e.isMem { // there is no index, so X extends r/m instead
+		extension |= bit(e.rm >= 16, 1)
 	}
-	e.dispScale = int32(r.rmBytes(in.Size))
-	if in.Form&broadcast != 0 {
-		e.dispScale = int32(r.lane)
-	}
+	broadcasts := in.Form&broadcast != 0
+	// A displacement of one byte counts in units of what the instruction reads.
+	e.dispScale = int32(either(broadcasts, int(r.lane), r.rmBytes(in.Size)))
 	var mask byte
 	if e.mask != mach.NoReg {
 		mask = number(e.mask)
 	}
+	length, isLowV := in.Size/32, e.vex < 16 && e.index < 16
 	return append(out, 0x62,
-		^extension<<5|^e.reg&16|e.code.opcodeMap(),
-		bit(e.code&(w1|ew1) != 0, 7)|^e.vex&15<<3|4|e.code.prefix(),
-		bit(in.Form&zeroing != 0, 7)|in.Size/32<<5|bit(in.Form&broadcast != 0, 4)|^highVex&1<<3|mask)
+		^extension<<5|bit(e.reg < 16, 4)|e.code.opcodeMap(),
+		bit(e.code&(w1|ew1) != 0, 7)|(^e.vex&15)<<3|1<<2|e.code.prefix(),
+		bit(in.Form&zeroing != 0, 7)|length<<5|bit(broadcasts, 4)|bit(isLowV, 3)|mask)
 }
+
+// The values of ModRM.mod.
+const (
+	modNoDisp = iota
+	modDisp8
+	modDisp32
+	modRegister
+)
 
 // The values of ModRM.r/m and of SIB's fields that do not name a register.
 const (
@@ -181,32 +201,36 @@ const (
 	noBase  = 5 // relative to the instruction in ModRM, absolute in SIB
 )
 
+// modRM packs fields of 2, 3 and 3 bits. A SIB byte has the same shape: scale, index and base.
+func modRM(mod, reg, rm byte) byte { return mod<<6 | (reg&7)<<3 | rm&7 }
+
+// appendAddress appends ModRM, SIB and the displacement of an operand in memory.
 func (e *encoded) appendAddress(c *mach.Code, in *mach.Inst, immBytes int) {
-	reg := e.reg & 7 << 3
-	if in.Ref.Kind != mach.NoRef && in.Ref.Via != viaTPOff {
-		c.Bytes = append(c.Bytes, reg|noBase)
-		appendFixup(c, e.relocation(in), in.Ref, int64(in.Disp)-4-int64(immBytes))
+	hasSymbol := in.Ref.Kind != mach.NoRef
+	if hasSymbol && in.Ref.Via != viaTPOff {
+		c.Bytes = append(c.Bytes, modRM(modNoDisp, e.reg, noBase))
+		appendFixup(c, e.relocation(in), in.Ref, int64(in.Disp)-4-int64(immBytes)) // from the instruction's end
 		return
 	}
-	mod, dispBytes, disp, base := byte(0x80), 4, in.Disp, e.rm&7
+	mod, dispBytes, disp, base := byte(modDisp32), 4, in.Disp, e.rm&7
 	switch {
 	case e.base == mach.NoReg:
-		mod, base = 0, noBase
-	case in.Ref.Kind != mach.NoRef:
-	case disp == 0 && base != noBase:
-		mod, dispBytes = 0, 0
+		mod, base = modNoDisp, noBase
+	case hasSymbol:
+	case disp == 0 && base != noBase: // %rbp and %r13 have that number, and so always take a displacement
+		mod, dispBytes = modNoDisp, 0
 	case disp%e.dispScale == 0 && fitsInt8(int64(disp/e.dispScale)):
-		mod, dispBytes, disp = 0x40, 1, disp/e.dispScale
+		mod, dispBytes, disp = modDisp8, 1, disp/e.dispScale
 	}
 	switch {
 	case e.fields.index != mach.NoReg:
-		c.Bytes = append(c.Bytes, mod|reg|withSIB, byte(ir.Log2(int(max(1, in.Scale))))<<6|e.index&7<<3|base)
-	case e.base == mach.NoReg || base == withSIB:
-		c.Bytes = append(c.Bytes, mod|reg|withSIB, withSIB<<3|base)
+		c.Bytes = append(c.Bytes, modRM(mod, e.reg, withSIB), modRM(byte(ir.Log2(max(1, in.Scale))), e.index, base))
+	case e.base == mach.NoReg || base == withSIB: // %rsp and %r12 have that number
+		c.Bytes = append(c.Bytes, modRM(mod, e.reg, withSIB), modRM(0, withSIB, base))
 	default:
-		c.Bytes = append(c.Bytes, mod|reg|base)
+		c.Bytes = append(c.Bytes, modRM(mod, e.reg, base))
 	}
-	if in.Ref.Kind != mach.NoRef {
+	if hasSymbol {
 		appendFixup(c, elf.R_X86_64_TPOFF32, in.Ref, int64(disp))
 		return
 	}
@@ -238,15 +262,16 @@ func (t *Target) IsJump(in *mach.Inst) bool {
 	return in.Ref.Kind == mach.BlockRef && rows[in.Op].is(relative)
 }
 
+const shortJumpSize = 2
+
 // EncodeJump appends a jump to the byte at a distance from its start.
 func (t *Target) EncodeJump(out []byte, in *mach.Inst, distance int64, minSize int) []byte {
-	const shortSize = 2
 	start := len(out)
-	switch short := minSize <= shortSize && fitsInt8(distance-shortSize); {
+	switch short := minSize <= shortJumpSize && fitsInt8(distance-shortJumpSize); {
 	case short && in.Op == JMP:
-		return append(out, 0xEB, byte(distance-shortSize))
+		return append(out, 0xEB, byte(distance-shortJumpSize))
 	case short:
-		return append(out, 0x70+in.Cond, byte(distance-shortSize))
+		return append(out, 0x70+in.Cond, byte(distance-shortJumpSize))
 	case in.Op == JMP:
 		out = append(out, 0xE9)
 	default:

@@ -24,7 +24,8 @@ func boundarySamples(t *Target) []sampleRegs {
 	all := []sampleRegs{plainSample}
 	for i, base := range []mach.Reg{rsp, rbp, r12, r13, rax, r15} {
 		regs := plainSample
-		regs.base, regs.disp, regs.imm = base, []int32{0, 0, 127, -128, 128, 64 * 127}[i], []int64{0, 1, 127, 5, 7, 2}[i]
+		regs.base, regs.disp = base, []int32{0, 0, 127, -128, 128, 64 * 127}[i]
+		regs.imm = []int64{0, 1, 127, 5, 7, 2}[i]
 		if i%2 == 1 {
 			regs.gprs, regs.vectors = [4]mach.Reg{r15, r8, r12, rbp}, [4]mach.Reg{top, xmm0 + 8, top - 1, xmm0 + 9}
 			regs.masks, regs.index, regs.vectorIndex = [4]mach.Reg{k0 + 7, k0 + 1, k0 + 6, k0 + 3}, r12, top-2
@@ -41,7 +42,8 @@ func TestEncodingsAgreeWithLLVM(t *testing.T) {
 		var ours [][]byte
 		for _, regs := range boundarySamples(target) {
 			for in := range target.samples(&regs) {
-				outOfReach := rows[in.Op].is(noEVEX) && slices.ContainsFunc(in.Operands, func(o mach.Operand) bool { return isXMM(o.Reg) && o.Reg >= xmm0+16 })
+				hasUpper := slices.ContainsFunc(in.Operands, func(o mach.Operand) bool { return needsEVEX(o.Reg) })
+				outOfReach := rows[in.Op].is(noEVEX) && hasUpper
 				text := string(target.Format(nil, in, anonymous{}))
 				if in.Ref.Kind == mach.NoRef && !outOfReach && !strings.ContainsAny(text, "\n;") {
 					var code mach.Code
@@ -58,7 +60,8 @@ func TestEncodingsAgreeWithLLVM(t *testing.T) {
 			}
 		}
 		// Some instructions have several encodings, which must then read alike.
-		got, want := strings.Split(oracle.Disassembly(t, differing[0], triple), "\n"), strings.Split(oracle.Disassembly(t, differing[1], triple), "\n")
+		got := strings.Split(oracle.Disassembly(t, differing[0], triple), "\n")
+		want := strings.Split(oracle.Disassembly(t, differing[1], triple), "\n")
 		for i, line := range want {
 			if i >= len(got) || !sameInstruction(got[i], line) {
 				t.Fatalf("%s: %q is encoded as %q", cpu, line, got[min(i, len(got)-1)])

@@ -40,18 +40,19 @@ func (s selector) signExtended(v ir.Value, size uint8) mach.VReg {
 	return s.extend(dst, signExtensions[ir.Log2(t.Bytes())], size, s.source(v))
 }
 
-// isZeroExtended reports whether the code selected for v leaves zeros in its register above v's own bits, up to a width.
+// isZeroExtended reports whether the code selected for v leaves zeros in its register above v's own bits, up to
+// a width.
 func (s selector) isZeroExtended(v ir.Value, width int) bool {
 	return s.IsZeroExtended(v, width, s.clearsUpperBits)
 }
 
 func (s selector) clearsUpperBits(v ir.Value, width int) bool {
-	switch in := s.At(v); in.Op {
-	case ir.SignMask:
+	switch in := s.At(v); {
+	case in.Op == ir.SignMask:
 		return true
-	case ir.ICmp, ir.FCmp, ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow, ir.SMulOverflow, ir.UMulOverflow:
+	case isComparison(in.Op): // setcc writes one byte
 		return width <= 8
-	case ir.Param:
+	case in.Op == ir.Param:
 		return width <= 8 && s.Sig.Params[in.Aux].Attrs&ir.ZeroExt != 0
 	}
 	return false

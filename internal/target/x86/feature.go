@@ -88,11 +88,11 @@ var featureTable = [...]struct {
 const baselineFeatures = "64bit cmov cx8 fxsr mmx sse sse2 x87"
 
 // idleFeatures are LLVM's names for extensions that weft makes no use of.
-const idleFeatures = "adx aes amx-bf16 amx-fp16 amx-int8 amx-tile avx10.1 avx10.2 avx512bf16 avx512fp16 avx512ifma " +
-	"avx512vp2intersect avxifma avxneconvert avxvnniint16 avxvnniint8 cldemote clflushopt clwb clzero cmpccxadd crc32 " +
-	"enqcmd evex512 fma4 fsgsbase hreset invpcid kl lwp movdir64b movdiri mwaitx pclmul pconfig pku prefetchi prfchw " +
-	"ptwrite rdpid rdpru rdrnd rdseed rtm sahf serialize sgx sha sha512 shstk sm3 sm4 sse4a tbm tsxldtrk uintr vaes " +
-	"vpclmulqdq waitpkg wbnoinvd widekl xop xsave xsavec xsaveopt xsaves"
+const idleFeatures = "adx aes amx-bf16 amx-fp16 amx-int8 amx-tile avx10.1 avx10.2 avx512bf16 avx512fp16 " +
+	"avx512ifma avx512vp2intersect avxifma avxneconvert avxvnniint16 avxvnniint8 cldemote clflushopt clwb clzero " +
+	"cmpccxadd crc32 enqcmd evex512 fma4 fsgsbase hreset invpcid kl lwp movdir64b movdiri mwaitx pclmul pconfig " +
+	"pku prefetchi prfchw ptwrite rdpid rdpru rdrnd rdseed rtm sahf serialize sgx sha sha512 shstk sm3 sm4 sse4a " +
+	"tbm tsxldtrk uintr vaes vpclmulqdq waitpkg wbnoinvd widekl xop xsave xsavec xsaveopt xsaves"
 
 var extensions = func() (t feature.Table[features]) {
 	t.Arch, t.Baseline, t.Idle = "x86-64", baselineFeatures, idleFeatures

@@ -11,7 +11,9 @@ import (
 
 var (
 	condNames   = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
-	viaSuffixes = [...]string{viaPLT: "@PLT", viaGOT: "@GOTPCREL", viaTPOff: "@TPOFF", viaGOTTPOff: "@GOTTPOFF", viaTLSGD: "@TLSGD"}
+	viaSuffixes = [...]string{
+		viaPLT: "@PLT", viaGOT: "@GOTPCREL", viaTPOff: "@TPOFF", viaGOTTPOff: "@GOTTPOFF", viaTLSGD: "@TLSGD",
+	}
 )
 
 // Format appends the instruction in AT&T syntax.
@@ -24,7 +26,7 @@ func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 		out, separator = append(out, separator...), ", "
 	}
 	if in.Op == JBACK {
-		return strconv.AppendInt(append(out, "\t."...), in.Imm+2, 10)
+		return strconv.AppendInt(append(out, "\t."...), in.Imm+shortJumpSize, 10)
 	}
 	if r.is(imm8 | immSized | imm64) {
 		next()
@@ -113,7 +115,7 @@ func (r *row) operandBytes(in *mach.Inst, f field, reg mach.Reg) int {
 	case f == countField:
 		return 1
 	case isGPR(reg) && r.is(simd|vexOnly) && !r.is(sized):
-		return 4 << bit(r.code&w1 != 0, 0)
+		return either(r.code&w1 != 0, 8, 4)
 	case f == rmField || f == opcodeField:
 		return r.rmBytes(in.Size)
 	case r.is(halfReg):

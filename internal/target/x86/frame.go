@@ -7,8 +7,16 @@ import (
 	"github.com/weft/weft/internal/mach"
 )
 
-// framer lays out a frame and rewrites a function's blocks around it. From the top down a frame has the return
-// address, the saved registers (%rbp first if it is the frame pointer), and the slots.
+// framer lays out a frame and rewrites a function's blocks around it. From the top down a frame has:
+//
+//	the caller's stack arguments
+//	the return address
+//	the saved registers            %rbp first if it is the frame pointer, and it then points there
+//	the slots                      at %rbx where the frame is both realigned and dynamic
+//	dynamic allocas
+//	the arguments of calls         at %rsp
+//
+// A function without calls may keep its slots below %rsp, in the red zone, which signals leave alone.
 type framer struct {
 	*mach.Func
 	t        *Target
@@ -26,6 +34,9 @@ type framer struct {
 
 const pageSize = 4096
 
+// frameRecord is the bytes from the frame pointer to the caller's arguments: the old %rbp and the return address.
+const frameRecord = 16
+
 var (
 	calleeSaved  = [...]mach.Reg{rbp, r15, r14, r13, r12, rbx}
 	dwarfNumbers = [...]int32{rbx: 3, rbp: 6, rsp: 7, r11: 11, r12: 12, r13: 13, r14: 14, r15: 15}
@@ -34,8 +45,8 @@ var (
 // Finish lays out the frame, and adds the prologue and the epilogues.
 func (t *Target) Finish(f *mach.Func) {
 	var saved [len(calleeSaved)]mach.Reg
-	fr := framer{Func: f, t: t, saved: saved[:0], code: f.Spare, tracked: tracksBranches(f.IR)}
-	if fr.inGo = isGo(f.IR); fr.inGo {
+	fr := framer{Func: f, t: t, saved: saved[:0], code: f.Spare, tracked: tracksBranches(f.IR), inGo: isGo(f.IR)}
+	if fr.inGo {
 		fr.layOutForGo()
 	} else {
 		fr.layOut()
@@ -60,7 +71,8 @@ func (fr *framer) layOut() {
 	frame := &fr.Frame
 	// Wide spills are faster if aligned, and take the frame pointer for that if nothing else has.
 	fr.align = stackAlign
-	if frame.Realigned || frame.Align() > stackAlign && !frame.Used.Has(rbp) && !frame.Dynamic {
+	alignsSpills := frame.Align() > stackAlign && !frame.Used.Has(rbp) && !frame.Dynamic
+	if frame.Realigned || alignsSpills {
 		fr.align = max(stackAlign, frame.Align(), fr.IR.StackAlign)
 	}
 	fr.realigns = fr.align > stackAlign || fr.IR.RealignsStack()
@@ -77,7 +89,8 @@ func (fr *framer) layOut() {
 	if size > 0 || frame.HasCalls || frame.Dynamic {
 		fr.size = ir.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()
 	}
-	if !frame.HasCalls && !frame.Dynamic && !fr.realigns && fr.IR.Sig.Attrs&ir.NoRedZone == 0 {
+	movesStack := frame.HasCalls || frame.Dynamic || fr.realigns
+	if !movesStack && fr.IR.Sig.Attrs&ir.NoRedZone == 0 {
 		fr.below = min(fr.size, int64(sysV.RedZone))
 		fr.size -= fr.below
 	}
@@ -87,7 +100,8 @@ func (fr *framer) layOut() {
 func (fr *framer) placeSlots(align int) int64 {
 	size, _ := fr.Frame.Layout(align)
 	if size > mach.MaxFrameSize {
-		ir.Refuse(fr.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes", fr.IR.Name(), mach.MaxFrameSize)
+		ir.Refuse(fr.IR.Global.Pos, "the stack frame of %q is larger than the limit of %d bytes",
+			fr.IR.Name(), mach.MaxFrameSize)
 	}
 	return size
 }
@@ -124,14 +138,14 @@ func (fr *framer) resolveSlot(in *mach.Inst) {
 	case fr.inGo:
 		base = rbx
 	case slot.Incoming && fr.pointer:
-		base, offset = rbp, slot.Offset+16
+		base, offset = rbp, slot.Offset+frameRecord
 	case slot.Incoming:
 		offset = slot.Offset + fr.size + fr.pushed()
 	case !frame.Dynamic || in.Ref == frame.Outgoing:
 	case frame.Realigned:
 		base = rbx
 	default:
-		base, offset = rbp, slot.Offset+16-fr.pushed()-fr.size
+		base, offset = rbp, slot.Offset+frameRecord-fr.pushed()-fr.size
 	}
 	var space [24]mach.Operand
 	fr.SetOperands(in, append(append(space[:0], in.Operands...), mach.Operand{Reg: base, Role: mach.Base})...)
@@ -145,7 +159,8 @@ func (fr *framer) adjust(ops *aluOps, r mach.Reg, n int64) {
 }
 
 func (fr *framer) offsetOf(to, base mach.Reg, disp int64) {
-	fr.add(mach.Inst{Op: LEA, Size: 8, Form: inMemory, Disp: int32(disp)}, to.Def(), mach.Operand{Reg: base, Role: mach.Base})
+	lea := mach.Inst{Op: LEA, Size: 8, Form: inMemory, Disp: int32(disp)}
+	fr.add(lea, to.Def(), mach.Operand{Reg: base, Role: mach.Base})
 }
 
 // track tells unwinders that the frame starts at an offset from a register, unless the frame pointer does.
@@ -163,6 +178,14 @@ func (fr *framer) prologue() {
 		}
 		return
 	}
+	fr.saveRegisters()
+	fr.makeRoom()
+	if fr.Frame.Reserved.Has(rbx) {
+		fr.move(rbx, rsp)
+	}
+}
+
+func (fr *framer) saveRegisters() {
 	for i, r := range fr.saved {
 		depth := 16 + 8*int64(i)
 		fr.add(mach.Inst{Op: PUSH, Size: 8, Traits: mach.Stores}, r.Use())
@@ -175,6 +198,10 @@ func (fr *framer) prologue() {
 			fr.add(mach.Inst{Op: mach.CFADefine, Disp: dwarfNumbers[rbp], Imm: depth})
 		}
 	}
+}
+
+// makeRoom moves %rsp below the slots.
+func (fr *framer) makeRoom() {
 	switch depth := fr.size + fr.pushed(); {
 	case fr.size+int64(fr.align) > pageSize:
 		fr.offsetOf(r11, rsp, -fr.size)
@@ -193,9 +220,6 @@ func (fr *framer) prologue() {
 			fr.adjust(&AND, rsp, -int64(fr.align))
 		}
 	}
-	if fr.Frame.Reserved.Has(rbx) {
-		fr.move(rbx, rsp)
-	}
 }
 
 // probeDownTo moves %rsp to r and touches each page on the way, so that it cannot jump over the stack's guard.
@@ -208,7 +232,7 @@ func (fr *framer) probeDownTo(r mach.Reg) {
 	for _, in := range fr.code[start:] {
 		fr.t.Encode(&loop, in)
 	}
-	fr.add(mach.Inst{Op: JBACK, Cond: condA, Imm: -int64(len(loop.Bytes)) - 2})
+	fr.add(mach.Inst{Op: JBACK, Cond: condA, Imm: -int64(len(loop.Bytes)) - shortJumpSize})
 	fr.move(rsp, r)
 	fr.touchStack() // r may lie a whole page below the last probe, and a call would write below that
 }
@@ -220,7 +244,7 @@ func (fr *framer) touchStack() {
 
 func (fr *framer) epilogue() {
 	if fr.Frame.Dynamic || fr.realigns {
-		fr.offsetOf(rsp, rbp, 16-fr.pushed())
+		fr.offsetOf(rsp, rbp, frameRecord-fr.pushed())
 	} else if fr.size > 0 {
 		fr.adjust(&ADD, rsp, fr.size)
 		fr.track(rsp, fr.pushed())
@@ -242,7 +266,7 @@ func (fr *framer) rewrite(block *mach.Block, dirty, last bool) {
 			fr.add(mach.Inst{Op: VZEROUPPER})
 			fr.pos = in.Pos
 		}
-		dirty = staysDirty(fr.Func, in, dirty)
+		dirty = isDirtyAfter(fr.Func, in, dirty)
 		switch {
 		case in.Traits&mach.Returns != 0:
 			fr.leave(in, last)
@@ -273,9 +297,10 @@ func (fr *framer) call(in *mach.Inst, endsBlock bool) {
 	}
 }
 
+// leave appends the epilogue, and a return or a tail call.
 func (fr *framer) leave(in *mach.Inst, last bool) {
 	fr.pushX87Results(in.Imm)
-	resumes := !last && fr.size+fr.pushed() > 8
+	resumes := !last && fr.size+fr.pushed() > 8 // code follows that still has the frame
 	if resumes {
 		fr.add(mach.Inst{Op: mach.CFARemember})
 	}
@@ -296,12 +321,14 @@ func (fr *framer) growStack(r mach.Reg) {
 	}
 }
 
+// callThreadLocal spells the call exactly as the TLS ABI does, prefixes and all, so that a linker can replace it.
 func (fr *framer) callThreadLocal(in *mach.Inst) {
 	fr.add(mach.Inst{Op: DATA16})
 	fr.add(mach.Inst{Op: LEA, Size: 8, Form: inMemory, Ref: in.Ref}, rdi.Def())
 	for _, op := range [...]mach.Opcode{DATA16, DATA16, REX64} {
 		fr.add(mach.Inst{Op: op})
 	}
-	in.Op, in.Ref = CALL, mach.Ref{Kind: mach.ExternRef, Via: viaPLT, Index: uint32(fr.IR.Extern(ir.I64, "__tls_get_addr"))}
+	callee := fr.IR.Extern(ir.I64, "__tls_get_addr")
+	in.Op, in.Ref = CALL, mach.Ref{Kind: mach.ExternRef, Via: viaPLT, Index: uint32(callee)}
 	fr.keep(in)
 }

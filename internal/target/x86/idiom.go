@@ -1,8 +1,6 @@
 package x86
 
-import (
-	"github.com/weft/weft/internal/ir"
-)
+import "github.com/weft/weft/internal/ir"
 
 // Idiom finds the patterns that splitting would destroy.
 func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
@@ -16,7 +14,7 @@ func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 	case ir.Trunc:
 		return l.shiftedProduct(ty, b.Arg(v, 0))
 	case ir.PartialAdd:
-		if isWord(ty) && ir.IsPow2(b.Type(b.Arg(v, 1)).Lanes()) {
+		if isI32OrI64(ty) && ir.IsPow2(b.Type(b.Arg(v, 1)).Lanes()) {
 			return l.partialAdd(b.Arg(v, 0), b.Arg(v, 1))
 		}
 	}
@@ -24,108 +22,141 @@ func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 }
 
 // widenedProduct multiplies just the low halves of lanes, whose high halves then need not be made.
+//
+//	(x & 0xFFFFFFFF) * (y & 0xFFFFFFFF)   =>   pmuludq(x, y)
 func (l lowering) widenedProduct(v ir.Value) ir.Value {
 	op := l.t.narrowProduct(l.Func, v)
-	if op == 0 || l.Op(l.Arg(v, 1)) == ir.Const && ir.IsPow2(l.At(l.Arg(v, 1)).Aux) {
+	x, y := l.Args2(v)
+	isShift := l.Op(y) == ir.Const && ir.IsPow2(l.At(y).Aux)
+	if op == 0 || isShift {
 		return ir.None
 	}
-	t := l.Type(v)
-	lowHalf := func(x ir.Value) ir.Value {
-		if x = l.Resolve(x); op != PMADDWD && l.Op(x) == ir.And && l.IsUint(l.Arg(x, 1), 1<<32-1) {
+	withoutMask := func(x ir.Value) ir.Value {
+		x = l.Resolve(x)
+		ignoresHighHalves := op != PMADDWD
+		if ignoresHighHalves && l.Op(x) == ir.And && l.IsUint(l.Arg(x, 1), 1<<32-1) {
 			return l.Arg(x, 0)
 		}
 		return x
 	}
-	return l.machine(op, t, 0, lowHalf(l.Arg(v, 0)), lowHalf(l.Arg(v, 1)))
+	return l.machine(op, l.Type(v), 0, withoutMask(x), withoutMask(y))
 }
 
 // shiftedProduct takes 16 bits of a product of words from its two halves, so that nothing is widened.
-func (l lowering) shiftedProduct(t ir.Type, x ir.Value) ir.Value {
-	if op := l.Op(x); t.Elem() != ir.I16 || op != ir.LShr && op != ir.AShr || l.Type(x).Elem() != ir.I32 {
+//
+//	trunc(sext(a) * sext(b) >> 16)   =>   pmulhw(a, b)
+//	trunc(sext(a) * sext(b) >> 15)   =>   pmulhw(a, b) << 1 | pmullw(a, b) >> 15
+func (l lowering) shiftedProduct(t ir.Type, shifted ir.Value) ir.Value {
+	shift := l.Op(shifted)
+	if t.Elem() != ir.I16 || l.Type(shifted).Elem() != ir.I32 || !shift.IsOneOf(ir.LShr, ir.AShr) {
 		return ir.None
 	}
-	product := l.Resolve(l.Arg(x, 0))
-	n, constant := l.Sint(l.Arg(x, 1))
+	product := l.Resolve(l.Arg(shifted, 0))
+	n, constant := l.Sint(l.Arg(shifted, 1))
 	if !constant || n < 1 || n > 31 || l.Op(product) != ir.Mul {
 		return ir.None
 	}
-	for _, form := range [...]struct{ extension, high ir.Op }{{ir.SExt, ir.SMulHi}, {ir.ZExt, ir.UMulHi}} {
-		op := form.high
-		a, b := l.narrowed(l.Arg(product, 0), ir.I16, form.extension), l.narrowed(l.Arg(product, 1), ir.I16, form.extension)
-		if a == ir.None || b == ir.None {
-			continue
-		} else if n >= 16 {
-			return l.ApplyInt(l.Op(x), l.Apply(op, a, b), n-16)
+	for _, high := range [...]ir.Op{ir.SMulHi, ir.UMulHi} {
+		a := l.narrowed(l.Arg(product, 0), ir.I16, high.Extension())
+		b := l.narrowed(l.Arg(product, 1), ir.I16, high.Extension())
+		switch {
+		case a == ir.None || b == ir.None:
+		case n >= 16:
+			return l.ApplyInt(shift, l.Apply(high, a, b), n-16)
+		default:
+			fromHigh := l.ApplyInt(ir.Shl, l.Apply(high, a, b), 16-n)
+			return l.Apply(ir.Or, fromHigh, l.ApplyInt(ir.LShr, l.Apply(ir.Mul, a, b), n))
 		}
-		return l.Apply(ir.Or, l.ApplyInt(ir.Shl, l.Apply(op, a, b), 16-n), l.ApplyInt(ir.LShr, l.Apply(ir.Mul, a, b), n))
 	}
 	return ir.None
 }
 
-// narrowed returns the lanes of x as a narrower type that extends to them, or None.
+// narrowed returns lanes of a narrower type whose extension, ZExt or SExt, is x. Or it returns None.
 func (l lowering) narrowed(x ir.Value, elem ir.Type, extension ir.Op) ir.Value {
 	x = l.Resolve(x)
 	t := l.Type(x).WithElem(elem)
-	if n, ok := l.Sint(x); ok {
-		if extension == ir.SExt && n == ir.SignExtend(uint64(n), elem.Bits()) || extension == ir.ZExt && uint64(n)>>elem.Bits() == 0 {
-			return l.Int(t, n)
+	if n, constant := l.Sint(x); constant {
+		fitsSigned, fitsUnsigned := n == ir.SignExtend(uint64(n), elem.Bits()), uint64(n)>>elem.Bits() == 0
+		if !either(extension == ir.SExt, fitsSigned, fitsUnsigned) {
+			return ir.None
 		}
-		return ir.None
+		return l.Int(t, n)
 	}
-	if l.Op(x) == ir.Splat {
+	switch op := l.Op(x); op {
+	case ir.Splat:
 		if scalar := l.narrowed(l.Arg(x, 0), elem, extension); scalar != ir.None {
 			return l.Splat(t, scalar)
 		}
-	}
-	op := l.Op(x)
-	if op != ir.ZExt && op != ir.SExt {
-		return ir.None
-	}
-	from := l.Resolve(l.Arg(x, 0))
-	if bits := l.Type(from).ElemBits(); bits <= elem.Bits() && op == extension || bits < elem.Bits() && op == ir.ZExt {
-		return l.Cast(op, t, from)
+	case ir.ZExt, ir.SExt:
+		from := l.Resolve(l.Arg(x, 0))
+		bits := l.Type(from).ElemBits()
+		// If the top bit of the narrow lanes is clear, both extensions give the same.
+		topBitIsClear := op == ir.ZExt && bits < elem.Bits()
+		if op == extension && bits <= elem.Bits() || topBitIsClear {
+			return l.Cast(op, t, from)
+		}
 	}
 	return ir.None
 }
 
-// partialAdd adds neighbouring narrow lanes in one instruction, before they are widened.
+// partialAdd adds neighbouring narrow lanes in one instruction, before they are widened. That is legal since a
+// PartialAdd may add each lane of x to any lane of the sum.
+//
+//	sum += zext(absdiff(a, b))    =>   sum += psadbw(a, b)        for bytes
+//	sum += zext(a) * sext(b)      =>   vpdpbusd(sum, a, b)        for bytes
+//	sum += sext(a) * sext(b)      =>   sum += pmaddwd(a, b)       for words
+//
+// A term without a difference or a product is one with 0 or with 1.
 func (l lowering) partialAdd(sum, x ir.Value) ir.Value {
 	t, lanes := l.Type(sum), l.Type(x).Lanes()
 	ratio := lanes / t.Lanes()
-	add := func(part ir.Value, extension ir.Op) ir.Value {
-		part = l.Cast(extension, l.Type(part).WithElem(t.Elem()), part)
-		if l.Type(part) == t {
-			return l.Apply(ir.Add, sum, part)
-		}
-		return l.Apply(ir.PartialAdd, sum, part)
+	if with := l.addBytes(sum, x); with != ir.None {
+		return with
 	}
-	if ratio >= t.ElemBits()/8 && lanes >= 8 {
-		if bytes := l.narrowed(x, ir.I8, ir.ZExt); bytes != ir.None {
-			left, right := bytes, l.Zero(l.Type(bytes))
-			if l.Op(bytes) == ir.UAbsDiff {
-				left, right = l.Args2(bytes)
-			}
-			return add(l.machine(PSADBW, ir.Vector(lanes*8/t.ElemBits(), t.Elem()), 0, left, right), ir.ZExt)
-		}
-	}
+	isProduct := l.Op(x) == ir.Mul
 	left, right := x, l.Int(l.Type(x), 1)
-	if l.Op(x) == ir.Mul {
+	if isProduct {
 		left, right = l.Args2(x)
 	}
-	if ratio < 2 || t.Elem() != ir.I32 && l.Op(x) == ir.Mul {
+	if ratio < 2 || isProduct && t.Elem() != ir.I32 {
 		return ir.None // a sum of two products may not fit in 32 bits
 	}
 	if ratio == 4 && t.Elem() == ir.I32 && l.t.has(avx512|avx512VNNI) {
-		for range 2 {
-			if a, b := l.narrowed(left, ir.I8, ir.ZExt), l.narrowed(right, ir.I8, ir.SExt); a != ir.None && b != ir.None {
-				return l.row(PDPBUSD, sum, a, b)
+		for _, order := range [...][2]ir.Value{{left, right}, {right, left}} {
+			unsigned, signed := l.narrowed(order[0], ir.I8, ir.ZExt), l.narrowed(order[1], ir.I8, ir.SExt)
+			if unsigned != ir.None && signed != ir.None {
+				return l.row(PDPBUSD, sum, unsigned, signed)
 			}
-			left, right = right, left
 		}
 	}
 	a, b := l.narrowed(left, ir.I16, ir.SExt), l.narrowed(right, ir.I16, ir.SExt)
 	if a == ir.None || b == ir.None {
 		return ir.None
 	}
-	return add(l.machine(PMADDWD, ir.Vector(lanes/2, ir.I32), 0, a, b), ir.SExt)
+	return l.addPart(sum, l.machine(PMADDWD, ir.Vector(lanes/2, ir.I32), 0, a, b), ir.SExt)
+}
+
+// addBytes is partialAdd by psadbw, or returns None.
+func (l lowering) addBytes(sum, x ir.Value) ir.Value {
+	t, lanes := l.Type(sum), l.Type(x).Lanes()
+	// psadbw gives as many bytes as it takes, and those must fill the sum.
+	if lanes < t.Bytes() || lanes < 8 {
+		return ir.None
+	}
+	bytes := l.narrowed(x, ir.I8, ir.ZExt)
+	if bytes == ir.None {
+		return ir.None
+	}
+	left, right := bytes, l.Zero(l.Type(bytes))
+	if l.Op(bytes) == ir.UAbsDiff {
+		left, right = l.Args2(bytes)
+	}
+	return l.addPart(sum, l.machine(PSADBW, ir.Vector(lanes*8/t.ElemBits(), t.Elem()), 0, left, right), ir.ZExt)
+}
+
+// addPart adds lanes that may still be narrower and more than those of the sum.
+func (l lowering) addPart(sum, part ir.Value, extension ir.Op) ir.Value {
+	t := l.Type(sum)
+	part = l.Cast(extension, l.Type(part).WithElem(t.Elem()), part)
+	return l.Apply(either(l.Type(part) == t, ir.Add, ir.PartialAdd), sum, part)
 }

@@ -5,36 +5,50 @@ import (
 	"github.com/weft/weft/internal/mach"
 )
 
+// selectsLanes is Selects for the operations that move lanes and compute nothing.
 func (t *Target) selectsLanes(f *ir.Func, v ir.Value) bool {
-	ty, args := f.Type(v), f.Args(v)
-	from := f.Type(args[0])
-	lane, constant := f.Uint(args[len(args)-1])
+	ty, from := f.Type(v), f.Type(f.Arg(v, 0))
 	switch f.Op(v) {
 	case ir.Bitcast:
 		to, source := t.ClassOf(ty), t.ClassOf(from)
-		return to != masks && source != masks || min(to, source) == gpr && ty.Bits() >= 8
+		if to == masks || source == masks { // kmov moves whole bytes, to or from a general register
+			return (to == gpr || source == gpr) && ty.Bits() >= 8
+		}
+		return true
 	case ir.Concat:
 		return !ty.IsBool() || ty.Lanes() >= 16
 	case ir.Subvector:
 		return ty.IsBool() || int(f.At(v).Aux)%ty.Lanes() == 0
 	case ir.SignMask:
-		return from.IsBool() && from.Lanes() >= 8 || !from.IsBool() && from.Bytes() >= 16 && t.offers(MOVMSK.of(from), from.Bytes())
+		if from.IsBool() {
+			return from.Lanes() >= 8
+		}
+		return from.Bytes() >= 16 && t.offers(MOVMSK.of(from), from.Bytes())
 	case ir.Splat:
 		return !ty.IsBool() && (t.has(avx2) || t.has(avx) && ty.ElemBits() >= 32)
 	case ir.ExtractLane:
+		lane, constant := f.Uint(f.Arg(v, 1))
 		return constant && !from.IsBool() && lane < uint64(128/from.ElemBits())
 	}
+	return t.selectsInsert(f, v)
+}
+
+func (t *Target) selectsInsert(f *ir.Func, v ir.Value) bool {
+	ty := f.Type(v)
+	lane, constant := f.Uint(f.Arg(v, 2))
 	switch {
 	case !constant || ty.IsBool() || lane >= uint64(ty.Lanes()):
 		return false
-	case lane == 0 && f.Op(args[0]) == ir.Undef:
+	case lane == 0 && f.Op(f.Arg(v, 0)) == ir.Undef:
 		return true
 	}
-	return ty.Bytes() <= 16 && (ty.Elem() == ir.Double || ty.Elem() == ir.I16 || t.has(sse41) && (ty.IsInt() || ty.Elem() == ir.Float))
+	inSSE2 := ty.Elem() == ir.Double || ty.Elem() == ir.I16
+	inSSE41 := ty.IsInt() || ty.Elem() == ir.Float
+	return ty.Bytes() <= 16 && (inSSE2 || inSSE41 && t.has(sse41))
 }
 
 func (s selector) selectLanes(v ir.Value) {
-	t, x, dst := s.Type(v), s.Arg(v, 0), s.Result(v)
+	x, dst := s.Arg(v, 0), s.Result(v)
 	from := s.Type(x)
 	switch s.Op(v) {
 	case ir.Bitcast:
@@ -42,13 +56,7 @@ func (s selector) selectLanes(v ir.Value) {
 	case ir.Concat:
 		s.selectConcat(v)
 	case ir.Subvector:
-		if first := int(s.At(v).Aux); !t.IsBool() {
-			s.Alias(v, s.shiftedDown(x, first*t.Elem().Bytes(), t.Bytes()))
-		} else if first > 0 {
-			s.emit(mach.Inst{Op: KSHIFTR.at(from.Bytes()), Size: maskSize(from), Imm: int64(first)}, def(dst), use(s.Reg(x)))
-		} else {
-			s.Alias(v, s.Reg(x))
-		}
+		s.selectSubvector(v)
 	case ir.SignMask:
 		if from.IsBool() {
 			s.emit(mach.Inst{Op: KMOVOUT.at(from.Bytes()), Size: maskSize(from)}, def(dst), use(s.Reg(x)))
@@ -61,6 +69,19 @@ func (s selector) selectLanes(v ir.Value) {
 		s.selectExtract(v)
 	case ir.InsertLane:
 		s.selectInsert(v)
+	}
+}
+
+func (s selector) selectSubvector(v ir.Value) {
+	t, x, first := s.Type(v), s.Arg(v, 0), int(s.At(v).Aux)
+	switch from := s.Type(x); {
+	case !t.IsBool():
+		s.Alias(v, s.shiftedDown(x, first*t.Elem().Bytes(), t.Bytes()))
+	case first > 0:
+		shift := mach.Inst{Op: KSHIFTR.at(from.Bytes()), Size: maskSize(from), Imm: int64(first)}
+		s.emit(shift, def(s.Result(v)), use(s.Reg(x)))
+	default:
+		s.Alias(v, s.Reg(x))
 	}
 }
 
@@ -106,7 +127,7 @@ func (s selector) selectConcat(v ir.Value) {
 	case size <= 16:
 		s.apply(dst, form{op: PUNPCKL.at(size / 2), size: 16}, masking{}, low, high)
 	default:
-		s.apply(dst, form{op: [...]mach.Opcode{INSERT128, INSERT256}[size/64], size: uint8(size), imm: 1}, masking{}, low, high)
+		s.apply(dst, form{op: insertPart(size / 2), size: uint8(size), imm: 1}, masking{}, low, high)
 	}
 }
 
@@ -119,14 +140,16 @@ func (s selector) shiftedDown(x ir.Value, offset, size int) mach.VReg {
 		r = next
 	}
 	if piece := max(16, size); offset >= 16 {
-		step([...]mach.Opcode{EXTRACT128, EXTRACT256}[piece/32], s.Type(x).Bytes(), offset/piece, piece)
+		step(extractPart(piece), s.Type(x).Bytes(), offset/piece, piece)
 	}
-	switch offset %= 16; {
+	offset %= 16
+	switch {
 	case offset == 0:
-	case offset%8+size <= 8 && offset < 8 && s.t.has(avx):
+	case offset+size <= 8 && s.t.has(avx):
 		step(PSRLI.at(8), 16, 8*offset, size) // which leaves the shuffle unit free
 	case offset%4 == 0:
-		step(PSHUFD, 16, offset/4|min(3, offset/4+1)<<2, size)
+		first, second := offset/4, min(3, offset/4+1)
+		step(PSHUFD, 16, first|second<<2, size)
 	default:
 		step(PSRLDQ, 16, offset, size)
 	}
@@ -143,14 +166,12 @@ func (s selector) selectExtract(v ir.Value) {
 		s.emit(mach.Inst{Op: PEXTR.of(t), Size: 16, Imm: int64(lane)}, def(dst), use(s.Reg(x)))
 	case lane == 0 || size >= 4:
 		s.emit(mach.Inst{Op: MOVOUT.at(max(4, size)), Size: 16}, def(dst), use(s.shiftedDown(x, lane*size, size)))
+	case size == 1 && lane%2 == 1: // SSE2 extracts only words
+		word := s.TempIn(gpr)
+		s.emit(mach.Inst{Op: PEXTRW, Size: 16, Imm: int64(lane / 2)}, def(word), use(s.Reg(x)))
+		s.shiftBy(&SHR, 4, dst, word, 8)
 	default:
-		word := dst
-		if lane*size%2 == 1 {
-			word = s.TempIn(gpr)
-		}
-		if s.emit(mach.Inst{Op: PEXTRW, Size: 16, Imm: int64(lane * size / 2)}, def(word), use(s.Reg(x))); word != dst {
-			s.shiftBy(&SHR, 4, dst, word, 8)
-		}
+		s.emit(mach.Inst{Op: PEXTRW, Size: 16, Imm: int64(lane * size / 2)}, def(dst), use(s.Reg(x)))
 	}
 }
 
@@ -178,9 +199,7 @@ func (s selector) selectSplat(v ir.Value) {
 	x, t, dst := s.Arg(v, 0), s.Type(v), s.Result(v)
 	fm := form{op: PBROADCAST.of(t), size: uint8(max(16, t.Bytes()))}
 	if !s.t.has(avx2) {
-		if fm.op = BROADCASTM.of(t); !s.t.offers(fm.op, int(fm.size)) {
-			fm.op = MOVDDUP
-		}
+		fm.op = either(s.t.offers(BROADCASTM.of(t), int(fm.size)), BROADCASTM.of(t), MOVDDUP)
 	}
 	switch {
 	case s.FoldsLoad(x):
@@ -189,67 +208,16 @@ func (s selector) selectSplat(v ir.Value) {
 		s.emit(mach.Inst{Op: BROADCASTR.of(t), Size: fm.size}, def(dst), use(s.Reg(x)))
 	case s.t.has(avx2):
 		s.emit(mach.Inst{Op: fm.op, Size: fm.size}, def(dst), use(s.inVector(x)))
-	default:
+	default: // AVX broadcasts only from memory
+		const firstDoubleword, firstQuadword = 0x00, 0x44
 		half := dst
 		if fm.size > 16 {
 			half = s.TempIn(vec128)
 		}
-		s.emit(mach.Inst{Op: PSHUFD, Size: 16, Imm: 0x44 * int64(t.ElemBits()/64)}, def(half), use(s.inVector(x)))
+		order := either[int64](t.ElemBits() == 64, firstQuadword, firstDoubleword)
+		s.emit(mach.Inst{Op: PSHUFD, Size: 16, Imm: order}, def(half), use(s.inVector(x)))
 		if half != dst {
 			s.emit(mach.Inst{Op: INSERT128, Size: 32, Imm: 1}, def(dst), use(half), use(half))
 		}
 	}
-}
-
-// lowerLanes rewrites the operations on single lanes that no instruction does.
-func (l lowering) lowerLanes(v ir.Value) ir.Value {
-	t, args := l.Type(v), l.Args(v)
-	x := args[0]
-	from := l.Type(x)
-	if l.Op(v) == ir.SignMask {
-		return l.signMask(t, x)
-	}
-	n, constant := l.Uint(args[len(args)-1])
-	lane, half := int(n), from.Lanes()/2
-	switch {
-	case !constant || from.IsBool() || n >= uint64(from.Lanes()):
-		return ir.None
-	case l.Op(v) == ir.ExtractLane:
-		lanes := 128 / from.ElemBits()
-		return l.Extract(l.Subvector(x, lane/lanes*lanes, lanes), lane%lanes)
-	case t.Bytes() > 16:
-		var halves [2]ir.Value
-		halves[0], halves[1] = l.Halves(x)
-		halves[lane/half] = l.InsertAt(halves[lane/half], args[1], lane%half)
-		return l.Concat(halves[0], halves[1])
-	case t.IsFloat() && t.ElemBits() == 16:
-		return l.Bitcast(t, l.InsertAt(l.Bitcast(t.AsInt(), x), l.Bitcast(ir.I16, args[1]), lane))
-	}
-	// Where only the first lane is set yet, the others may take any value.
-	alone := l.Op(x) == ir.InsertLane && l.Op(l.Arg(x, 0)) == ir.Undef && l.IsZero(l.Arg(x, 2))
-	return l.ShuffleBy(x, l.InsertAt(l.Undef(t), args[1], 0), t.Lanes(), func(i int) int {
-		switch {
-		case i == lane:
-			return t.Lanes()
-		case alone && i > 0:
-			return -1
-		}
-		return i
-	})
-}
-
-func (l lowering) signMask(t ir.Type, x ir.Value) ir.Value {
-	from := l.Type(x)
-	switch {
-	case from.IsBool():
-		return l.ApplyInt(ir.And, l.Make(ir.SignMask, t, l.machine(viewOp, from.WithLanes(8), 0, x)), 1<<from.Lanes()-1)
-	case from.ElemBits() == 16:
-		return l.Make(ir.SignMask, t, l.Cast(ir.TruncSSat, from.WithElem(ir.I8), x))
-	case from.Bytes() < 16:
-		return l.ApplyInt(ir.And, l.Make(ir.SignMask, t, l.view(from.WithLanes(128/from.ElemBits()), x)), 1<<from.Lanes()-1)
-	case l.t.has(avx512):
-		return l.Make(ir.SignMask, t, l.CmpInt(ir.SLT, x, 0))
-	}
-	low, high := l.Halves(x)
-	return l.Apply(ir.Or, l.Make(ir.SignMask, t, low), l.ApplyInt(ir.Shl, l.Make(ir.SignMask, t, high), int64(from.Lanes()/2)))
 }

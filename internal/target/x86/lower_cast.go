@@ -15,26 +15,26 @@ func isHighHalf(f *ir.Func, x ir.Value) bool {
 }
 
 // extend widens lanes by interleaving, where pmovzx and pmovsx are missing or would need a shuffle first.
+//
+//	zext(x)   =>   x0 0 x1 0 ...
+//	sext(x)   =>   (x0 x0 x1 x1 ...) >> bits
 func (l lowering) extend(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 	from := l.Type(x)
-	twice := from.WithBits(2 * from.ElemBits())
-	if l.t.has(sse41) && (t.Bytes() != 16 || t != twice) {
+	isOneUnpack := t.Bytes() == 16 && t == from.WithBits(2*from.ElemBits())
+	if l.t.has(sse41) && !isOneUnpack {
 		return ir.None
 	}
-	zip := func(low, high ir.Value) ir.Value {
-		lanes := l.Type(low)
-		return l.Bitcast(lanes.WithBits(2*lanes.ElemBits()), l.Make(ir.Interleave, lanes.WithLanes(2*lanes.Lanes()), low, high))
+	if op == ir.ZExt {
+		return l.Cast(op, t, l.joinLanes(x, l.Zero(from)))
 	}
-	isMask := op == ir.SExt && analysis.SignBits(l.Func, x) == from.ElemBits()
-	switch {
-	case op == ir.ZExt:
-		return l.Cast(op, t, zip(x, l.Zero(from)))
-	case !isMask && t.ElemBits() == 64:
+	// Copies of a lane that is all zeros or all ones are its extension already.
+	isMask := analysis.SignBits(l.Func, x) == from.ElemBits()
+	if !isMask && t.ElemBits() == 64 { // there is no arithmetic shift of quadwords
 		x = l.Cast(op, t.WithElem(ir.I32), x)
-		return zip(x, l.ApplyInt(ir.AShr, x, 31))
+		return l.joinLanes(x, l.ApplyInt(ir.AShr, x, 31))
 	}
 	for l.Type(x) != t {
-		x = zip(x, x)
+		x = l.joinLanes(x, x)
 	}
 	if isMask {
 		return x
@@ -42,53 +42,75 @@ func (l lowering) extend(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 	return l.ApplyInt(ir.AShr, x, int64(t.ElemBits()-from.ElemBits()))
 }
 
-// rangeOf says whether the lanes of a Trunc's operand fit its result as signed or as unsigned numbers.
-func rangeOf(f *ir.Func, v ir.Value) (signed, unsigned bool) {
-	in, x := f.At(v), f.Arg(v, 0)
-	dropped := f.Type(x).ElemBits() - in.Type.ElemBits()
-	return in.Has(ir.NSW) || analysis.SignBits(f, x) > dropped, in.Has(ir.NUW) || analysis.KnownBits(f, x).LeadingZeros() >= dropped
+// joinLanes returns lanes of twice the width, with these low and high halves.
+func (l lowering) joinLanes(low, high ir.Value) ir.Value {
+	t := l.Type(low)
+	return l.Bitcast(t.WithBits(2*t.ElemBits()), l.Make(ir.Interleave, t.WithLanes(2*t.Lanes()), low, high))
 }
 
-// narrow truncates by packs, which saturate. So a plain Trunc first brings its lanes into range.
-func (l lowering) narrow(v ir.Value) ir.Value {
-	op, t, x := l.Op(v), l.Type(v), l.Arg(v, 0)
-	from := l.Type(x)
-	if l.t.has(avx512) && from.Bytes() > 16 && (op == ir.Trunc && t.Bytes() < 64 || from.ElemBits() == 64 && op != ir.Trunc) {
+// fitsResult says whether the lanes of a Trunc's operand fit its result as signed or as unsigned numbers.
+func fitsResult(f *ir.Func, v ir.Value) (signed, unsigned bool) {
+	in, x := f.At(v), f.Arg(v, 0)
+	dropped := f.Type(x).ElemBits() - in.Type.ElemBits()
+	signed = in.Has(ir.NSW) || analysis.SignBits(f, x) > dropped
+	unsigned = in.Has(ir.NUW) || analysis.KnownBits(f, x).LeadingZeros() >= dropped
+	return signed, unsigned
+}
+
+// truncateSaturating uses the packs, which do just that for words and doublewords.
+func (l lowering) truncateSaturating(v ir.Value) ir.Value {
+	t, x, unsigned := l.Type(v), l.Arg(v, 0), l.Op(v) == ir.TruncSUSat
+	lacksPackusdw := unsigned && t.ElemBits() == 16 && !l.t.has(sse41)
+	if l.Type(x).ElemBits() == 64 || lacksPackusdw {
 		return ir.None
 	}
-	if op != ir.Trunc {
-		if from.ElemBits() == 64 || op == ir.TruncSUSat && t.ElemBits() == 16 && !l.t.has(sse41) {
-			return ir.None
-		}
-		return l.pack(t, x, op == ir.TruncSUSat)
+	return l.pack(t, x, unsigned)
+}
+
+// truncate narrows lanes by a shuffle where one does it, and else by packs. Those saturate, so lanes that may be out of
+// range are brought into it first.
+//
+//	trunc <16 x i16> x to <16 x i8>   =>   packuswb(x.low & 255, x.high & 255)
+func (l lowering) truncate(v ir.Value) ir.Value {
+	t, x := l.Type(v), l.Arg(v, 0)
+	from := l.Type(x)
+	if l.t.has(avx512) && from.Bytes() > 16 && t.Bytes() < 64 {
+		return ir.None // vpmov does it
 	}
-	signed, unsigned := rangeOf(l.Func, v)
-	ratio := from.ElemBits() / t.ElemBits()
-	byShuffle := func(elem ir.Type) ir.Value {
-		step := from.ElemBits() / elem.Bits()
-		return l.ShuffleBy(l.Regroup(elem, x), ir.None, t.Lanes(), func(i int) int { return i * step })
-	}
+	fitsSigned, fitsUnsigned := fitsResult(l.Func, v)
+	inRange, takesSeveralPacks := fitsSigned || fitsUnsigned, from.ElemBits() > 2*t.ElemBits()
+	pshufbWins := l.t.has(ssse3) && (takesSeveralPacks || !inRange)
+	isOneShuffle := from.Bytes() <= 16 && (pshufbWins || t.ElemBits() == 32)
 	switch {
-	case from.Bytes() <= 16 && (l.t.has(ssse3) && (ratio > 2 || !signed && !unsigned) || t.ElemBits() == 32), t.ElemBits() == 16 && t.Lanes() == 2:
-		return byShuffle(t.Elem())
-	case from.ElemBits() == 64:
-		return l.Like(v, t, byShuffle(ir.I32))
-	case from.Bytes() == 32 && l.t.has(avx2) && !signed && !unsigned:
-		return byShuffle(t.Elem())
-	case signed:
+	case isOneShuffle, t.ElemBits() == 16 && t.Lanes() == 2:
+		return l.lowParts(t.Elem(), x)
+	case from.ElemBits() == 64: // there is no pack of quadwords
+		return l.Like(v, t, l.lowParts(ir.I32, x))
+	case from.Bytes() == 32 && l.t.has(avx2) && !inRange:
+		return l.lowParts(t.Elem(), x)
+	case fitsSigned:
 		return l.pack(t, x, false)
-	case t.ElemBits() == 16 && !l.t.has(sse41):
+	case t.ElemBits() == 16 && !l.t.has(sse41): // only the signed pack is there, so extend the sign of each low word
 		return l.pack(t, l.ApplyInt(ir.AShr, l.ApplyInt(ir.Shl, x, 16), 16), false)
-	case !unsigned:
+	case !fitsUnsigned:
 		x = l.ApplyInt(ir.And, x, 1<<t.ElemBits()-1)
 	}
 	return l.pack(t, x, true)
 }
 
-// pack narrows signed lanes to t with saturation. Packs work within 16 bytes, so one shuffle at the end restores the order.
+// lowParts truncates the lanes of x to elem by a shuffle.
+func (l lowering) lowParts(elem ir.Type, x ir.Value) ir.Value {
+	from := l.Type(x)
+	step := from.ElemBits() / elem.Bits()
+	return l.ShuffleBy(l.Regroup(elem, x), ir.None, from.Lanes(), func(i int) int { return i * step })
+}
+
+// pack narrows signed lanes to t with saturation. Packs work within blocks of 16 bytes, so on wider registers they
+// leave the lanes out of order. One shuffle at the end restores it, however many packs there were.
+//
+//	a b | c d,  e f | g h   =>   a b e f | c d g h   =>   a b c d | e f g h
 func (l lowering) pack(t ir.Type, x ir.Value, unsigned bool) ir.Value {
-	size := l.t.integerBytes()
-	if t.Bytes() > size {
+	if t.Bytes() > l.t.integerBytes() {
 		low, high := l.Halves(x)
 		return l.Concat(l.pack(t.Halved(), low, unsigned), l.pack(t.Halved(), high, unsigned))
 	}
@@ -98,15 +120,15 @@ func (l lowering) pack(t ir.Type, x ir.Value, unsigned bool) ir.Value {
 	}
 	for l.Type(x) != t {
 		from := l.Type(x)
-		to, op := from.WithBits(from.ElemBits()/2), PACKSS.at(from.ElemBits()/16)
-		if to == t && unsigned {
-			op = PACKUS.at(from.ElemBits() / 16)
-		}
-		x = l.packStep(op, to, x, order)
+		to := from.WithBits(from.ElemBits() / 2)
+		// A pack reads its lanes as signed, so all but the last must leave them so.
+		ops := either(unsigned && to == t, &PACKUS, &PACKSS)
+		x = l.packStep(ops.of(to), to, x, order)
 	}
 	return l.ShuffleBy(x, ir.None, t.Lanes(), func(i int) int { return slices.Index(order, i) })
 }
 
+// packStep halves the width of the lanes of x, and reorders order as the packs reorder the lanes.
 func (l lowering) packStep(op mach.Opcode, t ir.Type, x ir.Value, order []int) ir.Value {
 	if l.Type(x).Bytes() <= 16 {
 		return l.machine(op, t, 0, x, x)
@@ -116,24 +138,29 @@ func (l lowering) packStep(op mach.Opcode, t ir.Type, x ir.Value, order []int) i
 	if t.Bytes() > l.t.integerBytes() {
 		return l.Concat(l.packStep(op, t.Halved(), low, order[:half]), l.packStep(op, t.Halved(), high, order[half:]))
 	}
-	run, before := 64/t.ElemBits(), slices.Clone(order)
+	// The result takes 8 bytes from each operand in turn.
+	runLanes, before := 64/t.ElemBits(), slices.Clone(order)
 	for i := range order {
-		order[i] = before[i/run%2*half+i/(2*run)*run+i%run]
+		run := i / runLanes
+		order[i] = before[run%2*half+run/2*runLanes+i%runLanes]
 	}
 	return l.machine(op, t, 0, low, high)
 }
 
 // floatToUnsigned relies on the signed conversion, which gives just the sign bit for what is too large.
+//
+//	small = fptosi(x);   large = fptosi(x - 2^31);   small < 0 ? small | large : small
 func (l lowering) floatToUnsigned(t ir.Type, x ir.Value) ir.Value {
 	from := l.Type(x)
 	op := conversionRow(ir.FPToSI, t, from)
-	if t == ir.I32 || !l.offers(op, from) {
+	if t == ir.I32 || !l.offers(op, from) { // a scalar i32 converts through i64
 		return ir.None
 	}
 	small := l.machine(op, t, 0, x)
 	large := l.machine(op, t, 0, l.Apply(ir.FSub, x, l.Float(from, math.Ldexp(1, t.ElemBits()-1))))
-	if t.IsVector() && l.t.has(avx) && t.Bytes() > l.t.integerBytes() {
+	if t.IsVector() && l.t.has(avx) && t.Bytes() > l.t.integerBytes() { // AVX has blends this wide, but no shifts
 		return l.row(BLENDV.of(t), small, l.Apply(ir.Or, small, large), small)
 	}
-	return l.Apply(ir.Or, small, l.Apply(ir.And, large, l.ApplyInt(ir.AShr, small, int64(t.ElemBits()-1))))
+	overflowed := l.ApplyInt(ir.AShr, small, int64(t.ElemBits()-1))
+	return l.Apply(ir.Or, small, l.Apply(ir.And, large, overflowed))
 }

@@ -2,7 +2,10 @@ package x86
 
 import "github.com/weft/weft/internal/ir"
 
-var countedShift = [ir.NumOps]*laneOps{ir.Shl: &PSLL, ir.LShr: &PSRL, ir.AShr: &PSRA}
+// The instruction set shifts words, doublewords and quadwords by one count for all lanes. A count for each lane came
+// with AVX2, and for words with AVX-512. It has no shift of bytes, and before AVX-512 no arithmetic shift of quadwords.
+
+var uniformShift = [ir.NumOps]*laneOps{ir.Shl: &PSLL, ir.LShr: &PSRL, ir.AShr: &PSRA}
 
 func (l lowering) shift(op ir.Op, x, count ir.Value) ir.Value {
 	t := l.Type(x)
@@ -13,6 +16,7 @@ func (l lowering) shift(op ir.Op, x, count ir.Value) ir.Value {
 	case op == ir.AShr && constant && n == width-1:
 		return l.Cast(ir.SExt, t, l.CmpInt(ir.SLT, x, 0))
 	case op == ir.AShr && (width == 64 || width == 8 && uniform):
+		// (x ^ sign) - sign extends x from the bit where its sign has landed.
 		sign := l.Apply(ir.LShr, l.Int(t, -1<<(width-1)), count)
 		return l.Apply(ir.Sub, l.Apply(ir.Xor, l.Apply(ir.LShr, x, count), sign), sign)
 	case op == ir.Shl && constant && n == 1:
@@ -20,33 +24,51 @@ func (l lowering) shift(op ir.Op, x, count ir.Value) ir.Value {
 	case width == 8 && uniform:
 		return l.shiftBytes(op, x, count)
 	case uniform:
-		return l.row(countedShift[op].of(t), x, l.countOf(l.Arg(count, 0)))
+		return l.row(uniformShift[op].of(t), x, l.asCount(l.Arg(count, 0)))
+	}
+	return l.shiftByLanes(op, x, count)
+}
+
+// shiftByLanes shifts each lane by a count of its own.
+func (l lowering) shiftByLanes(op ir.Op, x, count ir.Value) ir.Value {
+	t := l.Type(x)
+	width, wide := t.ElemBits(), t.WithElem(ir.I32)
+	switch {
 	case op == ir.Shl && l.Op(count) == ir.ConstList && width < 64:
 		return l.Apply(ir.Mul, x, l.Apply(ir.Shl, l.Int(t, 1), count))
-	case width < 32 && t.Lanes() <= 4 && l.t.has(avx2):
-		wide, extension := t.WithElem(ir.I32), [...]ir.Op{ir.ZExt, ir.SExt}[bit(op == ir.AShr, 0)]
-		return l.Cast(ir.Trunc, t, l.Apply(op, l.Cast(extension, wide, x), l.Cast(ir.ZExt, wide, count)))
+	case width < 32 && t.Lanes() <= 4 && l.t.has(avx2): // as doublewords they still fit in one register
+		return l.Cast(ir.Trunc, t, l.Apply(op, l.Cast(op.Extension(), wide, x), l.Cast(ir.ZExt, wide, count)))
 	case width == 16 && op == ir.Shl && !l.t.has(avx2):
-		wide := t.WithElem(ir.I32)
-		return l.Apply(ir.Mul, x, l.CastFlags(ir.Trunc, ir.NUW, t, l.Apply(op, l.Int(wide, 1), l.Cast(ir.ZExt, wide, count))))
-	case width < 32 && l.offers(PSLLV.at(int(width/4)), t):
+		power := l.Apply(ir.Shl, l.Int(wide, 1), l.Cast(ir.ZExt, wide, count))
+		return l.Apply(ir.Mul, x, l.CastFlags(ir.Trunc, ir.NUW, t, power))
+	case width < 32 && l.shiftsPairs(t):
 		return l.shiftInPairs(op, x, count)
 	case width == 32 && op == ir.Shl:
-		// The float with the count as its exponent converts to the factor; 2^31 does since it overflows to just that.
-		power := l.ApplyInt(ir.Add, l.ApplyInt(ir.Shl, count, 23), 127<<23)
-		return l.Apply(ir.Mul, x, l.row(CVTP2S.of(ir.Float, ir.I32), power))
+		return l.Apply(ir.Mul, x, l.powerOfTwo(count))
 	case width >= 32:
 		return l.shiftEachLane(op, x, count)
 	}
 	return l.shiftBitByBit(op, x, count)
 }
 
-// countOf returns a vector whose low quadword is the integer n.
-func (l lowering) countOf(n ir.Value) ir.Value {
+// shiftsPairs reports whether lanes of twice the width of t's can be shifted by counts of their own.
+func (l lowering) shiftsPairs(t ir.Type) bool { return l.offers(PSLLV.at(2*t.Elem().Bytes()), t) }
+
+// powerOfTwo returns 1 << count for doublewords, by converting the float with that exponent.
+// That holds for 2^31 too, since what overflows converts to just that.
+func (l lowering) powerOfTwo(count ir.Value) ir.Value {
+	float := l.ApplyInt(ir.Add, l.ApplyInt(ir.Shl, count, floatFractionBits), floatExponentBias<<floatFractionBits)
+	return l.row(CVTP2S.of(ir.Float, ir.I32), float)
+}
+
+// asCount returns a vector whose low quadword is the integer n.
+func (l lowering) asCount(n ir.Value) ir.Value {
 	return l.machine(MOVIN.at(4), ir.Vector(2, ir.I64), 0, l.Resize(ir.ZExt, ir.I32, n))
 }
 
 // shiftBytes shifts words by one count, and clears the bits that crossed between bytes.
+//
+//	x >> n   =>   (words(x) >> n) & splat(0xFF >> n)
 func (l lowering) shiftBytes(op ir.Op, x, count ir.Value) ir.Value {
 	t, words := l.Type(x), l.as(ir.I16, x)
 	n := l.Extract(count, 0)
@@ -54,19 +76,20 @@ func (l lowering) shiftBytes(op ir.Op, x, count ir.Value) ir.Value {
 	return l.Apply(ir.And, l.view(t, shifted), l.Splat(t, l.Apply(op, l.Int(ir.I8, -1), n)))
 }
 
-// shiftInPairs shifts the even and the odd lanes apart, in lanes of twice the width.
+// shiftInPairs shifts the even and the odd lanes apart, in lanes of twice the width, and blends the results.
 func (l lowering) shiftInPairs(op ir.Op, x, count ir.Value) ir.Value {
 	t := l.Type(x)
 	width := int64(t.ElemBits())
-	pair, low := ir.Int(2*t.ElemBits()), int64(1)<<width-1
+	pair, evenLane := ir.Int(2*t.ElemBits()), int64(1)<<width-1
 	pairs, counts := l.as(pair, x), l.as(pair, count)
-	evenCount, oddCount := l.ApplyInt(ir.And, counts, low), l.ApplyInt(ir.LShr, counts, width)
+	evenCount, oddCount := l.ApplyInt(ir.And, counts, evenLane), l.ApplyInt(ir.LShr, counts, width)
+	// The lane that bits move into must not get those of its neighbour.
 	even, odd := pairs, pairs
 	switch op {
 	case ir.Shl:
-		odd = l.ApplyInt(ir.And, pairs, ^low)
+		odd = l.ApplyInt(ir.And, pairs, ^evenLane)
 	case ir.LShr:
-		even = l.ApplyInt(ir.And, pairs, low)
+		even = l.ApplyInt(ir.And, pairs, evenLane)
 	default:
 		even = l.ApplyInt(ir.AShr, l.ApplyInt(ir.Shl, pairs, width), width)
 	}
@@ -77,92 +100,107 @@ func (l lowering) shiftInPairs(op ir.Op, x, count ir.Value) ir.Value {
 // shiftEachLane shifts the whole vector once by the count of each lane, and keeps that lane.
 func (l lowering) shiftEachLane(op ir.Op, x, count ir.Value) ir.Value {
 	t := l.Type(x)
-	n := t.Lanes()
-	var join func(first, lanes int) ir.Value
-	join = func(first, lanes int) ir.Value {
+	// shifted returns a vector in which some lanes, from the first on, are right.
+	var shifted func(first, lanes int) ir.Value
+	shifted = func(first, lanes int) ir.Value {
 		if lanes == 1 {
-			return l.row(countedShift[op].of(t), x, l.laneAsCount(count, first))
+			return l.row(uniformShift[op].of(t), x, l.laneAsCount(count, first))
 		}
-		return l.ShuffleBy(join(first, lanes/2), join(first+lanes/2, lanes/2), n, func(i int) int {
+		middle := first + lanes/2
+		return l.ShuffleBy(shifted(first, lanes/2), shifted(middle, lanes/2), t.Lanes(), func(i int) int {
 			if i < first || i >= first+lanes {
 				return -1
 			}
-			return (i-first)/(lanes/2)*n + i
+			return either(i < middle, i, t.Lanes()+i)
 		})
 	}
-	return join(0, n)
+	return shifted(0, t.Lanes())
 }
 
+// laneAsCount returns a vector whose low quadword is one of the counts.
 func (l lowering) laneAsCount(counts ir.Value, lane int) ir.Value {
 	t := l.Type(counts)
+	firstZero := t.Lanes()
 	return l.ShuffleBy(counts, l.Zero(t), t.Lanes(), func(i int) int {
 		switch {
 		case i == 0:
 			return lane
 		case i == 1 && t.ElemBits() == 32:
-			return t.Lanes()
+			return firstZero
 		}
 		return -1
 	})
 }
 
-// shiftBitByBit brings each bit of the count to the sign in turn, and lets it choose a shift by a constant.
 func (l lowering) shiftBitByBit(op ir.Op, x, count ir.Value) ir.Value {
-	t := l.Type(x)
-	width := t.ElemBits()
-	if op == ir.AShr && width == 8 {
+	if op == ir.AShr && l.Type(x).ElemBits() == 8 {
 		// A negative number shifts like its complement.
 		sign := l.ApplyInt(ir.AShr, x, 7)
 		return l.Apply(ir.Xor, l.Apply(ir.LShr, l.Apply(ir.Xor, x, sign), count), sign)
 	}
+	return l.byEachCountBit(x, count, func(x ir.Value, n int64) ir.Value { return l.ApplyInt(op, x, n) })
+}
+
+// byEachCountBit brings each bit of the count to the sign in turn, and lets it choose a move by a constant.
+//
+//	x = count&4 ? move(x, 4) : x;   x = count&2 ? move(x, 2) : x;   x = count&1 ? move(x, 1) : x
+func (l lowering) byEachCountBit(x, count ir.Value, move func(x ir.Value, n int64) ir.Value) ir.Value {
+	t := l.Type(x)
+	width := t.ElemBits()
+	// Bytes may be shifted as words here: what crosses between them lands below the bits that count.
 	count = l.view(t, l.ApplyInt(ir.Shl, l.as(ir.I16, count), int64(width-ir.Log2(width))))
 	for n := int64(width / 2); n > 0; n /= 2 {
-		x = l.Select(l.CmpInt(ir.SLT, count, 0), l.ApplyInt(op, x, n), x)
+		x = l.Select(l.CmpInt(ir.SLT, count, 0), move(x, n), x)
 		count = l.Apply(ir.Add, count, count)
 	}
 	return x
 }
 
+// funnel does FShl or FShr, which is a rotation if both operands are the same.
 func (l lowering) funnel(op ir.Op, high, low, count ir.Value) ir.Value {
-	t := l.Type(high)
+	t, left, rotates := l.Type(high), op == ir.FShl, high == low
 	n, constant := l.Uint(count)
-	width := uint64(t.ElemBits())
-	switch left := op == ir.FShl; {
-	case high == low && constant && l.offers(PROLI.of(t), t):
-		if !left {
-			n = -n
-		}
-		return l.machine(PROLI.of(t), t, int(n%width), high)
-	case high == low && l.offers(PROLV.of(t), t):
-		return l.row([...]*laneOps{&PRORV, &PROLV}[bit(left, 0)].of(t), high, count)
+	switch {
+	case rotates && constant && l.offers(PROLI.of(t), t):
+		return l.machine(PROLI.of(t), t, int(either(left, n, -n)%uint64(t.ElemBits())), high)
+	case rotates && l.offers(PROLV.of(t), t):
+		return l.row(either(left, &PROLV, &PRORV).of(t), high, count)
 	case left && l.offers(PSHLDV.of(t), t):
 		return l.row(PSHLDV.of(t), high, low, count)
 	case l.offers(PSHRDV.of(t), t):
 		return l.row(PSHRDV.of(t), low, high, count)
-	case high == low && constant && n%8 == 0 && l.t.has(ssse3):
-		last, step := int(width/8)-1, int(n/8)
-		if left {
-			step = -step
-		}
-		return l.Bitcast(t, l.ShuffleBy(l.as(ir.I8, high), ir.None, t.Bytes(), func(i int) int { return i&^last | (i+step)&last }))
-	case constant || l.Op(count) == ir.Splat:
-	case high == low && width <= 16 && !l.offers(PSLLV.at(int(width/4)), t):
-		if !left {
-			count = l.Neg(count)
-		}
-		count = l.view(t, l.ApplyInt(ir.Shl, l.as(ir.I16, count), int64(int(width)-ir.Log2(width))))
-		for step := int64(width / 2); step > 0; step /= 2 {
-			high = l.Select(l.CmpInt(ir.SLT, count, 0), l.Apply(ir.FShl, high, high, l.Int(t, step)), high)
-			count = l.Apply(ir.Add, count, count)
-		}
-		return high
-	case high == low && width == 32 && !l.t.has(avx2):
-		// The two halves of a product by a power of two are the two parts of a rotation.
-		if !left {
-			count = l.Neg(count)
-		}
-		power := l.row(CVTP2S.of(ir.Float, ir.I32), l.ApplyInt(ir.Add, l.ApplyInt(ir.Shl, l.ApplyInt(ir.And, count, 31), 23), 127<<23))
-		return l.Apply(ir.Or, l.productHalves(PMULUDQ, high, power, 0), l.productHalves(PMULUDQ, high, power, 1))
+	case rotates && constant && n%8 == 0 && l.t.has(ssse3):
+		return l.rotateBytes(high, either(left, -int(n/8), int(n/8)))
+	case rotates && !constant && l.Op(count) != ir.Splat:
+		return l.rotateByLanes(high, count, left)
 	}
 	return ir.None
+}
+
+// rotateBytes rotates each lane right by whole bytes, which is one shuffle.
+func (l lowering) rotateBytes(x ir.Value, bytes int) ir.Value {
+	t := l.Type(x)
+	inLane := t.ElemBits()/8 - 1
+	from := func(i int) int { return i&^inLane | (i+bytes)&inLane }
+	return l.Bitcast(t, l.ShuffleBy(l.as(ir.I8, x), ir.None, t.Bytes(), from))
+}
+
+// rotateByLanes rotates each lane by a count of its own, where two shifts by such counts would be slow.
+func (l lowering) rotateByLanes(x, count ir.Value, left bool) ir.Value {
+	t := l.Type(x)
+	byBits := t.ElemBits() <= 16 && !l.shiftsPairs(t)
+	byProduct := t.ElemBits() == 32 && !l.t.has(avx2)
+	if !byBits && !byProduct {
+		return ir.None
+	}
+	if !left {
+		count = l.Neg(count)
+	}
+	if byBits {
+		rotate := func(x ir.Value, n int64) ir.Value { return l.Apply(ir.FShl, x, x, l.Int(t, n)) }
+		return l.byEachCountBit(x, count, rotate)
+	}
+	// The two halves of a product by a power of two are the two parts of a rotation.
+	power := l.powerOfTwo(l.ApplyInt(ir.And, count, 31))
+	return l.Apply(ir.Or, l.productHalves(PMULUDQ, x, power, lowHalves), l.productHalves(PMULUDQ, x, power, highHalves))
 }

@@ -43,7 +43,8 @@ var models = [...]*model{
 	newModel("sapphirerapids", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 97}, sapphireCorrections),
 	newModel("znver3", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
 	newModel("znver4", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
-	newModel("znver5", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zen5Corrections).derivedFrom("znver4", deriveZen5),
+	newModel("znver5", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zen5Corrections).
+		derivedFrom("znver4", deriveZen5),
 }
 
 func modelOf(name string) *model {

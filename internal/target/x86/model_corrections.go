@@ -59,7 +59,8 @@ func deriveZen5(m *model) {
 		m.amend(mach.Opcode(op), func(variant int, timing *mach.Timing) {
 			timing.Uses = slices.Clone(timing.Uses)
 			for _, plain := range m.find(mach.Opcode(op), variant&^memoryVariant).Uses {
-				if i := slices.IndexFunc(timing.Uses, func(use mach.PortUse) bool { return use.Ports == plain.Ports }); i >= 0 {
+				samePorts := func(use mach.PortUse) bool { return use.Ports == plain.Ports }
+				if i := slices.IndexFunc(timing.Uses, samePorts); i >= 0 {
 					timing.Uses[i] = plain
 				}
 			}
@@ -76,7 +77,8 @@ func deriveZen5(m *model) {
 }
 
 // skylakeCorrections were measured on an Ice Lake Xeon (family 6 model 106), in runs of independent instructions.
-// The microcode against gather data sampling, which CPUs from Skylake to Tiger Lake have, adds the fixed part of a gather.
+// The microcode against gather data sampling, which CPUs from Skylake to Tiger Lake have, adds the fixed part
+// of a gather.
 var skylakeCorrections = []correction{
 	{gathers, 22, 0.65},
 	{scatters, 2.4, 1},

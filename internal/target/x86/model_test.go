@@ -39,13 +39,15 @@ func TestTimings(t *testing.T) {
 		{"haswell", mach.Inst{Op: IMUL, Size: 8, Form: inMemory, Traits: mach.Loads}, 8, 5, "p1", 1},
 		{"skylake-avx512", mach.Inst{Op: DIVF.pd, Size: 64}, 23, 0, "FPDivider", 16},
 		{"sapphirerapids", mach.Inst{Op: DIVF.pd, Size: 64}, 23, 0, "divider/microcode", 16},
-		{"znver3", mach.Inst{Op: MASKMOVM[2], Size: 32, Form: inMemory, Traits: mach.Stores}, 16, 0, "divider/microcode", 16},
+		{"znver3", mach.Inst{Op: MASKMOVM[2], Size: 32, Form: inMemory, Traits: mach.Stores},
+			16, 0, "divider/microcode", 16},
 		{"znver4", mach.Inst{Op: PADD[2], Size: 64}, 1, 0, "FP0+FP1+FP2+FP3", 2},
 		{"znver5", mach.Inst{Op: PADD[2], Size: 64}, 1, 0, "FP0+FP1+FP2+FP3", 1},
 	} {
 		target := modelledTarget(t, c.cpu)
 		got := target.Timing(&c.in)
-		if ports := target.Info().Model.PortNames(got.Uses[0].Ports); got.Latency != c.latency || got.LoadLatency != c.loadLatency ||
+		ports := target.Info().Model.PortNames(got.Uses[0].Ports)
+		if got.Latency != c.latency || got.LoadLatency != c.loadLatency ||
 			ports != c.ports || got.Uses[0].Cycles != c.cycles {
 			t.Errorf("%s on %s: got %+v on %s, want %+v", rows[c.in.Op].name, c.cpu, got, ports, c)
 		}

@@ -3,6 +3,7 @@ package x86
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
 
@@ -52,19 +53,17 @@ func (t *Target) Reload(f *mach.Func, c mach.Class, to mach.Reg, slot mach.Ref) 
 
 // FoldLoad makes operand i read a spill slot or a constant.
 func (t *Target) FoldLoad(f *mach.Func, in *mach.Inst, i int, from mach.Ref, size int) bool {
-	r := &rows[in.Op]
-	if in.Op < mach.FirstOpcode || in.Form&inMemory != 0 || in.Ref.Kind != mach.NoRef || r.is(regOnly|stores) || r.rmBytes(in.Size) > size {
+	if !canReadMemory(in, size) {
 		return false
 	}
-	if in.Op == INSERTPS && in.Imm>>6&3 != 0 {
-		return false // from memory it takes the first lane
-	}
+	r := &rows[in.Op]
 	rm := r.layout.index(rmField)
-	if i == rm-1 && r.is(commutes) && !t.isTwoAddress(r) {
+	switch {
+	case i == rm-1 && r.is(commutes) && !t.isTwoAddress(r):
 		in.Operands[i], in.Operands[rm] = in.Operands[rm], in.Operands[i]
-	} else if i == 0 && in.Op == CMP {
+	case i == 0 && in.Op == CMP:
 		in.Op, rm = CMPM, 0
-	} else if i != rm {
+	case i != rm:
 		return false
 	}
 	in.Operands = slices.Delete(in.Operands, rm, rm+1)
@@ -77,22 +76,35 @@ func (t *Target) FoldLoad(f *mach.Func, in *mach.Inst, i int, from mach.Ref, siz
 	return true
 }
 
+// canReadMemory reports whether the r/m operand of an instruction may become some bytes in memory.
+func canReadMemory(in *mach.Inst, size int) bool {
+	r := &rows[in.Op]
+	hasAddress := in.Form&inMemory != 0 || in.Ref.Kind != mach.NoRef
+	takesLaterLane := in.Op == INSERTPS && in.Imm>>6&3 != 0 // from memory it takes the first
+	return isRow(in.Op) && !hasAddress && !takesLaterLane && !r.is(regOnly|stores) && r.rmBytes(in.Size) <= size
+}
+
 // Retie exchanges operand i with the one that the result overwrites.
 func (t *Target) Retie(in *mach.Inst, i int) bool {
 	r := &rows[in.Op]
-	if in.Op < mach.FirstOpcode || in.Form&masked != 0 || i < 2 || i >= len(r.layout) || r.layout[i] == noField ||
-		r.layout[i] == rmField && in.Form&inMemory != 0 || in.Operands[0].Tie != 2 {
+	if !isRow(in.Op) || i < 2 || i >= r.layout.count() || in.Operands[0].Tie != tiedToFirstSource {
 		return false
 	}
+	isInMemory := r.layout[i] == rmField && in.Form&inMemory != 0
+	keepsLanes := in.Form&masked != 0 // of the overwritten source, which must therefore stay
 	switch {
+	case isInMemory || keepsLanes:
+		return false
 	case r.layout == layRTVM:
-		if !retieThree(in, i) {
+		op, imm, ok := withSourcesSwapped(in, i)
+		if !ok {
 			return false
 		}
+		in.Op, in.Imm = op, imm
 	case i != 2:
 		return false
 	case in.Op == CMOV:
-		in.Cond ^= 1
+		in.Cond = negated(in.Cond)
 	case !r.is(commutes):
 		return false
 	}
@@ -100,53 +112,57 @@ func (t *Target) Retie(in *mach.Inst, i int) bool {
 	return true
 }
 
-// retieThree changes an instruction of three sources so that it means the same once sources 1 and i are exchanged.
-func retieThree(in *mach.Inst, i int) bool {
-	if in.Op >= FMADD[0].ps && in.Op <= FNMSUB[2].sd {
-		// By its order, the addend of a fused multiply-add is source 2, 3 or 1.
-		const formsPerOrder = 4
-		order := int(in.Op-FMADD[0].ps) / formsPerOrder % 3
-		addend := [...]int{2, 3, 1}[order]
-		switch addend {
+// withSourcesSwapped returns what means the same as an instruction of three sources, once sources 1 and i have traded
+// places.
+func withSourcesSwapped(in *mach.Inst, i int) (op mach.Opcode, imm int64, ok bool) {
+	if forms, isFused := fusedForms[in.Op]; isFused {
+		// The factors commute, so only the place of the addend matters.
+		switch forms.addend {
 		case 1:
-			addend = i
+			return forms.byAddend[i], in.Imm, true
 		case i:
-			addend = 1
+			return forms.byAddend[1], in.Imm, true
 		}
-		in.Op += mach.Opcode(((addend+1)%3 - order) * formsPerOrder)
-		return true
+		return in.Op, in.Imm, true
 	}
 	if slices.Contains(PTERNLOG[:], in.Op) {
-		in.Imm = int64(swapTruthInputs(uint8(in.Imm), 2, 3-i))
-		return true
+		return in.Op, int64(swapTruthInputs(uint8(in.Imm), 0, i-1)), true
 	}
-	for lane := range PERMT2 {
-		if i == 2 && (in.Op == PERMT2[lane] || in.Op == PERMI2[lane]) {
-			in.Op ^= PERMT2[lane] ^ PERMI2[lane]
-			return true
-		}
+	// These two differ in whether the first vector or the indices come first.
+	if lane := max(slices.Index(PERMT2[:], in.Op), slices.Index(PERMI2[:], in.Op)); lane >= 0 && i == 2 {
+		return either(in.Op == PERMT2[lane], PERMI2[lane], PERMT2[lane]), in.Imm, true
 	}
-	return false
+	return 0, 0, false
 }
 
-// swapTruthInputs returns the truth table whose inputs a and b, as bits of the row number, are exchanged.
-func swapTruthInputs(table uint8, a, b int) (swapped uint8) {
-	for row := range 8 {
-		from := row
-		if row>>a&1 != row>>b&1 {
-			from ^= 1<<a | 1<<b
-		}
-		swapped |= table >> from & 1 << row
-	}
-	return swapped
+// fusedForm says which source of a fused multiply-add is the addend, and has the same operation for each such source.
+type fusedForm struct {
+	addend   int
+	byAddend [4]mach.Opcode // from 1
 }
+
+var fusedForms = func() map[mach.Opcode]fusedForm {
+	forms := map[mach.Opcode]fusedForm{}
+	for _, ops := range [...]*fusedOps{&FMADD, &FMSUB, &FNMADD, &FNMSUB} {
+		for _, t := range [...]ir.Type{ir.Float, ir.Double, ir.Vector(4, ir.Float), ir.Vector(2, ir.Double)} {
+			byAddend := [4]mach.Opcode{1: ops[order231].of(t), 2: ops[order132].of(t), 3: ops[order213].of(t)}
+			for addend := 1; addend < len(byAddend); addend++ {
+				forms[byAddend[addend]] = fusedForm{addend, byAddend}
+			}
+		}
+	}
+	return forms
+}()
 
 // flagsUnused is set in Cond of an addition whose flags nothing reads, so that it may become lea.
 const flagsUnused = 1
 
-// Untie turns an addition into lea.
+// Untie turns an addition into lea, which keeps its sources.
+//
+//	mov x, r;   add y, r   =>   lea (x,y), r
 func (t *Target) Untie(f *mach.Func, in *mach.Inst) bool {
-	if in.Op != ADD.reg && in.Op != ADD.imm || in.Cond != flagsUnused || in.Form&inMemory != 0 || in.Size < 4 {
+	isAddition := in.Op == ADD.reg || in.Op == ADD.imm
+	if !isAddition || in.Cond != flagsUnused || in.Form&inMemory != 0 || in.Size < 4 {
 		return false
 	}
 	in.Operands[0].Tie, in.Operands[1].Role = 0, mach.Base

@@ -3,33 +3,48 @@ package x86
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
 
-// tidyFlags improves allocated code by what is known of the flags: it clears registers by xor where they are dead,
-// and drops a comparison whose outcome they hold already.
+// flagUse is how much of the flags later code reads.
+type flagUse uint8
+
+const (
+	noFlags flagUse = iota
+	signAndZero
+	allFlags
+)
+
+func flagsReadBy(in *mach.Inst) flagUse {
+	r := &rows[in.Op]
+	switch {
+	case !r.is(readsFlags):
+		return noFlags
+	case r.is(conditional) && slices.Contains([]uint8{condE, condNE, condS, condNS}, in.Cond):
+		return signAndZero
+	}
+	return allFlags
+}
+
+// tidyFlags improves a block of allocated code by what is known of the flags, which no block passes to another.
+//
+//	mov $0, r              =>   xor r, r       where the flags are dead
+//	and x, r;   test r, r  =>   and x, r       where they hold the outcome already
 func tidyFlags(f *mach.Func, code []*mach.Inst) []*mach.Inst {
-	live, signAndZero := false, true // whether later code reads the flags, and only those two
-	dropped := false
+	live, dropped := noFlags, false
 	for i, in := range slices.Backward(code) {
-		r := &rows[in.Op]
 		switch {
-		case in.Op == MOVI32 && in.Imm == 0 && !live:
+		case in.Op == MOVI32 && in.Imm == 0 && live == noFlags:
 			reg := in.Operands[0].Reg
 			in.Op = XOR.reg
-			f.SetOperands(in, reg.Def(), reg.Use(), reg.Use())
-			in.Operands[1].Role, in.Operands[2].Role = mach.Def, mach.Def // it waits for neither
-		case live && isRedundant(code[max(0, i-flagReach):i], in, signAndZero):
+			f.SetOperands(in, reg.Def(), reg.Def(), reg.Def()) // as results, since it waits for neither source
+		case live != noFlags && isRedundant(code[max(0, i-flagReach):i], in, live):
 			code[i], dropped = nil, true
 			continue
-		case r.is(setsFlags):
-			live, signAndZero = false, true
+		case rows[in.Op].is(setsFlags):
+			live = noFlags
 		}
-		if r.is(readsFlags) {
-			live = true
-			signAndZero = signAndZero && r.is(conditional) && (in.Cond|1 == condNE || in.Cond|1 == condNS)
-		}
+		live = max(live, flagsReadBy(in))
 	}
 	if dropped {
 		code = slices.DeleteFunc(code, func(in *mach.Inst) bool { return in == nil })
@@ -40,30 +55,46 @@ func tidyFlags(f *mach.Func, code []*mach.Inst) []*mach.Inst {
 // flagReach is how far back the flags of a comparison are looked for.
 const flagReach = 6
 
-// isRedundant reports whether the instructions before a comparison leave the flags that it would.
-func isRedundant(before []*mach.Inst, in *mach.Inst, signAndZero bool) bool {
-	if in.Op != TEST && in.Op != CMP && in.Op != CMPI && in.Op != TESTI && in.Op != UCOMIF.ss && in.Op != UCOMIF.sd || in.Form != 0 {
+// comparisons are the instructions that write nothing but the flags.
+var comparisons = []mach.Opcode{TEST, TESTI, CMP, CMPI, UCOMIF.ss, UCOMIF.sd}
+
+func sameReg(x, y mach.Operand) bool { return x.Reg == y.Reg }
+
+// isRedundant reports whether the instructions before a comparison of registers leave the live flags as it would.
+func isRedundant(before []*mach.Inst, in *mach.Inst, live flagUse) bool {
+	if in.Form != 0 || !slices.Contains(comparisons, in.Op) {
 		return false
 	}
-	sameReg := func(x, y mach.Operand) bool { return x.Reg == y.Reg }
 	for _, earlier := range slices.Backward(before) {
 		if rows[earlier.Op].is(setsFlags) {
-			if earlier.Op == in.Op {
-				return earlier.Size == in.Size && earlier.Imm == in.Imm && earlier.Form == 0 && slices.EqualFunc(earlier.Operands, in.Operands, sameReg)
-			}
-			return in.Op == TEST && signAndZero && earlier.Size == in.Size && sameReg(in.Operands[0], in.Operands[1]) &&
-				setsFlagsByResult(earlier.Op) && sameReg(earlier.Operands[0], in.Operands[0])
+			return earlier.Size == in.Size && leavesFlagsOf(earlier, in, live)
 		}
-		for _, o := range earlier.Operands {
-			if o.IsDef() && slices.ContainsFunc(in.Operands, func(used mach.Operand) bool { return sameReg(used, o) }) {
-				return false
-			}
-		}
-		if earlier.Clobbers != nil {
+		if mayChangeOperands(earlier, in) {
 			return false
 		}
 	}
 	return false
+}
+
+func leavesFlagsOf(earlier, comparison *mach.Inst, live flagUse) bool {
+	operands := comparison.Operands
+	if earlier.Op == comparison.Op {
+		sameOperands := earlier.Form == 0 && slices.EqualFunc(earlier.Operands, operands, sameReg)
+		return sameOperands && earlier.Imm == comparison.Imm
+	}
+	// Arithmetic sets sign and zero as a test of its result does, but not carry and overflow.
+	testsOneRegister := comparison.Op == TEST && sameReg(operands[0], operands[1])
+	return testsOneRegister && live == signAndZero && setsFlagsByResult(earlier.Op) &&
+		sameReg(earlier.Operands[0], operands[0])
+}
+
+func mayChangeOperands(earlier, in *mach.Inst) bool {
+	for _, o := range earlier.Operands {
+		if o.IsDef() && slices.ContainsFunc(in.Operands, func(used mach.Operand) bool { return sameReg(used, o) }) {
+			return true
+		}
+	}
+	return earlier.Clobbers != nil
 }
 
 func setsFlagsByResult(op mach.Opcode) bool {
@@ -73,43 +104,4 @@ func setsFlagsByResult(op mach.Opcode) bool {
 		}
 	}
 	return op == BLSR || op == ANDN || op == NEG
-}
-
-// Code without VEX runs slowly while the upper halves of vector registers are dirty, so they are cleared before
-// control leaves the function.
-
-func hasWideOperand(f *mach.Func, in *mach.Inst) bool {
-	return slices.ContainsFunc(in.Operands, func(o mach.Operand) bool {
-		c := f.VRegs[o.VReg].Class
-		return c == vec256 || c == vec512
-	})
-}
-
-func staysDirty(f *mach.Func, in *mach.Inst, dirty bool) bool {
-	if in.Traits&mach.Calls != 0 || in.Op == mach.Define {
-		return hasWideOperand(f, in) || dirty && in.Op == mach.Define
-	}
-	return dirty || in.Size > 16
-}
-
-// dirtyOnEntry returns the blocks that may be entered with dirty registers, or nil if the function has no wide ones.
-func dirtyOnEntry(f *mach.Func) []bool {
-	if !slices.ContainsFunc(f.VRegs, func(r mach.VRegInfo) bool { return r.Class == vec256 || r.Class == vec512 }) {
-		return nil
-	}
-	dirty, work := make([]bool, len(f.Blocks)), slices.Clone(f.Order)
-	for len(work) > 0 {
-		var b ir.Block
-		b, work = work[len(work)-1], work[:len(work)-1]
-		state := dirty[b]
-		for _, in := range f.Blocks[b].Insts {
-			state = staysDirty(f, in, state)
-		}
-		for _, edge := range f.Blocks[b].Succs {
-			if state && !dirty[edge.Block] {
-				dirty[edge.Block], work = true, append(work, edge.Block)
-			}
-		}
-	}
-	return dirty
 }

@@ -47,6 +47,9 @@ func isGPR(r mach.Reg) bool { return r < xmm0 }
 
 func isXMM(r mach.Reg) bool { return r >= xmm0 && r < k0 }
 
+// needsEVEX reports whether r is one of the 16 vector registers that AVX-512 adds.
+func needsEVEX(r mach.Reg) bool { return isXMM(r) && r >= xmm0+16 }
+
 // number returns a register's encoding.
 func number(r mach.Reg) byte {
 	switch {
@@ -59,7 +62,8 @@ func number(r mach.Reg) byte {
 }
 
 var gprNames = [4][16]string{
-	{"al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"},
+	{"al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil",
+		"r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"},
 	{"ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"},
 	{"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d", "r15d"},
 	{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"},
@@ -123,6 +127,19 @@ func (t *Target) ClassOf(ty ir.Type) mach.Class {
 	return vectorClass(ty.Bytes())
 }
 
+func isVectorClass(c mach.Class) bool { return c == vec64 || c == vec128 || isWideClass(c) }
+
+func isWideClass(c mach.Class) bool { return c == vec256 || c == vec512 }
+
+// vectorClass returns the narrowest class that holds some bytes.
 func vectorClass(bytes int) mach.Class {
-	return vec64 + mach.Class(ir.Log2(ir.CeilPow2(max(8, bytes)))-3)
+	switch {
+	case bytes <= 8:
+		return vec64
+	case bytes <= 16:
+		return vec128
+	case bytes <= 32:
+		return vec256
+	}
+	return vec512
 }

@@ -25,6 +25,9 @@ func define(r row) mach.Opcode {
 	return mach.Opcode(len(rows) - 1)
 }
 
+// isRow reports whether op is an instruction of this target, rather than none or one that all targets share.
+func isRow(op mach.Opcode) bool { return op >= mach.FirstOpcode }
+
 // The bits of Inst.Form.
 const (
 	inMemory  uint16 = 1 << iota // the r/m operand is the instruction's address
@@ -151,7 +154,6 @@ const (
 	broadcasts  // its EVEX form can broadcast a lane from memory
 	maskable    // lane i of its mask governs lane i of its result
 	blends      // its mask chooses between its sources
-	unaligned   // its legacy form takes a whole vector at any address
 	halfReg     // the reg operand has half the vector length
 	vectorIndex // the index of the address is a vector
 	halfIndex   // the vector of indices has half the vector length
@@ -184,8 +186,9 @@ func (r *row) rmBytes(size uint8) int {
 // offers reports whether the target has an instruction at a vector length.
 func (t *Target) offers(op mach.Opcode, size int) bool {
 	r := &rows[op]
+	hasFeatures := t.has(r.needs) && (t.has(avx512) || !r.is(evexOnly))
 	switch {
-	case op < mach.FirstOpcode || !t.has(r.needs) || r.is(evexOnly) && !t.has(avx512):
+	case !isRow(op) || !hasFeatures:
 		return false
 	case r.is(only512):
 		return size == 64 && t.vectorBytes == 64
@@ -211,7 +214,7 @@ func isEVEX(r *row, in *mach.Inst) bool {
 		return true
 	}
 	for _, o := range in.Operands {
-		if o.Reg >= xmm0+16 && o.Reg < k0 {
+		if needsEVEX(o.Reg) {
 			return true
 		}
 	}
@@ -276,6 +279,13 @@ const (
 	condEAndNP
 	condNEOrP
 )
+
+// negatedIf returns the opposite of a condition, or the condition itself.
+func negatedIf(negate bool, cond uint8) uint8 { return either(negate, negated(cond), cond) }
+
+func negated(cond uint8) uint8 { return cond ^ 1 }
+
+func takesTwoFlags(cond uint8) bool { return cond == condEAndNP || cond == condNEOrP }
 
 // The values of Ref.Via.
 const (

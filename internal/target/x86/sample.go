@@ -78,12 +78,19 @@ func (t *Target) formsOf(op mach.Opcode) []uint16 {
 		for _, form := range forms {
 			forms = append(forms, form|masked, form|masked|zeroing)
 		}
-	case r.is(stores) && r.is(evexOnly) && !r.is(only512) || bankOf(op, 0) == masks && !r.is(regOnly) || slices.Contains(PBLENDM[:], op):
+	case isMaskedWithoutZeroing(op):
 		for _, form := range forms {
 			forms = append(forms, form|masked)
 		}
 	}
 	return forms
+}
+
+func isMaskedWithoutZeroing(op mach.Opcode) bool {
+	r := &rows[op]
+	isStore := r.is(stores) && r.is(evexOnly) && !r.is(only512)
+	isComparison := bankOf(op, 0) == masks && !r.is(regOnly)
+	return isStore || isComparison || r.is(blends)
 }
 
 // bankOf returns the kind of register that is operand i of an instruction's layout.
@@ -145,7 +152,7 @@ func (t *Target) sample(op mach.Opcode, size uint8, form uint16, regs *sampleReg
 
 // reachable returns reg, or the one 16 below it if the instruction cannot name it.
 func (t *Target) reachable(r *row, reg mach.Reg) mach.Reg {
-	if reg >= xmm0+16 && (r.is(noEVEX) || !t.has(avx512)) {
+	if needsEVEX(reg) && (r.is(noEVEX) || !t.has(avx512)) {
 		return reg - 16
 	}
 	return reg

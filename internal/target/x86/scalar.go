@@ -18,8 +18,10 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 		return isGuardLoad(in)
 	case ir.PtrAdd:
 		n, constant := f.Sint(f.Arg(v, 1))
-		return ty == ir.I64 && (in.Aux <= 8 && ir.IsPow2(in.Aux) || constant && in.Aux < 1<<30 && fitsInt32(n) && fitsInt32(n*int64(in.Aux)))
-	case ir.Add, ir.Sub, ir.Mul, ir.Shl, ir.LShr, ir.AShr, ir.ICmp, ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow:
+		isDisplacement := constant && in.Aux < 1<<30 && fitsInt32(n) && fitsInt32(n*int64(in.Aux))
+		return ty == ir.I64 && (isScale(int64(in.Aux)) || isDisplacement)
+	case ir.Add, ir.Sub, ir.Mul, ir.Shl, ir.LShr, ir.AShr, ir.ICmp,
+		ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow:
 		return from != ir.I1
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.BSwap, ir.Abs, ir.SMulOverflow, ir.UMulOverflow:
 		return from.Bits() >= 32
@@ -32,9 +34,11 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 	case ir.Cttz:
 		return ty.Bits() >= 32 && (t.has(bmi) || in.Has(ir.EdgePoison))
 	case ir.FShl, ir.FShr:
-		return ty.Bits() >= 32 || ty != ir.I1 && f.Arg(v, 0) == f.Arg(v, 1)
+		rotates := f.Arg(v, 0) == f.Arg(v, 1)
+		return ty.Bits() >= 32 || rotates && ty != ir.I1
 	case ir.FCmp:
-		return (from == ir.Float || from == ir.Double || from == ir.FP80) && in.Pred() != ir.FFalse && in.Pred() != ir.FTrue
+		isConstant := in.Pred() == ir.FFalse || in.Pred() == ir.FTrue
+		return (isFloatOrDouble(from) || from == ir.FP80) && !isConstant
 	case ir.AtomicRMW:
 		return selectsUpdate(in.Access().Update, ty, f.Type(f.Arg(v, 1)))
 	}
@@ -44,16 +48,16 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 func (t *Target) lowerScalar(b *ir.Builder, v ir.Value) ir.Value {
 	in := *b.At(v)
 	switch in.Op {
-	case ir.Ctlz, ir.Cttz:
-		if x := b.Arg(v, 0); in.Type.Bits() >= 32 {
-			return b.Select(b.CmpInt(ir.EQ, x, 0), b.Int(in.Type, int64(in.Type.Bits())), b.ApplyFlags(in.Op, ir.EdgePoison, x))
+	case ir.Ctlz, ir.Cttz: // bsr and bsf say nothing of zero
+		if x, width := b.Arg(v, 0), int64(in.Type.Bits()); width >= 32 {
+			return b.Select(b.CmpInt(ir.EQ, x, 0), b.Int(in.Type, width), b.ApplyFlags(in.Op, ir.EdgePoison, x))
 		}
-	case ir.BSwap:
+	case ir.BSwap: // of 16 bits
 		x := b.Arg(v, 0)
 		return b.Apply(ir.FShl, x, x, b.Int(in.Type, 8))
 	case ir.VaArg:
 		return lowerVaArg(b, in.Type, b.Arg(v, 0))
-	case ir.SIToFP:
+	case ir.SIToFP: // the x87 unit converts only 64-bit integers here
 		if x := b.Arg(v, 0); b.Type(x) != ir.I64 {
 			return b.Cast(ir.SIToFP, in.Type, b.Cast(ir.SExt, ir.I64, x))
 		}
@@ -79,7 +83,8 @@ func (s selector) selectScalar(v ir.Value) {
 		s.selectFunnel(v)
 	case ir.CtPop, ir.Ctlz, ir.Cttz, ir.BSwap, ir.Abs:
 		s.selectUnary(v)
-	case ir.ICmp, ir.FCmp, ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow, ir.SMulOverflow, ir.UMulOverflow:
+	case ir.ICmp, ir.FCmp,
+		ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow, ir.SMulOverflow, ir.UMulOverflow:
 		s.set(s.Result(v), s.compare(v))
 	case ir.Select:
 		s.selectChoice(v)
@@ -93,7 +98,9 @@ func (s selector) selectScalar(v ir.Value) {
 		s.load(s.Result(v), in.Type, s.addressOf(s.Arg(v, 0)))
 	case ir.Store:
 		s.selectStore(v)
-	case ir.AtomicRMW, ir.CmpXchg, ir.Fence:
+	case ir.Fence:
+		s.selectFence(v)
+	case ir.AtomicRMW, ir.CmpXchg:
 		s.selectAtomic(v)
 	case ir.Prefetch:
 		s.emit(mach.Inst{Op: PREFETCH[in.Sub&3], Size: 4}, at(s.addressOf(s.Arg(v, 0))))
@@ -144,6 +151,7 @@ func (s selector) selectControl(v ir.Value) {
 	}
 }
 
+// selectJumpTable adds an entry to the table's own address, so the table needs no relocation at run time.
 func (s selector) selectJumpTable(v ir.Value) {
 	table, distance, target := s.TempIn(gpr), s.TempIn(gpr), s.TempIn(gpr)
 	index := s.zeroExtended(s.Arg(v, 0))

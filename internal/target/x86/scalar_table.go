@@ -102,7 +102,6 @@ var (
 	CQTO  = scalar("cqto", layNone, w1|0x99, 0, 0)
 	SHLDI = scalar("shld", layMTR, m0F|0xA4, sized|setsFlags|imm8|regOnly, 0)
 	SHLD  = scalar("shld", layMTRC, m0F|0xA5, sized|setsFlags|regOnly, 0)
-	SHRDI = scalar("shrd", layMTR, m0F|0xAC, sized|setsFlags|imm8|regOnly, 0)
 	SHRD  = scalar("shrd", layMTRC, m0F|0xAD, sized|setsFlags|regOnly, 0)
 	BSWAP = scalar("bswap", layOT, m0F|0xC8, sized, 0)
 	BSF   = scalar("bsf", layRM, m0F|0xBC, sized|setsFlags, 0)

@@ -4,71 +4,97 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/mach"
 )
 
-// shuffle says where each byte of a register comes from. One instruction does it if one matches
-// (shuffle_match.go); otherwise it is taken apart into simpler shuffles (shuffle_split.go).
+// shuffle says where each byte of a register comes from. Working on bytes makes shuffles of all types one problem.
+//
+//	shufflevector <4 x i32> %x, %y, <0, 4, undef, 1>   =>   x0 x1 x2 x3  y0 y1 y2 y3  ? ? ? ?  x4 x5 x6 x7
+//
+// One instruction does it if one matches (shuffle_match.go). Otherwise it is taken apart into simpler shuffles
+// (shuffle_split.go), each of which is lowered in the same way.
+//
+// Most instructions move bytes only within each 16 bytes of a register. These files call such 16 bytes a block, which
+// is Intel's "128-bit lane". As in Intel's names, a word is 2 bytes, a doubleword 4 and a quadword 8.
 type shuffle struct {
 	size    int // 16, 32 or 64
-	picks   [64]pick
+	mask    [64]byteIndex
 	sources []ir.Value // of at most size bytes; shared, so never changed
 }
 
-// pick is 64 times the number of a source plus the number of one of its bytes, or one of these.
-type pick int16
+const blockBytes = 16
 
+// blockStart returns the offset of the block that holds a byte.
+func blockStart(offset int) int { return offset &^ (blockBytes - 1) }
+
+// byteIndex names a byte of a source: 64 times the number of the source, plus the offset in it.
+type byteIndex int16
+
+// The indices that name no byte of a source.
 const (
-	anyByte  pick = -1
-	zeroByte pick = -2
+	anyByte  byteIndex = -1
+	zeroByte byteIndex = -2
 )
 
-func pickOf(source, offset int) pick { return pick(source<<6 | offset) }
+func indexOf(source, offset int) byteIndex { return byteIndex(source<<6 | offset) }
 
-func (p pick) source() int { return int(p >> 6) }
-func (p pick) offset() int { return int(p & 63) }
+func (b byteIndex) hasSource() bool { return b >= 0 }
+func (b byteIndex) source() int     { return int(b >> 6) }
+func (b byteIndex) offset() int     { return int(b & 63) }
 
-func (sh *shuffle) bytes() []pick { return sh.picks[:sh.size] }
+// laneStart returns the first byte of the lane, of some size, that holds b.
+func (b byteIndex) laneStart(size int) byteIndex { return b &^ byteIndex(size-1) }
 
+func (b byteIndex) plus(bytes int) byteIndex { return b + byteIndex(bytes) }
+
+// bytes returns the part of the mask that is in use.
+func (sh *shuffle) bytes() []byteIndex { return sh.mask[:sh.size] }
+
+// typeOf returns the type of the result as integer lanes of a size.
 func (sh *shuffle) typeOf(lane int) ir.Type { return ir.Vector(sh.size/lane, ir.Int(8*lane)) }
 
 // newShuffle returns the shuffle whose byte i is from(i).
-func newShuffle(size int, from func(i int) pick, sources ...ir.Value) *shuffle {
+func newShuffle(size int, from func(i int) byteIndex, sources ...ir.Value) *shuffle {
 	sh := &shuffle{size: size, sources: sources}
 	for i := range size {
-		sh.picks[i] = from(i)
+		sh.mask[i] = from(i)
 	}
 	return sh
 }
 
-// lanes returns the picks of the first bytes of lanes of a size, if the shuffle moves such lanes whole.
-func (sh *shuffle) lanes(size int) ([]pick, bool) {
-	firsts := make([]pick, sh.size/size)
-	for i := range firsts {
-		first := anyByte
-		for j, p := range sh.picks[i*size:][:size] {
-			if p >= 0 {
-				if p.offset()%size != j {
-					return nil, false
-				}
-				p -= pick(j)
-			}
-			if p != anyByte && first != anyByte && p != first {
-				return nil, false
-			}
-			if p != anyByte {
-				first = p
-			}
-		}
-		firsts[i] = first
-	}
-	return firsts, true
+// blankShuffle returns a shuffle whose bytes may be anything, for the caller to fill in.
+func blankShuffle(size int, sources ...ir.Value) *shuffle {
+	return newShuffle(size, func(int) byteIndex { return anyByte }, sources...)
 }
 
-// grain returns the size of the widest lanes, up to 16 bytes, that the shuffle moves whole.
-func (sh *shuffle) grain() int {
-	for size := 16; size > 1; size /= 2 {
-		if _, ok := sh.lanes(size); ok {
+// lanes returns the index of the first byte of each lane of a size, if the shuffle moves such lanes whole.
+func (sh *shuffle) lanes(size int) ([]byteIndex, bool) {
+	starts := make([]byteIndex, sh.size/size)
+	for i := range starts {
+		start := anyByte
+		for place, b := range sh.mask[i*size:][:size] {
+			if b == anyByte {
+				continue
+			}
+			if b.hasSource() {
+				if b.offset()%size != place {
+					return nil, false
+				}
+				b = b.laneStart(size)
+			}
+			if start != anyByte && b != start {
+				return nil, false
+			}
+			start = b
+		}
+		starts[i] = start
+	}
+	return starts, true
+}
+
+// laneSize returns the size of the widest lanes, up to a block, that the shuffle moves whole.
+func (sh *shuffle) laneSize() int {
+	for size := blockBytes; size > 1; size /= 2 {
+		if _, whole := sh.lanes(size); whole {
 			return size
 		}
 	}
@@ -77,21 +103,24 @@ func (sh *shuffle) grain() int {
 
 // staysWithin reports whether no byte leaves its group of some bytes.
 func (sh *shuffle) staysWithin(group int) bool {
-	for i, p := range sh.bytes() {
-		if p >= 0 && p.offset()/group != i/group {
+	for i, b := range sh.bytes() {
+		if b.hasSource() && b.offset()/group != i/group {
 			return false
 		}
 	}
 	return true
 }
 
+// isBlend reports whether every byte stays in its place, so that the shuffle only chooses among its sources.
+func (sh *shuffle) isBlend() bool { return sh.staysWithin(1) }
+
 func (sh *shuffle) hasZeros() bool { return slices.Contains(sh.bytes(), zeroByte) }
 
 // only returns the shuffle with the bytes that keep accepts, and a filler for the rest.
-func (sh *shuffle) only(filler pick, keep func(i int, p pick) bool) *shuffle {
-	return newShuffle(sh.size, func(i int) pick {
-		if p := sh.picks[i]; p == anyByte || keep(i, p) {
-			return p
+func (sh *shuffle) only(filler byteIndex, keep func(i int, b byteIndex) bool) *shuffle {
+	return newShuffle(sh.size, func(i int) byteIndex {
+		if b := sh.mask[i]; b == anyByte || keep(i, b) {
+			return b
 		}
 		return filler
 	}, sh.sources...)
@@ -100,21 +129,21 @@ func (sh *shuffle) only(filler pick, keep func(i int, p pick) bool) *shuffle {
 // normalize numbers the distinct sources in the order of their use, and drops those without one.
 func (l lowering) normalize(sh *shuffle) {
 	var used []ir.Value
-	for i, p := range sh.bytes() {
-		if p < 0 {
+	for i, b := range sh.bytes() {
+		if !b.hasSource() {
 			continue
 		}
-		x, offset := l.origin(sh.sources[p.source()], p.offset(), sh.size)
+		x, offset := l.origin(sh.sources[b.source()], b.offset(), sh.size)
 		switch {
 		case l.Op(x) == ir.Undef:
-			sh.picks[i] = anyByte
+			sh.mask[i] = anyByte
 		case l.IsZero(x):
-			sh.picks[i] = zeroByte
+			sh.mask[i] = zeroByte
 		default:
 			if !slices.Contains(used, x) {
 				used = append(used, x)
 			}
-			sh.picks[i] = pickOf(slices.Index(used, x), offset)
+			sh.mask[i] = indexOf(slices.Index(used, x), offset)
 		}
 	}
 	sh.sources = used
@@ -124,11 +153,15 @@ func (l lowering) normalize(sh *shuffle) {
 func (l lowering) origin(x ir.Value, offset, size int) (ir.Value, int) {
 	for {
 		in := l.At(x)
-		if in.Op != ir.Bitcast && in.Op != ir.Subvector && (in.Op != ir.Machine || mach.Opcode(in.Aux) != viewOp) {
+		if !in.Op.IsOneOf(ir.Bitcast, ir.Subvector) && !isView(in) {
 			return x, offset
 		}
 		from := l.Type(l.Arg(x, 0))
-		if c := l.t.ClassOf(from); c == gpr || c == masks || in.Op != ir.Bitcast && from.Bytes() > 16 || from.Bytes() > size || !l.t.Holds(from) {
+		class := l.t.ClassOf(from)
+		inVectorRegister := class != gpr && class != masks && l.t.Holds(from)
+		// To look into a register of several blocks might turn a shuffle within blocks into one across them.
+		addsBlocks := in.Op != ir.Bitcast && from.Bytes() > blockBytes
+		if !inVectorRegister || addsBlocks || from.Bytes() > size {
 			return x, offset
 		}
 		if in.Op == ir.Subvector {
@@ -143,41 +176,72 @@ func (l lowering) lowerShuffle(v ir.Value) ir.Value {
 	if t.IsBool() {
 		return ir.None
 	}
-	x, y := l.Args2(v)
-	n, lane := l.Type(x).Lanes(), t.Elem().Bytes()
-	if first := slices.Max(mask); first >= 0 && l.Op(l.Arg(v, int(first)/n)) == ir.Load && l.t.has(avx) && (lane >= 4 || l.t.has(avx2)) &&
-		!slices.ContainsFunc(mask, func(m int32) bool { return m >= 0 && m != first }) {
-		return l.Splat(t, l.Extract(l.Arg(v, int(first)/n), int(first)%n))
+	if splat := l.broadcastLoadedLane(v); splat != ir.None {
+		return splat
 	}
-	sh := newShuffle(vectorSize(l.Func, v), func(i int) pick {
-		if i >= t.Bytes() || mask[i/lane] < 0 {
+	x, y := l.Args2(v)
+	sourceLanes, laneBytes := l.Type(x).Lanes(), t.Elem().Bytes()
+	sh := newShuffle(vectorSize(l.Func, v), func(i int) byteIndex {
+		if i >= t.Bytes() || mask[i/laneBytes] < 0 {
 			return anyByte
 		}
-		m := int(mask[i/lane])
-		return pickOf(m/n, m%n*lane+i%lane)
+		lane := int(mask[i/laneBytes])
+		return indexOf(lane/sourceLanes, lane%sourceLanes*laneBytes+i%laneBytes)
 	}, x, y)
 	return l.view(t, l.permute(sh))
+}
+
+// broadcastLoadedLane lets a broadcast read its one lane from memory, which takes no shuffle unit. Or it returns None.
+//
+//	shuffle(load p, <2, 2, 2, 2>)   =>   splat(extract(load p, 2))
+func (l lowering) broadcastLoadedLane(v ir.Value) ir.Value {
+	t, mask := l.Type(v), l.Mask(v)
+	lane := slices.Max(mask)
+	isSplat := lane >= 0 && !slices.ContainsFunc(mask, func(other int32) bool { return other >= 0 && other != lane })
+	hasBroadcast := l.t.has(avx2) || l.t.has(avx) && t.Elem().Bytes() >= 4
+	if !isSplat || !hasBroadcast {
+		return ir.None
+	}
+	sourceLanes := l.Type(l.Arg(v, 0)).Lanes()
+	source := l.Arg(v, int(lane)/sourceLanes)
+	if l.Op(source) != ir.Load {
+		return ir.None
+	}
+	return l.Splat(t, l.Extract(source, int(lane)%sourceLanes))
 }
 
 // permute returns a register with the shuffle's bytes. Its type is arbitrary, and may be shorter.
 func (l lowering) permute(sh *shuffle) ir.Value {
 	l.normalize(sh)
-	if len(sh.sources) == 0 {
-		if sh.hasZeros() {
-			return l.Zero(sh.typeOf(4))
-		}
+	switch {
+	case len(sh.sources) == 0 && sh.hasZeros():
+		return l.Zero(sh.typeOf(4))
+	case len(sh.sources) == 0:
 		return l.Undef(sh.typeOf(4))
+	case len(sh.sources) > 2:
+		return l.permuteThenBlend(sh)
 	}
-	if len(sh.sources) > 2 {
-		return l.permuteGroups(sh)
-	}
-	if half := sh.size / 2; half >= 16 && !slices.ContainsFunc(sh.picks[half:sh.size], func(p pick) bool { return p != anyByte }) {
-		if with := l.permuteLowHalf(sh); with != ir.None {
-			return with
-		}
-	}
-	if with := l.matchOne(sh); with != ir.None {
+	if with := l.firstOf(sh, lowering.permuteLowHalf, lowering.matchOne); with != ir.None {
 		return with
 	}
 	return l.split(sh)
+}
+
+// shuffleRule does a shuffle, or returns None if it does not suit it.
+type shuffleRule func(lowering, *shuffle) ir.Value
+
+// firstOf returns the result of the first rule that suits a shuffle, or None.
+func (l lowering) firstOf(sh *shuffle, rules ...shuffleRule) ir.Value {
+	for _, rule := range rules {
+		if with := rule(l, sh); with != ir.None {
+			return with
+		}
+	}
+	return ir.None
+}
+
+// permuteResult does the second of two steps: a shuffle whose one source is the result of the first.
+func (l lowering) permuteResult(first, second *shuffle) ir.Value {
+	second.sources = []ir.Value{l.permute(first)}
+	return l.permute(second)
 }

@@ -38,15 +38,16 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if fs&avx512 != avx512 {
+	if fs&avx512 != avx512 { // weft uses it only where all four parts are there
 		fs = extensions.Without(fs, avx512F)
 	}
 	t := &Target{features: fs, model: modelOf(model)}
 	t.vectorBytes = t.widestVector(spec.Vectors)
 	t.info = mach.Info{
-		Spec: spec, CPU: model, Features: extensions.Names(fs), PointerBits: 64, Registers: t.registers(spec.FunctionAttr), Model: &t.model.Model,
-		VectorBits: min(8*t.vectorBytes, cmp.Or(spec.Vectors.Preferred, 512)), LoopAlign: 16, FuncAlign: 16, VectorISAs: t.vectorISAs(),
-		IndexScales: []int64{1, 2, 4, 8}, VaListBytes: vaListSize,
+		Spec: spec, CPU: model, Features: extensions.Names(fs), PointerBits: 64,
+		Registers: t.registers(spec.FunctionAttr), Model: &t.model.Model,
+		VectorBits: min(8*t.vectorBytes, cmp.Or(spec.Vectors.Preferred, 512)), VectorISAs: t.vectorISAs(),
+		LoopAlign: 16, FuncAlign: 16, IndexScales: []int64{1, 2, 4, 8}, VaListBytes: vaListSize,
 		FloatEnvironment: mach.FloatEnvironment{
 			Exists: true, InVectors: true, ConvertsHalvesInLanes: true, TinyAfterRounding: true,
 		},
@@ -60,7 +61,9 @@ func (a Arch) resolve(spec mach.Spec) (fs features, model string, err error) {
 	if err != nil {
 		return 0, "", err
 	}
-	if fs&(avx2|avx512F)&^c.Features != 0 && !slices.Contains([]string{"skylake-avx512", "sapphirerapids", "znver4", "znver5"}, c.Model) {
+	exceedsCPU := fs&(avx2|avx512F)&^c.Features != 0
+	modelHasAll := slices.Contains([]string{"skylake-avx512", "sapphirerapids", "znver4", "znver5"}, c.Model)
+	if exceedsCPU && !modelHasAll {
 		c = cpus.Named(nearestCPU(fs, c.Model == "znver3")) // an older model knows nothing of these instructions
 	}
 	return fs, c.Model, nil
@@ -181,7 +184,7 @@ func isVectorWork(f *ir.Func, v ir.Value) bool {
 	if args := f.Args(v); len(args) > 0 {
 		from = f.Type(args[0])
 	}
-	if t == ir.FP80 && in.Op != ir.Select || from == ir.FP80 {
+	if isX87 := from == ir.FP80 || t == ir.FP80 && in.Op != ir.Select; isX87 {
 		return false
 	}
 	return t.IsVector() || t.IsFloat() || from.IsVector() || from.IsFloat()

@@ -9,19 +9,22 @@ import (
 var (
 	integerRows = [ir.NumOps]*laneOps{
 		ir.Add: &PADD, ir.Sub: &PSUB, ir.Mul: &PMULL, ir.And: &PAND, ir.Or: &POR, ir.Xor: &PXOR,
-		ir.Shl: &PSLLV, ir.LShr: &PSRLV, ir.AShr: &PSRAV, ir.SMin: &PMINS, ir.SMax: &PMAXS, ir.UMin: &PMINU, ir.UMax: &PMAXU,
-		ir.SAddSat: &PADDS, ir.UAddSat: &PADDUS, ir.SSubSat: &PSUBS, ir.USubSat: &PSUBUS, ir.SMulHi: &PMULH, ir.UMulHi: &PMULHU,
-		ir.UAvg: &PAVG, ir.Abs: &PABS, ir.CtPop: &POPCNTV, ir.Ctlz: &PLZCNT,
+		ir.Shl: &PSLLV, ir.LShr: &PSRLV, ir.AShr: &PSRAV,
+		ir.SMin: &PMINS, ir.SMax: &PMAXS, ir.UMin: &PMINU, ir.UMax: &PMAXU,
+		ir.SAddSat: &PADDS, ir.UAddSat: &PADDUS, ir.SSubSat: &PSUBS, ir.USubSat: &PSUBUS,
+		ir.SMulHi: &PMULH, ir.UMulHi: &PMULHU, ir.UAvg: &PAVG, ir.Abs: &PABS, ir.CtPop: &POPCNTV, ir.Ctlz: &PLZCNT,
 	}
 	floatRows = [ir.NumOps]*floatOps{
-		ir.FAdd: &ADDF, ir.FSub: &SUBF, ir.FMul: &MULF, ir.FDiv: &DIVF, ir.Sqrt: &SQRTF, ir.FMA: &FMADD[1], ir.FMulAdd: &FMADD[1],
+		ir.FAdd: &ADDF, ir.FSub: &SUBF, ir.FMul: &MULF, ir.FDiv: &DIVF, ir.Sqrt: &SQRTF,
+		ir.FMA: &FMADD[order213], ir.FMulAdd: &FMADD[order213],
 		ir.Floor: &ROUNDF, ir.Ceil: &ROUNDF, ir.FTrunc: &ROUNDF, ir.RoundEven: &ROUNDF, ir.Rint: &ROUNDF,
 	}
 	// floatLogic stands in for integer logic on 256 bits where there is no AVX2.
 	floatLogic     = [ir.NumOps]*floatOps{ir.And: &ANDP, ir.Or: &ORP, ir.Xor: &XORP}
 	maskRows       = [ir.NumOps]mach.Opcode{ir.And: KAND, ir.Or: KOR, ir.Xor: KXOR}
 	immediateShift = [ir.NumOps]*laneOps{ir.Shl: &PSLLI, ir.LShr: &PSRLI, ir.AShr: &PSRAI}
-	roundingModes  = [ir.NumOps]uint8{ir.RoundEven: 8, ir.Floor: 9, ir.Ceil: 10, ir.FTrunc: 11, ir.Rint: 12}
+	// roundingModes has the immediates of ROUNDF. Their bit 3 keeps it from raising the inexact exception.
+	roundingModes = [ir.NumOps]uint8{ir.RoundEven: 8, ir.Floor: 9, ir.Ceil: 10, ir.FTrunc: 11, ir.Rint: 12}
 )
 
 // currentRounding has an instruction round as MXCSR says.
@@ -35,6 +38,8 @@ type form struct {
 	sources uint8
 }
 
+func (fm form) inst() mach.Inst { return mach.Inst{Op: fm.op, Size: fm.size, Imm: int64(fm.imm)} }
+
 // vectorSize returns the vector length of v: that of its widest type.
 func vectorSize(f *ir.Func, v ir.Value) int {
 	size := max(16, f.Type(v).Bytes())
@@ -47,9 +52,9 @@ func vectorSize(f *ir.Func, v ir.Value) int {
 // maskSize returns the size of the instructions that work on a mask.
 func maskSize(t ir.Type) uint8 { return uint8(t.Bytes()) }
 
-func isReal(t ir.Type) bool { return t.Elem() == ir.Float || t.Elem() == ir.Double }
+func isFloatOrDouble(t ir.Type) bool { return t.Elem() == ir.Float || t.Elem() == ir.Double }
 
-func isWord(t ir.Type) bool { return t.Elem() == ir.I32 || t.Elem() == ir.I64 }
+func isI32OrI64(t ir.Type) bool { return t.Elem() == ir.I32 || t.Elem() == ir.I64 }
 
 // formOf returns the instruction that is v, if one is.
 func (t *Target) formOf(f *ir.Func, v ir.Value) (fm form, ok bool) {
@@ -79,39 +84,44 @@ func (t *Target) formOf(f *ir.Func, v ir.Value) (fm form, ok bool) {
 	return fm, t.offers(fm.op, size)
 }
 
+// conversionRow returns the instruction for a cast, or 0.
 func conversionRow(op ir.Op, to, from ir.Type) mach.Opcode {
-	type pair struct{ to, from ir.Type }
-	vector := to.IsVector()
-	pick := func(packed, single *convertOps, real, integer ir.Type) mach.Opcode {
-		switch {
-		case !isReal(real) || !isWord(integer):
+	withInteger := func(packed, single *convertOps, float, integer ir.Type) mach.Opcode {
+		if !isFloatOrDouble(float) || !isI32OrI64(integer) {
 			return 0
-		case vector:
-			return packed.of(real, integer)
 		}
-		return single.of(real, integer)
+		return either(to.IsVector(), packed, single).of(float, integer)
 	}
 	switch op {
 	case ir.SIToFP:
-		return pick(&CVTS2P, &CVTS2F, to, from)
+		return withInteger(&CVTS2P, &CVTS2F, to, from)
 	case ir.UIToFP:
-		return pick(&CVTU2P, &CVTU2F, to, from)
+		return withInteger(&CVTU2P, &CVTU2F, to, from)
 	case ir.FPToSI:
-		return pick(&CVTP2S, &CVTF2S, from, to)
+		return withInteger(&CVTP2S, &CVTF2S, from, to)
 	case ir.FPToUI:
-		return pick(&CVTP2U, &CVTF2U, from, to)
+		return withInteger(&CVTP2U, &CVTF2U, from, to)
 	case ir.FPExt, ir.FPTrunc:
-		switch (pair{to.Elem(), from.Elem()}) {
-		case pair{ir.Double, ir.Float}:
-			return [...]mach.Opcode{CVTSS2SD, CVTPS2PD}[bit(vector, 0)]
-		case pair{ir.Float, ir.Double}:
-			return [...]mach.Opcode{CVTSD2SS, CVTPD2PS}[bit(vector, 0)]
-		case pair{ir.Float, ir.Half}:
-			return CVTPH2PS
-		case pair{ir.Half, ir.Float}:
-			return CVTPS2PH
-		}
+		return floatResizeRow(to, from)
 	}
+	return integerResizeRow(op, to, from)
+}
+
+func floatResizeRow(to, from ir.Type) mach.Opcode {
+	switch isVector, to, from := to.IsVector(), to.Elem(), from.Elem(); {
+	case from == ir.Float && to == ir.Double:
+		return either(isVector, CVTPS2PD, CVTSS2SD)
+	case from == ir.Double && to == ir.Float:
+		return either(isVector, CVTPD2PS, CVTSD2SS)
+	case from == ir.Half && to == ir.Float:
+		return CVTPH2PS
+	case from == ir.Float && to == ir.Half:
+		return CVTPS2PH
+	}
+	return 0
+}
+
+func integerResizeRow(op ir.Op, to, from ir.Type) mach.Opcode {
 	switch {
 	case from.IsBool() && op == ir.SExt:
 		return PMOVM2.of(to)
@@ -142,9 +152,10 @@ func (t *Target) selectsVector(f *ir.Func, v ir.Value) bool {
 		return ok
 	case ir.Select:
 		cond := f.Type(f.Arg(v, 0))
-		return cond.IsVector() && cond.IsBool() && !in.Type.IsBool() && !isExtremum(f, v)
+		byMaskRegister := cond.IsVector() && cond.IsBool()
+		return byMaskRegister && !in.Type.IsBool() && !isExtremum(f, v)
 	case ir.Machine:
-		if mach.Opcode(in.Aux) == viewOp || isLegacyBlend(mach.Opcode(in.Aux)) {
+		if isView(in) || isLegacyBlend(mach.Opcode(in.Aux)) {
 			return true
 		}
 	case ir.And, ir.Or, ir.Xor:
@@ -153,7 +164,7 @@ func (t *Target) selectsVector(f *ir.Func, v ir.Value) bool {
 		}
 	case ir.Trunc:
 		if in.Type.IsBool() {
-			return in.Has(ir.NSW)
+			return in.Has(ir.NSW) // then the sign is the same as the low bit, and vpmov2m takes the sign
 		}
 	}
 	_, ok := t.formOf(f, v)
@@ -162,7 +173,9 @@ func (t *Target) selectsVector(f *ir.Func, v ir.Value) bool {
 
 // The immediates of the comparisons. Those of floats below 8 exist without AVX.
 var (
-	intPredicates   = [...]uint8{ir.EQ: 0, ir.SLT: 1, ir.ULT: 1, ir.SLE: 2, ir.ULE: 2, ir.NE: 4, ir.SGE: 5, ir.UGE: 5, ir.SGT: 6, ir.UGT: 6}
+	intPredicates = [...]uint8{
+		ir.EQ: 0, ir.SLT: 1, ir.ULT: 1, ir.SLE: 2, ir.ULE: 2, ir.NE: 4, ir.SGE: 5, ir.UGE: 5, ir.SGT: 6, ir.UGT: 6,
+	}
 	floatPredicates = [...]uint8{
 		ir.FOEQ: 0, ir.FOLT: 1, ir.FOLE: 2, ir.FUNO: 3, ir.FUNE: 4, ir.FUGE: 5, ir.FUGT: 6, ir.FORD: 7,
 		ir.FUEQ: 8, ir.FULT: 9, ir.FULE: 10, ir.FFalse: 11, ir.FONE: 12, ir.FOGE: 13, ir.FOGT: 14, ir.FTrue: 15,

@@ -7,18 +7,19 @@ import (
 
 func (t *Target) selectsAccess(f *ir.Func, v ir.Value) bool {
 	op, data := f.Op(v), f.DataType(v)
-	if data.IsBool() {
-		return (op == ir.Load || op == ir.Store) && data.Lanes() >= 8
+	switch {
+	case op == ir.Load || op == ir.Store:
+		return !data.IsBool() || data.Lanes() >= 8 // kmov moves whole bytes
+	case data.IsBool():
+		return false
+	case op == ir.Compress:
+		return t.hasCompress(data)
+	case op == ir.Gather || op == ir.Scatter:
+		index := f.Type(f.Arg(v, 1))
+		fillsRegister := max(data.Bytes(), index.Bytes()) >= 16
+		return t.hasIndexed(op, data) && isI32OrI64(index) && isScale(int64(f.At(v).Access().Scale)) && fillsRegister
 	}
-	switch op {
-	case ir.Load, ir.Store:
-		return true
-	case ir.Compress:
-		return data.Bytes() >= 16 && t.offers(PCOMPRESS.of(data), data.Bytes())
-	case ir.Gather, ir.Scatter:
-		index, scale := f.Type(f.Arg(v, 1)), int(f.At(v).Access().Scale)
-		return t.hasIndexed(op, data) && isWord(index) && scale <= 8 && ir.IsPow2(scale) && max(data.Bytes(), index.Bytes()) >= 16
-	}
+	// AVX's masked load can only clear the lanes that it leaves out.
 	merges := op == ir.MaskedLoad && !f.IsZero(f.Arg(v, 2)) && f.Op(f.Arg(v, 2)) != ir.Undef
 	return t.hasMasked(data) && data.Bytes() >= 16 && (t.has(avx512) || !merges)
 }
@@ -31,6 +32,17 @@ func (t *Target) hasIndexed(op ir.Op, data ir.Type) bool {
 	return data.ElemBits() >= 32 && data.ElemBits() <= 64 && (t.has(avx512) || t.has(avx2) && op == ir.Gather)
 }
 
+func (t *Target) hasCompress(data ir.Type) bool {
+	return !data.IsBool() && data.Bytes() >= 16 && t.offers(PCOMPRESS.of(data), data.Bytes())
+}
+
+// An x86_fp80 is a quadword and then this word of its register.
+const (
+	fp80Word       = 4
+	fp80WordOffset = 8
+)
+
+// loadVector reads exactly the bytes of a value into a vector or a mask register.
 func (s selector) loadVector(dst mach.VReg, t ir.Type, a address) {
 	switch size := t.Bytes(); {
 	case t.IsBool():
@@ -38,7 +50,7 @@ func (s selector) loadVector(dst mach.VReg, t ir.Type, a address) {
 	case t == ir.FP80:
 		low := s.TempIn(vec64)
 		s.loadVector(low, ir.Double, a)
-		s.emit(mach.Inst{Op: PINSR.at(2), Size: 16, Imm: 4}, def(dst), use(low), at(a.plus(8)))
+		s.emit(mach.Inst{Op: PINSR.at(2), Size: 16, Imm: fp80Word}, def(dst), use(low), at(a.plus(fp80WordOffset)))
 	case size == 2:
 		word := s.TempIn(gpr)
 		s.load(word, ir.I16, a)
@@ -50,13 +62,14 @@ func (s selector) loadVector(dst mach.VReg, t ir.Type, a address) {
 	}
 }
 
+// storeVector writes exactly the bytes of a value from a vector or a mask register.
 func (s selector) storeVector(a address, t ir.Type, src mach.VReg) {
 	switch size := t.Bytes(); {
 	case t.IsBool():
 		s.emit(mach.Inst{Op: KMOVM, Size: uint8(size)}, at(a), use(src))
 	case t == ir.FP80:
 		s.storeVector(a, ir.Double, src)
-		s.storeWord(a.plus(8), src, 4)
+		s.storeWord(a.plus(fp80WordOffset), src, fp80Word)
 	case size == 2:
 		s.storeWord(a, src, 0)
 	case size < 16:
@@ -76,51 +89,88 @@ func (s selector) storeWord(a address, src mach.VReg, lane int64) {
 	s.store(a, ir.I16, word)
 }
 
-// storePart stores the bytes of a vector from an offset on, and reports whether one instruction can.
-func (s selector) storePart(pointer, x ir.Value, offset, size int) bool {
-	in := mach.Inst{Size: 16, Imm: int64(offset / size)}
+// vectorPart is some bytes of a vector, and the instruction that stores them: op, or with none a plain store.
+type vectorPart struct {
+	of           ir.Value
+	offset, size int
+	op           mach.Opcode
+}
+
+// storablePart returns the lane or the subvector that x is, if only a store needs it and one instruction can store it.
+func (s selector) storablePart(x ir.Value) (part vectorPart, ok bool) {
+	var firstLane uint64
 	switch {
-	case s.Type(x).IsBool() || offset%size != 0:
-		return false
-	case offset == 0 && size >= 4:
-		s.storeVector(s.addressOf(pointer), ir.Vector(size, ir.I8), s.Reg(x))
-		return true
-	case size >= 16:
-		in.Op, in.Size = [...]mach.Opcode{EXTRACT128, EXTRACT256}[size/32], uint8(s.Type(x).Bytes())
-	case offset >= 16:
-		return false
-	case size == 8:
-		in.Op = MOVHPSM
-	case s.t.has(sse41):
-		in.Op = PEXTR.at(size)
+	case s.Folds(x, ir.ExtractLane):
+		firstLane = s.At(s.Arg(x, 1)).Aux
+	case s.Folds(x, ir.Subvector):
+		firstLane = s.At(x).Aux
 	default:
-		return false
+		return part, false
 	}
-	s.emit(in, at(s.addressOf(pointer)), use(s.Reg(x)))
-	return true
+	t := s.Type(x)
+	part = vectorPart{of: s.Arg(x, 0), offset: int(firstLane) * t.Elem().Bytes(), size: t.Bytes()}
+	switch {
+	case s.Type(part.of).IsBool() || part.offset%part.size != 0:
+		return part, false
+	case part.offset == 0 && part.size >= 4:
+	case part.size >= 16:
+		part.op = extractPart(part.size)
+	case part.offset >= 16:
+		return part, false
+	case part.size == 8:
+		part.op = MOVHPSM
+	case s.t.has(sse41):
+		part.op = PEXTR.at(part.size)
+	default:
+		return part, false
+	}
+	return part, true
 }
 
-func (s selector) storeLane(pointer, extraction ir.Value) bool {
-	x, size := s.Arg(extraction, 0), s.Type(extraction).Bytes()
-	return s.storePart(pointer, x, int(s.At(s.Arg(extraction, 1)).Aux)*size, size)
+func (s selector) storePart(pointer ir.Value, part vectorPart) {
+	if part.op == 0 {
+		s.storeVector(s.addressOf(pointer), ir.Vector(part.size, ir.I8), s.Reg(part.of))
+		return
+	}
+	size := either(part.size >= 16, s.Type(part.of).Bytes(), 16)
+	in := mach.Inst{Op: part.op, Size: uint8(size), Imm: int64(part.offset / part.size)}
+	s.emit(in, at(s.addressOf(pointer)), use(s.Reg(part.of)))
 }
 
+// narrowingStore returns the instruction for the cast x, if only a store needs x and the instruction can write it.
+func (s selector) narrowingStore(x ir.Value) (form, bool) {
+	if op := s.Op(x); !op.IsCast() || !s.Folds(x, op) {
+		return form{}, false
+	}
+	fm, ok := s.t.formOf(s.Func, x)
+	r := &rows[fm.op]
+	return fm, ok && r.is(stores) && r.rmBytes(fm.size) == s.Type(x).Bytes()
+}
+
+// selectVectorStore lets the store do the last step of its value, where an instruction has a form that writes memory.
+//
+//	store(extract(x, 1))   =>   pextrd $1, x, (p)
+//	store(trunc(x))        =>   vpmovdb x, (p)
 func (s selector) selectVectorStore(v ir.Value) {
 	pointer, x := s.Args2(v)
 	t, inner := s.Type(x), s.bitsOf(x)
-	switch op := s.Op(inner); {
-	case op == ir.Undef:
+	storesAllOfInner := s.Type(inner).Bits() == t.Bits()
+	part, isPart := s.storablePart(inner)
+	narrowing, narrows := s.narrowingStore(inner)
+	bits := ir.SignExtend(s.At(inner).Aux, min(t.Bits(), 64))
+	switch {
+	case s.Op(inner) == ir.Undef:
 	case s.At(v).Has(ir.NonTemporal) && t.Bytes() >= 16 && s.At(v).Align() >= t.Bytes():
 		s.emit(mach.Inst{Op: MOVNTPS, Size: uint8(t.Bytes())}, at(s.addressOf(pointer)), use(s.Reg(x)))
-	case op == ir.Const && !t.IsVector() && t.Bytes() <= 8 && fitsInt32(ir.SignExtend(s.At(inner).Aux, t.Bits())):
-		s.storeImm(s.addressOf(pointer), t.Bytes(), ir.SignExtend(s.At(inner).Aux, t.Bits()))
-	case s.Folds(inner, ir.Bitcast) && s.t.ClassOf(s.Type(s.Arg(inner, 0))) == gpr && s.Type(inner).Bits() == t.Bits():
+	case s.Op(inner) == ir.Const && !t.IsVector() && t.Bytes() <= 8 && fitsInt32(bits):
+		s.storeImm(s.addressOf(pointer), t.Bytes(), bits)
+	case storesAllOfInner && s.Folds(inner, ir.Bitcast) && s.t.ClassOf(s.Type(s.Arg(inner, 0))) == gpr:
 		s.store(s.addressOf(pointer), s.Type(s.Arg(inner, 0)), s.Reg(s.Arg(inner, 0)))
-	case s.Type(inner).Bits() != t.Bits():
-		s.storeVector(s.addressOf(pointer), t, s.Reg(x))
-	case s.Folds(inner, ir.ExtractLane) && s.storeLane(pointer, inner):
-	case s.Folds(inner, ir.Subvector) && s.storePart(pointer, s.Arg(inner, 0), int(s.At(inner).Aux)*s.Type(inner).Elem().Bytes(), t.Bytes()):
-	case !s.storeNarrowed(pointer, inner):
+	case storesAllOfInner && isPart:
+		s.storePart(pointer, part)
+	case storesAllOfInner && narrows:
+		s.emit(narrowing.inst(), at(s.addressOf(pointer)), use(s.Reg(s.Arg(inner, 0))))
+	default:
 		s.storeVector(s.addressOf(pointer), t, s.Reg(x))
 	}
 	if s.At(v).Access().Ordering == ir.SeqCst {
@@ -128,166 +178,82 @@ func (s selector) selectVectorStore(v ir.Value) {
 	}
 }
 
-// storeNarrowed has a narrowing instruction write memory, and reports whether x is one that can.
-func (s selector) storeNarrowed(pointer, x ir.Value) bool {
-	if op := s.Op(x); !op.IsCast() || !s.Folds(x, op) {
-		return false
-	}
-	fm, ok := s.t.formOf(s.Func, x)
-	if r := &rows[fm.op]; !ok || !r.is(stores) || r.rmBytes(fm.size) != s.Type(x).Bytes() {
-		return false
-	}
-	s.emit(mach.Inst{Op: fm.op, Size: fm.size, Imm: int64(fm.imm)}, at(s.addressOf(pointer)), use(s.Reg(s.Arg(x, 0))))
-	return true
-}
-
 func (s selector) selectVectorAccess(v ir.Value) {
-	t, args := s.DataType(v), s.Args(v)
-	size := uint8(t.Bytes())
-	switch op := s.Op(v); {
-	case op == ir.Load:
-		s.loadVector(s.Result(v), t, s.addressOf(args[0]))
-	case op == ir.Store:
+	t := s.DataType(v)
+	switch s.Op(v) {
+	case ir.Load:
+		s.loadVector(s.Result(v), t, s.addressOf(s.Arg(v, 0)))
+	case ir.Store:
 		s.selectVectorStore(v)
-	case op == ir.Compress:
-		s.apply(s.Result(v), form{op: PCOMPRESS.of(t), size: size}, s.maskingOf(args[1], args[2]), args[0])
-	case op == ir.MaskedLoad && s.t.has(avx512):
-		s.emitMasked(mach.Inst{Op: MOVDQU.of(t), Size: size}, s.maskingOf(args[1], args[2]), def(s.Result(v)), at(s.addressOf(args[0])))
-	case op == ir.MaskedLoad:
-		s.emit(mach.Inst{Op: MASKMOV.of(t), Size: size}, def(s.Result(v)), use(s.Reg(args[1])), at(s.addressOf(args[0])))
-	case op == ir.MaskedStore && s.t.has(avx512):
-		s.emit(mach.Inst{Op: MOVDQUM.of(t), Size: size, Form: masked}, at(s.addressOf(args[0])), use(s.Reg(args[1])), use(s.Reg(args[2])))
-	case op == ir.MaskedStore:
-		s.emit(mach.Inst{Op: MASKMOVM.of(t), Size: size}, at(s.addressOf(args[0])), use(s.Reg(args[2])), use(s.Reg(args[1])))
+	case ir.Compress:
+		x, mask, rest := s.Args3(v)
+		s.apply(s.Result(v), form{op: PCOMPRESS.of(t), size: uint8(t.Bytes())}, s.maskingOf(mask, rest), x)
+	case ir.MaskedLoad:
+		s.selectMaskedLoad(v)
+	case ir.MaskedStore:
+		s.selectMaskedStore(v)
 	default:
 		s.selectIndexed(v)
+	}
+}
+
+func (s selector) selectMaskedLoad(v ir.Value) {
+	t := s.Type(v)
+	pointer, mask, rest := s.Args3(v)
+	if s.t.has(avx512) {
+		in := mach.Inst{Op: MOVDQU.of(t), Size: uint8(t.Bytes())}
+		s.emitMasked(in, s.maskingOf(mask, rest), def(s.Result(v)), at(s.addressOf(pointer)))
+		return
+	}
+	in := mach.Inst{Op: MASKMOV.of(t), Size: uint8(t.Bytes())}
+	s.emit(in, def(s.Result(v)), use(s.Reg(mask)), at(s.addressOf(pointer)))
+}
+
+func (s selector) selectMaskedStore(v ir.Value) {
+	pointer, x, mask := s.Args3(v)
+	t, to := s.Type(x), at(s.addressOf(pointer))
+	if s.t.has(avx512) {
+		s.emit(mach.Inst{Op: MOVDQUM.of(t), Size: uint8(t.Bytes()), Form: masked}, to, use(s.Reg(x)), use(s.Reg(mask)))
+	} else {
+		s.emit(mach.Inst{Op: MASKMOVM.of(t), Size: uint8(t.Bytes())}, to, use(s.Reg(mask)), use(s.Reg(x)))
 	}
 }
 
 // selectIndexed selects a gather or a scatter. Both clear their mask as they go, and a gather's registers must differ.
 func (s selector) selectIndexed(v ir.Value) {
 	t, args := s.DataType(v), s.Args(v)
-	wide := bit(s.Type(args[1]).ElemBits() == 64, 0)
+	base, indices := args[0], args[1]
+	wide := either(s.Type(indices).ElemBits() == 64, 1, 0)
 	in := mach.Inst{Size: uint8(vectorSize(s.Func, v)), Form: masked}
-	a := address{index: s.Reg(args[1]), scale: s.At(v).Access().Scale}
-	if !s.IsZero(args[0]) {
-		a.base = s.Reg(args[0])
+	a := address{index: s.Reg(indices), scale: s.At(v).Access().Scale}
+	if !s.IsZero(base) {
+		a.base = s.Reg(base)
 	}
-	spent := func(mask ir.Value, tie int) arg {
-		return operand(mach.Operand{VReg: s.Temp(s.Type(mask)), Role: mach.EarlyDef, Tie: uint8(tie + 1)})
+	// cleared is the result that takes the place of the mask, which is the register operand of that number.
+	cleared := func(mask ir.Value, number uint8) arg {
+		return operand(mach.Operand{VReg: s.Temp(s.Type(mask)), Role: mach.EarlyDef, Tie: number + 1})
 	}
 	if s.Op(v) == ir.Scatter {
+		x, mask := args[2], args[3]
 		in.Op = SCATTER[wide].of(t)
-		s.emit(in, at(a), use(s.Reg(args[2])), use(s.Reg(args[3])), spent(args[3], 1))
+		s.emit(in, at(a), use(s.Reg(x)), use(s.Reg(mask)), cleared(mask, 1))
 		return
 	}
-	if in.Op = GATHERK[wide].of(t); !s.t.has(avx512) {
+	in.Op = GATHERK[wide].of(t)
+	if !s.t.has(avx512) {
 		in.Op, in.Form = GATHER[wide].of(t), 0
 	}
-	var rest mach.VReg
-	if s.Op(args[3]) == ir.Undef || s.IsZero(args[3]) {
-		rest = s.Temp(t)
-		s.emit(mach.Inst{Op: ZEROV, Size: 16}, def(rest)) // or it would wait for the register's last writer
-	} else {
-		rest = s.Reg(args[3])
-	}
-	s.emit(in, operand(s.Result(v).Early()), use(rest), at(a), use(s.Reg(args[2])), spent(args[2], 2))
+	mask, rest := args[2], s.mergedInto(args[3])
+	s.emit(in, operand(s.Result(v).Early()), use(rest), at(a), use(s.Reg(mask)), cleared(mask, 2))
 }
 
-// lowerAccess rewrites the masked and indexed accesses that are near to an instruction.
-func (l lowering) lowerAccess(v ir.Value) ir.Value {
-	in, data, args := *l.At(v), l.DataType(v), l.Args(v)
-	switch in.Op {
-	case ir.Gather, ir.Scatter:
-		return l.lowerIndexed(v)
-	case ir.CompressStore, ir.ExpandLoad:
-		// The forms of these that access memory take hundreds of cycles on Zen 4.
-		if in.Op == ir.CompressStore && !l.t.has(avx512) && l.t.has(avx2|bmi2) && (data.Bytes() == 16 || data.Bytes() == 32) && data.ElemBits() >= 32 {
-			return l.compressByPermute(v)
-		} else if data.IsBool() || data.Bytes() < 16 || !l.t.offers(PCOMPRESS.of(data), data.Bytes()) {
-			return ir.None
-		}
-		mask := args[1+bit(in.Op == ir.CompressStore, 0)]
-		leading := l.Make(ir.LaneMask, l.Type(mask), l.Zero(ir.I32), l.Make(ir.CountSet, ir.I32, mask))
-		if in.Op == ir.CompressStore {
-			return l.Memory(ir.MaskedStore, ir.Void, 1, in.Access(), args[0], l.Make(ir.Compress, data, args[1], mask, l.Undef(data)), leading)
-		}
-		packed := l.Memory(ir.MaskedLoad, data, 1, in.Access(), args[0], leading, l.Undef(data))
-		return l.Select(mask, l.machine(PEXPAND.of(data), data, 0, packed, mask), args[2])
+// mergedInto returns the register whose lanes a gather keeps. Even if any will do, it is cleared,
+// or the gather would wait for its last writer.
+func (s selector) mergedInto(rest ir.Value) mach.VReg {
+	if !s.isZeroOrUndef(rest) {
+		return s.Reg(rest)
 	}
-	if !l.t.hasMasked(data) {
-		return ir.None
-	}
-	if data.Bytes() >= 16 {
-		return l.Select(args[1], l.Like(v, data, args[0], args[1], l.Undef(data)), args[2])
-	}
-	whole := data.WithLanes(128 / data.ElemBits())
-	if in.Op == ir.MaskedStore {
-		return l.Like(v, ir.Void, args[0], l.view(whole, args[1]), l.padMask(args[2], whole.Lanes()))
-	}
-	rest := l.Retype(args[2], whole)
-	if rest == ir.None {
-		rest = l.view(whole, args[2])
-	}
-	return l.view(data, l.Like(v, whole, args[0], l.padMask(args[1], whole.Lanes()), rest))
-}
-
-// compressByPermute spreads the mask over the bytes of a word, with which pext picks the numbers of the set lanes.
-// One permutation puts the first of those in the low half of a vector, and the last in the high half.
-func (l lowering) compressByPermute(store ir.Value) ir.Value {
-	address, x, mask := l.Args3(store)
-	x = l.as(ir.I32, x)
-	t, lanes := ir.Vector(8, ir.I32), int64(l.Type(x).Lanes())
-	bits := l.Cast(ir.ZExt, ir.I64, l.Make(ir.SignMask, ir.I32, l.as(ir.I32, mask)))
-	count := l.Apply(ir.CtPop, bits)
-	spread := l.ApplyInt(ir.Mul, l.machine(PDEP, ir.I64, 0, bits, l.Int(ir.I64, 0x0101010101010101)), 0xFF)
-	first := l.machine(PEXT, ir.I64, 0, l.Int(ir.I64, 0x0706050403020100), spread)
-	last := l.Apply(ir.Shl, first, l.ApplyInt(ir.And, l.ApplyInt(ir.Shl, l.Apply(ir.Sub, l.Int(ir.I64, lanes), count), 3), 63))
-	lowHalf := int64(1)<<(4*lanes) - 1
-	order := l.Apply(ir.Or, l.ApplyInt(ir.And, first, lowHalf), l.ApplyInt(ir.And, last, ^lowHalf))
-	ends := l.machine(PERM.at(4), t, 0, l.Cast(ir.ZExt, t, l.Bitcast(t.WithElem(ir.I8), order)), l.view(t, x))
-	return l.storeEnds(address, l.view(l.Type(x), ends), count)
-}
-
-// storeEnds stores count lanes, of which a vector holds the first and the last, as pieces that overlap. A piece that
-// is longer than the count goes to the stack. AVX's masked store takes 2 cycles for each lane on Zen 3.
-func (l lowering) storeEnds(address, ends, count ir.Value) ir.Value {
-	t := l.Type(ends)
-	half, size := t.Lanes()/2, t.Elem().Bytes()
-	unused := l.Offset(l.Alloca(l.Type(address), uint64(t.Bytes()), size), int64(half*size))
-	fitting := func(lanes int) ir.Value { return l.Select(l.CmpInt(ir.UGE, count, int64(lanes)), address, unused) }
-	for lanes := half; lanes > 1; lanes /= 2 {
-		end := l.PtrAdd(fitting(lanes), count, uint64(size), 0)
-		l.Store(l.Offset(end, int64(-lanes*size)), l.Subvector(ends, t.Lanes()-lanes, lanes), 1)
-	}
-	l.Store(fitting(half), l.Subvector(ends, 0, half), 1)
-	return l.Store(fitting(1), l.Extract(ends, 0), 1)
-}
-
-// padMask adds lanes that are off.
-func (l lowering) padMask(mask ir.Value, lanes int) ir.Value {
-	t := l.Type(mask)
-	if !t.IsBool() {
-		return l.Concat(mask, l.Zero(t))
-	}
-	wide := t.WithLanes(lanes)
-	return l.Apply(ir.And, l.machine(viewOp, wide, 0, mask), l.ConstLanes(wide, func(i int) uint64 { return uint64(bit(i < t.Lanes(), 0)) }))
-}
-
-func (l lowering) lowerIndexed(v ir.Value) ir.Value {
-	in, data := *l.At(v), l.DataType(v)
-	var space [4]ir.Value
-	args, access := append(space[:0], l.Args(v)...), in.Access()
-	switch index := l.Type(args[1]); {
-	case !l.t.hasIndexed(in.Op, data):
-		return ir.None
-	case access.Scale > 8 || !ir.IsPow2(int(access.Scale)):
-		args[1], access.Scale = l.ApplyInt(ir.Mul, l.Resize(ir.SExt, index.WithElem(ir.I64), args[1]), int64(access.Scale)), 1
-	case index.ElemBits() < 32:
-		args[1] = l.Cast(ir.SExt, index.WithElem(ir.I32), args[1])
-	default:
-		return ir.None
-	}
-	in.Aux = access.Pack()
-	return l.Emit(in, args...)
+	zeros := s.Temp(s.Type(rest))
+	s.emit(mach.Inst{Op: ZEROV, Size: 16}, def(zeros))
+	return zeros
 }

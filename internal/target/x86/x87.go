@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
@@ -58,7 +60,7 @@ func (s selector) selectX87(v ir.Value) {
 		s.Emit(mach.Inst{Op: x87Ops[op]})
 	}
 	memory := func(op mach.Opcode, a address) { s.emit(mach.Inst{Op: op, Size: 4}, at(a)) }
-	if op == ir.FPToSI {
+	if op == ir.FPToSI { // it rounds as the control word says, so that must say to truncate for a moment
 		usual, changed := s.TempIn(gpr), s.TempIn(gpr)
 		memory(FNSTCW, a.plus(controlWord))
 		s.load(usual, ir.I16, a.plus(controlWord))
@@ -66,7 +68,8 @@ func (s selector) selectX87(v ir.Value) {
 		s.store(a.plus(controlWord+2), ir.I16, changed)
 		memory(FLDCW, a.plus(controlWord+2))
 	}
-	if memory(FSTP[t], a); op == ir.FPToSI {
+	memory(FSTP[t], a)
+	if op == ir.FPToSI {
 		memory(FLDCW, a.plus(controlWord))
 	}
 	s.load(s.Result(v), t, a) // no more than was stored, or the load would stall
@@ -104,8 +107,8 @@ func (fr *framer) popX87Results(n int64) {
 }
 
 func (fr *framer) pushX87Results(n int64) {
-	for n--; n >= 0; n-- {
-		fr.keep(fr.t.Spill(fr.Func, vec128, fr.Frame.Scratch, x87Bank.Results[n]))
+	for _, r := range slices.Backward(x87Bank.Results[:n]) {
+		fr.keep(fr.t.Spill(fr.Func, vec128, fr.Frame.Scratch, r))
 		fr.add(mach.Inst{Op: FLD[ir.FP80], Size: 4, Form: inMemory, Traits: mach.Loads, Ref: fr.Frame.Scratch})
 	}
 }

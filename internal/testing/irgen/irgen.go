@@ -76,7 +76,7 @@ type Result struct {
 }
 
 // Text returns the module as LLVM IR.
-func (p *Program) Text() string { return string(text.Print(p.Module, nil)) }
+func (p *Program) Text() string { return string(text.Print(p.Module, nil, text.Dialect{})) }
 
 // For returns the module for a target. Where pointers are narrow, that is its text read anew.
 func (p *Program) For(layout ir.Layout) (*ir.Module, error) {
