@@ -61,7 +61,9 @@ func (l lowering) shiftedProduct(t ir.Type, shifted ir.Value) ir.Value {
 		b := l.narrowed(l.Arg(product, 1), ir.I16, high.Extension())
 		switch {
 		case a == ir.None || b == ir.None:
-		case n >= 16:
+		case n == 16:
+			return l.Apply(high, a, b)
+		case n > 16:
 			return l.ApplyInt(shift, l.Apply(high, a, b), n-16)
 		default:
 			fromHigh := l.ApplyInt(ir.Shl, l.Apply(high, a, b), 16-n)
@@ -113,7 +115,7 @@ func (l lowering) partialAdd(sum, x ir.Value) ir.Value {
 	if with := l.addBytes(sum, x); with != ir.None {
 		return with
 	}
-	isProduct := l.Op(x) == ir.Mul
+	isProduct := l.isProduct(x)
 	left, right := x, l.Int(l.Type(x), 1)
 	if isProduct {
 		left, right = l.Args2(x)
@@ -134,6 +136,11 @@ func (l lowering) partialAdd(sum, x ir.Value) ir.Value {
 		return ir.None
 	}
 	return l.addPart(sum, l.machine(PMADDWD, ir.Vector(lanes/2, ir.I32), 0, a, b), ir.SExt)
+}
+
+// isProduct reports whether x is the product of its operands, even if widenedProduct has made it an instruction.
+func (l lowering) isProduct(x ir.Value) bool {
+	return l.Op(x) == ir.Mul || isMachine(l.At(x), PMADDWD) && l.Type(l.Arg(x, 0)) == l.Type(x)
 }
 
 // addBytes is partialAdd by psadbw, or returns None.
