@@ -20,13 +20,14 @@ func (l *Legalizer) countOf(t, vector ir.Type, n int) ir.Value {
 // rearrangeScalable does an operation that only moves lanes.
 func (l *Legalizer) rearrangeScalable(v ir.Value) ir.Value {
 	in, args := *l.At(v), l.Args(v)
-	t, zips := in.Type, in.Op.IsOneOf(ir.Interleave, ir.Deinterleave)
+	t := in.Type
+	zipsMasks := t.IsBool() && in.Op.IsOneOf(ir.Interleave, ir.Deinterleave)
 	switch number := int(int64(in.Aux)); {
 	case in.Op == ir.Interleave && len(args) > 2:
 		return l.interleaveMany(args)
 	case in.Op == ir.Deinterleave && number > 2: // field 5 of 8 is field 2 of 4 among the odd lanes
 		return l.field(l.field(args[0], int(in.Sub)%2, 2), int(in.Sub)/2, number/2)
-	case t.IsInt() && !isSized(t) && !(t.IsBool() && zips): // mask registers have zips of their own
+	case t.IsInt() && !isSized(t) && !zipsMasks: // mask registers have zips of their own
 		return l.rearrangePromoted(v)
 	case in.Op == ir.Interleave:
 		xLow, xHigh := l.Halves(args[0])
