@@ -211,6 +211,8 @@ func (a FuncAttrs) CallFlags() Flags {
 	switch {
 	case a&harmless != harmless || a&Convergent != 0:
 		return 0
+	case a&StrictFP != 0: // it reads the rounding mode and raises exceptions, even if it touches no memory
+		return 0
 	case a&NoRead != 0:
 		return KnownEffects
 	}

@@ -29,6 +29,18 @@ define i32 @deleted(double %zero) strictfp {
   ret i32 %r
 }
 
+; So does an unused call, even of a function that touches no memory.
+define i32 @deleted_call(double %x) strictfp {
+  call void @clear() strictfp
+  %unused = call double @cbrt(double %x) strictfp nounwind willreturn memory(none)
+  %flags = call i32 @raised() strictfp
+  %none = icmp eq i32 %flags, 0
+  %r = zext i1 %none to i32
+  ret i32 %r
+}
+
+declare double @cbrt(double)
+
 ; An operation under a false condition raises nothing, and neither does one in a plain function that is called there.
 define i32 @speculated(double %zero, i1 %never, ptr %p) strictfp {
 entry:
