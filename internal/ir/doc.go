@@ -11,7 +11,8 @@
 //   - The address is the first operand of every memory operation.
 //   - A phi's operands are in the order of its block's Preds.
 //
-// The instructions made from one source instruction share its Pos, which is how costs find their line.
+// The instructions made from one source instruction share its Pos, which is how costs and debug
+// information (debug.go) find their line.
 //
 // Lowered IR, which only the back end sees, has three more liberties. Pointers are integers. A vector
 // mask may be integer lanes of all ones or all zeros in place of i1 lanes. Calls, returns and parameters

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir/debuginfo"
+)
 
 // Func is a function's body. Reset and CopyFrom keep its memory, so a warm Func allocates nothing.
 type Func struct {
@@ -8,6 +12,10 @@ type Func struct {
 	Insts  []Inst      // indexed by Value
 	Blocks []BlockData // indexed by Block; Entry has no predecessor
 	Params []Value
+
+	// Debug information; see debug.go.
+	Bindings  []Binding
+	Inlinings []Inlining
 
 	edits     Edition
 	pool      []Value  // operands that do not fit in their Inst
@@ -26,6 +34,7 @@ type Header struct {
 	Global      *Global    // nil for a scratch function
 	Sig         *Signature // the global's, until lowering splits it into parts
 	Personality *Global
+	Subprogram  *debuginfo.Node   // what it is in the source, or nil
 	CPU         string            // "target-cpu"
 	TuneCPU     string            // "tune-cpu"
 	Features    string            // "target-features"
@@ -41,6 +50,7 @@ func (f *Func) Reset(h Header) {
 	f.Insts = append(f.Insts[:0], Inst{Block: NoBlock})
 	f.Blocks, f.Params = f.Blocks[:0], f.Params[:0]
 	f.pool, f.lanes, f.words, f.externs, f.sigs = f.pool[:0], f.lanes[:0], f.words[:0], f.externs[:0], f.sigs[:0]
+	f.Bindings, f.Inlinings = f.Bindings[:0], f.Inlinings[:0]
 	f.constants.Reset()
 	f.NewBlock()
 	if h.Sig != nil {
@@ -56,6 +66,8 @@ func (f *Func) CopyFrom(src *Func) {
 	f.edits++
 	f.Insts = append(f.Insts[:0], src.Insts...)
 	f.Params = append(f.Params[:0], src.Params...)
+	f.Bindings = append(f.Bindings[:0], src.Bindings...)
+	f.Inlinings = append(f.Inlinings[:0], src.Inlinings...)
 	f.pool = append(f.pool[:0], src.pool...)
 	f.lanes = append(f.lanes[:0], src.lanes...)
 	f.words = append(f.words[:0], src.words...)

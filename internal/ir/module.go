@@ -17,6 +17,7 @@ type Module struct {
 	AliasTags  []AliasNode // indexed by AliasTag
 	Flags      []Flag
 	Requests   []Request // those that some target may refuse
+	Debug      *Debug    // nil if it has no debug information
 
 	byName map[string]*Global
 }

@@ -151,6 +151,9 @@ func (o *Optimizer) inlineCall(b ir.Block, i int) {
 		body[i] = ir.Block(i)
 	}
 	entry := o.cloner.Blocks(body, ir.NoBlock, ir.NoBlock)
+	if o.Module.Debug != nil {
+		o.traceInlined(call, entry)
+	}
 
 	var results []ir.Value
 	for clone := entry; int(clone) < len(o.Blocks); clone++ {

@@ -40,7 +40,7 @@ func (l *Legalizer) markPair(v ir.Value) {
 		return
 	}
 	mark := uint64(pairedInBlock)
-	if l.At(v).Pos == l.At(other).Pos {
+	if l.Origin(l.At(v).Pos) == l.Origin(l.At(other).Pos) {
 		mark = pairedInSource
 	}
 	l.At(v).Aux, l.At(other).Aux = mark, mark

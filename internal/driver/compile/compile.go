@@ -72,10 +72,13 @@ func catchBug(err *error) {
 }
 
 // Guard runs work on a module, and turns a refusal or a panic into an error.
-func Guard(m *ir.Module, work func()) (err error) {
+func Guard(m *ir.Module, work func()) error { return guard(m, new(ir.Func), work) }
+
+// guard is Guard for work on a function, into which others may be inlined.
+func guard(m *ir.Module, f *ir.Func, work func()) (err error) {
 	defer catchBug(&err)
 	if refusal := ir.Catch(work); refusal != nil {
-		return m.Source.Errorf(refusal.Pos, "%s", refusal.Message)
+		return m.Source.Errorf(f.Origin(refusal.Pos), "%s", refusal.Message)
 	}
 	return nil
 }
@@ -117,7 +120,7 @@ func (j *job) each(finish func(w *worker)) error {
 				return
 			}
 			if g := globals[i]; g.Func != nil && g.IsDefined() && (!j.emits || !emit.Omits(j.targets.Base, g)) {
-				if errs[i] = Guard(j.module, func() { w.run(j, g.Func, finish) }); errs[i] != nil {
+				if errs[i] = guard(j.module, &w.f, func() { w.run(j, g.Func, finish) }); errs[i] != nil {
 					failed.Store(true)
 				}
 			}

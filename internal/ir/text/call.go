@@ -68,7 +68,7 @@ func (p *parser) call(op ir.Op, flags ir.Flags) ir.Value {
 	if p.kind == tokGlobal && isIntrinsic(p.name()) {
 		known = p.intrinsicNamed(p.name())
 		if p.next(); strings.HasPrefix(known.base, "dbg.") && op == ir.Call {
-			p.skipArguments()
+			p.skipDebugOperands(strings.TrimPrefix(known.base, "dbg."), p.instPos)
 			p.funcAttrList(&funcAttrs{atCall: true})
 			return ir.None
 		}

@@ -3,7 +3,7 @@
 // LLVM's text may use a type, an attribute group, a global or a metadata node before defining it, so Parse
 // works in three sweeps. The first finds where each top-level entity starts and jumps over whatever is in
 // brackets. The second reads the heads of globals, and the third their initializers and bodies. Named types
-// and metadata nodes are read on first use, so debug information is never built.
+// and metadata nodes are read on first use, so a module without debug information pays nothing for it.
 //
 // Each body is parsed into one reused ir.Func, verified, and copied to its exact size. A value that is used
 // before its definition gets a placeholder, and edges and phis are filled in at the closing brace, so

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"strings"
+
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/verify"
 )
@@ -60,6 +62,9 @@ func (p *parser) function(e *entity) {
 	for p.kind == tokMeta {
 		p.globalAttachment(g)
 	}
+	if p.debug != nil {
+		header.Subprogram = p.debug.subprograms[g]
+	}
 	open := p.start
 	p.f.Reset(header)
 	p.reset(e.end - e.start)
@@ -85,6 +90,9 @@ func (p *parser) function(e *entity) {
 	p.verifier.Func(&p.f)
 	g.Func = new(ir.Func)
 	g.Func.CopyFrom(&p.f)
+	if p.debug != nil {
+		p.debug.bindVariables(g.Func)
+	}
 }
 
 func (p *parser) basicBlock(b ir.Block) {
@@ -105,8 +113,9 @@ func (p *parser) basicBlock(b ir.Block) {
 // statement reads an instruction, and reports whether it ends its block.
 func (p *parser) statement() (ends bool) {
 	for p.kind == tokHash && p.number == noNumber { // a debug record
+		kind, pos := strings.TrimPrefix(p.text, "#dbg_"), p.pos()
 		p.next()
-		p.skipArguments()
+		p.skipDebugOperands(kind, pos)
 	}
 	p.instPos = p.pos()
 	id, first := localID(0), ir.Value(len(p.f.Insts))

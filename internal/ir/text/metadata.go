@@ -12,6 +12,7 @@ type metadata struct {
 	sparse      map[uint64]*node // for numbers that are large beside the file
 	annotations int              // where !nvvm.annotations is
 	moduleFlags int              // and !llvm.module.flags
+	debugUnits  int              // and !llvm.dbg.cu
 	aliasRoot   string
 	hasRoot     bool
 	fieldStack  []field
@@ -60,6 +61,8 @@ func (p *parser) indexNamedMetadata(name string, pos ir.Pos) {
 		p.annotations = p.start
 	case "llvm.module.flags":
 		p.moduleFlags = p.start
+	case "llvm.dbg.cu":
+		p.debugUnits = p.start
 	}
 	list := p.lexer
 	isEmpty := list.acceptWord("!") && list.accept('{') && list.kind == '}'
@@ -169,6 +172,10 @@ func (p *parser) attachments(v, first ir.Value) {
 			op = p.f.Op(v)
 		}
 		switch {
+		case name == "!dbg" && p.debug != nil:
+			p.debug.locate()
+		case name == "!DIAssignID" && p.debug != nil:
+			p.debug.assignments[p.nodeUse().start] = v
 		case name == "!tbaa" && op.IsLoadOrStore():
 			p.f.At(v).Aux |= ir.Access{Tag: p.accessTag(p.nodeUse())}.Pack()
 		case name == "!nontemporal" && (op == ir.Load || op == ir.Store):
@@ -208,6 +215,9 @@ func chanceOf(probability float64) ir.Chance {
 
 func (p *parser) loopHint(n *node) (hint ir.LoopHint) {
 	p.fieldStack = p.fields(n, p.fieldStack[:0], maxFields)
+	if p.debug != nil {
+		p.debug.locateLoop(p.fieldStack)
+	}
 	for _, option := range p.fieldStack {
 		if option.kind != tokMeta || option.node == n {
 			continue

@@ -40,6 +40,7 @@ type parser struct {
 	labels     map[ir.GlobalID]map[localName]takenLabel
 	labelOwner []ir.GlobalID // indexed by label, less one
 	data       dataWriter
+	debug      *debugReader // nil if the module has no debug information
 }
 
 // entity is the text of a global.
@@ -73,6 +74,7 @@ func (p *parser) module(opts Options) {
 	if p.m.DataLayout == "" && opts.Layout != nil {
 		p.m.Layout = opts.Layout(p.m.Triple)
 	}
+	p.startDebug()
 	for i := range p.entities {
 		p.head(&p.entities[i])
 	}
@@ -91,6 +93,9 @@ func (p *parser) module(opts Options) {
 		}
 	}
 	p.checkLabelsFound()
+	if p.debug != nil {
+		p.debug.finish()
+	}
 }
 
 func checkIsText(src string) {

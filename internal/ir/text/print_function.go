@@ -75,7 +75,7 @@ func (b *bodyPrinter) nameLocals() {
 }
 
 func (b *bodyPrinter) localName(prefix string, pos ir.Pos) string {
-	name := Name(&b.m.Source, pos)
+	name := Name(&b.m.Source, b.f.Origin(pos))
 	if name == "" || isDigit(name[0]) || strings.IndexByte(name, 0) >= 0 {
 		name = prefix + strconv.Itoa(b.count)
 		b.count++

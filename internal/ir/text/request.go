@@ -73,6 +73,10 @@ func (p *parser) globalAttachment(g *ir.Global) {
 	name, pos := p.text, p.pos()
 	p.noteWord(ir.GlobalMetadata)
 	p.next()
+	if name == "!dbg" && p.debug != nil {
+		p.debug.describe(g)
+		return
+	}
 	if name != "!func_sanitize" {
 		p.skipNode()
 		return
