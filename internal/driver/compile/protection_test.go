@@ -90,9 +90,9 @@ func TestSmashedStackIsCaught(t *testing.T) {
 	for target, platform := range protectedPlatforms {
 		for level, want := range map[string]string{"": "ynnyyyyn", "-strong": "yyyyyyyy"} {
 			inBothForms(t, smashing, target+" -fstack-protector"+level, func(path string) {
-				program := platform.Link(t, path)
-				if got := oracle.Run(t, "", platform.Emulating(sveCPU(platform)).Command(t, program)...); got != want {
-					t.Errorf("%s -fstack-protector%s, from %s: caught %s, want %s", target, level, filepath.Ext(path), got, want)
+				command := platform.Emulating(sveCPU(platform)).Command(t, platform.Link(t, path))
+				if got := oracle.Run(t, "", command...); got != want {
+					t.Errorf("%s%s, from %s: caught %s, want %s", target, level, filepath.Ext(path), got, want)
 				}
 			})
 		}
@@ -109,7 +109,11 @@ func sveCPU(p oracle.Platform) string {
 
 func TestInlineTransfersCallNothing(t *testing.T) {
 	source := `int printf(const char *, ...); unsigned char from[2000], to[2000];
-		__attribute__((noinline)) int count(void) { int n = 0; for (int i = 0; i < 2000; i++) n += to[i] == from[i]; return n; }
+		__attribute__((noinline)) int count(void) {
+			int n = 0;
+			for (int i = 0; i < 2000; i++) n += to[i] == from[i];
+			return n;
+		}
 		int main(void) { for (int i = 0; i < 2000; i++) from[i] = i % 251 + 1;`
 	want := ""
 	for _, n := range []int{33, 256, 257, 1024, 1999} {
@@ -153,7 +157,8 @@ func TestX86StatesItsControlFlowProtection(t *testing.T) {
 	for kind, want := range map[string]string{"full": "IBT, SHSTK\n", "branch": "IBT\n", "return": "feature: SHSTK\n"} {
 		inBothForms(t, "void f(void) {}", "--target=x86_64-linux-gnu -fcf-protection="+kind, func(path string) {
 			library := oracle.X86.Link(t, "-shared", "-nostdlib", path)
-			if notes := oracle.Run(t, "", oracle.LLVM(t, "llvm-readelf"), "-n", library); !strings.Contains(notes, want) {
+			notes := oracle.Run(t, "", oracle.LLVM(t, "llvm-readelf"), "-n", library)
+			if !strings.Contains(notes, want) {
 				t.Errorf("-fcf-protection=%s, from %s: the notes are\n%s", kind, filepath.Ext(path), notes)
 			}
 		})
@@ -170,7 +175,8 @@ func TestCallOfWrongTypeIsCaught(t *testing.T) {
 		int main(void) { right(1); wrong(1); }`
 	for target, platform := range protectedPlatforms {
 		inBothForms(t, source, target+" -fsanitize=function", func(path string) {
-			if got := oracle.Run(t, "", platform.Command(t, platform.Link(t, path))...); got != "called caught called " {
+			got := oracle.Run(t, "", platform.Command(t, platform.Link(t, path))...)
+			if got != "called caught called " {
 				t.Errorf("%s, from %s: got %q", target, filepath.Ext(path), got)
 			}
 		})

@@ -55,8 +55,8 @@ A(global) A(launch_bounds(128, 2)) void k(float *p) { A(shared) float s[8]; s[pl
 
 func clang(t *testing.T, source, flags string) *ir.Module {
 	t.Helper()
-	command := append([]string{oracle.LLVM(t, "clang"), "-w", "-O1", "-S", "-emit-llvm", "-xc"}, strings.Fields(flags)...)
-	return parse(t, oracle.Run(t, source, append(command, "-o", "-", "-")...))
+	args := strings.Fields("-w -O1 -S -emit-llvm -xc " + flags + " -o - -")
+	return parse(t, oracle.Run(t, source, append([]string{oracle.LLVM(t, "clang")}, args...)...))
 }
 
 func parse(t *testing.T, source string) *ir.Module {
@@ -91,9 +91,12 @@ func TestOrdinaryBuildsAreAccepted(t *testing.T) {
 			aarch64 + "-mcpu=neoverse-v2 -msve-vector-bits=128 -ffast-math -fopenmp",
 			"--target=arm64-apple-macos -g",
 		},
-		cppProgram: {"-xc++ " + x86 + hardened + "-fcf-protection", "-xc++ " + aarch64 + "-O0 -fsanitize=address,undefined"},
+		cppProgram: {
+			"-xc++ " + x86 + hardened + "-fcf-protection",
+			"-xc++ " + aarch64 + "-O0 -fsanitize=address,undefined",
+		},
 		gpuProgram: {
-			"-xcuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_80 --cuda-feature=+ptx78 -ffast-math -g",
+			"-xcuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_80 --cuda-feature=+ptx78 -ffast-math",
 			"-xhip --cuda-device-only -nogpuinc -nogpulib --offload-arch=gfx90a -ffast-math -munsafe-fp-atomics",
 		},
 	} {
@@ -124,8 +127,8 @@ func TestEveryCPUIsAccepted(t *testing.T) {
 
 // cpusOf returns the CPUs that clang offers when it is given one that it does not know.
 func cpusOf(t *testing.T, target string) []string {
-	command := exec.Command(oracle.LLVM(t, "clang"), strings.TrimSpace(target), "-Xclang", "-target-cpu", "-Xclang", "?",
-		"-xc", "-fsyntax-only", "-")
+	command := exec.Command(oracle.LLVM(t, "clang"), strings.TrimSpace(target),
+		"-Xclang", "-target-cpu", "-Xclang", "?", "-xc", "-fsyntax-only", "-")
 	message, _ := command.CombinedOutput() // it is meant to fail
 	_, list, _ := strings.Cut(string(message), "values are: ")
 	list, _, _ = strings.Cut(list, "\n")

@@ -23,9 +23,9 @@ var table = [ir.NumRequestKinds][]rule{
 		harmless(all, "nocf_check"),
 		// Facts.
 		harmless(all, "allockind", "allocsize", "argmemonly", "inaccessiblemem_or_argmemonly", "inaccessiblememonly",
-			"memory", "mustprogress", "nocallback", "nocreateundeforpoison", "nodivergencesource", "nofree", "norecurse",
-			"noreturn", "nosync", "nounwind", "readnone", "readonly", "speculatable", "vscale_range", "willreturn",
-			"writeonly"),
+			"memory", "mustprogress", "nocallback", "nocreateundeforpoison", "nodivergencesource", "nofree",
+			"norecurse", "noreturn", "nosync", "nounwind", "readnone", "readonly", "speculatable", "vscale_range",
+			"willreturn", "writeonly"),
 		// Hints, and limits on what weft never does.
 		harmless(all, "cold", "coro_elide_safe", "coro_only_destroy_when_complete", "hot", "inlinehint", "jumptable",
 			"minsize", "nomerge", "nonlazybind", "nooutline", "optdebug", "optforfuzzing", "optsize"),
@@ -74,7 +74,8 @@ var table = [ir.NumRequestKinds][]rule{
 		honoured(AMDGCN, "amdgpu-flat-work-group-size", "uniform-work-group-size"),
 		// On a CPU these tell how the program has set the processor. On a GPU they ask the compiler to set it.
 		harmless(cpus, "denormal-fp-math", "denormal-fp-math-f32"),
-		harmless(gpus, "denormal-fp-math", "denormal-fp-math-f32").valued("ieee", "ieee,ieee", "dynamic", "dynamic,dynamic"),
+		harmless(gpus, "denormal-fp-math", "denormal-fp-math-f32").valued("ieee", "ieee,ieee", "dynamic",
+			"dynamic,dynamic"),
 		// Leave to compute less exactly.
 		harmless(all, "amdgpu-unsafe-fp-atomics", "approx-func-fp-math", "correctly-rounded-divide-sqrt-fp-math",
 			"less-precise-fpmad", "no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math", "no-trapping-math",
@@ -119,8 +120,9 @@ var table = [ir.NumRequestKinds][]rule{
 		honoured(AArch64|ARMv7, "alignstack"),
 		harmless(all, "inreg"), // these conventions use registers wherever they can
 		harmless(all, "allocalign", "allocptr", "captures", "dead_on_return", "dead_on_unwind", "dereferenceable",
-			"dereferenceable_or_null", "elementtype", "immarg", "initializes", "noalias", "nocapture", "noext", "nofpclass",
-			"nofree", "nonnull", "noundef", "range", "readnone", "readonly", "returned", "writable", "writeonly"),
+			"dereferenceable_or_null", "elementtype", "immarg", "initializes", "noalias", "nocapture", "noext",
+			"nofpclass", "nofree", "nonnull", "noundef", "range", "readnone", "readonly", "returned", "writable",
+			"writeonly"),
 		refused(all, "inalloca", "preallocated", "swiftasync", "swifterror", "swiftself").atCalls(),
 	},
 
@@ -136,9 +138,9 @@ var table = [ir.NumRequestKinds][]rule{
 	ir.TargetFeature: {
 		honoured(X86, "+reserve-r12", "+reserve-r13", "+reserve-r14", "+reserve-r15"),
 		honoured(AArch64, "+reserve-x1", "+reserve-x2", "+reserve-x3", "+reserve-x4", "+reserve-x5", "+reserve-x6",
-			"+reserve-x7", "+reserve-x9", "+reserve-x10", "+reserve-x11", "+reserve-x12", "+reserve-x13", "+reserve-x14",
-			"+reserve-x15", "+reserve-x18", "+reserve-x20", "+reserve-x21", "+reserve-x22", "+reserve-x23",
-			"+reserve-x24", "+reserve-x25", "+reserve-x26", "+reserve-x27", "+reserve-x28"),
+			"+reserve-x7", "+reserve-x9", "+reserve-x10", "+reserve-x11", "+reserve-x12", "+reserve-x13",
+			"+reserve-x14", "+reserve-x15", "+reserve-x18", "+reserve-x20", "+reserve-x21", "+reserve-x22",
+			"+reserve-x23", "+reserve-x24", "+reserve-x25", "+reserve-x26", "+reserve-x27", "+reserve-x28"),
 		honoured(ARMv7, "+reserve-r9"),
 		// Features that are demands.
 		refused(all, "+reserve-*", "+call-saved-*").from("-ffixed-REGISTER or -fcall-saved-REGISTER"),
@@ -228,7 +230,8 @@ var table = [ir.NumRequestKinds][]rule{
 	ir.Annotation: {
 		honoured(gpus, "kernel"),
 		honoured(NVPTX, "cluster_dim_x", "cluster_dim_y", "cluster_dim_z", "cluster_max_blocks", "managed",
-			"maxclusterrank", "maxnreg", "maxntidx", "maxntidy", "maxntidz", "minctasm", "reqntidx", "reqntidy", "reqntidz"),
+			"maxclusterrank", "maxnreg", "maxntidx", "maxntidy", "maxntidz", "minctasm", "reqntidx", "reqntidy",
+			"reqntidz"),
 		harmless(all, "grid_constant"),
 	},
 

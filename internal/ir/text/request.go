@@ -63,7 +63,8 @@ func (p *parser) readModuleFlags() {
 			ir.Refuse(pos, "more than %d module flags", maxOptions)
 		}
 		p.m.Flags = append(p.m.Flags, ir.Flag{
-			Name: name, Merge: fields[0].number, IsString: value.kind == tokString, Text: value.text, Number: value.number,
+			Name: name, Merge: fields[0].number,
+			IsString: value.kind == tokString, Text: value.text, Number: value.number,
 		})
 	}
 }
