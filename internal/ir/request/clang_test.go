@@ -159,8 +159,8 @@ func TestDemandsAreRefusedByName(t *testing.T) {
 		{aarch64 + "-mharden-sls=all", "+harden-sls", false},
 		{aarch64 + "-mstack-protector-guard=sysreg -mstack-protector-guard-reg=sp_el0 -mstack-protector-guard-offset=0",
 			`stack-protector-guard"="sysreg`, false},
-		{armv7 + "-ffixed-r9", "+reserve-r9", false},
-		{armv7 + "-mstackrealign", "stackrealign", false},
+		{armv7 + "-mlong-calls", "+long-calls", false},
+		{armv7 + "-mno-unaligned-access", "+strict-align", true},
 		{"--target=armv7-linux-gnueabihf -mfpu=vfpv3-d16", "-neon", false},
 	} {
 		m := clang(t, "void e(char *); int g(void) { char text[64]; e(text); return 1; }", c.flags)
