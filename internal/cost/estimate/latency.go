@@ -9,17 +9,31 @@ import (
 
 // chains follows dependences through registers, flags and memory, on a machine with unlimited units.
 type chains struct {
-	ready   []int // by key: when each register's value arrives; that of the flags is at NoReg
-	before  []int
+	ready   []arrival // by key: each register's value; that of the flags is at NoReg
+	before  []arrival
 	written []bool // by key
 	cells   []cell
-	last    int
+	last    int32
+	// trail has, for each run of each step so far, the operand that it waited for longest.
+	trail []arrival
+	// slowest is the register whose arrival each run delays most.
+	slowest int
+}
+
+// arrival is when a value is ready, and what made it: 1 + an index into the trail, or 0 for nothing.
+type arrival struct{ time, maker int32 }
+
+func later(a, b arrival) arrival {
+	if b.time > a.time {
+		return b
+	}
+	return a
 }
 
 // cell is memory at a fixed address, such as a spill slot, to which something was stored.
 type cell struct {
 	place
-	ready int
+	ready arrival
 }
 
 type place struct {
@@ -41,19 +55,10 @@ const maxCells = 64
 
 // measure returns the latency of one run of the steps and, if they repeat, what each further run adds.
 func (c *chains) measure(steps []step, model *mach.Model, repeats bool) (latency, carried float64) {
-	c.ready, c.written, c.cells, c.last = ir.Resize(c.ready, mach.MaxUnits), ir.Resize(c.written, mach.MaxUnits), c.cells[:0], 0
-	for _, s := range steps {
-		for _, o := range s.Operands {
-			if missing := key(o) + 1 - len(c.ready); missing > 0 && o.Role != mach.Literal {
-				c.ready, c.written = append(c.ready, make([]int, missing)...), append(c.written, make([]bool, missing)...)
-			}
-			if o.IsDef() {
-				c.written[key(o)] = true
-			}
-		}
-	}
+	c.start(steps)
 	c.run(steps, model)
-	if latency = float64(c.last); !repeats {
+	latency = float64(c.last)
+	if !repeats {
 		return latency, 0
 	}
 	// A chain may pass through several registers before it closes, so the growth is taken over two runs.
@@ -63,30 +68,49 @@ func (c *chains) measure(steps []step, model *mach.Model, repeats bool) (latency
 	c.run(steps, model)
 	c.run(steps, model)
 	for r, ready := range c.ready {
-		carried = max(carried, float64(ready-c.before[r])/2)
+		if growth := float64(ready.time-c.before[r].time) / 2; growth > carried {
+			carried, c.slowest = growth, r
+		}
 	}
 	return latency, carried
+}
+
+func (c *chains) start(steps []step) {
+	keys := 1
+	for i := range steps {
+		for _, o := range steps[i].Operands {
+			if o.Role != mach.Literal {
+				keys = max(keys, key(o)+1)
+			}
+		}
+	}
+	c.ready, c.written = ir.Resize(c.ready, keys), ir.Resize(c.written, keys)
+	c.cells, c.trail, c.last, c.slowest = c.cells[:0], c.trail[:0], 0, 0
+	for i := range steps {
+		for _, o := range steps[i].Operands {
+			if o.IsDef() && steps[i].weight >= usualWeight {
+				c.written[key(o)] = true
+			}
+		}
+	}
 }
 
 func (c *chains) run(steps []step, model *mach.Model) {
 	for i := range steps {
 		s := &steps[i]
-		address, operands := 0, 0
-		for _, o := range s.Operands {
-			switch o.Role {
-			case mach.Use:
-				operands = max(operands, c.ready[key(o)])
-			case mach.Base, mach.Index:
-				address = max(address, c.ready[key(o)])
+		if s.weight < usualWeight {
+			c.trail = append(c.trail, arrival{})
+			continue
+		}
+		cause, time := c.operands(s)
+		stored := c.cellOf(s)
+		if stored != nil && s.Traits&mach.Loads != 0 && stored.ready.maker != 0 {
+			if forwarded := stored.ready.time + int32(max(model.Forward, s.Latency)) - 1; forwarded > time {
+				cause, time = stored.ready, forwarded
 			}
 		}
-		if s.ReadsFlags {
-			operands = max(operands, c.ready[mach.NoReg])
-		}
-		done := max(address+s.LoadLatency, operands) + s.Latency - s.LoadLatency
-		if s.Traits&(mach.Loads|mach.Stores) != 0 {
-			done = c.access(s, done, model)
-		}
+		c.trail = append(c.trail, cause)
+		done := arrival{time, int32(len(c.trail))}
 		for _, o := range s.Operands {
 			if o.IsDef() {
 				c.ready[key(o)] = done
@@ -95,29 +119,63 @@ func (c *chains) run(steps []step, model *mach.Model) {
 		if s.SetsFlags {
 			c.ready[mach.NoReg] = done
 		}
-		c.last = max(c.last, done)
+		if stored != nil && s.Traits&mach.Stores != 0 {
+			stored.ready = done
+		}
+		c.last = max(c.last, time)
 	}
 }
 
-// access returns when an instruction is done, given the stores before it, and records its own.
-func (c *chains) access(s *step, done int, model *mach.Model) int {
+// operands returns the register that a step waits for longest, and when the step is done if that is all.
+func (c *chains) operands(s *step) (cause arrival, done int32) {
+	var address, values arrival
+	for _, o := range s.Operands {
+		switch {
+		case o.Role == mach.Use || s.Merges && o.IsDef():
+			values = later(values, c.ready[key(o)])
+		case o.Role == mach.Base || o.Role == mach.Index:
+			address = later(address, c.ready[key(o)])
+		}
+	}
+	if s.ReadsFlags {
+		values = later(values, c.ready[mach.NoReg])
+	}
+	if address.time+int32(s.LoadLatency) > values.time {
+		return address, address.time + int32(s.Latency)
+	}
+	return values, values.time + int32(s.Latency-s.LoadLatency)
+}
+
+// cellOf returns the fixed address that a step stores to, or that it loads from after a store, or nil.
+func (c *chains) cellOf(s *step) *cell {
+	if s.Traits&(mach.Loads|mach.Stores) == 0 {
+		return nil
+	}
 	at := place{disp: s.Disp, ref: s.Ref}
 	if base := s.Operand(mach.Base); base != nil {
 		at.base = key(*base)
 	}
 	if s.Operand(mach.Index) != nil || c.written[at.base] {
-		return done
+		return nil
 	}
-	i := slices.IndexFunc(c.cells, func(stored cell) bool { return stored.place == at })
-	if i >= 0 && s.Traits&mach.Loads != 0 {
-		done = max(done, c.cells[i].ready+max(model.Forward, s.Latency)-1)
+	if i := slices.IndexFunc(c.cells, func(stored cell) bool { return stored.place == at }); i >= 0 {
+		return &c.cells[i]
 	}
-	switch {
-	case s.Traits&mach.Stores == 0:
-	case i >= 0:
-		c.cells[i].ready = done
-	case len(c.cells) < maxCells:
-		c.cells = append(c.cells, cell{at, done})
+	if s.Traits&mach.Stores == 0 || len(c.cells) == maxCells {
+		return nil
 	}
-	return done
+	c.cells = append(c.cells, cell{place: at})
+	return &c.cells[len(c.cells)-1]
+}
+
+// criticalParts returns the cycles that each step adds to the chain that measure found to be carried. It follows the
+// chain back from its end, and counts the two runs before the last, in which it has no loose end.
+func (c *chains) criticalParts(steps []step) []float64 {
+	parts, n := make([]float64, len(steps)), int32(len(steps))
+	for at := c.ready[c.slowest]; at.maker > n; at = c.trail[at.maker-1] {
+		if at.maker <= 3*n {
+			parts[(at.maker-1)%n] += float64(at.time - c.trail[at.maker-1].time)
+		}
+	}
+	return parts
 }

@@ -94,7 +94,7 @@ func (p *Pricer) Func(f *ir.Func, t mach.Target) []Block {
 			}
 		}
 		if refusal == nil {
-			cost := p.estimator.Insts(t, all)
+			cost := p.estimator.Insts(p.code, all)
 			block.Latency = cost.Latency
 			if whole := p.estimator.Block(p.code, b); slices.Contains(p.code.Order, b) && whole.Cycles > cost.Cycles {
 				cost = whole // it has the loop's latency, and what no instruction is charged with
@@ -170,7 +170,7 @@ func (p *Pricer) compile(t mach.Target) (refusal *ir.Refusal) {
 
 func (p *Pricer) instruction(pos ir.Pos) Instruction {
 	t, insts := p.code.Target, p.charged[pos]
-	cost := p.estimator.Insts(t, insts)
+	cost := p.estimator.Insts(p.code, insts)
 	out := Instruction{Pos: pos, Throughput: cost.Cycles, Latency: cost.Latency, Steps: p.steps[pos]}
 	for i, in := range insts {
 		out.Machine = append(out.Machine, strings.Replace(string(t.Format(nil, in, namer{p.code})), "\t", " ", 1))
@@ -179,7 +179,7 @@ func (p *Pricer) instruction(pos ir.Pos) Instruction {
 			continue
 		}
 		out.Count++
-		if own := p.estimator.Insts(t, insts[i:i+1]); own.Calls > 0 {
+		if own := p.estimator.Insts(p.code, insts[i:i+1]); own.Calls > 0 {
 			out.Units += callUnits
 		} else {
 			out.Units += int(own.Cycles + 0.999)

@@ -1,12 +1,9 @@
 package aarch64
 
 import (
-	"embed"
 	"runtime"
 
-	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/feature"
-	"github.com/weft/weft/internal/target/fixed"
 	"golang.org/x/sys/cpu"
 )
 
@@ -40,16 +37,6 @@ var cpus = feature.CPUs[uint32]{
 	{Names: "a64fx", Features: lse | sve, Model: "neoverse-v2"},
 	{Names: "apple-m1 apple-m2 apple-m3 apple-m4 apple-a13 apple-a14 apple-a15 apple-a16 apple-a17 oryon-1", Features: lse | dotProd, Model: "apple-m1"},
 	{Names: "apple-a7 cyclone", Model: "apple-m1"},
-}
-
-//go:embed models/*.txt
-var modelTables embed.FS
-
-// The penalties are round figures for each core, not measurements.
-var models = map[string]*fixed.Model{
-	"neoverse-n1": fixed.NewModel("neoverse-n1", 4, mach.Penalties{Mispredict: 11, Forward: 4, Stall: 11, Window: 64}),
-	"neoverse-v2": fixed.NewModel("neoverse-v2", 4, mach.Penalties{Mispredict: 10, Forward: 4, Stall: 11, Window: 128}),
-	"apple-m1":    fixed.NewModel("apple-m1", 4, mach.Penalties{Mispredict: 14, Forward: 4, Stall: 11, Window: 128}),
 }
 
 // HostCPU asks the kernel for this machine's features, and takes the nearest CPU.

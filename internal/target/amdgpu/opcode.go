@@ -19,7 +19,9 @@ const (
 	sequencer // branches, waits and barriers
 )
 
-var unitNames = [...]string{"salu", "valu", "smem", "vmem", "lds", "branch"}
+var unitNames = [...]string{
+	"scalar unit", "vector unit", "scalar memory unit", "vector memory unit", "shared memory", "branch unit",
+}
 
 type traits uint8
 

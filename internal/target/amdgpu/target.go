@@ -68,7 +68,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		return nil, fmt.Errorf("AMDGCN has no features to choose, such as %q", spec.Attr)
 	}
 	t := &Target{generation: generation(i), info: gpu.NewInfo(spec, name)}
-	t.info.Registers, t.info.Model = registers, &mach.Model{Name: name, IssueWidth: 5, Ports: unitNames[:]}
+	t.info.Registers, t.info.Model = registers, mach.ModelOfUnits(name, 5, unitNames[:])
 	t.info.FuncAlign, t.info.InlinesAll = 256, true
 	t.object = mach.ObjectInfo{
 		NoUnwinding: true, Comment: ";",

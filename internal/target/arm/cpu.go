@@ -1,11 +1,8 @@
 package arm
 
 import (
-	"embed"
-
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/feature"
-	"github.com/weft/weft/internal/target/fixed"
 	"github.com/weft/weft/internal/target/neon"
 )
 
@@ -33,15 +30,6 @@ var cpus = feature.CPUs[uint32]{
 	{Names: "cortex-a5", Features: vfp4, Model: "cortex-a9"},
 	{Names: "cortex-a7", Features: divides | vfp4, Model: "cortex-a9"},
 	{Names: "cortex-a15 cortex-a12 cortex-a17 krait cortex-a53 cortex-a57 cortex-a72", Features: divides | vfp4, Model: "cortex-a15"},
-}
-
-//go:embed models/*.txt
-var modelTables embed.FS
-
-// The penalties are round figures for each core, not measurements.
-var models = map[string]*fixed.Model{
-	"cortex-a9":  fixed.NewModel("cortex-a9", 3, mach.Penalties{Mispredict: 11, Forward: 4, Stall: 11, Window: 24}),
-	"cortex-a15": fixed.NewModel("cortex-a15", 4, mach.Penalties{Mispredict: 15, Forward: 4, Stall: 11, Window: 48}),
 }
 
 // HostCPU reports false: weft does not load code on ARMv7.

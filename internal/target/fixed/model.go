@@ -10,6 +10,7 @@ import (
 
 // Model is a CPU's timings, which are read on first use.
 type Model struct {
+	CPU cpumodel.CPU
 	mach.Model
 	// LoadLatency is that of a load from the first cache.
 	LoadLatency int
@@ -18,15 +19,10 @@ type Model struct {
 	families    []*cpumodel.Family // by row
 }
 
-// NewModel returns the model of a name, which is yet to be loaded.
-func NewModel(name string, loadLatency int, penalties mach.Penalties) *Model {
-	return &Model{Model: mach.Model{Name: name, Penalties: penalties}, LoadLatency: loadLatency}
-}
-
 // Load reads models/NAME.txt.
 func (m *Model) Load(files fs.FS, t *Table) *Model {
 	m.once.Do(func() {
-		text, err := fs.ReadFile(files, "models/"+m.Name+".txt")
+		text, err := fs.ReadFile(files, "models/"+m.CPU.Name+".txt")
 		if err != nil {
 			panic(err)
 		}
@@ -34,7 +30,7 @@ func (m *Model) Load(files fs.FS, t *Table) *Model {
 		if err != nil {
 			panic(err)
 		}
-		m.table, m.IssueWidth, m.Ports = t, timings.IssueWidth, timings.Ports
+		m.table, m.Model = t, m.CPU.Model(timings.IssueWidth, timings.Ports)
 		for i := range t.rows {
 			m.families = append(m.families, timings.Families[t.rows[i].Family()])
 		}

@@ -87,7 +87,9 @@ const (
 	typedUnit // that of the instruction's kind
 )
 
-var unitNames = [...]string{"int", "fp32", "fp64", "special", "memory", "branch"}
+var unitNames = [...]string{
+	"integer units", "float units", "double units", "special function units", "memory units", "branch unit",
+}
 
 // row describes an opcode. Steps is about how many machine instructions it becomes on 32 bits.
 type row struct {

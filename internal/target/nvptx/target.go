@@ -74,7 +74,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		}
 	}
 	t := &Target{processor: processors[i], info: gpu.NewInfo(spec, name)}
-	t.info.Registers, t.info.Model = registers, &mach.Model{Name: name, IssueWidth: 1, Ports: unitNames[:]}
+	t.info.Registers, t.info.Model = registers, mach.ModelOfUnits(name, 1, unitNames[:])
 	t.info.ConvertBits = 16
 	return t, nil
 }

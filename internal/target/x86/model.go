@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"cmp"
 	"embed"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ var modelTables embed.FS
 
 // model is a CPU's timings, which are read on first use.
 type model struct {
+	CPU cpumodel.CPU
 	mach.Model
 	corrections []correction
 	table       string       // in models/
@@ -26,30 +28,9 @@ type model struct {
 	families    []*cpumodel.Family // indexed by opcode
 }
 
-func newModel(name string, penalties mach.Penalties, corrections []correction) *model {
-	return &model{Model: mach.Model{Name: name, Penalties: penalties}, corrections: corrections, table: name}
-}
-
-func (m *model) derivedFrom(table string, derive func(*model)) *model {
-	m.table, m.derive = table, derive
-	return m
-}
-
-// The penalties are round figures for each generation, not measurements.
-var models = [...]*model{
-	newModel("sandybridge", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 54}, nil),
-	newModel("haswell", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 60}, nil),
-	newModel("skylake-avx512", mach.Penalties{Mispredict: 16, Forward: 5, Stall: 16, Window: 97}, skylakeCorrections),
-	newModel("sapphirerapids", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 97}, sapphireCorrections),
-	newModel("znver3", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
-	newModel("znver4", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zenCorrections),
-	newModel("znver5", mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128}, zen5Corrections).
-		derivedFrom("znver4", deriveZen5),
-}
-
 func modelOf(name string) *model {
 	for _, m := range models {
-		if m.Name == name {
+		if m.CPU.Name == name {
 			m.once.Do(m.load)
 			return m
 		}
@@ -58,7 +39,7 @@ func modelOf(name string) *model {
 }
 
 func (m *model) load() {
-	text, err := modelTables.ReadFile("models/" + m.table + ".txt")
+	text, err := modelTables.ReadFile("models/" + cmp.Or(m.table, m.CPU.Name) + ".txt")
 	if err != nil {
 		panic(err)
 	}
@@ -66,7 +47,7 @@ func (m *model) load() {
 	if err != nil {
 		panic(err)
 	}
-	m.IssueWidth, m.Ports = table.IssueWidth, table.Ports
+	m.Ports = table.Ports
 	m.families = make([]*cpumodel.Family, len(rows))
 	var name []byte
 	for op := range rows {
@@ -77,6 +58,7 @@ func (m *model) load() {
 		m.derive(m)
 	}
 	m.correct()
+	m.Model = m.CPU.Model(table.IssueWidth, m.Ports)
 }
 
 // appendFamily appends the row's name in the timing tables, which outlasts a change in the order of the rows.

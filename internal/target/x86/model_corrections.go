@@ -95,6 +95,9 @@ var sapphireCorrections = []correction{
 	{scatters, 0, 1},
 }
 
+// correctedPort is the unit that the corrected instructions share.
+const correctedPort = "divider/microcode"
+
 // amend changes copies of an instruction's timings, which the table shares with others.
 func (m *model) amend(op mach.Opcode, change func(variant int, timing *mach.Timing)) {
 	if m.families[op] == nil {
@@ -115,7 +118,7 @@ func (m *model) correct() {
 		return
 	}
 	unit := mach.PortSet(1) << len(m.Ports)
-	m.Ports = append(m.Ports, "divider/microcode")
+	m.Ports = append(m.Ports, correctedPort)
 	for _, c := range m.corrections {
 		for _, op := range c.ops {
 			m.amend(op, func(variant int, timing *mach.Timing) {

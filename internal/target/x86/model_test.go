@@ -17,11 +17,11 @@ func modelledTarget(t *testing.T, cpu string) *Target {
 
 func TestModelsListEveryInstruction(t *testing.T) {
 	for _, m := range models {
-		target := modelledTarget(t, m.Name)
+		target := modelledTarget(t, m.CPU.Name)
 		for in := range target.Samples() {
 			name, variant := TimingKey(in)
 			if family := target.model.families[in.Op]; family == nil || family[variant] == nil {
-				t.Errorf("%s has no timing for variant %d of %s; run go generate", m.Name, variant, name)
+				t.Errorf("%s has no timing for variant %d of %s; run go generate", m.CPU.Name, variant, name)
 			}
 		}
 	}
