@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,11 +12,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/weft/weft/internal/driver/compile"
-	"github.com/weft/weft/internal/golang/gofront"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/text"
 	"github.com/weft/weft/internal/opt/vectorize"
-	"github.com/weft/weft/internal/target"
 )
 
 func explainCommand() *cli.Command {
@@ -93,33 +90,6 @@ func explainIR(c *cli.Command) ([]explainedFunction, error) {
 			loop.Obstacle = text.Instruction(&m.Source, r.At)
 		}
 	})
-}
-
-// explainGo reports on the kernels of a Go package, for this machine unless the flags name another.
-func explainGo(c *cli.Command) (functions []explainedFunction, err error) {
-	opts, err := optionsOf(c)
-	if err != nil {
-		return nil, err
-	}
-	p, err := gofront.Load(c.Args().First())
-	if err != nil {
-		return nil, err
-	}
-	opts.Target.Host = opts.Target == target.Choice{}
-	for _, kernel := range p.Functions {
-		m := kernel.Code.Module
-		some, err := explainModule(m, opts, func(loop *explainedLoop, r vectorize.LoopReport) {
-			at := m.Source.Locate(cmp.Or(r.Pos, kernel.Code.Global.Pos))
-			if loop.File, loop.Line, loop.Remedy = at.File, at.Line, gofront.Remedy(r.Remedy); r.At != 0 {
-				at = m.Source.Locate(r.At)
-				loop.Obstacle = fmt.Sprintf("%s:%d: %s", at.File, at.Line, strings.TrimSpace(at.Text))
-			}
-		})
-		if functions = append(functions, some...); err != nil {
-			return nil, err
-		}
-	}
-	return functions, nil
 }
 
 // explainModule has locate say where each loop and its obstacle are.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,23 +10,26 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/golang/goasm"
-	"github.com/weft/weft/internal/golang/gofront"
+	"github.com/weft/weft/internal/golang/gokernel"
+	"github.com/weft/weft/internal/golang/gosource"
 )
 
 func goCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "go",
-		Usage:     "write vectorized assembly for the kernels of a Go package",
-		ArgsUsage: "[DIR | IN.ll]",
+		Usage:     "write vectorized assembly for the kernels of Go packages",
+		ArgsUsage: "[DIR | DIR/...]... | IN.ll",
 		Description: `For each function below a comment "//weft:kernel Name", it writes Name, with the same signature.
 Add "reassociate" to the comment to let floating-point sums be reordered.
 
-   weft go ./vectors
+   weft go ./...
    weft go -package kernels -o ./kernels kernels.ll`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "check", Usage: "write nothing, and fail if the generated files are stale"},
@@ -43,61 +45,128 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+func namesPackages(pattern string) bool {
+	return isFolder(pattern) || strings.HasSuffix(filepath.ToSlash(pattern), "/...")
+}
+
 func generateGo(_ context.Context, c *cli.Command) error {
-	p, dir, err := goPackageOf(c)
+	patterns := c.Args().Slice()
+	if len(patterns) == 0 {
+		patterns = []string{"."}
+	}
+	switch other := slices.IndexFunc(patterns, func(pattern string) bool { return !namesPackages(pattern) }); {
+	case other >= 0 && len(patterns) > 1:
+		return fmt.Errorf("%s is no folder: weft go takes folders or one file of IR, after its flags", patterns[other])
+	case other >= 0:
+		return generateFromIR(c)
+	case c.IsSet("package") || c.IsSet("o"):
+		return errors.New("-package and -o are for IR: the kernels of a Go package are written beside it")
+	}
+	var problems []error
+	for _, pattern := range patterns {
+		problems = append(problems, generateKernels(pattern, c.Bool("check")))
+	}
+	return errors.Join(problems...)
+}
+
+// generateKernels goes on after a package that has a problem, so that one run shows them all.
+func generateKernels(pattern string, onlyChecks bool) error {
+	folders, err := gosource.Folders(pattern)
+	problems, found := []error{err}, false
+	for _, dir := range folders {
+		p, err := gokernel.Load(dir)
+		if p != nil {
+			err = writeKernels(p, onlyChecks)
+		} else if _, missing := os.Stat(filepath.Join(dir, gosource.PlainFile)); err == nil && missing == nil {
+			err = updateFiles(dir, nil, onlyChecks) // its last kernel is gone
+		} else if err == nil {
+			continue
+		}
+		problems, found = append(problems, err), true
+	}
+	if err == nil && !found {
+		return errNoKernel(pattern)
+	}
+	return errors.Join(problems...)
+}
+
+func errNoKernel(pattern string) error {
+	return fmt.Errorf("no function in %s has a %s comment", pattern, gosource.Directive)
+}
+
+func writeKernels(p *gokernel.Package, onlyChecks bool) error {
+	files, err := p.Generate(goasm.Options{Options: compile.Optimized()})
 	if err != nil {
+		return err
+	}
+	if err := updateFiles(p.Package.Dir, files, onlyChecks); err != nil || onlyChecks {
+		return err
+	}
+	_, err = os.Stdout.WriteString(p.Report())
+	return err
+}
+
+func generateFromIR(c *cli.Command) error {
+	m, _, err := readOnlyInput(c)
+	if err != nil {
+		return err
+	}
+	if !token.IsIdentifier(c.String("package")) {
+		return errors.New("-package must give the name of the Go package to make from IR")
+	}
+	var p *goasm.Package
+	if err := compile.Guard(m, func() { p = goasm.FromIR(m, c.String("package")) }); err != nil {
 		return err
 	}
 	files, err := p.Files(compile.Optimized())
 	if err != nil {
 		return err
 	}
-	var stale []goasm.File
-	for _, file := range files {
-		path := filepath.Join(dir, file.Name)
-		old, err := os.ReadFile(path)
-		switch old = bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")); {
-		case err != nil && !errors.Is(err, fs.ErrNotExist):
+	return updateFiles(c.String("o"), files, c.Bool("check"))
+}
+
+// updateFiles makes some files the generated ones of a folder, and removes any others.
+// It changes nothing if a file of the user's is in the way.
+func updateFiles(dir string, files []goasm.File, onlyChecks bool) error {
+	var stale []goasm.File // without text if it is to go
+	for _, name := range slices.Sorted(slices.Values(gokernel.FileNames)) {
+		file := goasm.File{Name: filepath.Join(dir, name)}
+		if i := slices.IndexFunc(files, func(f goasm.File) bool { return f.Name == name }); i >= 0 {
+			file.Text = files[i].Text
+		}
+		old, err := os.ReadFile(file.Name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
-		case bytes.Equal(old, file.Text):
-		case err == nil && !bytes.Contains(old, []byte(goasm.Header)):
-			return fmt.Errorf("%s was not generated by weft, so it is left alone: rename it", path)
-		case c.Bool("check"):
-			return fmt.Errorf("%s is stale: run weft go", path)
+		}
+		old = bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n"))
+		isUsers := err == nil && !bytes.Contains(old, []byte(goasm.Header))
+		switch {
+		case isUsers && file.Text != nil:
+			return fmt.Errorf("%s was not generated by weft, so it is left alone: rename it", file.Name)
+		case isUsers || bytes.Equal(old, file.Text):
+		case onlyChecks:
+			return fmt.Errorf("%s is stale: run weft go", file.Name)
 		default:
-			stale = append(stale, goasm.File{Name: path, Text: file.Text})
+			stale = append(stale, file)
 		}
 	}
 	for _, file := range stale {
-		write := func(out io.Writer) error {
-			_, err := out.Write(file.Text)
-			return err
-		}
-		if err := cmp.Or(os.MkdirAll(dir, 0o777), writeOutput(file.Name, write)); err != nil {
+		if err := updateFile(file); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// goPackageOf returns the package that the command names, and its folder.
-func goPackageOf(c *cli.Command) (p *goasm.Package, dir string, err error) {
-	switch in := cmp.Or(c.Args().First(), "."); {
-	case c.NArg() > 1:
-		return nil, "", errors.New("weft go takes one folder or one file of IR, after its flags")
-	case isFolder(in) && (c.IsSet("package") || c.IsSet("o")):
-		return nil, "", errors.New("-package and -o are for IR: the kernels of a Go package are written beside it")
-	case isFolder(in):
-		p, err = gofront.Load(in)
-		return p, in, err
+func updateFile(file goasm.File) error {
+	if file.Text == nil {
+		return os.Remove(file.Name)
 	}
-	m, _, err := readOnlyInput(c)
-	if err != nil {
-		return nil, "", err
+	if err := os.MkdirAll(filepath.Dir(file.Name), 0o777); err != nil {
+		return err
 	}
-	if !token.IsIdentifier(c.String("package")) {
-		return nil, "", errors.New("-package must give the name of the Go package to make from IR")
-	}
-	err = compile.Guard(m, func() { p = goasm.FromIR(m, c.String("package")) })
-	return p, c.String("o"), err
+	return writeOutput(file.Name, func(out io.Writer) error {
+		_, err := out.Write(file.Text)
+		return err
+	})
 }

@@ -8,64 +8,34 @@ import (
 	"strings"
 )
 
-// The names that the package has for itself.
-const (
-	levelName = "weftLevel"
-	dataName  = "weftData<>"
-)
+// stoppableFrame is the smallest frame for which Go's assembler checks the stack of a leaf. That check is where the
+// runtime stops a goroutine, so without it a loop of calls would hold the collector for ever.
+const stoppableFrame = 136
 
-func (f *Function) assemblyName() string { return "weft" + f.Name }
+// AssemblyFiles has the names of the files of assembly.
+var AssemblyFiles = []string{"weft_amd64.s", "weft_arm64.s"}
 
-func (f *Function) failureName() string { return "weft_" + f.Name }
-
-func (p *Package) constraint() string {
-	if p.data != nil { // there is nothing to fall back on
-		return "amd64 || arm64"
-	}
-	return "(amd64 || arm64) && !purego"
+func (a *arch) startFile(constraint string) *bytes.Buffer {
+	out := bytes.NewBufferString(Header)
+	fmt.Fprintf(out, "\n//go:build %s\n\n#include \"textflag.h\"\n%s", constraint, a.support)
+	return out
 }
 
-func (p *Package) assembly(a *arch, versions map[*Function][]version) []byte {
-	out := bytes.NewBufferString(Header)
-	fmt.Fprintf(out, "\n//go:build %s\n\n#include \"textflag.h\"\n", p.constraint())
-	line := func(format string, args ...any) { fmt.Fprintf(out, "\t"+format+"\n", args...) }
-	for _, f := range p.Functions {
-		frame, flags := int64(0), "NOSPLIT, "
-		for _, v := range versions[f] {
-			if frame = max(frame, v.frame); frame > 0 {
-				flags = ""
-			}
-		}
-		fmt.Fprintf(out, "\nTEXT ·%s(SB), %s$%d-%d\n", f.assemblyName(), flags, frame, f.ArgumentBytes)
-		fields := slices.Concat(f.stackFields())
-		if first := slices.IndexFunc(fields, func(field Field) bool { return !field.Empty }); first >= 0 {
-			line(a.pointAtArguments, fields[first].Name)
-		}
-		if p.data != nil && len(p.data.bytes) > 0 {
-			line(a.pointAtData, dataName)
-		}
-		if len(versions[f]) > 1 {
-			line(a.loadLevel, "·"+levelName)
-		}
-		for _, v := range slices.Backward(versions[f][1:]) {
-			line(a.compareLevel, v.level)
-			line(a.jumpIfAtLeast, v.label)
-		}
-		line("JMP %s", versions[f][0].label)
-		for _, v := range versions[f] {
-			if a.writeBody(out, v); len(f.Faults) > 0 {
-				line("%s", a.jumpIfFailed)
-			}
-			line("RET")
-		}
-		if len(f.Faults) > 0 { // a tail call leaves the exported function small enough to be inlined
-			fmt.Fprintf(out, "\nfailed:\n\tRET ·%s(SB)\n", f.failureName())
-		}
+func line(out *bytes.Buffer, format string, args ...any) { fmt.Fprintf(out, "\t"+format+"\n", args...) }
+
+func writeText(out *bytes.Buffer, name string, argumentBytes int64, versions []version) {
+	frame := int64(stoppableFrame)
+	for _, v := range versions {
+		frame = max(frame, v.frame)
 	}
-	if p.data != nil {
-		p.data.write(out)
+	fmt.Fprintf(out, "\nTEXT ·%s(SB), 0, $%d-%d\n", name, frame, argumentBytes)
+}
+
+// writeChoice jumps to the last of some versions that the processor can run.
+func (a *arch) writeChoice(out *bytes.Buffer, versions []version) {
+	for _, v := range slices.Backward(versions) {
+		line(out, a.jumpIfTier, v.bit, v.label)
 	}
-	return out.Bytes()
 }
 
 func (a *arch) writeBody(out *bytes.Buffer, v version) {

@@ -7,143 +7,136 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft/weft/internal/driver/compile"
+	"github.com/weft/weft/internal/golang/gosource"
 )
 
-// stackFields returns the parameters and the results of the assembly.
-func (f *Function) stackFields() (params, results []Field) {
-	numbered := func(prefix string, fields []Field) []Field {
-		for i := range fields {
-			fields[i].Name = prefix + strconv.Itoa(i)
+// foreignConstraint has no way out, since there is no Go code to fall back on.
+const foreignConstraint = "amd64 || arm64"
+
+// Files compiles the package.
+func (p *Package) Files(opts compile.Options) ([]File, error) {
+	var files []File
+	usesDotProd := false
+	for i := range arches {
+		a := &arches[i]
+		versions, err := p.compileAll(a, opts)
+		if err != nil {
+			return nil, err
 		}
-		return fields
+		usesDotProd = usesDotProd || slices.ContainsFunc(versions, hasDotProd)
+		files = append(files, File{AssemblyFiles[i], p.assembly(a, versions)})
 	}
-	params, results = numbered("a", slices.Concat(f.Params, f.Extras)), numbered("r", slices.Clone(f.Results))
-	if len(f.Faults) > 0 {
-		params = append([]Field{{Name: "fault", Type: "int"}, {Name: "x", Type: "int"}, {Name: "y", Type: "int"}}, params...)
-	}
-	return params, results
+	text, err := p.source(usesDotProd)
+	return append(files, File{gosource.FastFile, text}), err
 }
 
-func join(fields []Field, spell func(Field) string) string {
+// compileAll returns the versions of each function.
+func (p *Package) compileAll(a *arch, opts compile.Options) ([][]version, error) {
+	all := make([][]version, len(p.functions))
+	for _, t := range a.tiers {
+		bodies, err := a.compile(p.functions[0].code.Module, t, opts)
+		if err != nil {
+			return nil, err
+		}
+		for i, f := range p.functions {
+			next := version{t, bodies[f.code.Name()]}
+			if n := len(all[i]); n == 0 || !bytes.Equal(all[i][n-1].bytes, next.bytes) {
+				all[i] = append(all[i], next)
+			}
+		}
+	}
+	return all, nil
+}
+
+func (p *Package) assembly(a *arch, all [][]version) []byte {
+	out := a.startFile(foreignConstraint)
+	for i, f := range p.functions {
+		versions := all[i]
+		writeText(out, "weft"+f.name+"Code", f.argumentBytes, versions)
+		if fields := slices.Concat(numbered("a", f.params), numbered("r", f.results)); len(fields) > 0 {
+			line(out, a.pointAtArguments, fields[0].name)
+		}
+		if len(p.data.bytes) > 0 {
+			line(out, a.pointAtData, dataName)
+		}
+		if len(versions) > 1 {
+			line(out, a.loadTiers, "·weftLevel")
+			a.writeChoice(out, versions[1:])
+		}
+		line(out, "JMP %s", versions[0].label)
+		for _, v := range versions {
+			a.writeBody(out, v)
+			line(out, "RET")
+		}
+	}
+	p.data.write(out)
+	return out.Bytes()
+}
+
+// numbered returns fields under the names that the assembly has for them.
+func numbered(prefix string, fields []field) []field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		fields[i].name = prefix + strconv.Itoa(i)
+	}
+	return fields
+}
+
+func join(fields []field, spell func(field) string) string {
 	var list []string
-	for _, field := range fields {
-		list = append(list, spell(field))
+	for _, f := range fields {
+		list = append(list, spell(f))
 	}
 	return strings.Join(list, ", ")
 }
 
-func names(fields []Field) string { return join(fields, func(f Field) string { return f.Name }) }
-
-func declared(fields []Field) string {
-	return join(fields, func(f Field) string { return f.Name + " " + f.Type })
+func declared(fields []field) string {
+	return join(fields, func(f field) string { return f.name + " " + f.goType })
 }
 
-// ownFields returns the parameters and the results under names that hide nothing which the function's body needs.
-func (f *Function) ownFields() (params, results []Field) {
-	taken := map[string]bool{"_": true, "": true, f.Plain: true, "unsafe": true}
-	for _, extra := range f.Extras {
-		taken[strings.TrimPrefix(extra.Name, "&")] = true
-	}
-	all := slices.Concat(f.Params, f.Results)
-	for i := range all {
-		name := all[i].Name
+// ownParams returns the parameters under names that hide nothing which the function's body needs.
+func (f *function) ownParams() []field {
+	taken := map[string]bool{"_": true, "": true, "unsafe": true}
+	params := slices.Clone(f.params)
+	for i := range params {
+		name := params[i].name
 		for n := i; taken[name] || strings.HasPrefix(name, "weft"); n++ {
 			name = "v" + strconv.Itoa(n)
 		}
-		all[i].Name, taken[name] = name, true
+		params[i].name, taken[name] = name, true
 	}
-	return all[:len(f.Params)], all[len(f.Params):]
+	return params
 }
 
-// heading returns the start of the exported function, and its call of the plain one.
-func (f *Function) heading() (heading, plainCall string) {
-	params, results := f.ownFields()
-	arguments, shown := names(params), slices.Clone(params)
-	if last := len(shown) - 1; f.Variadic {
-		arguments, shown[last].Type = arguments+"...", "..."+strings.TrimPrefix(shown[last].Type, "[]")
-	}
-	comment, returned := "is compiled by weft", declared(results)
-	if f.Plain != "" {
-		comment = "is " + f.Plain + ", compiled by weft where it can be"
-	}
-	if len(f.Results) > 0 && f.Results[0].Name == "" {
-		returned = join(results, func(f Field) string { return f.Type })
-	}
-	if plainCall = fmt.Sprintf("%s(%s)", f.Plain, arguments); len(results) > 0 {
-		plainCall = "return " + plainCall
-	}
-	return fmt.Sprintf("\n// %s %s.\nfunc %[1]s(%[3]s) (%s) {\n", f.Name, comment, declared(shown), returned), plainCall
-}
-
-func (f *Function) writeFast(out *bytes.Buffer, needsAVX2 bool) {
-	heading, plainCall := f.heading()
-	params, _ := f.ownFields()
-	if out.WriteString(heading); needsAVX2 && len(f.Results) == 0 {
-		plainCall += "\nreturn"
-	}
-	if needsAVX2 {
-		fmt.Fprintf(out, "if %s == 0 {\n%s\n}\n", levelName, plainCall)
-	}
-	stackParams, stackResults := f.stackFields()
-	if len(f.Faults) > 0 {
-		params = append(slices.Repeat([]Field{{Name: "0"}}, FaultBytes/8), params...)
-	}
-	if len(f.Results) > 0 {
+func (f *function) write(out *bytes.Buffer) {
+	params := f.ownParams()
+	fmt.Fprintf(out, "\n// %s is compiled by weft.\nfunc %[1]s(%s) (%s) {\n", f.name, declared(params), declared(f.results))
+	out.WriteString("_ = weftLevel // which the assembly reads, so it must be initialized before any caller is\n")
+	if len(f.results) > 0 {
 		out.WriteString("return ")
 	}
-	fmt.Fprintf(out, "%s(%s)\n", f.assemblyName(), names(slices.Concat(params, f.Extras)))
-	if out.WriteString("}\n\n"); !f.Keeps {
+	fmt.Fprintf(out, "weft%sCode(%s)\n}\n\n", f.name, join(params, func(f field) string { return f.name }))
+	if !f.keeps {
 		out.WriteString("//go:noescape\n")
 	}
-	fmt.Fprintf(out, "func %s(%s) (%s)\n", f.assemblyName(), declared(stackParams), declared(stackResults))
-	if len(f.Faults) > 0 {
-		fmt.Fprintf(out, "\n// %s repeats the operation that failed, so that it panics as %s does. The assembly goes on here.\nfunc %[1]s(fault, x, y int) {\nswitch fault {\n", f.failureName(), f.Plain)
-		for i, statement := range f.Faults {
-			fmt.Fprintf(out, "case %d:\n%s\n", i+1, statement)
-		}
-		out.WriteString("}\n}\n")
-	}
+	fmt.Fprintf(out, "func weft%sCode(%s) (%s)\n", f.name, declared(numbered("a", f.params)), declared(numbered("r", f.results)))
 }
 
-func writeLevel(out *bytes.Buffer) {
-	fmt.Fprintf(out, "\n// %s picks the code for this processor.\nvar %[1]s = func() (level uint8) {\nx, a := &weftcpu.X86, &weftcpu.ARM64\n", levelName)
-	for _, a := range arches {
-		depth := 0
-		for _, t := range a.tiers {
-			if t.needs != "" {
-				fmt.Fprintf(out, "if %s {\nlevel = %d // %s\n", t.needs, t.level, t.label)
-				depth++
-			}
-		}
-		out.WriteString(strings.Repeat("}\n", depth))
+func (p *Package) source(usesDotProd bool) ([]byte, error) {
+	var body bytes.Buffer
+	for _, f := range p.functions {
+		f.write(&body)
 	}
-	out.WriteString("return level\n}()\n")
-}
-
-func (p *Package) sources(needsAVX2 map[*Function]bool) ([]File, error) {
-	start := func(constraint string) *bytes.Buffer {
-		return bytes.NewBufferString(fmt.Sprintf("%s\n//go:build %s\n\npackage %s\n\n", Header, constraint, p.Name))
+	imports := ""
+	if strings.Contains(body.String(), pointerType) {
+		imports = "\"unsafe\"\n"
 	}
-	fast, plain := start(p.constraint()), start("(!amd64 && !arm64) || purego")
-	fast.WriteString("import weftcpu \"golang.org/x/sys/cpu\"\n")
-	if slices.ContainsFunc(p.Functions, func(f *Function) bool {
-		return strings.Contains(declared(slices.Concat(f.Params, f.Results)), pointerType)
-	}) {
-		fast.WriteString("import \"unsafe\"\n")
-	}
-	for _, f := range p.Functions {
-		f.writeFast(fast, needsAVX2[f])
-		heading, plainCall := f.heading()
-		fmt.Fprintf(plain, "%s%s\n}\n", heading, plainCall)
-	}
-	writeLevel(fast)
-	files := []File{{FastFile, fast.Bytes()}, {PlainFile, plain.Bytes()}}
-	if p.data != nil {
-		files = files[:1]
-	}
-	var err error
-	for i := 0; i < len(files) && err == nil; i++ {
-		files[i].Text, err = format.Source(files[i].Text)
-	}
-	return files, err
+	body.WriteString(detectionText(usesDotProd, "", func(path string) string {
+		imports += strconv.Quote(path) + "\n"
+		return path
+	}))
+	const layout = "%s\n//go:build %s\n\npackage %s\n\nimport (\n%s)\n%s"
+	return format.Source(fmt.Appendf(nil, layout, Header, foreignConstraint, p.name, imports, &body))
 }

@@ -16,56 +16,137 @@ var pointer = ir.Ptr(0, 64)
 
 // value is what an ssa.Value is in IR.
 type value struct {
-	// parts are its scalars in the order of memory or, if it holds an array, the address of a copy that never changes.
+	// parts are its scalars in the order of memory or, if it is bulky, the address of a copy that never changes.
 	parts   []ir.Value
-	members []value       // of a tuple, or the bindings of a closure
-	callee  *ssa.Function // of a function
+	members []value // of a tuple
+	closure *closure
+	alias   *alias
 }
 
 func scalar(parts ...ir.Value) value { return value{parts: parts} }
 
-// The parts of a slice, the first two of which a string has too.
-const (
-	dataPart = iota
-	lengthPart
-	capacityPart
-)
-
-// A kernel stores no pointer outside its own frame, so no store of a number changes a pointer, a length or a capacity.
+// Without package unsafe, a store of a number changes no pointer, and no length or capacity.
 const (
 	numberTag ir.AliasTag = iota + 1
-	headerTag
+	pointerTag
+	lengthTag
 )
 
-var aliasTags = []ir.AliasNode{{}, numberTag: {Name: "number"}, headerTag: {Name: "header"}}
+var aliasTags = []ir.AliasNode{{}, numberTag: {Name: "number"}, pointerTag: {Name: "pointer"}, lengthTag: {Name: "length"}}
 
 // leaf is a scalar within a type.
 type leaf struct {
 	t      ir.Type
 	offset int64
 	tag    ir.AliasTag
+	// room is, for the pointer of a slice or a string, how many leaves later its capacity or length is.
+	room int
 }
 
-func holdsArray(t types.Type) bool {
-	switch t := t.Underlying().(type) {
-	case *types.Array:
-		return true
-	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return holdsArray(f.Type()) })
+// layout is how a type lies in memory.
+type layout struct {
+	size, align int64
+	offsets     []int64 // of a struct's fields
+	hasPointers bool
+	// isBulky says that it holds an array or has many leaves, and so stays in memory. Only other types list leaves.
+	isBulky bool
+	leaves  []leaf
+}
+
+// Limits on a value that is kept in scalars, and on a variable.
+const (
+	maxLeaves = 16
+	maxSlot   = 1 << 16
+)
+
+// layoutOf also notes that the code relies on the layout.
+func (t *translator) layoutOf(of types.Type) *layout {
+	if !slices.Contains(t.out.Types, of) {
+		t.out.Types = append(t.out.Types, of)
 	}
-	return false
+	return t.lay(of)
 }
 
-func holdsPointer(t types.Type) bool {
-	switch t := t.Underlying().(type) {
+func (p *Program) lay(of types.Type) *layout {
+	of = of.Underlying()
+	if p.layouts[of] == nil {
+		p.layouts[of] = p.layAnew(of)
+	}
+	return p.layouts[of]
+}
+
+func (p *Program) layAnew(of types.Type) *layout {
+	const huge = 1 << 56 // where sizes saturate, far beyond what Go takes
+	word, length := leaf{t: pointer, tag: pointerTag}, leaf{t: ir.I64, tag: lengthTag}
+	switch u := of.(type) {
 	case *types.Array:
-		return holdsPointer(t.Elem())
+		elem := p.lay(u.Elem())
+		size := min(u.Len(), huge/max(1, elem.size)) * elem.size
+		return &layout{size: size, align: elem.align, hasPointers: elem.hasPointers && size > 0, isBulky: size > 0}
 	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return holdsPointer(f.Type()) })
+		l := p.layStruct(u)
+		l.size = min(l.size, huge)
+		return l
+	case *types.Slice:
+		word.room = 2
+		return inRow(word, length, length)
+	case *types.Interface:
+		return inRow(word, word)
 	case *types.Basic:
-		return t.Info()&(types.IsNumeric|types.IsBoolean) == 0
+		u = types.Default(u).(*types.Basic)
+		switch {
+		case is(types.IsString, u):
+			word.room = 1
+			return inRow(word, length)
+		case is(types.IsBoolean, u):
+			return inRow(leaf{t: ir.I1, tag: numberTag})
+		case is(types.IsInteger, u):
+			return inRow(leaf{t: ir.Int(8 * int(sizes.Sizeof(u))), tag: numberTag})
+		case is(types.IsFloat, u):
+			return inRow(floatLeaf(sizes.Sizeof(u)))
+		case is(types.IsComplex, u):
+			return inRow(floatLeaf(sizes.Sizeof(u)/2), floatLeaf(sizes.Sizeof(u)/2))
+		}
 	}
-	return true
+	return inRow(word)
+}
+
+func floatLeaf(bytes int64) leaf {
+	if bytes == 4 {
+		return leaf{t: ir.Float, tag: numberTag}
+	}
+	return leaf{t: ir.Double, tag: numberTag}
+}
+
+// inRow returns the layout of some leaves of one size.
+func inRow(leaves ...leaf) *layout {
+	each := int64(leaves[0].t.Bytes())
+	for i := range leaves {
+		leaves[i].offset = int64(i) * each
+	}
+	return &layout{size: each * int64(len(leaves)), align: each, hasPointers: leaves[0].t == pointer, leaves: leaves}
+}
+
+func (p *Program) layStruct(s *types.Struct) *layout {
+	l, endsEmpty := &layout{align: 1}, false
+	for field := range s.Fields() {
+		own := p.lay(field.Type())
+		offset := ir.AlignUp(l.size, own.align)
+		l.offsets, l.size, l.align = append(l.offsets, offset), offset+own.size, max(l.align, own.align)
+		l.hasPointers, l.isBulky, endsEmpty = l.hasPointers || own.hasPointers, l.isBulky || own.isBulky, own.size == 0
+		for _, scalar := range own.leaves {
+			scalar.offset += offset
+			l.leaves = append(l.leaves, scalar)
+		}
+	}
+	if endsEmpty && l.size > 0 {
+		l.size++ // so that the address of the last field lies within the struct
+	}
+	l.size = ir.AlignUp(l.size, l.align)
+	if l.isBulky || len(l.leaves) > maxLeaves {
+		l.isBulky, l.leaves = true, nil
+	}
+	return l
 }
 
 func is(info types.BasicInfo, t types.Type) bool {
@@ -75,131 +156,32 @@ func is(info types.BasicInfo, t types.Type) bool {
 
 func isSigned(t types.Type) bool { return is(types.IsInteger, t) && !is(types.IsUnsigned, t) }
 
-func offsetOf(s *types.Struct, field int) int64 {
-	return sizes.Offsetsof(slices.Collect(s.Fields()))[field]
-}
-
-func floatOf(bytes int64) ir.Type {
-	if bytes == 4 {
-		return ir.Float
-	}
-	return ir.Double
-}
-
-// leavesOf returns the scalars of a type that holds no array.
-func (t *translator) leavesOf(of types.Type) (leaves []leaf) {
-	header := []leaf{{pointer, 0, headerTag}, {ir.I64, 8, headerTag}, {ir.I64, 16, headerTag}}
-	switch u := of.Underlying().(type) {
-	case *types.Pointer:
-		return header[:1]
-	case *types.Slice:
-		return header
-	case *types.Struct:
-		for i := range u.NumFields() {
-			for _, l := range t.leavesOf(u.Field(i).Type()) {
-				leaves = append(leaves, leaf{l.t, l.offset + offsetOf(u, i), l.tag})
-			}
-		}
-		return leaves
-	case *types.Basic:
-		switch u = types.Default(u).(*types.Basic); {
-		case is(types.IsString, u):
-			return header[:2]
-		case is(types.IsBoolean, u):
-			return []leaf{{ir.I1, 0, numberTag}}
-		case is(types.IsInteger, u):
-			return []leaf{{ir.Int(8 * int(sizes.Sizeof(u))), 0, numberTag}}
-		case is(types.IsFloat, u):
-			return []leaf{{floatOf(sizes.Sizeof(u)), 0, numberTag}}
-		case is(types.IsComplex, u):
-			half := sizes.Sizeof(u) / 2
-			return []leaf{{floatOf(half), 0, numberTag}, {floatOf(half), half, numberTag}}
-		}
-	}
-	t.refuse("the type %s", types.TypeString(of, types.RelativeTo(t.pkg.Types)))
-	return nil
-}
+func (t *translator) leavesOf(of types.Type) []leaf { return t.layoutOf(of).leaves }
 
 func (t *translator) typeOf(number types.Type) ir.Type { return t.leavesOf(number)[0].t }
 
 func (t *translator) number(v ssa.Value) goarith.Number {
+	t.layoutOf(v.Type())
 	return goarith.Number{Value: t.valueOf(v).parts[0], Signed: isSigned(v.Type())}
 }
 
-// maxSlot bounds a variable of a kernel, in bytes.
-const maxSlot = 1 << 24
-
 func (t *translator) newSlot(of types.Type) ir.Value {
-	if sizes.Sizeof(of) > maxSlot || sizes.Sizeof(of) < 0 {
-		t.refuse("a variable of more than %d bytes", maxSlot)
+	l := t.layoutOf(of)
+	if l.size > maxSlot {
+		t.leave("a value of more than %d bytes", maxSlot)
 	}
-	return t.Alloca(pointer, uint64(sizes.Sizeof(of)), int(sizes.Alignof(of)))
-}
-
-// transfer copies or fills the bytes of a type.
-func (t *translator) transfer(op ir.Op, of types.Type, to, from ir.Value) {
-	t.Memory(op, ir.Void, int(sizes.Alignof(of)), ir.Access{}, to, from, t.Int(ir.I64, sizes.Sizeof(of)))
-}
-
-func (t *translator) zero(of types.Type) (v value) {
-	if holdsArray(of) {
-		slot := t.newSlot(of)
-		t.transfer(ir.MemSet, of, slot, t.Zero(ir.I8))
-		return scalar(slot)
-	}
-	for _, l := range t.leavesOf(of) {
-		v.parts = append(v.parts, t.Zero(l.t))
-	}
-	return v
-}
-
-// read returns the value at an address. One that holds an array is good only while that memory does not change.
-func (t *translator) read(of types.Type, address ir.Value) (v value) {
-	if holdsArray(of) {
-		return scalar(address)
-	}
-	for _, l := range t.leavesOf(of) {
-		stored := l.t
-		if stored == ir.I1 {
-			stored = ir.I8
-		}
-		x := t.Memory(ir.Load, stored, stored.Bytes(), ir.Access{Tag: l.tag}, t.Offset(address, l.offset))
-		v.parts = append(v.parts, t.Cast(ir.Trunc, l.t, x))
-	}
-	return v
-}
-
-func (t *translator) load(of types.Type, address ir.Value) value {
-	if !holdsArray(of) {
-		return t.read(of, address)
-	}
-	slot := t.newSlot(of)
-	t.transfer(ir.MemCopy, of, slot, address)
-	return scalar(slot)
-}
-
-func (t *translator) store(of types.Type, address ir.Value, v value) {
-	if holdsArray(of) {
-		t.transfer(ir.MemCopy, of, address, v.parts[0])
-		return
-	}
-	for i, l := range t.leavesOf(of) {
-		x := v.parts[i]
-		if l.t == ir.I1 {
-			x = t.Cast(ir.ZExt, ir.I8, x)
-		}
-		t.Memory(ir.Store, ir.Void, l.t.Bytes(), ir.Access{Tag: l.tag}, t.Offset(address, l.offset), x)
-	}
+	return t.Alloca(pointer, uint64(max(1, l.size)), int(l.align))
 }
 
 // field returns a member of a struct.
-func (t *translator) field(of *types.Struct, v value, i int) value {
-	if holdsArray(of) {
-		return t.read(of.Field(i).Type(), t.Offset(v.parts[0], offsetOf(of, i)))
+func (t *translator) field(of types.Type, v value, i int) value {
+	l, s := t.layoutOf(of), of.Underlying().(*types.Struct)
+	if l.isBulky {
+		return t.read(s.Field(i).Type(), t.Offset(v.parts[0], l.offsets[i]))
 	}
 	first := 0
 	for earlier := range i {
-		first += len(t.leavesOf(of.Field(earlier).Type()))
+		first += len(t.leavesOf(s.Field(earlier).Type()))
 	}
-	return scalar(v.parts[first:][:len(t.leavesOf(of.Field(i).Type()))]...)
+	return scalar(v.parts[first:][:len(t.leavesOf(s.Field(i).Type()))]...)
 }

@@ -1,12 +1,12 @@
 package gofront
 
 import (
-	"fmt"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/weft/weft/internal/golang/goarith"
+	"github.com/weft/weft/internal/golang/stretch"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -16,28 +16,40 @@ func pointee(v ssa.Value) types.Type { return v.Type().Underlying().(*types.Poin
 func (t *translator) address(v ssa.Value) value {
 	switch v := v.(type) {
 	case *ssa.Alloc:
-		if v.Comment == "new" || v.Comment == "makeslice" {
-			t.refuse("allocation")
-		}
-		slot := t.newSlot(pointee(v))
-		t.transfer(ir.MemSet, pointee(v), slot, t.Zero(ir.I8))
-		t.variables = append(t.variables, slot)
-		return scalar(slot)
+		return t.declare(v)
 	case *ssa.FieldAddr:
-		return scalar(t.Offset(t.target(v.X), offsetOf(pointee(v.X).Underlying().(*types.Struct), v.Field)))
+		return scalar(t.Offset(t.target(v.X), t.layoutOf(pointee(v.X)).offsets[v.Field]))
 	case *ssa.IndexAddr:
-		return scalar(t.element(v, v.X, v.Index, pointee(v)))
+		return scalar(t.element(v.X, v.Index, pointee(v)))
 	case *ssa.Index:
-		return t.read(v.Type(), t.element(v, v.X, v.Index, v.Type()))
+		return t.read(v.Type(), t.element(v.X, v.Index, v.Type()))
 	case *ssa.Slice:
 		return t.slice(v)
 	case *ssa.SliceToArrayPointer:
-		parts, n := t.valueOf(v.X).parts, pointee(v).Underlying().(*types.Array).Len()
-		t.check(t.CmpInt(ir.UGE, parts[lengthPart], n), fmt.Sprintf("_ = (*[%d]struct{})(make([]struct{}, x))", n), parts[lengthPart])
-		return scalar(parts[dataPart])
+		s, array := t.sequence(v.X), pointee(v).Underlying().(*types.Array)
+		if array.Len() == 0 { // its pointer may lie past the end of an object
+			t.leave("a pointer to an empty array")
+		}
+		guard := stretch.Guard{Checks: []ir.Value{t.Check(t.CmpInt(ir.UGE, s.length, array.Len()))}, Limits: []ir.Value{s.length}}
+		return scalar(t.guarded(s.data, t.Zero(ir.I64), t.layoutOf(array.Elem()).size, guard))
 	}
-	t.refuse("the use of a map or a channel")
+	t.leave("the use of a map or a channel")
 	return value{}
+}
+
+// declare gives a variable a slot, even if Go would allocate it. Whether its address outlives it is checked later.
+func (t *translator) declare(v *ssa.Alloc) value {
+	if store := functionStore(v); store != nil {
+		return value{alias: &alias{value: store.Val, home: t.activation}}
+	}
+	of := pointee(v)
+	slot := t.newSlot(of)
+	if t.layoutOf(of).isBulky {
+		t.transfer(ir.MemSet, of, slot, t.Zero(ir.I8))
+	} else {
+		t.storeLocal(of, slot, t.zero(of))
+	}
+	return scalar(slot)
 }
 
 // target returns a pointer that is about to be followed.
@@ -45,113 +57,103 @@ func (t *translator) target(v ssa.Value) ir.Value {
 	p := t.valueOf(v).parts[0]
 	switch v.(type) {
 	case *ssa.Alloc, *ssa.Global, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.FreeVar:
-	default:
-		if t.Op(p) != ir.Alloca {
-			t.check(t.Cmp(ir.NE, p, t.Zero(pointer)), "var nowhere *int\n*nowhere = x")
-		}
+		return p
 	}
-	return p
+	check := t.Check(t.Cmp(ir.NE, p, t.Zero(pointer)))
+	return t.guarded(p, t.Zero(ir.I64), 1, stretch.Guard{Checks: []ir.Value{check}})
+}
+
+func (t *translator) dereference(v *ssa.UnOp) value {
+	if holder := t.valueOf(v.X).alias; holder != nil {
+		return t.valueIn(holder.home, holder.value)
+	}
+	return t.load(v.Type(), t.target(v.X))
 }
 
 func (t *translator) assign(in *ssa.Store) {
-	address, root := t.target(in.Addr), t.valueOf(in.Addr).parts[0]
-	for t.Op(root) == ir.PtrAdd {
-		root = t.Arg(root, 0)
+	if t.valueOf(in.Addr).alias == nil {
+		t.store(pointee(in.Addr), t.target(in.Addr), t.valueOf(in.Val))
 	}
-	if holdsPointer(in.Val.Type()) && t.Op(root) != ir.Alloca {
-		t.refuse("storing a pointer, a slice or a string")
-	}
-	t.store(in.Val.Type(), address, t.valueOf(in.Val))
 }
 
-// sequence returns the parts of a slice for anything that can be indexed, and a Go expression like it whose size is y.
-func (t *translator) sequence(v ssa.Value) (parts [3]ir.Value, like string) {
-	whole := func(address ir.Value, array types.Type) ([3]ir.Value, string) {
-		n := array.Underlying().(*types.Array).Len()
-		return [...]ir.Value{address, t.Int(ir.I64, n), t.Int(ir.I64, n)}, fmt.Sprintf("new([%d]struct{})", n)
+// sequence is anything that can be indexed.
+type sequence struct{ data, length, capacity ir.Value }
+
+func (t *translator) sequence(v ssa.Value) sequence {
+	whole := func(address ir.Value, array types.Type) sequence {
+		t.layoutOf(array)
+		n := t.Int(ir.I64, array.Underlying().(*types.Array).Len())
+		return sequence{address, n, n}
 	}
-	switch own := t.valueOf(v).parts; v.Type().Underlying().(type) {
+	t.layoutOf(v.Type())
+	switch parts := t.valueOf(v).parts; v.Type().Underlying().(type) {
 	case *types.Pointer:
 		return whole(t.target(v), pointee(v))
 	case *types.Array:
-		return whole(own[0], v.Type())
+		if len(parts) == 0 {
+			return whole(t.literal(" "), v.Type())
+		}
+		return whole(parts[0], v.Type())
 	case *types.Slice:
-		return [3]ir.Value(own), anySlice
-	default:
-		return [...]ir.Value{own[dataPart], own[lengthPart], own[lengthPart]}, "string(make([]byte, y))"
+		return sequence{parts[0], parts[1], parts[2]}
+	case *types.Basic:
+		return sequence{parts[0], parts[1], parts[1]}
 	}
+	t.leave("the use of a map or a channel")
+	return sequence{}
 }
 
-const anySlice = "make([]struct{}, y)"
-
-// index returns an integer as 64 bits, and how the statement of a fault spells it.
-func (t *translator) index(v ssa.Value) (ir.Value, string) {
-	x := t.number(v)
-	if x.Signed {
-		return goarith.Extend(&t.Builder, ir.I64, x), "x"
-	}
-	return goarith.Extend(&t.Builder, ir.I64, x), "uint(x)"
+// index returns an integer as 64 bits.
+func (t *translator) index(v ssa.Value) ir.Value {
+	return goarith.Extend(&t.Builder, ir.I64, t.number(v))
 }
 
-func (t *translator) element(user ssa.Instruction, of, index ssa.Value, elem types.Type) ir.Value {
-	parts, _ := t.sequence(of)
-	i, x := t.index(index)
-	if !isWithin(of, index, user) {
-		t.check(t.Cmp(ir.ULT, i, parts[lengthPart]), fmt.Sprintf("_ = %s[%s]", anySlice, x), i, parts[lengthPart])
-	}
-	return t.PtrAdd(parts[dataPart], i, uint64(sizes.Sizeof(elem)), ir.InBounds|ir.InSlice)
+// guarded returns an address that is valid only after some checks.
+func (t *translator) guarded(base, index ir.Value, size int64, guard stretch.Guard) ir.Value {
+	address := t.PtrAdd(base, index, uint64(size), ir.InBounds)
+	t.Guards[address] = guard
+	return address
 }
 
-// isWithin reports whether an index is that of a range loop over the same slice, and is used in its body.
-func isWithin(of, index ssa.Value, user ssa.Instruction) bool {
-	next, ok := index.(*ssa.BinOp)
-	if !ok || next.Block().Comment != "rangeindex.loop" || !next.Block().Succs[0].Dominates(user.Block()) {
-		return false
-	}
-	insts := next.Block().Instrs
-	test, ok := insts[len(insts)-1].(*ssa.If).Cond.(*ssa.BinOp)
-	if !ok || test.X != index {
-		return false
-	}
-	length, ok := test.Y.(*ssa.Call)
-	if !ok {
-		return false
-	}
-	builtin, ok := length.Call.Value.(*ssa.Builtin)
-	return ok && builtin.Name() == "len" && length.Call.Args[0] == of
+func (t *translator) element(of, index ssa.Value, elem types.Type) ir.Value {
+	return t.elementAt(t.sequence(of), t.index(index), t.layoutOf(elem).size)
+}
+
+func (t *translator) elementAt(s sequence, i ir.Value, size int64) ir.Value {
+	check := t.Check(t.Cmp(ir.ULT, i, s.length))
+	address := t.guarded(s.data, i, size, stretch.Guard{Checks: []ir.Value{check}, Limits: []ir.Value{s.length}})
+	t.At(address).Flags |= ir.InSlice
+	return address
 }
 
 func (t *translator) slice(v *ssa.Slice) value {
-	parts, like := t.sequence(v.X)
-	bounds := [...]ir.Value{t.Zero(ir.I64), parts[lengthPart], parts[capacityPart]}
-	forms := [...]string{"[%s:y]", "[:%s]", ""}
+	s := t.sequence(v.X)
+	guard := stretch.Guard{Limits: []ir.Value{s.capacity, s.length}}
+	check := func(holds ir.Value) { guard.Checks = append(guard.Checks, t.Check(holds)) }
+	low, high, end := t.Zero(ir.I64), s.length, s.capacity
 	if v.Max != nil {
-		forms = [...]string{"[%s:y:y]", "[:%s:y]", "[:0:%s]"}
+		end = t.index(v.Max)
+		check(t.Cmp(ir.ULE, end, s.capacity))
 	}
-	// Go checks from the last bound to the first, each against the next.
-	given := [...]ssa.Value{v.Low, v.High, v.Max}
-	for i := len(bounds) - 1; i >= 0; i-- {
-		if given[i] == nil {
-			continue
+	if v.High != nil {
+		high = t.index(v.High)
+		check(t.Cmp(ir.ULE, high, end))
+	}
+	length, capacity := high, end
+	if v.Low != nil {
+		low = t.index(v.Low)
+		length, capacity = t.Apply(ir.Sub, high, low), t.Apply(ir.Sub, end, low)
+		if v.High == nil || t.Op(low) == ir.Const {
+			check(t.Cmp(ir.ULE, low, high))
+		} else {
+			// In a window like x[i:i+4] both bounds move. This form compares each with an invariant.
+			check(t.Cmp(ir.ULE, low, s.capacity))
+			check(t.CmpInt(ir.SGE, length, 0))
 		}
-		limit, operand := bounds[min(i+1, capacityPart)], anySlice
-		var spelled string
-		bounds[i], spelled = t.index(given[i])
-		if i == capacityPart || i == lengthPart && v.Max == nil {
-			operand = like
-		}
-		t.check(t.Cmp(ir.ULE, bounds[i], limit), "_ = "+operand+fmt.Sprintf(forms[i], spelled), bounds[i], limit)
 	}
-	size, rest := int64(1), t.Apply(ir.Sub, bounds[lengthPart], bounds[0])
-	result := scalar(ir.None, rest)
-	if s, isSlice := v.Type().Underlying().(*types.Slice); isSlice {
-		size, rest = sizes.Sizeof(s.Elem()), t.Apply(ir.Sub, bounds[capacityPart], bounds[0])
-		result.parts = append(result.parts, rest)
+	slice, isSlice := v.Type().Underlying().(*types.Slice)
+	if !isSlice {
+		return scalar(t.guarded(s.data, low, 1, guard), length)
 	}
-	// The collector must never see a pointer to the end of an object, which only a result can show it.
-	if t.out.Keeps {
-		bounds[0] = t.Select(t.CmpInt(ir.EQ, rest, 0), t.Zero(ir.I64), bounds[0])
-	}
-	result.parts[dataPart] = t.PtrAdd(parts[dataPart], bounds[0], uint64(size), ir.InBounds)
-	return result
+	return scalar(t.guarded(s.data, low, t.layoutOf(slice.Elem()).size, guard), length, capacity)
 }

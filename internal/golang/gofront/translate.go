@@ -1,187 +1,200 @@
 package gofront
 
 import (
+	"fmt"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/weft/weft/internal/golang/stretch"
 	"github.com/weft/weft/internal/ir"
 )
 
-// maxInstructions bounds a kernel with all of its calls inlined.
-const maxInstructions = 1 << 18
+// maxInstructions bounds a loop with all of its calls inlined.
+const maxInstructions = 1 << 15
 
-// activation is one call of a function, as it is being inlined.
+// translator makes the code of one loop.
+type translator struct {
+	*stretch.Loop
+	*Program
+	*activation
+	out    *Loop
+	marker *ssa.Call
+	floats ir.Flags // of floating-point arithmetic
+
+	variables   map[types.Object]*variable
+	met         []*variable // in that order
+	privateTags map[ir.Value]ir.AliasTag
+	strings     map[string]ir.Value
+	writes      []ir.Value
+}
+
+// activation is the function that has the loop, or one call of a function as it is being inlined.
 type activation struct {
-	callee *ssa.Function
-	caller *activation
-	values map[ssa.Value]value
-	starts []ir.Block // by the index of an ssa block
-	joins  map[*ssa.Phi]*join
-	exit   ir.Block
-	// returned has a join for each result.
-	returned []*join
+	function *ssa.Function
+	caller   *activation
+	values   map[ssa.Value]value
+	// starts has the blocks that have been reached, and reached those of them that are yet to be translated.
+	// A block is translated after those on a path to it, and so after its dominators.
+	starts  map[*ssa.BasicBlock]ir.Block
+	reached []*ssa.BasicBlock
+	joins   map[*ssa.Phi]*join
+	// region has the blocks of the loop. It is nil for a call.
+	region map[*ssa.BasicBlock]bool
+
+	exit    ir.Block
+	results []*join
 }
 
-// join is a value that arrives by several edges: a phi for each scalar, or a slot that each edge fills.
+func (t *translator) newActivation(f *ssa.Function) *activation {
+	return &activation{
+		function: f, caller: t.activation,
+		values: map[ssa.Value]value{}, starts: map[*ssa.BasicBlock]ir.Block{}, joins: map[*ssa.Phi]*join{},
+	}
+}
+
+// join is a value that arrives by several edges, each of which fills a slot.
 type join struct {
-	of types.Type
-	value
+	of      types.Type
+	slot    ir.Value
+	closure *closure // if the only edge brings one
+	edges   int
 }
 
-func (t *translator) newJoin(b ir.Block, of types.Type) *join {
-	j := &join{of: of}
-	if _, isFunction := of.Underlying().(*types.Signature); isFunction {
-		return j
-	}
-	if holdsArray(of) {
-		j.value = scalar(t.newSlot(of))
-		return j
-	}
-	for _, l := range t.leavesOf(of) {
-		j.parts = append(j.parts, t.NewPhi(b, l.t))
-		t.At(j.parts[len(j.parts)-1]).Pos = t.Pos
-	}
-	return j
+func (t *translator) newJoin(of types.Type) *join {
+	defer t.in(ir.Entry)()
+	return &join{of: of, slot: t.newSlot(of)}
+}
+
+// in moves the builder to the end of a block, and returns what moves it back.
+func (t *translator) in(b ir.Block) (restore func()) {
+	here := t.Block
+	t.Block = b
+	return func() { t.Block = here }
 }
 
 func (t *translator) arrive(j *join, v value) {
-	switch {
-	case v.callee != nil && j.callee != nil:
-		t.refuse("a function value that is chosen at run time")
-	case v.callee != nil:
-		j.value = v
-	case holdsArray(j.of):
-		t.store(j.of, j.parts[0], v)
-	default:
-		for i, phi := range j.parts {
-			t.AppendArg(phi, v.parts[i])
-		}
+	if j.edges > 0 && (j.closure != nil || v.closure != nil) {
+		t.leave("a function value that is chosen at run time")
+	}
+	j.edges++
+	j.closure = v.closure
+	if v.closure == nil {
+		t.storeLocal(j.of, j.slot, v)
 	}
 }
 
 func (t *translator) arrived(j *join) value {
-	if holdsArray(j.of) {
-		return t.load(j.of, j.parts[0])
+	if j.closure != nil {
+		return value{closure: j.closure}
 	}
-	return j.value
+	return t.load(j.of, j.slot)
 }
 
-// inline translates a call of a function that has a body, and returns its results.
-func (t *translator) inline(function value, args []value) (results []value) {
-	f, call := function.callee, t.Pos
-	for a := t.activation; a != nil; a = a.caller {
-		if a.callee == f {
-			t.refuse("recursion, here of %s,", f.Name())
+// handBack is the panic that ends the translation of a block at an instruction which is Go's to run.
+type handBack struct{}
+
+// leave hands back, and notes what for.
+func (t *translator) leave(format string, args ...any) { t.leaveWith("", format, args...) }
+
+func (t *translator) leaveWith(remedy, format string, args ...any) {
+	t.out.Notes = append(t.out.Notes, Note{token.Pos(t.Pos), fmt.Sprintf(format, args...), remedy})
+	panic(handBack{})
+}
+
+func (t *translator) translateReached() {
+	for len(t.reached) > 0 {
+		b := t.reached[0]
+		t.reached = t.reached[1:]
+		t.Block = t.starts[b]
+		t.translateBlock(b)
+	}
+}
+
+func (t *translator) translateBlock(b *ssa.BasicBlock) {
+	defer func() {
+		switch r := recover(); r {
+		case nil:
+		case handBack{}:
+			t.Jump(t.Back())
+		default:
+			panic(r)
 		}
-	}
-	t.checkPortable(f)
-	t.activation = &activation{callee: f, caller: t.activation, values: map[ssa.Value]value{}, joins: map[*ssa.Phi]*join{}, exit: t.newBlock()}
-	for i, param := range f.Params {
-		t.values[param] = args[i]
-	}
-	for i, free := range f.FreeVars {
-		t.values[free] = function.members[i]
-	}
-	for result := range f.Signature.Results().Variables() {
-		t.returned = append(t.returned, t.newJoin(t.exit, result.Type()))
-	}
-	t.declareBlocks(f)
-	t.Jump(t.starts[0])
-	for _, b := range f.DomPreorder() {
-		t.Block = t.starts[b.Index]
-		for _, in := range b.Instrs {
-			if pos := t.pos(in.Pos()); pos != 0 {
-				t.Pos = pos
-			}
-			if t.instruction(in); len(t.Insts) > maxInstructions {
-				t.refuse("code of more than %d instructions, with its calls inlined,", maxInstructions)
-			}
+	}()
+	start := t.Block
+	for _, in := range b.Instrs {
+		// Code of another package counts as standing where it is called.
+		if file := t.FileOf(in.Pos()); file != nil && file.Text != nil {
+			t.Pos = ir.Pos(in.Pos())
 		}
-	}
-	t.Block, t.Pos = t.exit, call
-	for _, j := range t.returned {
-		results = append(results, t.arrived(j))
-	}
-	t.activation = t.caller
-	return results
-}
-
-func (t *translator) declareBlocks(f *ssa.Function) {
-	loops := loopPositions(f)
-	for _, b := range f.Blocks {
-		t.Pos = t.firstPos(b)
-		start := t.newBlock()
-		t.starts, t.Blocks[start].Pos = append(t.starts, start), t.pos(enclosing(loops, b))
-		for _, in := range b.Instrs {
-			if phi, ok := in.(*ssa.Phi); ok {
-				t.joins[phi] = t.newJoin(start, phi.Type())
-			}
+		if call, ok := in.(*ssa.Call); ok && t.isMarker(call) {
+			t.Blocks[start].Pos = t.Pos
+			continue
 		}
-	}
-	if pos := t.pos(f.Pos()); pos != 0 {
-		t.Pos = pos
+		t.instruction(in)
+		t.checkSize()
 	}
 }
 
-func (t *translator) firstPos(b *ssa.BasicBlock) ir.Pos {
-	if i := slices.IndexFunc(b.Instrs, func(in ssa.Instruction) bool { return t.pos(in.Pos()) != 0 }); i >= 0 {
-		return t.pos(b.Instrs[i].Pos())
+func (t *translator) checkSize() {
+	if len(t.Insts) > maxInstructions {
+		ir.Refuse(t.Pos, "it is too large, with its calls inlined")
 	}
-	return t.Pos
 }
 
-// leaveFor gives the phis of a successor their values. The edge must be the next that is added to it.
-func (t *translator) leaveFor(from, to *ssa.BasicBlock) ir.Block {
+// edgeTo gives the phis of a successor their values, and returns where it starts.
+func (t *translator) edgeTo(from, to *ssa.BasicBlock) ir.Block {
+	if t.region != nil && !t.region[to] {
+		return t.Back()
+	}
 	for _, in := range to.Instrs {
 		if phi, ok := in.(*ssa.Phi); ok {
+			if t.joins[phi] == nil {
+				t.joins[phi] = t.newJoin(phi.Type())
+				t.joins[phi].edges++ // its block may be translated before all edges are known
+			}
 			t.arrive(t.joins[phi], t.valueOf(phi.Edges[slices.Index(to.Preds, from)]))
 		}
 	}
-	return t.starts[to.Index]
+	return t.startOf(to)
+}
+
+func (t *translator) startOf(b *ssa.BasicBlock) ir.Block {
+	if _, known := t.starts[b]; !known {
+		t.starts[b], t.reached = t.NewLabel(), append(t.reached, b)
+	}
+	return t.starts[b]
 }
 
 func (t *translator) instruction(in ssa.Instruction) {
+	t.Unsafe = t.Unsafe || isUnsafe(in)
 	switch b := in.Block(); in := in.(type) {
 	case *ssa.Jump:
-		t.Jump(t.leaveFor(b, b.Succs[0]))
+		t.Jump(t.edgeTo(b, b.Succs[0]))
 	case *ssa.If:
-		t.Branch(t.valueOf(in.Cond).parts[0], 0, t.leaveFor(b, b.Succs[0]), t.leaveFor(b, b.Succs[1]))
+		t.Branch(t.valueOf(in.Cond).parts[0], 0, t.edgeTo(b, b.Succs[0]), t.edgeTo(b, b.Succs[1]))
 	case *ssa.Return:
 		for i, result := range in.Results {
-			t.arrive(t.returned[i], t.valueOf(result))
+			t.arrive(t.results[i], t.valueOf(result))
 		}
 		t.Jump(t.exit)
 	case *ssa.Panic:
-		message := panicMessage(in.X)
-		if message == nil {
-			t.refuse("a panic with anything but a constant string")
-		}
-		t.fail("panic(" + strconv.Quote(constant.StringVal(message.Value)) + ")")
+		panic(handBack{})
 	case *ssa.Store:
 		t.assign(in)
+	case *ssa.RunDefers: // any way here that deferred something has handed back
 	case ssa.Value:
 		t.values[in] = t.compute(in)
 	case *ssa.Defer:
-		t.refuse("defer")
+		t.leave("a defer statement")
 	case *ssa.Go:
-		t.refuse("starting a goroutine")
+		t.leave("a go statement")
 	default:
-		t.refuse("the use of a map or a channel")
+		t.leave("the use of a map or a channel")
 	}
-}
-
-func panicMessage(v ssa.Value) *ssa.Const {
-	if boxed, ok := v.(*ssa.MakeInterface); ok {
-		v = boxed.X
-	}
-	if c, ok := v.(*ssa.Const); ok && c.Value != nil && c.Value.Kind() == constant.String && (types.IsInterface(c.Type()) || types.Identical(types.Default(c.Type()), types.Typ[types.String])) {
-		return c
-	}
-	return nil
 }
 
 func (t *translator) compute(v ssa.Value) value {
@@ -199,26 +212,32 @@ func (t *translator) compute(v ssa.Value) value {
 	case *ssa.Extract:
 		return t.valueOf(v.Tuple).members[v.Index]
 	case *ssa.Field:
-		return t.field(v.X.Type().Underlying().(*types.Struct), t.valueOf(v.X), v.Field)
+		return t.field(v.X.Type(), t.valueOf(v.X), v.Field)
 	case *ssa.Call:
-		return t.call(v)
+		return t.callInOrder(v)
 	case *ssa.MakeClosure:
-		return value{callee: v.Fn.(*ssa.Function), members: t.valuesOf(v.Bindings)}
+		return value{closure: &closure{v.Fn.(*ssa.Function), v.Bindings, t.activation}}
 	case *ssa.Range:
 		return t.startRange(v)
 	case *ssa.Next:
 		return t.nextRune(t.valueOf(v.Iter))
 	case *ssa.MakeInterface:
-		if !slices.ContainsFunc(*v.Referrers(), func(user ssa.Instruction) bool { _, panics := user.(*ssa.Panic); return !panics }) {
-			return value{}
+		if onlyPanics(v) {
+			panic(handBack{})
 		}
-		t.refuse("an interface")
+		t.leave("the use of an interface")
 	case *ssa.TypeAssert, *ssa.ChangeInterface:
-		t.refuse("an interface")
+		t.leave("the use of an interface")
 	case *ssa.MakeSlice, *ssa.MakeMap, *ssa.MakeChan:
-		t.refuse("allocation")
+		t.leaveWith("allocate before the loop", "an allocation")
 	}
 	return t.address(v)
+}
+
+func onlyPanics(v ssa.Value) bool {
+	instructions := v.(ssa.Instruction).Block().Instrs
+	_, panics := instructions[len(instructions)-1].(*ssa.Panic)
+	return panics
 }
 
 func (t *translator) valuesOf(vs []ssa.Value) (values []value) {
@@ -228,16 +247,25 @@ func (t *translator) valuesOf(vs []ssa.Value) (values []value) {
 	return values
 }
 
-func (t *translator) valueOf(v ssa.Value) value {
+func (t *translator) valueOf(v ssa.Value) value { return t.valueIn(t.activation, v) }
+
+func (t *translator) valueIn(a *activation, v ssa.Value) value {
 	switch v := v.(type) {
 	case *ssa.Const:
 		return t.constant(v)
 	case *ssa.Global:
-		return scalar(t.global(v))
+		return t.global(v)
 	case *ssa.Function:
-		return value{callee: v}
+		return value{closure: &closure{function: v}}
 	}
-	return t.values[v]
+	known, ok := a.values[v]
+	switch {
+	case !ok:
+		return t.outside(a, v)
+	case known.alias != nil && known.alias.isAddress:
+		return t.valueIn(known.alias.home, known.alias.value)
+	}
+	return known
 }
 
 func (t *translator) constant(c *ssa.Const) value {
@@ -248,7 +276,7 @@ func (t *translator) constant(c *ssa.Const) value {
 		return scalar(t.Bool(constant.BoolVal(c.Value)))
 	case is(types.IsString, of):
 		text := constant.StringVal(c.Value)
-		return scalar(t.extra(strconv.Quote(text), types.Typ[types.String], 0), t.Int(ir.I64, int64(len(text))))
+		return scalar(t.literal(text), t.Int(ir.I64, int64(len(text))))
 	case isSigned(of):
 		return scalar(t.Int(t.typeOf(of), c.Int64()))
 	case is(types.IsInteger, of):
@@ -261,9 +289,10 @@ func (t *translator) constant(c *ssa.Const) value {
 }
 
 func (t *translator) float(of ir.Type, c constant.Value) ir.Value {
-	x, _ := constant.Float64Val(constant.ToFloat(c))
-	if single, _ := constant.Float32Val(constant.ToFloat(c)); of == ir.Float {
-		x = float64(single)
+	if of == ir.Float {
+		single, _ := constant.Float32Val(constant.ToFloat(c))
+		return t.Float(of, float64(single))
 	}
-	return t.Float(of, x)
+	double, _ := constant.Float64Val(constant.ToFloat(c))
+	return t.Float(of, double)
 }

@@ -36,3 +36,7 @@ uint16_t spell(char *out, uint8_t digit, size_t length, bool pad) {
 }
 
 bool is_negative(int8_t a, double b) { return a * b < 0; }
+
+struct span { int32_t *data; int64_t length; };
+
+int32_t *span_at(const struct span *s, int64_t i) { return s->data + i; }

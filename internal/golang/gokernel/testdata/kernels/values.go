@@ -15,31 +15,18 @@ func mix[T integer](x, y T) T {
 
 type celsius int16
 
-//weft:kernel Integers
 func integers(a int8, b uint8, c celsius, d uint32, e int64) (int8, uint8, celsius, uint32, int64) {
 	return mix(a, int8(b)), mix(b, uint8(c)), mix(c, celsius(d)), mix(d, uint32(e)), mix(e, int64(a))
 }
 
-//weft:kernel Shifts
 func shifts(x int32, y uint16, n int8, far uint64) (int32, int32, uint16, uintptr) {
 	return x << far, x >> n, y >> n, uintptr(far) / uintptr(n)
 }
 
-//weft:kernel Conversions
 func conversions(x float64, y float32, n int64, u uint64) (a int32, b uint8, c uint64, d, e float32, f float64) {
-	if x > -1e9 && x < 1e9 {
-		a = int32(x)
-	}
-	if y >= 0 && y < 256 {
-		b = uint8(y)
-	}
-	if x >= 0 && x < 1.8e19 {
-		c = uint64(x)
-	}
-	return a, b, c, float32(n), float32(x) + float32(math.Sqrt(float64(y))), float64(u) / float64(y)
+	return int32(x), uint8(y), uint64(x), float32(n), float32(x) + float32(math.Sqrt(float64(y))), float64(u) / float64(y)
 }
 
-//weft:kernel Floats
 func floats(x, y float64, sign int8) ([9]float64, [5]bool) {
 	return [...]float64{
 		math.Abs(x), math.Floor(x), math.Ceil(x), math.Trunc(y), math.Round(x), math.RoundToEven(y), math.Copysign(2, float64(sign)), math.Min(x, y), math.Max(x, y),
@@ -53,7 +40,6 @@ func fused(x []float64, y float64) {
 	}
 }
 
-//weft:kernel Bits
 func bitsOf(a uint8, b uint16, c uint32, d uint64, k int8) ([5]int, [7]uint64) {
 	high, low := bits.Mul64(d, d*3)
 	sum, carry := bits.Add64(d, high, uint64(a&1))
@@ -143,7 +129,6 @@ func tables(out, in []byte) (total int32) {
 	return total
 }
 
-//weft:kernel Slices
 func slicesOf(x []int16, text string, p *[6]byte, form uint8, i, j, k int8) ([]int16, string, int) {
 	switch form % 8 {
 	case 0:
@@ -166,7 +151,6 @@ func slicesOf(x []int16, text string, p *[6]byte, form uint8, i, j, k int8) ([]i
 	return x, text, cap(x)
 }
 
-//weft:kernel Text
 func text(a, b string) (hash uint32, order [4]bool) {
 	for i, r := range a {
 		hash = hash*31 + uint32(r) + uint32(i)

@@ -1,0 +1,169 @@
+package goasm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/driver/compile"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/opt/vectorize"
+)
+
+// The least speedups, by price, for which code is kept: over the scalar loop, which stands for Go's code, and over the
+// version for the tier before.
+const (
+	beatsGo    = 1.3
+	beatsLower = 1.15
+)
+
+// Loop is the code of a kernel's loop, for the tiers on which that gains.
+type Loop struct {
+	// Name is that of its function, which takes the address of its state and the tiers that can run.
+	Name string
+	// Report is on the vector code that gains most. If there is none, it says why, and Refusal may too.
+	Report  vectorize.LoopReport
+	Refusal string
+
+	versions [len(arches)][]version
+}
+
+// Options steer the compilation of loops.
+type Options struct {
+	compile.Options
+	// Everywhere runs each loop in assembly that can be, whatever that gains. It lets tests reach all of the code.
+	Everywhere bool
+}
+
+// CompileLoop compiles a function of package stretch for each tier.
+func CompileLoop(code *ir.Func, opts Options) (*Loop, error) {
+	l := new(Loop)
+	for i := range arches {
+		a := &arches[i]
+		module, least := a.withGoArithmetic(code.Module), beatsGo
+		for _, t := range a.loopTiers {
+			if opts.Everywhere {
+				least = 0
+			}
+			report, body, err := a.tryTier(module, t, least, opts.Options)
+			if refusal, ok := errors.AsType[*ir.Error](err); ok {
+				l.Refusal = refusal.Message
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			if l.Report.Depth == 0 || body != nil && (!l.Report.Vectorized || i == 0) {
+				l.Report = report
+			}
+			if body != nil {
+				l.versions[i], least = append(l.versions[i], version{t, body}), report.Speedup*beatsLower
+			}
+		}
+	}
+	return l, nil
+}
+
+// tryTier returns the body for a tier if that has some speedup, and otherwise nil.
+func (a *arch) tryTier(m *ir.Module, t tier, least float64, opts compile.Options) (vectorize.LoopReport, *body, error) {
+	explained, err := compile.Explain(m, a.options(t, opts))
+	if err != nil {
+		return vectorize.LoopReport{}, nil, err
+	}
+	report := decisive(explained[0].Loops)
+	if report.Speedup < least {
+		return report, nil, nil
+	}
+	bodies, err := a.compile(m, t, opts)
+	return report, bodies[explained[0].Func.Name()], err
+}
+
+// decisive returns the report on the loop of a nest that gains most, or else on the outermost.
+func decisive(reports []vectorize.LoopReport) vectorize.LoopReport {
+	best := vectorize.LoopReport{Depth: 1, Reason: vectorize.TooFewIterations}
+	for i, r := range reports {
+		if i == 0 || r.Vectorized && r.Speedup > best.Speedup {
+			best = r
+		}
+	}
+	return best
+}
+
+// Gains reports whether there is code for any tier.
+func (l *Loop) Gains() bool { return len(l.Tiers()) > 0 }
+
+// Tiers returns the names of those that have a version of their own.
+func (l *Loop) Tiers() (names []string) {
+	for _, v := range slices.Concat(l.versions[:]...) {
+		names = append(names, v.label)
+	}
+	return names
+}
+
+// Condition returns the Go condition that there is code for the processor at hand, for some loops that one hook calls.
+// It is empty if there is for every processor but the oldest.
+func Condition(loops []*Loop) string {
+	var constants []string
+	isComplete := true
+	for i, a := range arches {
+		first := slices.IndexFunc(a.loopTiers, func(t tier) bool {
+			return slices.ContainsFunc(loops, func(l *Loop) bool { return len(l.versions[i]) > 0 && l.versions[i][0].tier == t })
+		})
+		if first >= 0 {
+			constants = append(constants, a.loopTiers[first].constant)
+		}
+		isComplete = isComplete && first == 0
+	}
+	if isComplete {
+		return ""
+	}
+	return "weftTiers()&(" + strings.Join(constants, "|") + ") != 0"
+}
+
+// HasCodeOf reports whether two loops are the same in every tier.
+func (l *Loop) HasCodeOf(other *Loop) bool {
+	return slices.EqualFunc(slices.Concat(l.versions[:]...), slices.Concat(other.versions[:]...), func(v, w version) bool {
+		return v.tier == w.tier && bytes.Equal(v.bytes, w.bytes)
+	})
+}
+
+// LoopFiles returns the files of assembly for some loops.
+func LoopFiles(loops []*Loop, constraint string) (files []File) {
+	const argumentBytes = 9
+	for i := range arches {
+		a := &arches[i]
+		out := a.startFile(constraint)
+		for _, l := range loops {
+			writeText(out, l.Name, argumentBytes, l.versions[i])
+			line(out, "%s", a.enterLoop)
+			a.writeChoice(out, l.versions[i])
+			line(out, "RET")
+			for _, v := range l.versions[i] {
+				a.writeBody(out, v)
+				line(out, "%s", a.jumpIfMore)
+				line(out, "RET")
+			}
+			if len(l.versions[i]) > 0 { // each stretch starts anew, with the check of the stack
+				fmt.Fprintf(out, "\nmore:\n\tRET ·%s(SB)\n", l.Name)
+			}
+		}
+		files = append(files, File{AssemblyFiles[i], out.Bytes()})
+	}
+	return files
+}
+
+// LoopSupport returns the Go code that the assembly of some loops needs. If a condition holds, none of them runs.
+// The function imports a package of Go's library, and returns its name.
+func LoopSupport(loops []*Loop, disabledIf string, imports func(path string) string) string {
+	usesDotProd := slices.ContainsFunc(loops, func(l *Loop) bool { return slices.ContainsFunc(l.versions[:], hasDotProd) })
+	return detectionText(usesDotProd, disabledIf, imports) + `
+// weftTiers returns weftLevel, even to an initializer that Go does not know to need it.
+func weftTiers() uint8 {
+	if weftLevel == 0 {
+		return weftDetect()
+	}
+	return weftLevel
+}
+`
+}

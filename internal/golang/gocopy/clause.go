@@ -1,0 +1,183 @@
+package gocopy
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"strings"
+)
+
+// clauses is a loop's header, taken apart so that a hook fits before its condition.
+type clauses struct {
+	setup    string // runs once
+	post     string // ends each iteration
+	isDone   string // the negated condition, or ""
+	prologue string // gives a range loop's variables their values
+	length   Length
+}
+
+func (w *writer) loop(l *Loop) {
+	var c clauses
+	switch loop := l.Stmt.(type) {
+	case *ast.ForStmt:
+		c = w.forClauses(loop)
+	case *ast.RangeStmt:
+		c = w.rangeClauses(l, loop)
+	}
+	hook := w.Hook(l)(c.length)
+	w.print("{\n")
+	w.statements(l, c.setup, hook.Before)
+	if l.label != nil {
+		w.print(l.label.Label.Name, ":\n")
+	}
+	w.statements(l, "for ; ; "+c.post+" {")
+	w.statements(l, hook.Top)
+	if c.isDone != "" {
+		w.statements(l, "if "+c.isDone+" {\nbreak\n}")
+	}
+	w.statements(l, c.prologue)
+	// The body keeps its braces only where it needs them, for declaring a loop variable's name again.
+	if c.prologue != "" && w.redeclares(l) {
+		w.node(l.body)
+	} else if len(l.body.List) > 0 {
+		w.between(l.body.List[0].Pos(), l.body.List[len(l.body.List)-1].End(), l.body)
+	}
+	w.print("\n}\n}")
+}
+
+// statements writes code around a hook. What holds a piece of the source may panic, and so counts as standing on the
+// loop's first line. The line of the rest does not matter.
+func (w *writer) statements(l *Loop, texts ...string) {
+	for _, text := range texts {
+		lines := strings.Split(text, "\n")
+		if strings.Contains(text, "`") || strings.Contains(text, "//") { // its lines may be those of a string or a comment
+			lines = []string{text}
+		}
+		for _, line := range lines {
+			if line == "" {
+				continue
+			}
+			if strings.Contains(line, markStart) || strings.Contains(line, w.Exact) {
+				w.mark(l.Stmt.Pos())
+			} else {
+				w.print(" ", markStart, nowhere, ":1:1*/")
+			}
+			w.print(line, "\n")
+		}
+	}
+}
+
+func (w *writer) redeclares(l *Loop) bool {
+	scopes := w.Package.Info.Scopes
+	for _, name := range scopes[l.Stmt].Names() {
+		if scopes[l.body].Lookup(name) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *writer) forClauses(loop *ast.ForStmt) (c clauses) {
+	if loop.Init != nil {
+		c.setup = w.spell(loop.Init)
+	}
+	if loop.Cond != nil {
+		c.isDone, c.length = "!("+w.spell(loop.Cond)+")", w.lengthOf(loop)
+	}
+	if loop.Post != nil {
+		c.post = w.spell(loop.Post)
+	}
+	return c
+}
+
+func isBlank(x ast.Expr) bool {
+	name, ok := x.(*ast.Ident)
+	return x == nil || ok && name.Name == "_"
+}
+
+func (w *writer) rangeClauses(l *Loop, loop *ast.RangeStmt) (c clauses) {
+	index := fmt.Sprint("weftI", l.Ordinal)
+	// once returns an operand as it is if it cannot change, and else a variable that has its value.
+	once := func(text string, isSteady bool) string {
+		if isSteady {
+			return text
+		}
+		name := fmt.Sprint("weftX", l.Ordinal)
+		c.setup += name + " := " + text + "\n"
+		return name
+	}
+	operand, isSteady := w.spell(loop.X), w.isSteady(loop.X, l)
+	var count, element string
+	switch measured := w.measuredBy(loop.X); {
+	case l.over == integerOperand && measured != nil:
+		count = once(operand, isSteady || w.isSteady(measured, l))
+	case l.over == integerOperand:
+		if _, isBinary := loop.X.(*ast.BinaryExpr); isBinary && isSteady {
+			operand = "(" + operand + ")"
+		}
+		count = once(operand, isSteady)
+		return w.countClauses(loop, index, count, c.setup)
+	case l.over == elementsOperand && isBlank(loop.Value):
+		// Like the range clause, len does not evaluate an array unless that takes a call.
+		count = once("len("+operand+")", isSteady || w.hasConstantLength(loop.X))
+	default:
+		operand = once(operand, isSteady && w.Package.Info.Types[loop.X].Value == nil)
+		count, element = "len("+operand+")", operand+"["+index+"]"
+	}
+	c.setup += index + " := 0"
+	c.isDone, c.length = "uint("+index+") >= uint("+count+")", Length{count, 1}
+	if l.over != stringOperand {
+		c.post, c.prologue = index+"++", w.assignment(loop, index, element)
+		return c
+	}
+	at, r := fmt.Sprint("weftAt", l.Ordinal), fmt.Sprint("weftRune", l.Ordinal)
+	c.prologue = fmt.Sprintf("%[1]s, %[2]s := %[3]s, rune(%[4]s)\n%[3]s++\nif %[2]s >= 0x80 {\n%[2]s, %[3]s = %[5]s(%[6]s, %[1]s)\n}\n",
+		at, r, index, element, DecodeName, "string("+operand+")") + w.assignment(loop, at, r)
+	return c
+}
+
+// countClauses is for a range over an integer of any type.
+func (w *writer) countClauses(loop *ast.RangeStmt, index, count, setup string) clauses {
+	zero, distance := count+" & 0", "int("+count+")"
+	if t := types.Default(w.Package.Info.TypeOf(loop.X)); types.Identical(t, types.Typ[types.Int]) {
+		zero, distance = "0", count
+	}
+	if !w.isPlainInteger(loop.X) && w.Package.Info.Types[loop.X].Value != nil {
+		distance = "" // the constant is too large for an int
+	}
+	return clauses{
+		setup: setup + index + " := " + zero, post: index + "++", isDone: index + " >= " + count,
+		prologue: w.assignment(loop, index, ""), length: Length{distance, 1},
+	}
+}
+
+// measuredBy returns the x of len(x), or nil.
+func (w *writer) measuredBy(count ast.Expr) ast.Expr {
+	if call, ok := count.(*ast.CallExpr); ok && w.isBuiltin(call, "len") && operandOf(w.Package.Info.TypeOf(call.Args[0])) != otherOperand {
+		return call.Args[0]
+	}
+	return nil
+}
+
+func (w *writer) hasConstantLength(x ast.Expr) bool {
+	t := w.Package.Info.TypeOf(x).Underlying()
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem().Underlying()
+	}
+	_, isArray := t.(*types.Array)
+	return isArray && w.hasNoEffect(x)
+}
+
+// assignment returns the statement that gives a range loop's variables their values.
+func (w *writer) assignment(loop *ast.RangeStmt, key, value string) string {
+	switch op := " " + loop.Tok.String() + " "; {
+	case isBlank(loop.Key) && isBlank(loop.Value):
+		return ""
+	case isBlank(loop.Value):
+		return w.spell(loop.Key) + op + key
+	case isBlank(loop.Key):
+		return w.spell(loop.Value) + op + value
+	default:
+		return w.spell(loop.Key) + ", " + w.spell(loop.Value) + op + key + ", " + value
+	}
+}

@@ -1,0 +1,271 @@
+package gocopy
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"go/version"
+	"slices"
+
+	"github.com/weft/weft/internal/golang/gosource"
+)
+
+// Loop is a for statement of a function.
+type Loop struct {
+	// Number is its place among the loops of the Set, and Ordinal among those of its function, from 1.
+	Number, Ordinal int
+	Function        *Function
+	Stmt            ast.Stmt
+	Parent          *Loop
+	// Obstacle says why it cannot have a hook, if it cannot.
+	Obstacle string
+	// Searches says that it may end at any iteration, in the ordinary course of things.
+	Searches bool
+
+	label *ast.LabeledStmt
+	body  *ast.BlockStmt
+	over  operand // of a range loop
+}
+
+// Depth returns 1 for an outermost loop.
+func (l *Loop) Depth() int {
+	if l.Parent == nil {
+		return 1
+	}
+	return l.Parent.Depth() + 1
+}
+
+// operand is what a loop ranges over.
+type operand uint8
+
+const (
+	otherOperand operand = iota
+	integerOperand
+	stringOperand
+	elementsOperand // a slice, an array, or a pointer to one
+)
+
+func (s *Set) findLoops(f *Function) {
+	var path []ast.Node
+	ast.Inspect(f.Decl.Body, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case nil:
+			path = path[:len(path)-1]
+			return true
+		case *ast.ForStmt:
+			s.addLoop(&Loop{Function: f, Stmt: n, body: n.Body}, path)
+		case *ast.RangeStmt:
+			s.addLoop(&Loop{Function: f, Stmt: n, body: n.Body, over: operandOf(s.Package.Info.TypeOf(n.X))}, path)
+		}
+		path = append(path, node)
+		return true
+	})
+}
+
+func (s *Set) addLoop(l *Loop, path []ast.Node) {
+	f := l.Function
+	l.label, _ = path[len(path)-1].(*ast.LabeledStmt)
+	for _, outer := range f.Loops {
+		if slices.Contains(path, ast.Node(outer.Stmt)) {
+			l.Parent = outer
+		}
+	}
+	l.Number, l.Ordinal = len(s.Loops), len(f.Loops)+1
+	l.Obstacle, l.Searches = s.loopObstacle(l), s.searches(l)
+	f.Loops, s.Loops = append(f.Loops, l), append(s.Loops, l)
+}
+
+func operandOf(t types.Type) operand {
+	terms := gosource.Terms(t)
+	if len(terms) == 0 {
+		return otherOperand
+	}
+	// All terms of a constraint that can be ranged over have one underlying type.
+	switch terms[0].Underlying().(type) {
+	case *types.Slice, *types.Array, *types.Pointer:
+		return elementsOperand
+	case *types.Basic:
+		if gosource.MayBe(types.IsString, t) {
+			return stringOperand
+		}
+		return integerOperand
+	}
+	return otherOperand
+}
+
+// predeclared has the names that the code around a hook uses.
+var predeclared = []string{"len", "int", "uint", "rune", "string"}
+
+func (s *Set) loopObstacle(l *Loop) string {
+	for _, name := range predeclared {
+		if s.lookUp(name, l.body.Lbrace) != types.Universe.Lookup(name) {
+			return "the name " + name + " means something else there: rename that"
+		}
+	}
+	for _, param := range l.Function.TypeParams() {
+		if name := param.Obj().Name(); s.lookUp(name, l.body.Lbrace) != param.Obj() {
+			return "the name " + name + " means something else there: rename that"
+		}
+	}
+	if l.label != nil && s.isJumpedTo(l) {
+		return "a goto leads to its label"
+	}
+	// The copy of a for clause has its variables once, and that of a range clause has them for each iteration.
+	var moved []ast.Expr
+	switch loop := l.Stmt.(type) {
+	case *ast.ForStmt:
+		if init, ok := loop.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE && s.hasIterationVariables() {
+			moved = init.Lhs
+		}
+	case *ast.RangeStmt:
+		if l.over == otherOperand {
+			return "it ranges over a function, a map or a channel"
+		}
+		if l.over == integerOperand && loop.Tok == token.ASSIGN {
+			return "it assigns its counter to an outer variable: declare that with :="
+		}
+		if loop.Tok == token.DEFINE && !s.hasIterationVariables() {
+			moved = []ast.Expr{loop.Key, loop.Value}
+		}
+	}
+	for _, variable := range moved {
+		if name, ok := variable.(*ast.Ident); ok && s.isShared(s.Package.Info.Defs[name], l.Stmt) {
+			return "a pointer or a closure may keep its variable " + name.Name + ": give that a copy"
+		}
+	}
+	return ""
+}
+
+func (s *Set) lookUp(name string, pos token.Pos) types.Object {
+	_, object := s.Package.Types.Scope().Innermost(pos).LookupParent(name, pos)
+	return object
+}
+
+// hasIterationVariables reports whether each iteration has its own loop variables, as it has since Go 1.22.
+func (s *Set) hasIterationVariables() bool { return hasIterationVariables(s.Package.Types.GoVersion()) }
+
+func hasIterationVariables(goVersion string) bool {
+	return goVersion == "" || version.Compare(goVersion, "go1.22") >= 0
+}
+
+// sameLanguage reports whether code from a file of some version of Go means the same at that of its module.
+func sameLanguage(file, module string) bool {
+	isNewer := module != "" && version.Compare(version.Lang(file), version.Lang(module)) > 0
+	return !isNewer && hasIterationVariables(file) == hasIterationVariables(module)
+}
+
+func (s *Set) isJumpedTo(l *Loop) bool {
+	for node := range ast.Preorder(l.Function.Decl.Body) {
+		if jump, ok := node.(*ast.BranchStmt); ok && jump.Tok == token.GOTO && jump.Label.Name == l.label.Label.Name {
+			return true
+		}
+	}
+	return false
+}
+
+// isShared reports whether, within some syntax, a closure captures a variable or something may take its address.
+func (s *Set) isShared(variable types.Object, within ast.Node) bool {
+	if variable == nil {
+		return false
+	}
+	for node := range ast.Preorder(within) {
+		if literal, ok := node.(*ast.FuncLit); ok && !contains(literal, variable.Pos()) && s.mentions(literal, variable) {
+			return true
+		}
+		if addressed := s.addressedBy(node); addressed != nil && s.rootOf(addressed) == variable {
+			return true
+		}
+	}
+	return false
+}
+
+func contains(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }
+
+func (s *Set) mentions(syntax ast.Node, object types.Object) bool {
+	for node := range ast.Preorder(syntax) {
+		if name, ok := node.(*ast.Ident); ok && s.Package.Info.Uses[name] == object {
+			return true
+		}
+	}
+	return false
+}
+
+// addressedBy returns the operand whose address an expression may take, or nil.
+func (s *Set) addressedBy(node ast.Node) ast.Expr {
+	switch n := node.(type) {
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			return n.X
+		}
+	case *ast.SliceExpr:
+		if !s.isReference(n.X) {
+			return n.X
+		}
+	case *ast.SelectorExpr:
+		if selection := s.Package.Info.Selections[n]; selection != nil && selection.Kind() == types.MethodVal {
+			_, takesPointer := selection.Obj().(*types.Func).Signature().Recv().Type().(*types.Pointer)
+			if _, isPointer := selection.Recv().Underlying().(*types.Pointer); takesPointer && !isPointer {
+				return n.X
+			}
+		}
+	}
+	return nil
+}
+
+// isReference reports whether an expression is a slice, a string or a pointer, whose parts lie elsewhere.
+func (s *Set) isReference(x ast.Expr) bool {
+	terms := gosource.Terms(s.Package.Info.TypeOf(x))
+	return len(terms) > 0 && !slices.ContainsFunc(terms, func(t types.Type) bool {
+		_, isArray := t.Underlying().(*types.Array)
+		_, isStruct := t.Underlying().(*types.Struct)
+		return isArray || isStruct
+	})
+}
+
+// rootOf returns the variable that an expression is, or is a part of. It returns nil if there is none.
+func (s *Set) rootOf(x ast.Expr) types.Object {
+	var whole ast.Expr
+	switch x := ast.Unparen(x).(type) {
+	case *ast.Ident:
+		return s.Package.Info.Uses[x]
+	case *ast.SelectorExpr:
+		whole = x.X
+	case *ast.IndexExpr:
+		whole = x.X
+	}
+	if whole == nil || s.Package.Info.TypeOf(whole) == nil || s.isReference(whole) {
+		return nil
+	}
+	return s.rootOf(whole)
+}
+
+// isSteady reports whether an expression is a constant, or a local variable that stays as it is while a loop runs.
+func (s *Set) isSteady(x ast.Expr, l *Loop) bool {
+	info := s.Package.Info
+	if info.Types[x].Value != nil {
+		return true
+	}
+	name, _ := x.(*ast.Ident)
+	variable, ok := info.Uses[name].(*types.Var)
+	if !ok || !contains(l.Function.Decl, variable.Pos()) || !s.isReference(x) || s.isShared(variable, l.Function.Decl) {
+		return false
+	}
+	for node := range ast.Preorder(l.Stmt) {
+		if slices.ContainsFunc(assignedBy(node), func(target ast.Expr) bool { return s.rootOf(target) == variable }) {
+			return false
+		}
+	}
+	return true
+}
+
+func assignedBy(node ast.Node) []ast.Expr {
+	switch n := node.(type) {
+	case *ast.AssignStmt:
+		return n.Lhs
+	case *ast.IncDecStmt:
+		return []ast.Expr{n.X}
+	case *ast.RangeStmt:
+		return []ast.Expr{n.Key, n.Value}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package gokernel
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/golang/gocopy"
+	"github.com/weft/weft/internal/golang/gofront"
+)
+
+// Report returns, after Generate, a line for each kernel, and below it one for each loop or part of one that stays Go.
+func (p *Package) Report() string {
+	var out strings.Builder
+	for _, kernel := range p.Functions {
+		if !kernel.IsKernel {
+			continue
+		}
+		fmt.Fprintf(&out, "%s: %s: %s\n", p.placeOf(kernel.Decl.Pos()), kernel.Name, p.summaryOf(kernel))
+		var remarks []string
+		for _, l := range p.LoopsOf(kernel) {
+			for _, remark := range p.remarksOn(l) {
+				if !slices.Contains(remarks, remark) {
+					remarks = append(remarks, remark)
+					fmt.Fprintf(&out, "\t%s\n", remark)
+				}
+			}
+		}
+	}
+	return out.String()
+}
+
+func (p *Package) placeOf(pos token.Pos) string {
+	at := p.Model.Place(pos)
+	return fmt.Sprintf("%s:%d", at.Filename, at.Line)
+}
+
+// LoopsOf returns those of a kernel and of the functions that it uses.
+func (p *Package) LoopsOf(kernel *gocopy.Function) (loops []*Loop) {
+	for _, f := range kernel.Reach() {
+		for _, l := range f.Loops {
+			loops = append(loops, p.Loops[l.Number])
+		}
+	}
+	return loops
+}
+
+// runsInAssembly reports whether a loop has a hook, or is part of one that has.
+func (p *Package) runsInAssembly(l *Loop) bool {
+	return l.name != "" || l.Parent != nil && p.runsInAssembly(p.Loops[l.Parent.Number])
+}
+
+func (p *Package) summaryOf(kernel *gocopy.Function) string {
+	loops, count := p.LoopsOf(kernel), 0
+	var tiers []string
+	for _, l := range loops {
+		if p.runsInAssembly(l) {
+			count++
+		}
+		for _, in := range l.gaining() {
+			if l.name != "" {
+				tiers = append(tiers, in.compiled.Tiers()...)
+			}
+		}
+	}
+	slices.Sort(tiers)
+	list := strings.Join(slices.Compact(tiers), ", ")
+	switch {
+	case kernel.Obstacle != "":
+		return "stays Go: " + kernel.Obstacle
+	case len(loops) == 0:
+		return "stays Go: it has no loop of its own"
+	case count == 0:
+		return "stays Go"
+	case len(loops) == 1:
+		return "its loop is vectorized, for " + list
+	}
+	return fmt.Sprintf("%d of %d loops run in assembly, for %s", count, len(loops), list)
+}
+
+func (p *Package) remarksOn(l *Loop) (remarks []string) {
+	if l.name != "" {
+		for _, note := range l.gaining()[0].translated.Notes {
+			remark := fmt.Sprintf("%s: Go runs each iteration that has %s", p.placeOf(note.Pos), note.What)
+			remarks = append(remarks, remark+advice(note.Remedy))
+		}
+		return remarks
+	}
+	// What a nest gains, its inner loops may gain too.
+	hasHookInside := slices.ContainsFunc(p.hooked(), func(inner *Loop) bool { return isInside(inner.Loop, l.Loop) })
+	if p.runsInAssembly(l) || hasHookInside {
+		return nil
+	}
+	reason, at := p.reasonOf(l)
+	if at.IsValid() && p.placeOf(at) != p.placeOf(l.Stmt.Pos()) {
+		reason = "at " + p.placeOf(at) + ", " + reason
+	}
+	return []string{fmt.Sprintf("%s: the loop stays Go: %s", p.placeOf(l.Stmt.Pos()), reason)}
+}
+
+func isInside(inner, outer *gocopy.Loop) bool {
+	return inner.Parent != nil && (inner.Parent == outer || isInside(inner.Parent, outer))
+}
+
+func advice(remedy string) string {
+	if remedy == "" {
+		return ""
+	}
+	return "; try: " + remedy
+}
+
+func (p *Package) reasonOf(l *Loop) (reason string, at token.Pos) {
+	if len(l.Instances) == 0 {
+		return l.Obstacle, l.At
+	}
+	compiled := l.Instances[0].compiled
+	switch report := compiled.Report; {
+	case compiled.Refusal != "":
+		return compiled.Refusal, token.NoPos
+	case report.Vectorized:
+		return "vectors would gain too little", token.NoPos
+	default:
+		return report.Reason.String() + advice(gofront.Remedy(report.Remedy)), token.Pos(report.At)
+	}
+}

@@ -1,0 +1,140 @@
+package gosource
+
+import (
+	"go/ast"
+	"go/build"
+	"go/build/constraint"
+	"go/token"
+	"go/types"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/astutil"
+)
+
+// tagsOf returns the tags that a file's build constraint names.
+func tagsOf(file *ast.File) (tags []string) {
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() > file.Package {
+				return tags
+			}
+			if expr, err := constraint.Parse(comment.Text); err == nil {
+				expr.Eval(func(tag string) bool {
+					tags = append(tags, tag)
+					return true
+				})
+			}
+		}
+	}
+	return tags
+}
+
+// isLimited reports whether some platform leaves a file out, by its name or by a constraint on more than Go's version.
+func isLimited(path string, file *ast.File) bool {
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	isBuilt, _ := nowhere.MatchFile(".", filepath.Base(path))
+	return !isBuilt || slices.ContainsFunc(tagsOf(file), func(tag string) bool { return !strings.HasPrefix(tag, "go1.") })
+}
+
+// isIgnored reports whether a file is, by convention, never part of its folder's package.
+func isIgnored(name string, file *ast.File) bool {
+	return strings.HasPrefix(name, "_") || slices.Contains(tagsOf(file), "ignore")
+}
+
+// PlatformPart returns an expression within some syntax whose value or type may differ between platforms, or nil.
+// Only the platforms that get assembly count, so the size of an int does not.
+func (p *Package) PlatformPart(syntax ast.Node) (part ast.Expr) {
+	info := p.FileOf(syntax.Pos()).Info
+	ast.Inspect(syntax, func(node ast.Node) bool {
+		if expr, ok := node.(ast.Expr); ok && part == nil && p.expressionDepends(info, expr) {
+			part = expr
+		}
+		return part == nil
+	})
+	return part
+}
+
+func (p *Package) expressionDepends(info *types.Info, expr ast.Expr) bool {
+	if name, ok := expr.(*ast.Ident); ok {
+		if c, ok := info.Uses[name].(*types.Const); ok && p.objectDepends(c) {
+			return true
+		}
+	}
+	switch t := info.TypeOf(expr); u := t.(type) {
+	case nil:
+		return false
+	case *types.Pointer:
+		return p.DependsOnPlatform(u.Elem())
+	case *types.Slice:
+		return p.DependsOnPlatform(u.Elem())
+	default:
+		return p.DependsOnPlatform(t)
+	}
+}
+
+// DependsOnPlatform reports whether a type, or one that it holds by value, may differ between platforms.
+func (p *Package) DependsOnPlatform(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.Alias:
+		return p.objectDepends(t.Obj())
+	case *types.Named:
+		return p.objectDepends(t.Obj()) || slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), p.DependsOnPlatform)
+	case *types.Array:
+		return p.DependsOnPlatform(t.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return p.DependsOnPlatform(f.Type()) })
+	}
+	return false
+}
+
+// objectDepends reports whether a constant or a type is declared for some platforms only, or in terms of one that is.
+func (p *Package) objectDepends(object types.Object) bool {
+	depends, known := p.dependent[object]
+	file := p.FileOf(object.Pos())
+	// Both architectures are little-endian.
+	if known || file == nil || object.Pkg().Path() == "encoding/binary" {
+		return depends
+	}
+	p.dependent[object] = file.Limited
+	if !file.Limited {
+		p.dependent[object] = p.declarationDepends(file, object.Pos())
+	}
+	return p.dependent[object]
+}
+
+func (p *Package) declarationDepends(file *File, pos token.Pos) bool {
+	path, _ := astutil.PathEnclosingInterval(file.Syntax, pos, pos+1)
+	if len(path) < 3 {
+		return false
+	}
+	switch spec := path[1].(type) {
+	case *ast.TypeSpec:
+		return p.layoutDepends(file.Info, spec.Type)
+	case *ast.ValueSpec:
+		// A constant without a value repeats the last one that has.
+		for _, earlier := range path[2].(*ast.GenDecl).Specs {
+			if earlier := earlier.(*ast.ValueSpec); earlier.Pos() <= pos && len(earlier.Values) > 0 {
+				spec = earlier
+			}
+		}
+		isDependent := func(value ast.Expr) bool { return p.PlatformPart(value) != nil }
+		return slices.ContainsFunc(spec.Values, isDependent) || spec.Type != nil && isDependent(spec.Type)
+	}
+	return false
+}
+
+// layoutDepends looks at the syntax of a type, since only that shows where the length of an array comes from.
+func (p *Package) layoutDepends(info *types.Info, t ast.Expr) bool {
+	switch t := ast.Unparen(t).(type) {
+	case *ast.ArrayType:
+		return t.Len != nil && p.PlatformPart(t.Len) != nil || p.layoutDepends(info, t.Elt)
+	case *ast.StructType:
+		return slices.ContainsFunc(t.Fields.List, func(f *ast.Field) bool { return p.layoutDepends(info, f.Type) })
+	}
+	return p.DependsOnPlatform(info.TypeOf(t))
+}
