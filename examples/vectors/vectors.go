@@ -7,7 +7,7 @@ import (
 	"math/bits"
 )
 
-// In another module this line is: go:generate go tool weft go
+// In another module this line is: go:generate weft go
 //go:generate go run ../../cmd/weft go
 
 //weft:kernel Dot reassociate

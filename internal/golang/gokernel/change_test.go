@@ -101,7 +101,7 @@ func TestWhatStaysGoIsSaid(t *testing.T) {
 		{"if onARM { x[i]++ }", "onARM depends on the platform"},
 		{"x[i] = int(held[i].w)", "depends on the platform"},
 		{"x[i] += x[i-1] * x[i]", "the loop stays Go: "},
-		{"*a = *b", "the loop stays Go: "},
+		{"if *a == *b { x[i]++ }", "stays Go"},
 	}
 	for i, c := range cases {
 		source += fmt.Sprintf("\n//weft:kernel F%d\nfunc f%[1]d(x []int) {\nfor i := range x {\n_ = i\n%s\n}\n}\n", i, c[0])

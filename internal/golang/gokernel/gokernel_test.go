@@ -124,7 +124,7 @@ func vetForOtherSystems(t *testing.T, dir string) {
 }
 
 func newKernels(t *testing.T) string {
-	dir := newModule(t, "1.23")
+	dir := newModule(t, "1.25")
 	if err := os.CopyFS(dir, os.DirFS("testdata/kernels")); err != nil {
 		t.Fatal(err)
 	}
