@@ -14,7 +14,7 @@ import (
 func chain(name, t, instruction string, times int) string {
 	text := fmt.Sprintf("define void @%s(ptr %%p, i1 %%c) {\n%%v0 = load T, ptr %%p\n", name)
 	for i := range times {
-		text += fmt.Sprintf("%%v%d = %s\n", i+1, strings.ReplaceAll(instruction, "X", fmt.Sprint("%v", i)))
+		text += fmt.Sprintf("%%v%d = %s\n", i+1, strings.ReplaceAll(instruction, "X", fmt.Sprintf("%%v%d", i)))
 	}
 	return strings.ReplaceAll(text+fmt.Sprintf("store T %%v%d, ptr %%p\nret void\n}\n", times), "T", t)
 }
