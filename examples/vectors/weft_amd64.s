@@ -28,7 +28,7 @@ TEXT ·weftDotLoop1(SB), 0, $136-9
 
 	PCALIGN $64
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
-	QUAD $0x0003000200010000; QUAD $0x0007000600050004; QUAD $0x0000000000000000; QUAD $0x0000000000000000
+	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
 	// .LBB0_0:
 	LONG $0x08478b48 // movq 8(%rdi), %rax
@@ -52,15 +52,15 @@ avx2:
 	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
 	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
 	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x05fa8349 // cmpq $5, %r10
-	LONG $0x0176820f; WORD $0x0000 // jb .LBB0_25
+	LONG $0x04fa8349 // cmpq $4, %r10
+	LONG $0x0176820f; WORD $0x0000 // jb .LBB0_30
 	// .LBB0_12:
 	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
 	LONG $0x861c8d4c // leaq (%rsi,%rax,4), %r11
 	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
 	LONG $0xe0e68349 // andq $-32, %r14
-	LONG $0x0166840f; WORD $0x0000 // je .LBB0_24
-	// .LBB0_23:
+	LONG $0x0166840f; WORD $0x0000 // je .LBB0_28
+	// .LBB0_27:
 	QUAD $0xffffff420d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
 	QUAD $0xffffff3a1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
 	QUAD $0xffffff321d10fcc5 // vmovups .LCPI0_1(%rip), %ymm3
@@ -95,23 +95,6 @@ avx2:
 	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
 	WORD $0xeb75 // jne .LBB0_19
 	// .LBB0_18:
-	WORD $0x3b4d; BYTE $0xd4 // cmpq %r12, %r10
-	WORD $0x4274 // je .LBB0_22
-	// .LBB0_21:
-	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
-	WORD $0x2b4d; BYTE $0xf4 // subq %r12, %r14
-	LONG $0x08fe8349 // cmpq $8, %r14
-	LONG $0x0008bf41; WORD $0x0000 // movl $8, %r15d
-	LONG $0xf7430f4d // cmovaeq %r15, %r14
-	LONG $0x6e79c1c4; BYTE $0xd6 // vmovd %r14d, %xmm2
-	LONG $0x7979e2c4; BYTE $0xd2 // vpbroadcastw %xmm2, %xmm2
-	QUAD $0xfffffea51565e9c5 // vpcmpgtw .LCPI0_0(%rip), %xmm2, %xmm2
-	LONG $0x237de2c4; BYTE $0xd2 // vpmovsxwd %xmm2, %ymm2
-	LONG $0x2c6d82c4; WORD $0xa11c // vmaskmovps (%r9,%r12,4), %ymm2, %ymm3
-	LONG $0x2c6d82c4; WORD $0xa324 // vmaskmovps (%r11,%r12,4), %ymm2, %ymm4
-	LONG $0x9875e2c4; BYTE $0xdc // vfmadd132ps %ymm4, %ymm1, %ymm3
-	LONG $0x4a75e3c4; WORD $0x20cb // vblendvps %ymm2, %ymm3, %ymm1, %ymm1
-	// .LBB0_22:
 	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
 	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
 	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
@@ -119,7 +102,26 @@ avx2:
 	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
 	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
 	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	QUAD $0x00441f0f66c20349; BYTE $0x00 // addq %r10, %rax
+	WORD $0x2b4d; BYTE $0xd4 // subq %r12, %r10
+	LONG $0xfce28349 // andq $-4, %r10
+	LONG $0x00ac840f; WORD $0x0000 // je .LBB0_29
+	// .LBB0_21:
+	WORD $0x034d; BYTE $0xd4 // addq %r12, %r10
+	QUAD $0xfffffe980d10f8c5; QUAD $0x0000000000841f0f // vmovups .LCPI0_0(%rip), %xmm1
+	// .LBB0_25:
+	LONG $0x107881c4; WORD $0xa114 // vmovups (%r9,%r12,4), %xmm2
+	LONG $0xb86982c4; WORD $0xa30c // vfmadd231ps (%r11,%r12,4), %xmm2, %xmm1
+	LONG $0x04c48349 // addq $4, %r12
+	WORD $0x3b4d; BYTE $0xe2 // cmpq %r10, %r12
+	WORD $0xeb75 // jne .LBB0_25
+	// .LBB0_26:
+	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
+	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
+	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
+	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
+	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
+	// .LBB0_22:
+	LONG $0x66c20349; BYTE $0x90 // addq %r10, %rax
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2173 // jae .LBB0_2
@@ -146,14 +148,17 @@ avx2:
 	LONG $0xd0450f4c // cmovneq %rax, %r10
 	WORD $0x894c; BYTE $0x17 // movq %r10, (%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x12eb // jmp .LBB0_26
-	// .LBB0_25:
+	WORD $0x17eb // jmp .LBB0_31
+	// .LBB0_30:
 	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
 	WORD $0xa4eb // jmp .LBB0_3
-	// .LBB0_24:
+	// .LBB0_28:
 	QUAD $0xfffffddc0d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
 	LONG $0xffff02e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_26:
+	// .LBB0_29:
+	WORD $0x8b4d; BYTE $0xd4 // movq %r12, %r10
+	WORD $0x8deb // jmp .LBB0_22
+	// .LBB0_31:
 	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
 	RET
 
@@ -183,7 +188,7 @@ avx512:
 	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
 	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
 	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x04fa8349 // cmpq $4, %r10
+	LONG $0x05fa8349 // cmpq $5, %r10
 	LONG $0x0176820f; WORD $0x0000 // jb .LBB0_23
 	// .LBB0_12:
 	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
@@ -290,8 +295,10 @@ TEXT ·weftNearestLoop1(SB), 0, $136-9
 	RET
 
 	PCALIGN $64
-	QUAD $0x0003000200010000; QUAD $0x0007000600050004; QUAD $0x0000000000000020; QUAD $0x0000000000000000
+	QUAD $0x0000000000000020; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
+	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
+	QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
 	// .LBB0_0:
 	LONG $0x245c8d48; BYTE $0x07 // leaq 7(%rsp), %rbx
@@ -305,7 +312,7 @@ avx2:
 	LONG $0x404f8b4c // movq 64(%rdi), %r9
 	LONG $0x48578b4c // movq 72(%rdi), %r10
 	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x03048e0f; WORD $0x0000 // jle .LBB0_18
+	LONG $0x02f98e0f; WORD $0x0000 // jle .LBB0_18
 	// .LBB0_41:
 	LONG $0xff598d4c // leaq -1(%rcx), %r11
 	LONG $0x01f98348 // cmpq $1, %rcx
@@ -326,15 +333,14 @@ avx2:
 	WORD $0x2b4d; BYTE $0xe6 // subq %r14, %r12
 	LONG $0xf79b42c4; BYTE $0xf7 // shrxq %r12, %r15, %r14
 	WORD $0x854d; BYTE $0xf6 // testq %r14, %r14
-	WORD $0x1a74 // je .LBB0_68
-	// .LBB0_59:
+	WORD $0x1274 // je .LBB0_72
+	// .LBB0_63:
 	LONG $0x08538948 // movq %rdx, 8(%rbx)
 	WORD $0x8948; BYTE $0x3b // movq %rdi, (%rbx)
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	QUAD $0xffffff1e1510f8c5 // vmovups .LCPI0_1(%rip), %xmm2
 	WORD $0xff33 // xorl %edi, %edi
-	LONG $0x0000a6e9; BYTE $0x00 // jmp .LBB0_3
-	// .LBB0_68:
+	LONG $0x00009ee9; BYTE $0x00 // jmp .LBB0_3
+	// .LBB0_72:
 	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
 	WORD $0xc933 // xorl %ecx, %ecx
 	// .LBB0_2:
@@ -344,7 +350,7 @@ avx2:
 	LONG $0xc7950f41 // setne %r15b
 	WORD $0x2345; BYTE $0xdf // andl %r15d, %r11d
 	LONG $0x01c3f641 // testb $1, %r11b
-	LONG $0x061d8d4c; WORD $0xffff; BYTE $0xff // leaq .Ltext0(%rip), %r11
+	LONG $0xbe1d8d4c; WORD $0xfffe; BYTE $0xff // leaq .Ltext0(%rip), %r11
 	LONG $0xd8440f4c // cmoveq %rax, %r11
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	LONG $0xd8440f4c // cmoveq %rax, %r11
@@ -364,12 +370,12 @@ avx2:
 	LONG $0xc8450f48 // cmovneq %rax, %rcx
 	WORD $0x8948; BYTE $0x0f // movq %rcx, (%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	QUAD $0x0f2e6600000229e9; QUAD $0x900000000000841f // jmp .LBB0_69
-	// .LBB0_64:
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
+	QUAD $0x001f0f00000226e9 // jmp .LBB0_73
+	// .LBB0_68:
+	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
 	// .LBB0_8:
-	LONG $0xe05de2c5 // vminss %xmm0, %xmm3, %xmm4
-	LONG $0xc32ef8c5 // vucomiss %xmm3, %xmm0
+	LONG $0xd85deac5 // vminss %xmm0, %xmm2, %xmm3
+	LONG $0xc22ef8c5 // vucomiss %xmm2, %xmm0
 	LONG $0xd1470f4d // cmovaq %r9, %r10
 	LONG $0x01c18349 // addq $1, %r9
 	WORD $0x2b48; BYTE $0xf1 // subq %rcx, %rsi
@@ -377,33 +383,33 @@ avx2:
 	LONG $0x8a148d48 // leaq (%rdx,%rcx,4), %rdx
 	LONG $0x01c78348 // addq $1, %rdi
 	WORD $0x3b49; BYTE $0xfe // cmpq %r14, %rdi
-	LONG $0x01c4840f; WORD $0x0000 // je .LBB0_65
-	// .LBB0_58:
-	LONG $0xc428f8c5 // vmovaps %xmm4, %xmm0
+	LONG $0x01c9840f; WORD $0x0000 // je .LBB0_69
+	// .LBB0_62:
+	LONG $0xc328f8c5 // vmovaps %xmm3, %xmm0
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	LONG $0x01a58c0f; WORD $0x0000 // jl .LBB0_67
+	LONG $0x01aa8c0f; WORD $0x0000 // jl .LBB0_71
 	// .LBB0_19:
 	LONG $0x00f98348 // cmpq $0, %rcx
-	WORD $0xc276 // jbe .LBB0_64
+	WORD $0xc276 // jbe .LBB0_68
 	// .LBB0_22:
 	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
 	LONG $0x01cf8349 // orq $1, %r15
 	LONG $0x0000bc41; WORD $0x8000 // movl $2147483648, %r12d
 	WORD $0x3b4d; BYTE $0xfc // cmpq %r12, %r15
-	LONG $0x01b1830f; WORD $0x0000 // jae .LBB0_66
+	LONG $0x01b6830f; WORD $0x0000 // jae .LBB0_70
 	// .LBB0_45:
 	LONG $0x04f98348 // cmpq $4, %rcx
-	LONG $0x013f820f; WORD $0x0000 // jb .LBB0_62
+	LONG $0x0169820f; WORD $0x0000 // jb .LBB0_67
 	// .LBB0_46:
 	WORD $0x8b4c; BYTE $0xf9 // movq %rcx, %r15
 	LONG $0xe0e78349 // andq $-32, %r15
-	LONG $0x0165840f; WORD $0x0000 // je .LBB0_61
-	// .LBB0_60:
-	QUAD $0xfffffe4d0d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
-	QUAD $0xfffffe451510fcc5 // vmovups .LCPI0_0(%rip), %ymm2
-	QUAD $0xfffffe3d1d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
-	QUAD $0xfffffe352510fcc5 // vmovups .LCPI0_0(%rip), %ymm4
+	LONG $0x0165840f; WORD $0x0000 // je .LBB0_65
+	// .LBB0_64:
+	QUAD $0xfffffe1d0d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
+	QUAD $0xfffffe151510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
+	QUAD $0xfffffe0d1d10fcc5 // vmovups .LCPI0_1(%rip), %ymm3
+	QUAD $0xfffffe052510fcc5 // vmovups .LCPI0_1(%rip), %ymm4
 	LONG $0x66e43345; BYTE $0x90 // xorl %r12d, %r12d
 	// .LBB0_49:
 	LONG $0x107ca1c4; WORD $0xa22c // vmovups (%rdx,%r12,4), %ymm5
@@ -439,24 +445,6 @@ avx2:
 	WORD $0x3b4d; BYTE $0xfd // cmpq %r13, %r15
 	WORD $0xe675 // jne .LBB0_53
 	// .LBB0_52:
-	WORD $0x3b49; BYTE $0xcd // cmpq %r13, %rcx
-	WORD $0x4674 // je .LBB0_56
-	// .LBB0_55:
-	WORD $0x8b4c; BYTE $0xf9 // movq %rcx, %r15
-	WORD $0x2b4d; BYTE $0xfd // subq %r13, %r15
-	LONG $0x08ff8349 // cmpq $8, %r15
-	LONG $0x0008bc41; WORD $0x0000 // movl $8, %r12d
-	LONG $0xfc430f4d // cmovaeq %r12, %r15
-	LONG $0x6e79c1c4; BYTE $0xd7 // vmovd %r15d, %xmm2
-	LONG $0x7979e2c4; BYTE $0xd2 // vpbroadcastw %xmm2, %xmm2
-	QUAD $0xfffffd5c1565e9c5 // vpcmpgtw .LCPI0_1(%rip), %xmm2, %xmm2
-	LONG $0x237de2c4; BYTE $0xd2 // vpmovsxwd %xmm2, %ymm2
-	LONG $0x2c6da2c4; WORD $0xa81c // vmaskmovps (%rax,%r13,4), %ymm2, %ymm3
-	LONG $0x2c6da2c4; WORD $0xaa24 // vmaskmovps (%rdx,%r13,4), %ymm2, %ymm4
-	LONG $0xdb5cdcc5 // vsubps %ymm3, %ymm4, %ymm3
-	LONG $0x9875e2c4; BYTE $0xdb // vfmadd132ps %ymm3, %ymm1, %ymm3
-	LONG $0x4a75e3c4; WORD $0x20cb // vblendvps %ymm2, %ymm3, %ymm1, %ymm1
-	// .LBB0_56:
 	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
 	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
 	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
@@ -465,14 +453,29 @@ avx2:
 	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
 	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	// .LBB0_57:
-	LONG $0xd928f8c5 // vmovaps %xmm1, %xmm3
-	LONG $0xca28f8c5 // vmovaps %xmm2, %xmm1
-	QUAD $0xfffffd081510f8c5 // vmovups .LCPI0_1(%rip), %xmm2
-	LONG $0xfffe67e9; BYTE $0xff // jmp .LBB0_8
-	// .LBB0_62:
-	WORD $0x3345; BYTE $0xff // xorl %r15d, %r15d
-	QUAD $0x1f0f2e66c957f0c5; QUAD $0x9066000000000084 // vxorps %xmm1, %xmm1, %xmm1
+	WORD $0x8b4c; BYTE $0xf9 // movq %rcx, %r15
+	WORD $0x2b4d; BYTE $0xfd // subq %r13, %r15
+	LONG $0xfce78349 // andq $-4, %r15
+	LONG $0x0090840f; WORD $0x0000 // je .LBB0_66
+	// .LBB0_55:
+	WORD $0x034d; BYTE $0xfd // addq %r13, %r15
+	QUAD $0xfffffd581510f8c5; QUAD $0x0000000000841f0f // vmovups .LCPI0_0(%rip), %xmm2
+	// .LBB0_59:
+	LONG $0x1078a1c4; WORD $0xaa1c // vmovups (%rdx,%r13,4), %xmm3
+	LONG $0x5c60a1c4; WORD $0xa81c // vsubps (%rax,%r13,4), %xmm3, %xmm3
+	LONG $0xb861e2c4; BYTE $0xd3 // vfmadd231ps %xmm3, %xmm3, %xmm2
+	LONG $0x04c58349 // addq $4, %r13
+	WORD $0x3b4d; BYTE $0xef // cmpq %r15, %r13
+	WORD $0xe675 // jne .LBB0_59
+	// .LBB0_60:
+	LONG $0xda70f9c5; BYTE $0x0e // vpshufd $14, %xmm2, %xmm3
+	LONG $0xd358e8c5 // vaddps %xmm3, %xmm2, %xmm2
+	LONG $0xd273e1c5; BYTE $0x20 // vpsrlq $32, %xmm2, %xmm3
+	LONG $0xd358eac5 // vaddss %xmm3, %xmm2, %xmm2
+	LONG $0xc958eac5 // vaddss %xmm1, %xmm2, %xmm1
+	// .LBB0_56:
+	WORD $0x3b4c; BYTE $0xf9 // cmpq %rcx, %r15
+	QUAD $0x00841f0f2e662574; LONG $0x00000000; BYTE $0x90 // je .LBB0_61
 	// .LBB0_9:
 	LONG $0x107aa1c4; WORD $0xba14 // vmovss (%rdx,%r15,4), %xmm2
 	LONG $0x5c6aa1c4; WORD $0xb814 // vsubss (%rax,%r15,4), %xmm2, %xmm2
@@ -480,34 +483,42 @@ avx2:
 	LONG $0x01c78349 // addq $1, %r15
 	WORD $0x3b4c; BYTE $0xf9 // cmpq %rcx, %r15
 	WORD $0xe672 // jb .LBB0_9
-	// .LBB0_63:
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	WORD $0xb8eb // jmp .LBB0_57
 	// .LBB0_61:
-	QUAD $0xfffffce80d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
-	LONG $0xffff12e9; BYTE $0xff // jmp .LBB0_48
+	LONG $0xd128f8c5 // vmovaps %xmm1, %xmm2
+	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
+	LONG $0xfffe3de9; BYTE $0xff // jmp .LBB0_8
 	// .LBB0_67:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffd9fe9; BYTE $0xff // jmp .LBB0_2
+	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
+	WORD $0x3345; BYTE $0xff // xorl %r15d, %r15d
+	WORD $0xd0eb // jmp .LBB0_9
 	// .LBB0_65:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	LONG $0xc428f8c5 // vmovaps %xmm4, %xmm0
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffd89e9; BYTE $0xff // jmp .LBB0_2
+	QUAD $0xfffffcb80d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
+	LONG $0xffff12e9; BYTE $0xff // jmp .LBB0_48
 	// .LBB0_66:
+	WORD $0x8b4d; BYTE $0xfd // movq %r13, %r15
+	WORD $0xaeeb // jmp .LBB0_56
+	// .LBB0_71:
 	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
 	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
 	LONG $0x08538b48 // movq 8(%rbx), %rdx
 	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffd77e9; BYTE $0xff // jmp .LBB0_2
+	LONG $0xfffda2e9; BYTE $0xff // jmp .LBB0_2
+	// .LBB0_69:
+	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
+	LONG $0xc328f8c5 // vmovaps %xmm3, %xmm0
+	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
+	LONG $0x08538b48 // movq 8(%rbx), %rdx
+	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
+	LONG $0xfffd8ce9; BYTE $0xff // jmp .LBB0_2
+	// .LBB0_70:
+	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
+	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
+	LONG $0x08538b48 // movq 8(%rbx), %rdx
+	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
+	LONG $0xfffd7ae9; BYTE $0xff // jmp .LBB0_2
 	// .LBB0_18:
 	LONG $0x0007c748; WORD $0x0000; BYTE $0x00 // movq $0, (%rdi)
-	// .LBB0_69:
+	// .LBB0_73:
 	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
 	RET
 
@@ -616,7 +627,7 @@ avx512:
 	WORD $0x3b4d; BYTE $0xfc // cmpq %r12, %r15
 	LONG $0x01b3830f; WORD $0x0000 // jae .LBB0_64
 	// .LBB0_45:
-	LONG $0x03f98348 // cmpq $3, %rcx
+	LONG $0x06f98348 // cmpq $6, %rcx
 	LONG $0x0140820f; WORD $0x0000 // jb .LBB0_60
 	// .LBB0_46:
 	WORD $0x8b4c; BYTE $0xf9 // movq %rcx, %r15
@@ -736,7 +747,7 @@ TEXT ·weftNearestLoop2(SB), 0, $136-9
 
 	PCALIGN $64
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
-	QUAD $0x0003000200010000; QUAD $0x0007000600050004; QUAD $0x0000000000000000; QUAD $0x0000000000000000
+	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
 	// .LBB0_0:
 	LONG $0x08478b48 // movq 8(%rdi), %rax
@@ -760,15 +771,15 @@ avx2:
 	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
 	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
 	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x05fa8349 // cmpq $5, %r10
-	LONG $0x019e820f; WORD $0x0000 // jb .LBB0_26
+	LONG $0x04fa8349 // cmpq $4, %r10
+	LONG $0x01ae820f; WORD $0x0000 // jb .LBB0_31
 	// .LBB0_13:
 	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
 	LONG $0x861c8d4c // leaq (%rsi,%rax,4), %r11
 	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
 	LONG $0xe0e68349 // andq $-32, %r14
-	LONG $0x018e840f; WORD $0x0000 // je .LBB0_25
-	// .LBB0_24:
+	LONG $0x019e840f; WORD $0x0000 // je .LBB0_29
+	// .LBB0_28:
 	QUAD $0xffffff420d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
 	QUAD $0xffffff3a1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
 	QUAD $0xffffff321d10fcc5 // vmovups .LCPI0_1(%rip), %ymm3
@@ -808,24 +819,6 @@ avx2:
 	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
 	WORD $0xe675 // jne .LBB0_20
 	// .LBB0_19:
-	WORD $0x3b4d; BYTE $0xd4 // cmpq %r12, %r10
-	WORD $0x4674 // je .LBB0_23
-	// .LBB0_22:
-	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
-	WORD $0x2b4d; BYTE $0xf4 // subq %r12, %r14
-	LONG $0x08fe8349 // cmpq $8, %r14
-	LONG $0x0008bf41; WORD $0x0000 // movl $8, %r15d
-	LONG $0xf7430f4d // cmovaeq %r15, %r14
-	LONG $0x6e79c1c4; BYTE $0xd6 // vmovd %r14d, %xmm2
-	LONG $0x7979e2c4; BYTE $0xd2 // vpbroadcastw %xmm2, %xmm2
-	QUAD $0xfffffe8c1565e9c5 // vpcmpgtw .LCPI0_0(%rip), %xmm2, %xmm2
-	LONG $0x237de2c4; BYTE $0xd2 // vpmovsxwd %xmm2, %ymm2
-	LONG $0x2c6d82c4; WORD $0xa11c // vmaskmovps (%r9,%r12,4), %ymm2, %ymm3
-	LONG $0x2c6d82c4; WORD $0xa324 // vmaskmovps (%r11,%r12,4), %ymm2, %ymm4
-	LONG $0xdb5cdcc5 // vsubps %ymm3, %ymm4, %ymm3
-	LONG $0x9875e2c4; BYTE $0xdb // vfmadd132ps %ymm3, %ymm1, %ymm3
-	LONG $0x4a75e3c4; WORD $0x20cb // vblendvps %ymm2, %ymm3, %ymm1, %ymm1
-	// .LBB0_23:
 	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
 	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
 	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
@@ -833,7 +826,27 @@ avx2:
 	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
 	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
 	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	QUAD $0x00841f0f66c20349; LONG $0x00000000 // addq %r10, %rax
+	WORD $0x2b4d; BYTE $0xd4 // subq %r12, %r10
+	LONG $0xfce28349 // andq $-4, %r10
+	LONG $0x00cb840f; WORD $0x0000 // je .LBB0_30
+	// .LBB0_22:
+	WORD $0x034d; BYTE $0xd4 // addq %r12, %r10
+	QUAD $0xfffffe7f0d10f8c5; QUAD $0x000000841f0f2e66; LONG $0x1f0f0000; WORD $0x0044; BYTE $0x00 // vmovups .LCPI0_0(%rip), %xmm1
+	// .LBB0_26:
+	LONG $0x107881c4; WORD $0xa314 // vmovups (%r11,%r12,4), %xmm2
+	LONG $0x5c6881c4; WORD $0xa114 // vsubps (%r9,%r12,4), %xmm2, %xmm2
+	LONG $0xb869e2c4; BYTE $0xca // vfmadd231ps %xmm2, %xmm2, %xmm1
+	LONG $0x04c48349 // addq $4, %r12
+	WORD $0x3b4d; BYTE $0xe2 // cmpq %r10, %r12
+	WORD $0xe675 // jne .LBB0_26
+	// .LBB0_27:
+	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
+	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
+	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
+	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
+	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
+	// .LBB0_23:
+	QUAD $0x841f0f2e66c20349; QUAD $0x001f0f0000000000 // addq %r10, %rax
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2973 // jae .LBB0_2
@@ -862,14 +875,17 @@ avx2:
 	LONG $0xd0450f4c // cmovneq %rax, %r10
 	WORD $0x894c; BYTE $0x17 // movq %r10, (%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x12eb // jmp .LBB0_27
-	// .LBB0_26:
+	WORD $0x1aeb // jmp .LBB0_32
+	// .LBB0_31:
 	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
 	WORD $0x9ceb // jmp .LBB0_3
-	// .LBB0_25:
-	QUAD $0xfffffdb40d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	LONG $0xfffeeee9; BYTE $0xff // jmp .LBB0_15
-	// .LBB0_27:
+	// .LBB0_29:
+	QUAD $0xfffffda40d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
+	LONG $0xfffedee9; BYTE $0xff // jmp .LBB0_15
+	// .LBB0_30:
+	WORD $0x8b4d; BYTE $0xd4 // movq %r12, %r10
+	LONG $0xffff77e9; BYTE $0xff // jmp .LBB0_23
+	// .LBB0_32:
 	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
 	RET
 
@@ -899,7 +915,7 @@ avx512:
 	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
 	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
 	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x04fa8349 // cmpq $4, %r10
+	LONG $0x05fa8349 // cmpq $5, %r10
 	LONG $0x019e820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_13:
 	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
@@ -1208,15 +1224,15 @@ avx512:
 	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
 	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
 	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x07fb8349 // cmpq $7, %r11
-	LONG $0x028c820f; WORD $0x0000 // jb .LBB0_25
+	LONG $0x06fb8349 // cmpq $6, %r11
+	LONG $0x024c820f; WORD $0x0000 // jb .LBB0_23
 	// .LBB0_12:
 	LONG $0x01148d4c // leaq (%rcx,%rax), %r10
 	LONG $0x06348d4c // leaq (%rsi,%rax), %r14
 	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
 	LONG $0x00e78149; WORD $0xffff; BYTE $0xff // andq $-256, %r15
-	LONG $0x0279840f; WORD $0x0000 // je .LBB0_24
-	// .LBB0_23:
+	LONG $0x0239840f; WORD $0x0000 // je .LBB0_22
+	// .LBB0_21:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
@@ -1263,38 +1279,20 @@ avx512:
 	LONG $0x486df162; WORD $0xc0fe // vpaddd %zmm0, %zmm2, %zmm0
 	LONG $0x4875f162; WORD $0xc0fe // vpaddd %zmm0, %zmm1, %zmm0
 	// .LBB0_14:
+	WORD $0x3b4d; BYTE $0xdf // cmpq %r15, %r11
+	WORD $0x7a74 // je .LBB0_18
+	// .LBB0_19:
 	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
 	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
-	LONG $0xc0e48349 // andq $-64, %r12
-	LONG $0x272c8d4f // leaq (%r15,%r12), %r13
-	WORD $0x3f74 // je .LBB0_18
-	// .LBB0_19:
-	LONG $0x487d9262; WORD $0x0c20; BYTE $0x17 // vpmovsxbw (%r15,%r10), %zmm1
-	QUAD $0x01175420487d9262 // vpmovsxbw 32(%r15,%r10), %zmm2
-	LONG $0x487d9262; WORD $0x1c20; BYTE $0x37 // vpmovsxbw (%r15,%r14), %zmm3
-	QUAD $0x01376420487d9262 // vpmovsxbw 32(%r15,%r14), %zmm4
-	LONG $0x4875f162; WORD $0xcbf5 // vpmaddwd %zmm3, %zmm1, %zmm1
-	LONG $0x486df162; WORD $0xd4f5 // vpmaddwd %zmm4, %zmm2, %zmm2
-	LONG $0x4875f162; WORD $0xcafe // vpaddd %zmm2, %zmm1, %zmm1
-	LONG $0x487df162; WORD $0xc1fe // vpaddd %zmm1, %zmm0, %zmm0
-	LONG $0x40c78349 // addq $64, %r15
-	WORD $0x3b4d; BYTE $0xfd // cmpq %r13, %r15
-	WORD $0xc175 // jne .LBB0_19
-	// .LBB0_18:
-	WORD $0x3b4d; BYTE $0xdd // cmpq %r13, %r11
-	WORD $0x7374 // je .LBB0_22
-	// .LBB0_21:
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	WORD $0x2b4d; BYTE $0xfd // subq %r13, %r15
-	LONG $0x40ff8349 // cmpq $64, %r15
-	LONG $0x0040bc41; WORD $0x0000 // movl $64, %r12d
-	LONG $0xfc430f4d // cmovaeq %r12, %r15
-	LONG $0xffc4c749; WORD $0xffff; BYTE $0xff // movq $-1, %r12
-	LONG $0xf58042c4; BYTE $0xfc // bzhiq %r15, %r12, %r15
-	LONG $0x92fbc1c4; BYTE $0xcf // kmovq %r15, %k1
-	QUAD $0x00154c6fc97f9162 // vmovdqu8 (%r13,%r10), %zmm1 {%k1} {z}
+	LONG $0x40fc8349 // cmpq $64, %r12
+	LONG $0x0040bd41; WORD $0x0000 // movl $64, %r13d
+	LONG $0xe5430f4d // cmovaeq %r13, %r12
+	LONG $0xffc5c749; WORD $0xffff; BYTE $0xff // movq $-1, %r13
+	LONG $0xf59842c4; BYTE $0xe5 // bzhiq %r12, %r13, %r12
+	LONG $0x92fbc1c4; BYTE $0xcc // kmovq %r12, %k1
+	LONG $0xc97f9162; WORD $0x0c6f; BYTE $0x17 // vmovdqu8 (%r15,%r10), %zmm1 {%k1} {z}
 	LONG $0x48fdf362; WORD $0xca1b; BYTE $0x01 // vextractf64x4 $1, %zmm1, %ymm2
-	QUAD $0x00355c6fc97f9162 // vmovdqu8 (%r13,%r14), %zmm3 {%k1} {z}
+	LONG $0xc97f9162; WORD $0x1c6f; BYTE $0x37 // vmovdqu8 (%r15,%r14), %zmm3 {%k1} {z}
 	LONG $0x48fdf362; WORD $0xdc1b; BYTE $0x01 // vextractf64x4 $1, %zmm3, %ymm4
 	LONG $0x487df262; WORD $0xc920 // vpmovsxbw %ymm1, %zmm1
 	LONG $0x487df262; WORD $0xd220 // vpmovsxbw %ymm2, %zmm2
@@ -1304,7 +1302,10 @@ avx512:
 	LONG $0x486df162; WORD $0xd4f5 // vpmaddwd %zmm4, %zmm2, %zmm2
 	LONG $0x4875f162; WORD $0xcafe // vpaddd %zmm2, %zmm1, %zmm1
 	LONG $0x487df162; WORD $0xc1fe // vpaddd %zmm1, %zmm0, %zmm0
-	// .LBB0_22:
+	LONG $0x40c78349 // addq $64, %r15
+	WORD $0x3b4d; BYTE $0xfb // cmpq %r11, %r15
+	WORD $0x8672 // jb .LBB0_19
+	// .LBB0_18:
 	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
 	LONG $0xc1fefdc5 // vpaddd %ymm1, %ymm0, %ymm0
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
@@ -1315,7 +1316,7 @@ avx512:
 	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
 	LONG $0x7e79c1c4; BYTE $0xc2 // vmovd %xmm0, %r10d
 	WORD $0x0345; BYTE $0xca // addl %r10d, %r9d
-	QUAD $0x0000801f0fc30349; WORD $0x0000 // addq %r11, %rax
+	QUAD $0x841f0f2e66c30349; QUAD $0x441f0f0000000000; WORD $0x0000 // addq %r11, %rax
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2773 // jae .LBB0_2
@@ -1344,14 +1345,14 @@ avx512:
 	LONG $0xd8450f4c // cmovneq %rax, %r11
 	WORD $0x894c; BYTE $0x1f // movq %r11, (%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x0eeb // jmp .LBB0_26
-	// .LBB0_25:
+	WORD $0x0eeb // jmp .LBB0_24
+	// .LBB0_23:
 	WORD $0x3345; BYTE $0xdb // xorl %r11d, %r11d
 	WORD $0x9feb // jmp .LBB0_3
-	// .LBB0_24:
+	// .LBB0_22:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xfffe96e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_26:
+	LONG $0xfffed6e9; BYTE $0xff // jmp .LBB0_14
+	// .LBB0_24:
 	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
 	RET
 
@@ -1555,17 +1556,17 @@ avx512:
 	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
 	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
 	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x07fb8349 // cmpq $7, %r11
-	LONG $0x02eb820f; WORD $0x0000 // jb .LBB0_26
+	LONG $0x05fb8349 // cmpq $5, %r11
+	LONG $0x028b820f; WORD $0x0000 // jb .LBB0_24
 	// .LBB0_12:
 	LONG $0xc1148d4c // leaq (%rcx,%rax,8), %r10
 	LONG $0xc6348d4c // leaq (%rsi,%rax,8), %r14
 	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
 	LONG $0xe0e78349 // andq $-32, %r15
-	LONG $0x02db840f; WORD $0x0000 // je .LBB0_24
-	// .LBB0_23:
-	QUAD $0xff010510487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm0
-	QUAD $0xff370d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
+	LONG $0x027b840f; WORD $0x0000 // je .LBB0_22
+	// .LBB0_21:
+	QUAD $0xff010510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm0
+	QUAD $0xff370d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
 	LONG $0xf657c8c5 // vxorps %xmm6, %xmm6, %xmm6
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
 	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
@@ -1621,18 +1622,24 @@ avx512:
 	LONG $0x48ddf162; WORD $0xcad4 // vpaddq %zmm2, %zmm4, %zmm1
 	LONG $0x48fdf162; WORD $0xc1d4 // vpaddq %zmm1, %zmm0, %zmm0
 	// .LBB0_14:
-	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
-	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
-	LONG $0xf8e48349 // andq $-8, %r12
-	LONG $0x272c8d4f // leaq (%r15,%r12), %r13
-	WORD $0x6074 // je .LBB0_18
-	// .LBB0_25:
-	QUAD $0xfda50d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
-	QUAD $0xfddb1510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
+	WORD $0x3b4d; BYTE $0xdf // cmpq %r15, %r11
+	LONG $0x0091840f; WORD $0x0000 // je .LBB0_18
+	// .LBB0_23:
+	QUAD $0xfdac0d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
+	QUAD $0xfde21510487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm2
 	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
 	// .LBB0_19:
-	LONG $0x487c9162; WORD $0x2410; BYTE $0xfa // vmovups (%r10,%r15,8), %zmm4
-	LONG $0x48dd9162; WORD $0x24ef; BYTE $0xfe // vpxorq (%r14,%r15,8), %zmm4, %zmm4
+	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
+	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
+	LONG $0x08fc8349 // cmpq $8, %r12
+	LONG $0x0008bd41; WORD $0x0000 // movl $8, %r13d
+	LONG $0xe5430f4d // cmovaeq %r13, %r12
+	LONG $0xffc5c749; WORD $0xffff; BYTE $0xff // movq $-1, %r13
+	LONG $0xf59842c4; BYTE $0xe5 // bzhiq %r12, %r13, %r12
+	LONG $0x9279c1c4; BYTE $0xcc // kmovb %r12d, %k1
+	LONG $0xc9fe9162; WORD $0x246f; BYTE $0xfa // vmovdqu64 (%r10,%r15,8), %zmm4 {%k1} {z}
+	LONG $0xc9fe9162; WORD $0x2c6f; BYTE $0xfe // vmovdqu64 (%r14,%r15,8), %zmm5 {%k1} {z}
+	LONG $0x48ddf162; WORD $0xe5ef // vpxorq %zmm5, %zmm4, %zmm4
 	LONG $0x485df162; WORD $0xeadb // vpandd %zmm2, %zmm4, %zmm5
 	LONG $0x485df162; WORD $0xd471; BYTE $0x04 // vpsrlw $4, %zmm4, %zmm4
 	LONG $0x485df162; WORD $0xe2db // vpandd %zmm2, %zmm4, %zmm4
@@ -1640,38 +1647,12 @@ avx512:
 	LONG $0x4875f262; WORD $0xe400 // vpshufb %zmm4, %zmm1, %zmm4
 	LONG $0x4855f162; WORD $0xe4fc // vpaddb %zmm4, %zmm5, %zmm4
 	LONG $0x485df162; WORD $0xe3f6 // vpsadbw %zmm3, %zmm4, %zmm4
+	LONG $0xc9fef162; WORD $0xe46f // vmovdqu64 %zmm4, %zmm4 {%k1} {z}
 	LONG $0x48fdf162; WORD $0xc4d4 // vpaddq %zmm4, %zmm0, %zmm0
 	LONG $0x08c78349 // addq $8, %r15
-	WORD $0x3b4d; BYTE $0xfd // cmpq %r13, %r15
-	WORD $0xb875 // jne .LBB0_19
+	WORD $0x3b4d; BYTE $0xfb // cmpq %r11, %r15
+	WORD $0x8772 // jb .LBB0_19
 	// .LBB0_18:
-	WORD $0x3b4d; BYTE $0xdd // cmpq %r13, %r11
-	LONG $0x0088840f; WORD $0x0000 // je .LBB0_22
-	// .LBB0_21:
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	WORD $0x2b4d; BYTE $0xfd // subq %r13, %r15
-	LONG $0x08ff8349 // cmpq $8, %r15
-	LONG $0x0008bc41; WORD $0x0000 // movl $8, %r12d
-	LONG $0xfc430f4d // cmovaeq %r12, %r15
-	LONG $0xffc4c749; WORD $0xffff; BYTE $0xff // movq $-1, %r12
-	LONG $0xf58042c4; BYTE $0xfc // bzhiq %r15, %r12, %r15
-	LONG $0x9279c1c4; BYTE $0xcf // kmovb %r15d, %k1
-	LONG $0xc9fe9162; WORD $0x0c6f; BYTE $0xea // vmovdqu64 (%r10,%r13,8), %zmm1 {%k1} {z}
-	LONG $0xc9fe9162; WORD $0x146f; BYTE $0xee // vmovdqu64 (%r14,%r13,8), %zmm2 {%k1} {z}
-	LONG $0x48f5f162; WORD $0xcaef // vpxorq %zmm2, %zmm1, %zmm1
-	QUAD $0xfd431510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
-	LONG $0x4875f162; WORD $0xdadb // vpandd %zmm2, %zmm1, %zmm3
-	LONG $0x4875f162; WORD $0xd171; BYTE $0x04 // vpsrlw $4, %zmm1, %zmm1
-	LONG $0x4875f162; WORD $0xcadb // vpandd %zmm2, %zmm1, %zmm1
-	QUAD $0xfce61510487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm2
-	LONG $0x486df262; WORD $0xdb00 // vpshufb %zmm3, %zmm2, %zmm3
-	LONG $0x486df262; WORD $0xc900 // vpshufb %zmm1, %zmm2, %zmm1
-	LONG $0x4865f162; WORD $0xc9fc // vpaddb %zmm1, %zmm3, %zmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0x4875f162; WORD $0xcaf6 // vpsadbw %zmm2, %zmm1, %zmm1
-	LONG $0xc9fef162; WORD $0xc96f // vmovdqu64 %zmm1, %zmm1 {%k1} {z}
-	LONG $0x48fdf162; WORD $0xc1d4 // vpaddq %zmm1, %zmm0, %zmm0
-	// .LBB0_22:
 	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
 	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
@@ -1680,7 +1661,7 @@ avx512:
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0x7ef9c1c4; BYTE $0xc2 // vmovq %xmm0, %r10
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	QUAD $0x0000441f0fc30349 // addq %r11, %rax
+	QUAD $0x841f0f2e66c30349; LONG $0x00000000; WORD $0x6600; BYTE $0x90 // addq %r11, %rax
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2673 // jae .LBB0_2
@@ -1709,14 +1690,14 @@ avx512:
 	LONG $0xd8450f4c // cmovneq %rax, %r11
 	WORD $0x894c; BYTE $0x1f // movq %r11, (%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x0eeb // jmp .LBB0_27
-	// .LBB0_26:
+	WORD $0x0eeb // jmp .LBB0_25
+	// .LBB0_24:
 	WORD $0x3345; BYTE $0xdb // xorl %r11d, %r11d
 	WORD $0xa0eb // jmp .LBB0_3
-	// .LBB0_24:
+	// .LBB0_22:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xfffe68e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_27:
+	LONG $0xfffec8e9; BYTE $0xff // jmp .LBB0_14
+	// .LBB0_25:
 	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
 	RET
 
@@ -1744,15 +1725,15 @@ vnni:
 	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
 	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
 	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x06fb8349 // cmpq $6, %r11
-	LONG $0x01bb820f; WORD $0x0000 // jb .LBB0_25
+	LONG $0x04fb8349 // cmpq $4, %r11
+	LONG $0x019b820f; WORD $0x0000 // jb .LBB0_23
 	// .LBB0_12:
 	LONG $0xc1148d4c // leaq (%rcx,%rax,8), %r10
 	LONG $0xc6348d4c // leaq (%rsi,%rax,8), %r14
 	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
 	LONG $0xe0e78349 // andq $-32, %r15
-	LONG $0x01ab840f; WORD $0x0000 // je .LBB0_24
-	// .LBB0_23:
+	LONG $0x018b840f; WORD $0x0000 // je .LBB0_22
+	// .LBB0_21:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
 	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
 	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
@@ -1783,37 +1764,26 @@ vnni:
 	LONG $0x48edf162; WORD $0xc0d4 // vpaddq %zmm0, %zmm2, %zmm0
 	LONG $0x48f5f162; WORD $0xc0d4 // vpaddq %zmm0, %zmm1, %zmm0
 	// .LBB0_14:
+	WORD $0x3b4d; BYTE $0xdf // cmpq %r15, %r11
+	WORD $0x4e74 // je .LBB0_18
+	// .LBB0_19:
 	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
 	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
-	LONG $0xf8e48349 // andq $-8, %r12
-	LONG $0x272c8d4f // leaq (%r15,%r12), %r13
-	WORD $0x2374 // je .LBB0_18
-	// .LBB0_19:
-	LONG $0x487c9162; WORD $0x0c10; BYTE $0xfa // vmovups (%r10,%r15,8), %zmm1
-	LONG $0x48f59162; WORD $0x0cef; BYTE $0xfe // vpxorq (%r14,%r15,8), %zmm1, %zmm1
-	LONG $0x48fdf262; WORD $0xc955 // vpopcntq %zmm1, %zmm1
-	LONG $0x48fdf162; WORD $0xc1d4 // vpaddq %zmm1, %zmm0, %zmm0
-	LONG $0x08c78349 // addq $8, %r15
-	WORD $0x3b4d; BYTE $0xfd // cmpq %r13, %r15
-	WORD $0xdd75 // jne .LBB0_19
-	// .LBB0_18:
-	WORD $0x3b4d; BYTE $0xdd // cmpq %r13, %r11
-	WORD $0x4574 // je .LBB0_22
-	// .LBB0_21:
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	WORD $0x2b4d; BYTE $0xfd // subq %r13, %r15
-	LONG $0x08ff8349 // cmpq $8, %r15
-	LONG $0x0008bc41; WORD $0x0000 // movl $8, %r12d
-	LONG $0xfc430f4d // cmovaeq %r12, %r15
-	LONG $0xffc4c749; WORD $0xffff; BYTE $0xff // movq $-1, %r12
-	LONG $0xf58042c4; BYTE $0xfc // bzhiq %r15, %r12, %r15
-	LONG $0x9279c1c4; BYTE $0xcf // kmovb %r15d, %k1
-	LONG $0xc9fe9162; WORD $0x0c6f; BYTE $0xea // vmovdqu64 (%r10,%r13,8), %zmm1 {%k1} {z}
-	LONG $0xc9fe9162; WORD $0x146f; BYTE $0xee // vmovdqu64 (%r14,%r13,8), %zmm2 {%k1} {z}
+	LONG $0x08fc8349 // cmpq $8, %r12
+	LONG $0x0008bd41; WORD $0x0000 // movl $8, %r13d
+	LONG $0xe5430f4d // cmovaeq %r13, %r12
+	LONG $0xffc5c749; WORD $0xffff; BYTE $0xff // movq $-1, %r13
+	LONG $0xf59842c4; BYTE $0xe5 // bzhiq %r12, %r13, %r12
+	LONG $0x9279c1c4; BYTE $0xcc // kmovb %r12d, %k1
+	LONG $0xc9fe9162; WORD $0x0c6f; BYTE $0xfa // vmovdqu64 (%r10,%r15,8), %zmm1 {%k1} {z}
+	LONG $0xc9fe9162; WORD $0x146f; BYTE $0xfe // vmovdqu64 (%r14,%r15,8), %zmm2 {%k1} {z}
 	LONG $0x48f5f162; WORD $0xcaef // vpxorq %zmm2, %zmm1, %zmm1
 	LONG $0xc9fdf262; WORD $0xc955 // vpopcntq %zmm1, %zmm1 {%k1} {z}
 	LONG $0x48fdf162; WORD $0xc1d4 // vpaddq %zmm1, %zmm0, %zmm0
-	// .LBB0_22:
+	LONG $0x08c78349 // addq $8, %r15
+	WORD $0x3b4d; BYTE $0xfb // cmpq %r11, %r15
+	WORD $0xb272 // jb .LBB0_19
+	// .LBB0_18:
 	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
 	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
 	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
@@ -1822,7 +1792,7 @@ vnni:
 	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
 	LONG $0x7ef9c1c4; BYTE $0xc2 // vmovq %xmm0, %r10
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	LONG $0x90c30349 // addq %r11, %rax
+	QUAD $0x841f0f2e66c30349; LONG $0x00000000; WORD $0x9000 // addq %r11, %rax
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2673 // jae .LBB0_2
@@ -1851,14 +1821,14 @@ vnni:
 	LONG $0xd8450f4c // cmovneq %rax, %r11
 	WORD $0x894c; BYTE $0x1f // movq %r11, (%rdi)
 	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x0eeb // jmp .LBB0_26
-	// .LBB0_25:
+	WORD $0x0eeb // jmp .LBB0_24
+	// .LBB0_23:
 	WORD $0x3345; BYTE $0xdb // xorl %r11d, %r11d
 	WORD $0xa0eb // jmp .LBB0_3
-	// .LBB0_24:
+	// .LBB0_22:
 	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xfffef0e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_26:
+	LONG $0xffff10e9; BYTE $0xff // jmp .LBB0_14
+	// .LBB0_24:
 	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
 	RET
 
@@ -1890,7 +1860,7 @@ avx2:
 	LONG $0xfffe8148; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %rsi
 	LONG $0xffffb841; WORD $0x0000 // movl $65535, %r8d
 	LONG $0xf0430f49 // cmovaeq %r8, %rsi
-	LONG $0x10fe8348 // cmpq $16, %rsi
+	LONG $0x24fe8348 // cmpq $36, %rsi
 	LONG $0x0168820f; WORD $0x0000 // jb .LBB0_47
 	// .LBB0_14:
 	LONG $0x01048d4c // leaq (%rcx,%rax), %r8
@@ -2511,7 +2481,7 @@ avx512:
 	LONG $0xfff88149; WORD $0x01ff; BYTE $0x00 // cmpq $131071, %r8
 	LONG $0xffffb941; WORD $0x0001 // movl $131071, %r9d
 	LONG $0xc1430f4d // cmovaeq %r9, %r8
-	LONG $0x02f88349 // cmpq $2, %r8
+	LONG $0x03f88349 // cmpq $3, %r8
 	LONG $0x01e2820f; WORD $0x0000 // jb .LBB0_26
 	// .LBB0_14:
 	LONG $0x010c8d4c // leaq (%rcx,%rax), %r9

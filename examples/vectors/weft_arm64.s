@@ -472,7 +472,7 @@ neon:
 	WORD $0x529fffef // movz w15, #65535
 	WORD $0xeb0f01df // cmp x14, x15
 	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0xf10015df // cmp x14, #5
+	WORD $0xf10011df // cmp x14, #4
 	WORD $0x54000dc3 // b.lo .LBB0_29
 	// .LBB0_12:
 	WORD $0x8b08012f // add x15, x9, x8
@@ -772,7 +772,7 @@ neon:
 	WORD $0x529fffef // movz w15, #65535
 	WORD $0xeb0f01df // cmp x14, x15
 	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0xf1000ddf // cmp x14, #3
+	WORD $0xf10009df // cmp x14, #2
 	WORD $0x54000c63 // b.lo .LBB0_22
 	// .LBB0_12:
 	WORD $0x8b080d2f // add x15, x9, x8, lsl #3
@@ -916,7 +916,7 @@ neon:
 	WORD $0x529fffec // movz w12, #65535
 	WORD $0xeb0c017f // cmp x11, x12
 	WORD $0x9a8c316b // csel x11, x11, x12, lo
-	WORD $0xf100417f // cmp x11, #16
+	WORD $0xf100517f // cmp x11, #20
 	WORD $0x54000a63 // b.lo .LBB0_46
 	// .LBB0_14:
 	WORD $0x8b08012c // add x12, x9, x8

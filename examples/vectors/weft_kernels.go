@@ -297,7 +297,7 @@ func Hamming(x, y []uint64) (distance int) {
 		weftI1 := 0
 		weftWait1, weftRest1 := weftNever, 0
 //line vectors.go:48
-		if len(x) >= 8 {
+		if len(x) >= 9 {
 			weftWait1 = 0
 		}
 		for ; ; weftI1++ {
@@ -306,7 +306,7 @@ func Hamming(x, y []uint64) (distance int) {
 //line vectors.go:48
 				weftHammingLoop1(&weftS, weftTiers())
 				weftI1, distance = weftS.weftI1, weftS.distance
-				weftRest1 = weftBackOff(weftS.weftDone, 8, weftRest1)
+				weftRest1 = weftBackOff(weftS.weftDone, 9, weftRest1)
 				weftWait1 = weftRest1
 			}
 //line vectors.go:48

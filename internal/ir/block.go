@@ -37,6 +37,8 @@ type LoopHint struct {
 	Disable      bool // vectorize.enable is false
 	IsVectorized bool
 	MustProgress bool
+	// Trips is no metadata. In code that is being priced, it is how many iterations the loop runs.
+	Trips uint32
 }
 
 // Edition names a state of a function's blocks and edges. It is never 0.

@@ -8,6 +8,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/cost/region"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/simplify"
@@ -24,6 +25,7 @@ type Optimizer struct {
 
 	analyses
 	cloner ir.Cloner
+	pricer region.Pricer
 	taken  []ir.Value // the instructions of the block that is being rebuilt
 	exits  []analysis.Exit
 

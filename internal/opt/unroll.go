@@ -3,14 +3,17 @@ package opt
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/cost/estimate"
+	"github.com/weft/weft/internal/cost/region"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/scev"
 )
 
-// Bounds on unrolling: the instructions of an unrolled body and its copies, and of a loop that is unrolled fully.
+// Bounds on the growth of the code: the micro-ops of an unrolled body and its copies, and of a loop that is unrolled
+// fully. Within them, the price decides.
 const (
-	unrolledSize   = 40
+	unrolledSize   = 48
 	unrolledCopies = 4
 	straightSize   = 160
 )
@@ -19,7 +22,6 @@ const (
 type countedLoop struct {
 	*analysis.Loop
 	backedges scev.Count
-	size      int // see workIn
 }
 
 // UnrollFully turns each small loop of at most some iterations, whose count is constant, into straight code.
@@ -31,7 +33,13 @@ type countedLoop struct {
 func (o *Optimizer) UnrollFully(most uint64) bool {
 	return o.eachCountedLoop(func(loop countedLoop) {
 		backedges, constant := loop.backedges.Uint()
-		if constant && backedges < most && int(backedges+1)*loop.size <= straightSize {
+		if !constant || backedges >= most {
+			return
+		}
+		// Straight code has no counting and no branch, and constants for its counters, so it is never slower.
+		trips := int(backedges) + 1
+		iteration, ok := o.priceIfCopiesFit(loop, trips, straightSize)
+		if ok && o.sizeOfCopies(iteration, trips) <= straightSize {
 			o.peelAll(loop.Loop, int(backedges))
 		}
 	})
@@ -50,11 +58,53 @@ func (o *Optimizer) UnrollLoops() {
 		return
 	}
 	o.eachCountedLoop(func(loop countedLoop) {
-		copies := min(unrolledCopies, unrolledSize/loop.size)
-		if copies > 1 && o.scev.MaxBackedges() >= 2*unrolledCopies {
-			o.unroll(loop, 1<<ir.Log2(copies))
+		if o.scev.MaxBackedges() < 2*unrolledCopies {
+			return
+		}
+		if copies := o.bestCopies(loop); copies > 1 {
+			o.unroll(loop, copies)
 		}
 	})
+}
+
+// bestCopies returns how many iterations a loop should run at once: the most that fit, if that makes them faster.
+func (o *Optimizer) bestCopies(loop countedLoop) int {
+	iteration, ok := o.priceIfCopiesFit(loop, 2, unrolledSize)
+	if !ok {
+		return 1
+	}
+	copies := unrolledCopies
+	for copies > 1 && o.sizeOfCopies(iteration, copies) > unrolledSize {
+		copies /= 2
+	}
+	// The copies' counters come straight from the phi, but any other carried value passes through each copy.
+	isChain := func(phi ir.Value) bool { return o.constantStep(phi, o.Incoming(phi, loop.Header)) == 0 }
+	independent := !slices.ContainsFunc(o.Phis(loop.Header), isChain)
+	if region.Unrolled(o.target.Info().Model, iteration, copies, independent).Cycles > worthwhile*iteration.Cycles {
+		return 1
+	}
+	return copies
+}
+
+// priceIfCopiesFit returns the price of one iteration of a loop that makes no call in the end. It spares the work if
+// some copies of it are far beyond a size.
+func (o *Optimizer) priceIfCopiesFit(loop countedLoop, copies, size int) (estimate.Cost, bool) {
+	const mostPerMicroOp = 2 // instructions of the IR, as an address and its load
+	body := o.bulkIn(loop.Loop) - len(o.Phis(loop.Header))
+	if (body-loopControl)*copies > mostPerMicroOp*size {
+		return estimate.Cost{}, false
+	}
+	o.copyForPricing(loop.Loop)
+	iteration, ok := o.priceOfIteration()
+	return iteration, ok && iteration.Calls == 0
+}
+
+// loopControl is the instructions of the IR that count, compare and branch.
+const loopControl = 3
+
+// sizeOfCopies returns the micro-ops of some iterations that share the loop's counting and its branch.
+func (o *Optimizer) sizeOfCopies(iteration estimate.Cost, copies int) float64 {
+	return region.Unrolled(o.target.Info().Model, iteration, copies, false).MicroOps * float64(copies)
 }
 
 // eachCountedLoop offers each such loop to a transformation, and reports whether that changed any.
@@ -69,14 +119,13 @@ func (o *Optimizer) eachCountedLoop(transform func(countedLoop)) (changed bool) 
 		if len(loop.Blocks) != 1 || !o.isPlainLoop(loop) {
 			continue
 		}
-		size := o.workIn(loop.Header)
-		if size > straightSize/2 {
+		if o.bulkIn(loop) > maxPricedBulk || !o.canCopy(loop.Header) {
 			continue
 		}
 		o.enterLoop(loop)
 		o.scev.Enter(o.Func, &o.loops, loop)
 		if backedges, counted := o.scev.Backedges(); counted {
-			transform(countedLoop{loop, backedges, size})
+			transform(countedLoop{loop, backedges})
 		}
 	}
 	changed = o.Edition() != before
@@ -86,24 +135,11 @@ func (o *Optimizer) eachCountedLoop(transform func(countedLoop)) (changed bool) 
 	return changed
 }
 
-// workIn returns about how many machine instructions a block takes.
-// One that is too slow for a copy to help counts as many.
-func (o *Optimizer) workIn(b ir.Block) int {
-	size := 0
-	for _, v := range o.Blocks[b].Insts {
-		in := o.At(v)
-		isOrdinary := in.IsPure() || in.Op.IsOneOf(ir.Load, ir.Store, ir.Prefetch)
-		switch {
-		case in.Op.IsOneOf(ir.Phi, ir.PtrAdd, ir.CondBr, ir.ICmp):
-		case !isOrdinary || in.Op == ir.Math:
-			size += straightSize
-		case in.Op.IsDivision():
-			size += unrolledSize / 2
-		default:
-			size += bulkOf(in.Type)
-		}
-	}
-	return max(1, size)
+// canCopy reports whether a block only computes, loads and stores.
+func (o *Optimizer) canCopy(b ir.Block) bool {
+	return !slices.ContainsFunc(o.Blocks[b].Insts, func(v ir.Value) bool {
+		return !o.At(v).IsPure() && !o.Op(v).IsOneOf(ir.Phi, ir.CondBr, ir.Load, ir.Store, ir.Prefetch)
+	})
 }
 
 // copyIteration emits the body of a loop of one block, whose phis have some values, and gives them their next ones.
@@ -207,6 +243,10 @@ func (o *Optimizer) unroll(loop countedLoop, copies int) {
 		}
 	}
 	b.Branch(o.goesOn(b, &u), 0, body, rest)
+	if trips := &o.Blocks[header].Hint.Trips; *trips > 0 { // the loop is being priced
+		o.Blocks[body].Hint.Trips = (*trips - 1) / uint32(copies)
+		*trips -= o.Blocks[body].Hint.Trips * uint32(copies)
+	}
 
 	for i, old := range oldPhis {
 		o.AppendArg(u.phis[i], u.nexts[i])

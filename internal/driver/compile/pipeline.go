@@ -32,7 +32,7 @@ type Pass struct {
 }
 
 // pipeline is the passes on IR, in order. The back end follows.
-var pipeline = []Pass{
+var pipeline = append([]Pass{
 	{"inline", ScalarPasses, func(w *worker) { w.optimizer.Inline() }},
 	{"promote-slots", ScalarPasses, func(w *worker) { w.optimizer.PromoteSlots() }},
 	{"simplify", ScalarPasses, (*worker).simplify},
@@ -43,9 +43,14 @@ var pipeline = []Pass{
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
 	{"forward-neighbours", ScalarPasses, func(w *worker) { w.optimizer.ForwardStores(1) }},
 	{"loop-vectorize", VectorPasses, (*worker).vectorize},
+}, tuning...)
+
+// tuning is the passes after the vectorizer. It runs them on a copy of a loop too, to price that as it would be emitted.
+var tuning = []Pass{
 	{"unroll-short", TuningPasses, func(w *worker) { w.unrollFully(shortLoop) }},
 	{"forward-stores", TuningPasses, func(w *worker) { w.optimizer.ForwardStores(shortReach) }},
 	{"reduce-strength", TuningPasses, func(w *worker) { w.optimizer.ReduceStrength() }},
+	{"unfuse-sums", TuningPasses, func(w *worker) { w.optimizer.UnfuseCarriedSums() }},
 	{"unroll", TuningPasses, func(w *worker) { w.optimizer.UnrollLoops() }},
 }
 
@@ -66,7 +71,7 @@ type worker struct {
 	reports []vectorize.LoopReport
 
 	optimizer  opt.Optimizer
-	sketcher   opt.Optimizer // works on the loops that the vectorizer prices
+	tuner      *worker // works on the loops that the vectorizer prices
 	vectorizer vectorize.Vectorizer
 	backend    codegen.Context
 	emitter    emit.Emitter
@@ -151,15 +156,23 @@ func (w *worker) unrollFully(most uint64) {
 func (w *worker) vectorize() {
 	opts := vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain}
 	opts.Portable = w.Portable
-	opts.Tidy = func(loop *ir.Func, t mach.Target) {
-		w.sketcher.Start(loop, t)
-		w.sketcher.ReduceStrength()
-	}
+	opts.Tune = w.tune
 	w.reports = w.vectorizer.Run(&w.f, w.target, opts)
 	if w.vectorizer.Changed() {
 		w.optimizer.Simplify()
 		w.optimizer.SimplifyBranches()
 		w.optimizer.HoistInvariants()
+	}
+}
+
+// tune runs the passes after the vectorizer on a loop that it is pricing.
+func (w *worker) tune(loop *ir.Func, target mach.Target) {
+	if w.tuner == nil {
+		w.tuner = new(worker)
+	}
+	w.tuner.optimizer.Start(loop, target)
+	for _, pass := range tuning {
+		pass.run(w.tuner)
 	}
 }
 

@@ -96,18 +96,35 @@ func (fl *flattener) access(v, mask ir.Value) ir.Value {
 	if a.stream != nil {
 		address = a.stream.base
 	}
+	address = fl.inPlan(address)
+	earlier := fl.takeStoreBefore(a)
 	if a.isStore {
-		a.value = fl.addRole(node{role: stored, access: a}, ir.Void, fl.inPlan(address), mask, fl.inPlan(fl.Arg(v, 1)))
-	} else {
-		a.safe = analysis.Dereferenceable(fl.Func, fl.Arg(v, 0)) >= uint64(a.size) && fl.isBoundInEveryLane(a, mask)
-		a.inSlice = fl.IsOnes(mask) && fl.isSliceElement(fl.Arg(v, 0), a.size)
-		if earlier := fl.sameLoad(a, mask); earlier != nil {
-			earlier.absorb(a)
-			return earlier.value
+		value := fl.inPlan(fl.Arg(v, 1))
+		if earlier != nil {
+			mask, value = fl.mergeStore(earlier, a, mask, value)
 		}
-		a.value = fl.addRole(node{role: loaded, access: a, varies: true}, fl.Type(v), fl.inPlan(address), mask)
+		a.value = fl.addRole(node{role: stored, access: a}, ir.Void, address, mask, value)
+		fl.accesses = append(fl.accesses, a)
+		return a.value
 	}
-	fl.accesses = append(fl.accesses, a)
+	value := fl.load(a, address, mask)
+	if earlier != nil {
+		return fl.putStoreBack(earlier, mask, value)
+	}
+	return value
+}
+
+// load adds a load to the body, unless an earlier one has its value.
+func (p *plan) load(a *access, address, mask ir.Value) ir.Value {
+	if earlier := p.sameLoad(a, mask); earlier != nil {
+		earlier.absorb(a)
+		return earlier.value
+	}
+	source := p.Arg(a.source, 0)
+	a.safe = analysis.Dereferenceable(p.Func, source) >= uint64(a.size) && p.isBoundInEveryLane(a, mask)
+	a.inSlice = p.IsOnes(mask) && p.isSliceElement(source, a.size)
+	a.value = p.addRole(node{role: loaded, access: a, varies: true}, p.Type(a.source), address, mask)
+	p.accesses = append(p.accesses, a)
 	return a.value
 }
 
@@ -171,33 +188,4 @@ func (fl *flattener) findStream(a *access) {
 		s.innerStep = scev.Expand(&fl.Builder, s.innerExpr, e.Type)
 	}
 	a.stream, fl.streams = s, append(fl.streams, s)
-}
-
-// mergeStores makes one store of those that the arms of a branch make to one place.
-//
-//	store x[i], a under m         =>     store x[i], select(n, b, a) under m|n
-//	store x[i], b under n
-func (p *plan) mergeStores() {
-	for _, a := range slices.Clone(p.accesses) {
-		if !a.isStore {
-			continue
-		}
-		// A store can sink to the next access that may touch its memory, as long as it passes no exit.
-		i := slices.Index(p.accesses, a)
-		j := slices.IndexFunc(p.accesses[i+1:], func(b *access) bool { return !p.canPass(a, b) })
-		if j < 0 {
-			continue
-		}
-		b := p.accesses[i+1+j]
-		if !b.isStore || !p.samePlace(a, b) || a.exitsBefore != b.exitsBefore {
-			continue
-		}
-		_, firstMask, first := p.Args3(a.value)
-		address, mask, second := p.Args3(b.value)
-		value, both := p.Select(mask, second, first), p.either(firstMask, mask)
-		p.SetArgs(b.value, address, both, value)
-		b.absorb(a)
-		p.body = slices.DeleteFunc(p.body, func(v ir.Value) bool { return v == a.value })
-		p.accesses = slices.Delete(p.accesses, i, i+1)
-	}
 }

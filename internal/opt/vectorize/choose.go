@@ -5,318 +5,185 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft/weft/internal/cost/estimate"
 	"github.com/weft/weft/internal/ir"
 )
 
-// A price must be below these shares of another to beat it: larger code has costs that no price shows.
-const (
-	beatsScalar  = 0.8
-	beatsSmaller = 0.97
-)
-
-// roomy is the micro-ops of a body that has little to gain from being larger.
-const roomy = 64
-
-// option is a priced shape.
-type option struct {
-	Shape
-	variant variant
-	price
-}
-
-// chooser prices the shapes of one plan.
+// chooser prices the forms of one plan, and finds the best.
 type chooser struct {
 	*plan
-	scalar  price
-	options []option
+	trips    tripRange
+	isForced bool    // vectors are asked for, whatever their price
+	spared   float64 // the cycles of each iteration that vectorizing the inner loops instead would save
+
+	leftover      price // of the scalar loop behind the vector code
+	scalar        price // of the scalar loop by itself; see scalarPrice
+	options       []option
+	entry         float64
+	isEntryPriced bool
 }
 
-// laneBits returns the narrowest and the widest lanes of the body.
-func (p *plan) laneBits() (narrowest, widest int) {
-	narrowest, widest = 64, 8
-	for _, v := range p.body {
-		t := p.Type(v)
-		if p.is(v, stored) {
-			t = p.Type(p.Arg(v, 2))
+// decision is what is to become of a loop.
+type decision struct {
+	*chooser         // nil if the loop has an obstacle
+	layout   *layout // nil if it stays scalar
+	report   LoopReport
+}
+
+func (p *plan) newChooser() *chooser {
+	isForced := p.forcedWidth() > 1 || p.hint.Enable
+	return &chooser{plan: p, trips: p.expectedTrips(), isForced: isForced, leftover: p.priceLeftover()}
+}
+
+// forcedWidth returns the lanes that a flag or the loop's metadata asks for, or 0.
+func (p *plan) forcedWidth() int { return cmp.Or(p.opts.Width, int(p.hint.Width)) }
+
+// choose returns the layout to commit, or nil if the loop is to stay scalar, and the reason.
+func (c *chooser) choose() (*layout, Reason) {
+	single := c.chooseWidth(c.forcedWidth())
+	switch {
+	case !single.valid:
+		return nil, TargetRefuses
+	case !c.isForced && !single.nested && c.promise(single) >= hopeless*c.leftover.perElement():
+		return nil, NoFaster
+	}
+	main := c.chooseMain(single)
+	switch {
+	case !main.valid:
+		return nil, TargetRefuses
+	case c.spared > 0 && !c.beatsScalar(main.perElement()):
+		return nil, InnerLoopsAreBetter
+	case c.isForced:
+		return c.arrange(main), Forced
+	case c.trips.isLong() && !c.beatsScalar(main.perElement()):
+		return nil, NoFaster
+	case c.trips.isLong():
+		return c.arrange(main), Faster
+	}
+	l, perElement := c.arrangeShort(main)
+	if l == nil || !c.beatsScalar(perElement) {
+		return nil, TooShortToPay
+	}
+	return l, Faster
+}
+
+// chooseMain interleaves an option. If the decision could be close, it takes no short cut to the price.
+func (c *chooser) chooseMain(single option) option {
+	main := c.chooseInterleave(single)
+	if c.gainsAmply(main.perElement()) {
+		return main
+	}
+	return c.try(main.Shape, main.variant)
+}
+
+// arrangeShort returns the best layout for a loop of few iterations, or nil, and its cycles per element.
+// The best vector for a long loop may be more than such a loop fills, so the widest that it does fill is tried too.
+func (c *chooser) arrangeShort(main option) (best *layout, perElement float64) {
+	mains, perElement := []option{main}, math.Inf(1)
+	if fitting := floorPow2(c.trips.mean()); fitting >= 2 && fitting < main.Width && !main.Scalable {
+		mains = append(mains, c.try(Shape{fitting, false, 1}, main.variant))
+	}
+	for _, o := range mains {
+		if !o.valid {
+			continue
 		}
-		if t.Bits() >= 8 && (p.varies(v) || p.is(v, stored)) {
-			narrowest, widest = min(narrowest, ir.CeilPow2(t.Bits())), max(widest, ir.CeilPow2(t.Bits()))
-			if t.Bits() <= 32 && p.is(v, computed) && mayTrap(p.Func, v) {
-				widest = max(widest, 32, 2*ir.CeilPow2(t.Bits())) // it divides in floats
-			}
+		l := c.arrange(o)
+		own := c.shortPerElement(l)
+		if l.least <= c.trips.most && own < perElement {
+			best, perElement = l, own
 		}
 	}
-	return narrowest, widest
+	return best, perElement
 }
 
-// widest returns the width that fills a register with the narrowest lanes.
-func (p *plan) widest() int {
-	narrowest, _ := p.laneBits()
-	return max(2, p.target.Info().VectorBits/narrowest)
+// shortPerElement returns the cycles per element of a loop of few iterations, with its checks and its tail.
+func (c *chooser) shortPerElement(l *layout) float64 {
+	cycles, elements := 0.0, 0
+	for _, total := range c.trips.sample() {
+		cycles, elements = cycles+c.shortCycles(l, total), elements+total+c.lastIteration()
+	}
+	return cycles / float64(elements)
 }
 
-func floorPow2(n int) int { return 1 << ir.Log2(n) }
-
-// partsShareBranches reports whether the parts of an interleaved body must run as one wide vector, since they share branches.
-func (p *plan) partsShareBranches() bool { return len(p.exits)+len(p.inners) > 0 }
-
-func (p *plan) mainPhase(s Shape) phase {
-	if p.partsShareBranches() {
-		return phase{s.Width * s.Interleave, s.Scalable, []stage{{whole, 1}}}
+// shortCycles is cyclesFor, but compiles a constant count of a few vectors. That leaves straight code, which has less
+// around it than the loops that were priced.
+func (c *chooser) shortCycles(l *layout, total int) float64 {
+	isFewVectors := total >= l.least && total <= usualParts*l.main.Width && !l.main.Scalable
+	if c.Op(c.total) != ir.Const || !isFewVectors || c.reuse > 0 {
+		return c.cyclesFor(l, total)
 	}
-	return phase{s.Width, s.Scalable, []stage{{whole, s.Interleave}}}
-}
-
-func (c *chooser) try(s Shape, v variant) option {
-	for _, o := range c.options {
-		if o.Shape == s && o.variant == v {
-			return o
-		}
-	}
-	o := option{s, v, c.priceStage(c.mainPhase(s), v)}
-	c.options = append(c.options, o)
-	return o
-}
-
-func (p *plan) variants() []variant {
-	all := []variant{0}
-	if slices.ContainsFunc(p.accesses, func(a *access) bool { return (a.pattern == indexed || a.pattern == strided) && p.hasNative(a) }) {
-		all = append(all, byLanes)
-	}
-	if slices.ContainsFunc(p.carried, p.countsCondition) {
-		for _, v := range all {
-			all = append(all, v|byCount)
-		}
-	}
-	return all
-}
-
-// hasNative reports whether the target has one instruction for an access under a mask. Without one the legalizer
-// goes lane by lane, which is slow to compile and could not win as a variant or as a tail.
-func (p *plan) hasNative(a *access) bool {
-	vector := ir.Vector
-	if p.target.Info().ScalableBits != 0 {
-		vector = ir.Scalable
-	}
-	t := vector(p.target.Info().VectorBits/max(32, 8*int(a.size)), p.DataType(a.source))
-	if t.IsPtr() {
-		t = t.AsInt()
-	}
-	address, data, mask := p.Undef(p.index), p.Undef(t), p.Undef(t.AsBool())
-	indices := p.Undef(t.WithElem(ir.I32))
-	if t.IsScalable() {
-		indices = p.Undef(t.WithElem(ir.Int(max(32, t.ElemBits()))))
-	}
-	in := ir.Inst{Op: ir.MaskedLoad, Type: t, Aux: ir.Access{Scale: 1}.Pack()}
-	var args []ir.Value
-	switch spread := a.pattern == indexed || a.pattern == strided; {
-	case a.pattern == uniform:
-		return true
-	case spread && a.isStore:
-		in.Op, in.Type, args = ir.Scatter, ir.Void, []ir.Value{address, indices, data, mask}
-	case spread:
-		in.Op, args = ir.Gather, []ir.Value{address, indices, mask, data}
-	default:
-		in.Type = t.WithLanes(p.target.Info().VectorBits / t.ElemBits())
-		args = []ir.Value{address, p.Undef(in.Type.AsBool()), p.Undef(in.Type)}
-	}
-	return p.target.Selects(p.Func, p.New(in, args...))
-}
-
-func (p *plan) goesLaneByLane(a *access) bool {
-	plain := a.pattern == adjacent && p.isUnmasked(a) && (!a.isStore || !slices.Contains(a.group.fields, nil))
-	return !plain && !p.hasNative(a)
-}
-
-// promise returns the cycles per element that an option could reach by interleaving.
-func (c *chooser) promise(o option) float64 {
-	const parts = 4
-	if !o.valid {
+	stages, left, ok := c.priceStages(l, total)
+	if !ok {
 		return math.Inf(1)
 	}
-	if len(c.inners) > 0 {
-		return o.perElement()
-	}
-	if c.reuse == 0 && !slices.ContainsFunc(c.carried, func(c *carried) bool { return c.kind == running }) {
-		o.Carried /= parts
-	}
-	o.Cost = o.Shared(c.target.Info().Model, parts)
-	return o.perElement()
+	return c.entryCycles(l) + stages + c.leftoverCycles(left) + c.leftover.Cycles*float64(c.lastIteration())
 }
 
-// chooseWidth starts where the widest lanes fill a register, and goes up, or else down, for as long as that gains.
-func (c *chooser) chooseWidth(forced int) (best option) {
-	_, widestLane := c.laneBits()
-	most, least := min(c.widest(), ir.CeilPow2(c.mostTrips)), 2
-	if forced > 1 {
-		most, least = forced, forced
-	}
-	most = floorPow2(min(most, c.maxLanes, MaxWidth))
-	first := min(most, max(least, c.target.Info().VectorBits/widestLane))
-	if slices.ContainsFunc(c.accesses, c.goesLaneByLane) {
-		first = min(first, max(least, 4))
-	}
-	for _, v := range c.variants() {
-		if o := c.try(Shape{first, false, 1}, v); c.promise(o) < c.promise(best) {
-			best = o
-		}
-	}
-	const hopeless = 1.5 // times the scalar price
-	for best.valid && best.Width < most && c.promise(best) < hopeless*c.scalar.perElement() && best.MicroOps < roomy {
-		o := c.try(Shape{2 * best.Width, false, 1}, best.variant)
-		if c.promise(o) > beatsSmaller*c.promise(best) && best.MicroOps*float64(most/best.Width) < roomy {
-			o = c.try(Shape{most, false, 1}, best.variant) // whole registers of the narrowest lanes have instructions of their own
-		}
-		if c.promise(o) > beatsSmaller*c.promise(best) {
-			break
-		}
-		best = o
-	}
-	const ample = 3 // times as fast as scalar code: fewer lanes will not do better
-	for best.valid && best.Width <= first && best.Width > max(least, 128/widestLane) && ample*c.promise(best) > c.scalar.perElement() {
-		o := c.try(Shape{best.Width / 2, false, 1}, best.variant)
-		if c.promise(o) > c.promise(best) {
-			break
-		}
-		best = o
-	}
-	if bits := c.target.Info().ScalableBits; bits > 0 && c.canScale() && (forced <= 1 || c.hint.Scalable) {
-		narrowest, _ := c.laneBits()
-		for width := max(forced, bits/narrowest); width >= max(forced, bits/widestLane, 2); width /= 2 {
-			if o := c.try(Shape{width, true, 1}, best.variant&^byLanes); c.promise(o)*beatsSmaller <= c.promise(best) || c.hint.Scalable && o.valid {
-				best = o
-			}
-		}
-	}
-	return best
-}
-
-func (p *plan) canScale() bool {
-	return p.maxLanes > MaxWidth*ir.MaxVScale && !slices.ContainsFunc(p.carried, func(c *carried) bool { return c.kind == running })
-}
-
-// forcedInterleave returns the count that a flag or the loop's metadata asks for, or 0.
-func (p *plan) forcedInterleave() int { return cmp.Or(p.opts.Interleave, int(p.hint.Interleave)) }
-
-func (c *chooser) chooseInterleave(best option) option {
-	most := MaxInterleave
-	if c.partsShareBranches() {
-		most = max(1, min(c.maxLanes, MaxWidth)/best.Width)
-	}
-	with := func(parts int) option { return c.try(Shape{best.Width, best.Scalable, parts}, best.variant) }
-	if forced := c.forcedInterleave(); forced > 0 {
-		if o := with(floorPow2(min(forced, most))); o.valid {
-			return o
-		}
-		return best
-	}
-	// Interleaving hides latency and shares out the loop's own instructions, which count only in a small body.
-	const usual = 4
-	parts := min(usual, int(roomy/best.MicroOps))
-	if best.Bound == estimate.ByLatency {
-		parts = max(parts, min(2*usual, ir.CeilPow2(int(math.Ceil(best.Cycles/c.throughput(best))))))
-	}
-	parts = floorPow2(max(1, min(parts, most, c.mostTrips/best.Width)))
-	if !c.partsShareBranches() {
-		// The parts run one after another, so only their accumulators add to the pressure on registers.
-		for parts > 1 && parts*c.accumulators(best) > maxAccumulators {
-			parts /= 2
-		}
-		return c.interleaved(best, parts)
-	}
-	for ; parts > 1; parts /= 2 {
-		if o := with(parts); o.valid && o.perElement() <= beatsSmaller*best.perElement() {
-			return o
-		}
-	}
-	return best
-}
-
-// maxAccumulators leaves room for other values among 16 vector registers.
-const maxAccumulators = 12
-
-// accumulators returns the registers that the reductions of one part take.
-func (c *chooser) accumulators(o option) (n int) {
-	for _, own := range c.carried {
-		if bits := c.Type(own.start).Bits(); own.kind == summed {
-			n += max(1, o.Width*min(bits, c.sourceBits(c.term(own)))/c.target.Info().VectorBits)
-		} else if own.kind == reduced {
-			n += max(1, o.Width*bits/c.target.Info().VectorBits)
-		}
-	}
-	return n
-}
-
-// interleaved returns an option of several parts, priced as that many runs of one, which it does not exceed.
-func (c *chooser) interleaved(o option, parts int) option {
-	perElement := c.promise(o)
-	if parts > 1 {
-		o.Interleave, o.lanes, o.Cycles = parts, o.lanes*parts, perElement*float64(o.lanes*parts)
-	}
-	return o
-}
-
-// throughput returns the cycles that an option would take if nothing waited for an earlier iteration.
-func (c *chooser) throughput(o option) float64 {
-	o.Carried = 0
-	return o.Settled(c.target.Info().Model).Cycles
-}
-
-// choose returns the layout to commit, or nil if the scalar loop is best.
-func (p *plan) choose(report *LoopReport) *layout {
-	c := chooser{plan: p, scalar: p.priceScalar()}
-	width := cmp.Or(p.opts.Width, int(p.hint.Width))
-	forced := width > 1 || p.hint.Enable
-	best := c.chooseWidth(width)
-	if best.valid && (forced || c.promise(best) < beatsScalar*c.scalar.perElement() || len(p.inners) > 0) {
-		best = c.chooseInterleave(best)
-	}
-	var l *layout
+// beatsScalar reports whether vector code of some cycles per element is enough faster than the loop would be without.
+func (c *chooser) beatsScalar(perElement float64) bool {
+	// Later passes gain most on a loop that reloads its stores, or that is or holds a short one.
+	mayGainMuch := c.reuse > 0 || len(c.inners) > 0 || !c.trips.isLong()
 	switch {
-	case !best.valid:
-		report.Reason = TargetRefuses
-	case forced:
-		l, best = c.arrange(best)
-		report.Reason = Forced
-	case best.perElement() > beatsScalar*c.scalar.perElement():
-		report.Reason = NoFaster
-		if p.opts.Library == nil && slices.ContainsFunc(p.body, func(v ir.Value) bool { return p.Op(v) == ir.Math }) {
-			report.Remedy = ProvideVectorMath
-		}
-	default:
-		if l, best = c.arrange(best); l.least > p.mostTrips {
-			l, report.Reason = nil, TooShortToPay
-		} else if p.opts.Explain {
-			report.Reason = Faster
-			report.Speedup = c.scalar.perElement() / c.try(best.Shape, best.variant).perElement()
-		}
+	case !mayGainMuch && c.gainsAmply(perElement):
+		return true
+	case perElement > beatsScalar*c.leftover.perElement(): // they only make it faster
+		return false
 	}
-	if forced && l != nil {
-		l.least = c.fewest(l)
-	}
-	if report.Vectorized = l != nil; report.Vectorized {
-		report.Shape, report.Notes = best.Shape, p.notes
-	}
-	if p.opts.Explain {
-		c.describe(report, best)
-	}
-	return l
+	return perElement <= beatsScalar*(c.scalarPrice().perElement()-c.spared)
 }
 
-func (c *chooser) describe(report *LoopReport, best option) {
-	model := c.target.Info().Model
-	if best.valid {
-		c.try(best.Shape, best.variant)
-		for width := best.Width / 2; width >= max(2, best.Width/4); width /= 2 {
-			c.try(Shape{width, best.Scalable, 1}, best.variant) // for comparison
+func (c *chooser) gainsAmply(perElement float64) bool {
+	return ample*perElement <= c.leftover.perElement()
+}
+
+// scalarPrice returns the price of the loop if it stays scalar. It is compiled when it is first needed.
+func (c *chooser) scalarPrice() price {
+	if c.scalar.lanes == 0 {
+		trips := longTrips + 1 // which leaves an unrolled loop one iteration
+		if !c.trips.isLong() {
+			trips = c.trips.mean() + c.lastIteration()
+		}
+		c.scalar = c.priceScalar(trips)
+	}
+	return c.scalar
+}
+
+// describe fills in the report on a layout, which may be nil, and compiles some more candidates for comparison.
+func (c *chooser) describe(report *LoopReport, l *layout) {
+	hasMath := slices.ContainsFunc(c.body, func(v ir.Value) bool { return c.Op(v) == ir.Math })
+	if report.Reason == NoFaster && hasMath && c.opts.Library == nil {
+		report.Remedy = ProvideVectorMath
+	}
+	if !c.trips.isLong() {
+		report.Trips = c.trips.mean() + c.lastIteration()
+	}
+	if l != nil {
+		c.noteTail(l)
+		report.Notes = c.notes
+		c.try(l.main, l.variant)
+		for width := l.main.Width / 2; width >= max(2, l.main.Width/4); width /= 2 {
+			c.try(Shape{width, l.main.Scalable, 1}, l.variant)
 		}
 	}
-	slices.SortStableFunc(c.options, func(a, b option) int { return cmp.Or(a.Width-b.Width, a.Interleave-b.Interleave) })
-	for _, o := range slices.Insert(c.options, 0, option{Shape: Shape{Width: 1, Interleave: 1}, price: c.scalar}) {
-		if o.valid {
-			chosen := o.Shape == report.Shape && (o.variant == best.variant || !report.Vectorized)
-			report.Candidates = append(report.Candidates, Candidate{o.Shape, o.variant.String(), o.perElement(), o.Bottleneck(model), chosen})
+	scalar := c.scalarPrice()
+	if scalar.valid {
+		report.Candidates = []Candidate{{scalarShape, "", scalar.perElement(), scalar.Bottleneck(c.model()), l == nil}}
+	}
+	options := slices.DeleteFunc(slices.Clone(c.options), func(o option) bool { return !o.valid })
+	slices.SortStableFunc(options, func(a, b option) int { return cmp.Or(a.Width-b.Width, a.Interleave-b.Interleave) })
+	for _, o := range options {
+		isChosen := l != nil && o.Shape == l.main && o.variant == l.variant
+		perElement := o.perElement()
+		switch {
+		case c.trips.isLong():
+		case isChosen:
+			perElement = c.shortPerElement(l)
+		default:
+			perElement = c.shortPerElement(c.arrange(o))
 		}
+		if isChosen {
+			report.Speedup = scalar.perElement() / perElement
+		}
+		candidate := Candidate{o.Shape, o.variant.String(), perElement, o.Bottleneck(c.model()), isChosen}
+		report.Candidates = append(report.Candidates, candidate)
 	}
 }

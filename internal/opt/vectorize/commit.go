@@ -16,7 +16,6 @@ import (
 //	                            |                          |
 //	                            +------- all done ------> exit
 func (p *plan) commit(l *layout) {
-	p.numbering.Reset() // pricing has filled it with values of the scratch function
 	entry := p.entryOf(l)
 	w := p.newWidener(p.Func, l.variant, func(v ir.Value) ir.Value { return v })
 	h := w.openHandover()
@@ -62,6 +61,7 @@ type entry struct {
 }
 
 func (p *plan) entryOf(l *layout) entry {
+	p.numbering.Reset() // it has been filled with values of other plans, and of the scratch function
 	lanes := l.phases[0].lanes
 	if l.phases[0].scalable {
 		lanes *= ir.MaxVScale

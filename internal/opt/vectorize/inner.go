@@ -20,6 +20,7 @@ import (
 type innerLoop struct {
 	*analysis.Loop
 	backedges ir.Value   // invariant
+	trips     int        // what it is priced for
 	counter   ir.Value   // counts from 0
 	phis      []ir.Value // the counter first
 	sources   []ir.Value // of all phis but the counter
@@ -72,6 +73,7 @@ func (fl *flattener) enterInner(loop *analysis.Loop, mask ir.Value) {
 		fl.stop(at, InnerCountVaries)
 	}
 	inner := &innerLoop{Loop: loop, backedges: fl.expandCount(count)}
+	inner.trips = fl.innerTrips(inner.backedges)
 	fl.addRole(node{role: innerEnter, inner: inner}, ir.Void)
 	inner.counter = fl.addRole(node{role: innerPhi}, fl.index, fl.Zero(fl.index), ir.None)
 	inner.phis = append(inner.phis, inner.counter)
@@ -129,7 +131,7 @@ func (w *widener) enterInner(inner *innerLoop) {
 		}
 	}
 	w.Jump(header)
-	w.Block, w.innerHeaders = header, append(w.innerHeaders, header)
+	w.Block, w.innerHeader = header, header
 }
 
 // repeatInner ends it.
@@ -147,6 +149,7 @@ func (w *widener) repeatInner(inner *innerLoop, again ir.Value) {
 	}
 	after := w.NewBlock()
 	w.Blocks[w.Block].Hint.IsVectorized = true
-	w.Branch(again, 0, w.innerHeaders[len(w.innerHeaders)-1], after)
+	w.setTrips(w.Block, inner.trips)
+	w.Branch(again, 0, w.innerHeader, after)
 	w.Block = after
 }

@@ -104,7 +104,6 @@ func (z *Vectorizer) plan(loop *analysis.Loop) (p *plan, stop *obstacle) {
 
 	p.countExits()
 	p.flatten()
-	p.mergeStores()
 	p.classifyCarried()
 	p.classifyAccesses()
 	p.schedule()

@@ -3,158 +3,150 @@ package vectorize
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/codegen/lower"
 	"github.com/weft/weft/internal/cost/estimate"
+	"github.com/weft/weft/internal/cost/region"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
 )
 
-// price is what one run of a loop's body takes, and the code around the loop.
+// price is what one run of a loop's body takes, and the code around that loop.
 type price struct {
 	estimate.Cost
 	valid    bool
-	lanes    int // iterations in one run
-	overhead float64
+	nested   bool    // the body holds loops
+	reloads  bool    // it waits for what earlier runs stored, however few they are
+	lanes    int     // iterations in one run
+	overhead float64 // cycles
 }
 
 func (c price) perElement() float64 { return c.Cycles / float64(c.lanes) }
 
-// assumedInnerTrips stands for the count of an inner loop that is not constant.
-const assumedInnerTrips = 16
-
-// sketch empties the scratch function, and returns how to bring an invariant of the loop into it.
-// Nothing is known of one there, but for its constant value or what it was extended from.
-func (p *plan) sketch() func(ir.Value) ir.Value {
-	header, s := p.Header, &p.scratch
-	header.Sig, header.Protector = sketchSignature, ir.NoProtector
-	s.Reset(header)
-	b, imported := ir.Builder{Func: s}, map[ir.Value]ir.Value{}
-	var outside func(v ir.Value) ir.Value
-	outside = func(v ir.Value) ir.Value {
-		own, ok := imported[v]
-		switch in := p.At(v); {
-		case ok:
-			return own
-		case in.Op.IsConst():
-			own = s.ImportConst(p.Func, v)
-		case in.Op == ir.ZExt || in.Op == ir.SExt:
-			own = b.Cast(in.Op, in.Type, outside(p.Arg(v, 0)))
-		default:
-			own = b.Make(ir.Opaque, in.Type, s.Undef(in.Type))
-		}
-		imported[v] = own
-		return own
+// forRuns returns the cycles of some runs of the body.
+func (c price) forRuns(m *mach.Model, runs int) float64 {
+	if !c.nested && !c.reloads {
+		c.Cost = region.Overlapped(m, c.Cost, runs)
 	}
-	return outside
+	return c.Cycles * float64(runs)
 }
 
-var sketchSignature = ir.NewSignature(ir.Void)
+func (z *Vectorizer) model() *mach.Model { return z.target.Info().Model }
 
-func keepAndReturn(b *ir.Builder, values []ir.Value) {
-	for _, v := range values {
-		if v != ir.None && !b.Op(v).IsConst() {
-			b.Make(ir.Barrier, ir.Void, v)
-		}
+// scratchWidener returns a widener that writes into the pricer's empty scratch function.
+func (p *plan) scratchWidener(v variant) *widener {
+	p.pricer.Start(p.Func)
+	w := p.newWidener(p.pricer.Func, v, p.pricer.Value)
+	w.resume = func(_ ir.Value, scalars []ir.Value) {
+		p.pricer.Keep(&w.Builder, scalars...)
+		w.Return()
 	}
-	b.Return()
+	return w
 }
 
-// priceStage compiles one stage by itself.
+// setTrips says how often the loop with some latch runs, if it is being written to be priced.
+func (w *widener) setTrips(latch ir.Block, trips int) {
+	if w.Func != w.p.Func {
+		w.Blocks[latch].Hint.Trips = uint32(trips)
+	}
+}
+
+// priceStage compiles the one stage of a phase by itself.
 func (p *plan) priceStage(ph phase, v variant) price {
-	w := p.newWidener(&p.scratch, v, p.sketch())
-	limit := w.Make(ir.Opaque, p.index, w.Undef(p.index))
-	w.resume = func(_ ir.Value, scalars []ir.Value) { keepAndReturn(&w.Builder, scalars) }
+	w := p.scratchWidener(v)
+	limit := p.pricer.Unknown(p.index)
 	values := []ir.Value{w.Zero(p.index)}
 	for _, c := range p.carried {
 		values = append(values, w.outside(c.start))
 	}
 	w.shape = ph.shape()
-	keepAndReturn(&w.Builder, w.phase(ph, values, limit)[1:])
-	return p.priceLoop(w.header, w.innerHeaders, ph.lanes*ph.stages[0].parts)
+	values = w.phase(ph, values, limit)
+	w.resume(values[0], values[1:])
+	return p.priceLoop(ph.lanes, ph.stages[0].parts)
 }
 
-// priceScalar compiles a copy of the loop by itself.
-func (p *plan) priceScalar() price {
-	outside, s := p.sketch(), &p.scratch
-	first := p.cfg.Number(p.loop.Header)
-	for range len(p.loop.Blocks) + 1 {
-		s.NewBlock()
+// priceLeftover compiles the scalar loop as it stays behind vector code, where no later pass tunes it.
+func (p *plan) priceLeftover() price {
+	p.copyLoop(1)
+	return p.priceLoop(1, 1)
+}
+
+// copyLoop puts the scalar loop in the scratch function, to be priced for some trips.
+func (p *plan) copyLoop(trips int) {
+	p.pricer.Start(p.Func)
+	p.pricer.CopyLoop(p.loop, trips)
+	for _, inner := range p.inners {
+		p.pricer.SetTrips(p.loop, inner.Latch, inner.trips)
 	}
-	own := func(b ir.Block) ir.Block {
-		if !p.loop.Contains(b) {
-			return ir.Block(len(p.loop.Blocks) + 1)
-		}
-		return ir.Block(p.cfg.Number(b) - first + 1)
+	p.pricer.Finish()
+}
+
+// priceLoop compiles the scratch function, which is one loop whose body has some parts of some lanes.
+func (p *plan) priceLoop(lanes, parts int) price {
+	whole, ok := p.pricer.Price(p.target, p.opts.Library)
+	if !ok {
+		return price{lanes: lanes * parts}
 	}
-	b := ir.Builder{Func: s}
-	b.Jump(own(p.loop.Header))
-	for _, from := range p.loop.Blocks {
-		for _, v := range p.Blocks[from].Insts {
-			p.restated[v] = s.New(s.ImportInst(p.Func, v))
-			s.Append(own(from), p.restated[v])
-		}
-		for _, edge := range p.Blocks[from].Succs {
-			s.AddEdge(own(from), own(edge.Block))
-		}
+	loop := whole.Loops[0]
+	if p.reuse > 0 { // each part waits for a store, as a loop of one part would
+		onePart := loop.Own
+		onePart.Carried = 0
+		onePart = onePart.ThroughMemory(p.model(), p.reuse, lanes)
+		loop.Own.Carried = max(loop.Own.Carried, float64(parts)*onePart.Carried)
+		loop.Own = loop.Own.Settled(p.model())
 	}
-	for _, from := range p.loop.Blocks {
-		for _, v := range p.Blocks[from].Insts {
-			for _, arg := range p.operandsIn(s, v) {
-				if p.loop.Defines(p.Func, arg) {
-					s.AppendArg(p.restated[v], p.restated[arg])
-				} else {
-					s.AppendArg(p.restated[v], outside(arg))
-				}
+	return price{
+		Cost: loop.Total(p.model()), valid: true, nested: len(loop.Loops) > 0, reloads: p.reuse > 0,
+		lanes: lanes * parts, overhead: whole.Own.Cycles,
+	}
+}
+
+// priceScalar compiles the loop in the form in which it is emitted if it stays scalar, which may be unrolled in part
+// or in full. The body of its price is the whole loop, for some trips.
+func (p *plan) priceScalar(trips int) price {
+	p.copyLoop(trips)
+	if p.opts.Tune != nil {
+		p.opts.Tune(p.pricer.Func, p.target)
+	}
+	whole, ok := p.pricer.Price(p.target, p.opts.Library)
+	if trips >= longTrips && len(whole.Loops) > 0 {
+		whole.Own = estimate.Cost{}
+	}
+	return price{Cost: whole.Total(p.model()), valid: ok, lanes: trips}
+}
+
+// priceEntry compiles the checks of a layout, with the setup, and returns their cycles. Without checks or divisions
+// there are only a few additions, which the scalar loop would need too.
+func (p *plan) priceEntry(l *layout) float64 {
+	divides := slices.ContainsFunc(p.setup, func(v ir.Value) bool { return mayTrap(p.Func, v) })
+	if len(p.checks)+len(p.distances) == 0 && !divides {
+		return 0
+	}
+	results := []ir.Value{p.entryOf(l).passed, p.total}
+	for _, v := range p.body {
+		for _, arg := range p.Args(v) {
+			if arg >= p.first && p.isInvariant(arg) {
+				results = append(results, arg)
 			}
 		}
 	}
-	var results []ir.Value
-	for _, c := range p.carried {
-		results = append(results, p.restated[c.source])
+	p.pricer.Start(p.Func)
+	p.pricer.CopyValues(p.setup)
+	for i, v := range results {
+		results[i] = p.pricer.Value(v)
 	}
-	b.Block = own(ir.NoBlock)
-	keepAndReturn(&b, results)
-	var inner []ir.Block
-	for _, loop := range p.inners {
-		inner = append(inner, own(loop.Header))
-	}
-	if p.opts.Tidy != nil {
-		p.opts.Tidy(s, p.target)
-	}
-	return p.priceLoop(own(p.loop.Header), inner, 1)
+	p.pricer.Finish(results...)
+	whole, _ := p.pricer.Price(p.target, p.opts.Library)
+	return whole.Own.Cycles
 }
 
-// operandsIn returns the operands of v in the order that its copy needs.
-func (p *plan) operandsIn(s *ir.Func, v ir.Value) []ir.Value {
-	if p.Op(v) != ir.Phi {
-		return slices.Clone(p.Args(v))
-	}
-	var args []ir.Value
-	for _, edge := range s.Blocks[s.At(p.restated[v]).Block].Preds {
-		if edge.Block == ir.Entry {
-			args = append(args, p.Incoming(v, p.loop.Entering))
-		} else {
-			args = append(args, p.Incoming(v, p.loop.Blocks[edge.Block-1]))
-		}
-	}
-	return args
-}
-
-func (p *plan) priceLoop(header ir.Block, inner []ir.Block, lanes int) price {
-	code, refusal := p.estimator.Compile(&p.scratch, p.target, lower.Options{Optimize: true, Library: p.opts.Library})
-	if refusal != nil {
-		return price{lanes: lanes}
-	}
-	model := p.target.Info().Model
-	c := p.estimator.Loop(code, header)
-	if p.reuse > 0 {
-		c = c.ThroughMemory(model, p.reuse, lanes)
-	}
-	for i, h := range inner {
-		own, trips := p.estimator.Loop(code, h), float64(assumedInnerTrips)
-		if n, ok := p.Uint(p.inners[i].backedges); ok {
-			trips = float64(n) + 1
-		}
-		c = c.Including(own, trips)
-	}
-	return price{Cost: c, valid: true, lanes: lanes, overhead: p.estimator.Loop(code, ir.NoBlock).Cycles}
+// priceStages compiles all stages of a layout together. It returns their cycles for a total, and the iterations that
+// they leave. If the total is constant, the code is as it would be emitted: stages that do not run are left out, and
+// those that run once are no loops.
+func (c *chooser) priceStages(l *layout, total int) (cycles float64, left int, ok bool) {
+	p := c.plan
+	_, left = c.stageCycles(l, total)
+	w := p.scratchWidener(l.variant)
+	w.least = l.least
+	w.resume(w.run(l.phases, w.Int(p.index, peeled), w.outside(p.total)))
+	whole, ok := p.pricer.Price(p.target, p.opts.Library)
+	return whole.Total(p.model()).Cycles, left, ok
 }

@@ -23,6 +23,8 @@ type LoopReport struct {
 	Remedy Remedy
 	// Notes lists what the vector code does beyond widening: run-time checks, reductions, gathers, the tail.
 	Notes []string
+	// Trips is the count that the loop was priced for, or 0 if it was taken to be long.
+	Trips int
 	// Candidates are the forms that were priced, the scalar loop first.
 	Candidates []Candidate
 }
@@ -51,7 +53,8 @@ type Candidate struct {
 	Shape
 	// Variant tells candidates of one shape apart, such as "lane by lane". It may be empty.
 	Variant string
-	// CyclesPerElement is the steady-state cost of one iteration of the source loop.
+	// CyclesPerElement is the cost of one iteration of the source loop: in the steady state of a long loop, and with
+	// its share of the checks and the tail in one of some Trips.
 	CyclesPerElement float64
 	Bottleneck       string
 	Chosen           bool

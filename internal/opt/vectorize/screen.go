@@ -40,6 +40,8 @@ func (z *Vectorizer) veto(hint ir.LoopHint) Reason {
 	asksForOneLane := hint.Width == 1 && !hint.Scalable
 	staysSmall := attrs&ir.OptSize != 0 && !hint.Enable
 	switch {
+	case z.target.Info().ThreadsAreLanes:
+		return ThreadsAreLanes
 	case z.opts.Width == 1:
 		return TurnedOff
 	case z.target.Info().VectorBits == 0:

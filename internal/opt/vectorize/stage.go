@@ -19,6 +19,8 @@ import (
 type stage struct {
 	kind  stageKind
 	parts int // vectors in one run of its body
+	body  price
+	runs  int // of its body, for the total that was last priced
 }
 
 type stageKind uint8
@@ -38,13 +40,14 @@ type phase struct {
 
 // layout is the vector code of a loop.
 type layout struct {
+	main    Shape // of its first stage
 	phases  []phase
 	variant variant
 	least   int // the fewest iterations that are worth entering it for
 }
 
-// singleLane reaches any limit exactly.
-var singleLane = phase{lanes: 1, stages: []stage{{whole, 1}}}
+// singleLane runs iterations one by one.
+var singleLane = phase{lanes: 1, stages: []stage{{kind: whole, parts: 1}}}
 
 func (ph phase) has(kind stageKind) bool {
 	return slices.ContainsFunc(ph.stages, func(s stage) bool { return s.kind == kind })
@@ -219,6 +222,9 @@ func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once boo
 		values = w.repeat(values, 0, body)
 	default:
 		values = w.repeat(values, ir.Certain/2, body)
+	}
+	if !once {
+		w.setTrips(w.Pred(w.Block, 0), s.runs)
 	}
 	return w.mergeParts(values[1:], s.parts)
 }

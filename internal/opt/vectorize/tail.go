@@ -1,92 +1,141 @@
 package vectorize
 
 import (
-	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 )
 
-// arrange adds to the main stage those that take the iterations it leaves, by what an average remainder costs.
-// It also returns the option that the main stage then runs, which has one part if it is masked throughout.
-func (c *chooser) arrange(best option) (*layout, option) {
-	l := &layout{phases: []phase{c.mainPhase(best.Shape)}, variant: best.variant}
-	single := c.try(Shape{best.Width, best.Scalable, 1}, best.variant)
-	left := float64(best.Width) / 2
-	if total, known := c.Uint(c.total); known && !best.Scalable && !c.readsGaps() && !c.isSearch {
-		if left = float64(total % uint64(best.Width)); left == 0 {
-			if total%uint64(best.lanes) != 0 {
-				l.then(whole, best.Shape)
+// This file prices a layout as a function of the trip count, and by that chooses its tail, and the count from which it
+// is entered.
+//
+//	cycles(n) = the checks + for each phase that runs, its overhead + for each stage, runs(n) * its body
+//	            + the iterations that are left * the scalar loop
+
+// arrange returns the best layout whose main stage is an option.
+func (c *chooser) arrange(main option) *layout {
+	totals := c.trips.sample()
+	if c.trips.isLong() && c.Op(c.total) != ir.Const {
+		totals = totalsForTail(main.lanes)
+	}
+	var best *layout
+	for _, l := range c.layouts(main) {
+		c.finishLayout(l)
+		if best == nil || c.relativeCycles(l, best, totals) < beatsSmaller {
+			best = l
+		}
+	}
+	return best
+}
+
+// relativeCycles returns the cycles of one layout over those of another. Each total counts alike, however short.
+func (c *chooser) relativeCycles(l, other *layout, totals []int) float64 {
+	own, others := 0.0, 0.0
+	for _, total := range totals {
+		x, y := c.cyclesFor(l, total), c.cyclesFor(other, total)
+		own, others = own+x/(x+y), others+y/(x+y)
+	}
+	return own / others
+}
+
+// layouts returns the ways to complete a main stage, the smaller first.
+func (c *chooser) layouts(main option) (all []*layout) {
+	single := c.try(Shape{main.Width, main.Scalable, 1}, main.variant)
+	bare := &layout{main: main.Shape, variant: main.variant, phases: []phase{c.mainPhase(main)}}
+	filled := bare
+	if main.Interleave > 1 && !c.isMultipleOf(main) {
+		filled = bare.then(whole, single)
+	}
+	if c.isMultipleOf(single) {
+		return []*layout{filled}
+	}
+	all = append(all, filled)
+	if withMask := c.masked(single); withMask.valid {
+		if c.masksThroughout(main, withMask) {
+			return []*layout{(&layout{main: single.Shape, variant: main.variant}).then(masked, withMask)}
+		}
+		all = append(all, bare.then(masked, withMask))
+		if filled != bare { // so that only the last vector pays for a mask
+			all = append(all, filled.then(masked, withMask))
+		}
+	}
+	narrower, hasNarrower := c.narrower(single)
+	if hasNarrower {
+		all = append(all, filled.then(whole, narrower))
+	}
+	if !c.canRepeat || c.readsGaps() || main.Scalable {
+		return all
+	}
+	// Where the main stage fills several registers, a narrower vector does less of the work twice.
+	for _, o := range c.options {
+		if o.valid && o.Shape == (Shape{o.Width, false, 1}) && o.variant == main.variant && o.Width <= main.Width {
+			stepsBack := bare.then(overlapping, o)
+			all = append(all, stepsBack)
+			if hasNarrower && narrower.Width < o.Width { // for a loop too short to step back in
+				all = append(all, stepsBack.then(whole, narrower))
 			}
-			l.least = best.Width
-			return l, best
 		}
 	}
-	var withMask price
-	if best.Scalable || !slices.ContainsFunc(c.accesses, func(a *access) bool { return !c.hasNative(a) }) {
-		withMask = c.priceStage(phase{best.Width, best.Scalable, []stage{{masked, 1}}}, best.variant)
+	slices.SortStableFunc(all, func(a, b *layout) int { return a.stages() - b.stages() })
+	return all
+}
+
+// isMultipleOf reports whether runs of an option are sure to leave no iteration.
+func (c *chooser) isMultipleOf(o option) bool {
+	total, isConstant := c.Uint(c.total)
+	return isConstant && !o.Scalable && !c.readsGaps() && !c.isSearch && total%uint64(o.lanes) == 0
+}
+
+// masked returns an option of one part with the price that it has under a mask, if that could be worth it.
+func (c *chooser) masked(single option) option {
+	if !single.Scalable && !c.canMaskAll() {
+		return option{}
 	}
-	inScalars := left * c.scalar.Cycles
-	narrower, inNarrower := option{}, math.Inf(1)
-	if !withMask.valid || withMask.Cycles > inScalars/2 {
-		narrower, inNarrower = c.narrower(single, left)
-	}
-	unmasked := min(inScalars, inNarrower)
-	overlaps := c.canRepeat && !c.readsGaps() && !best.Scalable && single.Cycles < unmasked
-	if overlaps {
-		unmasked = single.Cycles + unmasked/4 // a short loop, which has nothing to overlap, is the rarer case
-	}
-	first := single.price
-	switch {
-	case withMask.valid && withMask.Cycles*float64(1+best.Interleave/2) < unmasked+single.Cycles*float64(best.Interleave/2):
-		if first = withMask; c.masksThroughout(best, withMask) {
-			l.phases[0], best = phase{best.Width, best.Scalable, nil}, single
-		} else if (withMask.Cycles-single.Cycles)*float64(best.Interleave-1)/2 > stageCycles {
-			l.then(whole, best.Shape) // so that only the last vector pays for a mask
-		}
-		l.then(masked, best.Shape)
-		c.note("a masked tail")
-	case overlaps:
-		single = c.toRepeat(best, single)
-		l.then(overlapping, single.Shape)
-		c.note("a tail that overlaps the last vector")
-	case best.Interleave > 1:
-		l.then(whole, best.Shape)
-	}
-	if last := l.phases[len(l.phases)-1]; !last.has(masked) {
-		if inNarrower < inScalars && (!overlaps || last.lanes >= 4*narrower.Width) {
-			l.phases, first = append(l.phases, c.mainPhase(narrower.Shape)), narrower.price
-			c.note("a tail of narrower vectors")
-		}
-		if c.runsByUnit() {
-			l.phases = append(l.phases, singleLane)
-		}
-	}
-	entry := c.guardCycles() + first.overhead + first.Cycles
-	if !c.Op(c.total).IsConst() {
-		entry += stageCycles * float64(l.stages()-1) // a short loop passes every stage on its way to the last
-	}
-	l.least = max(c.fewest(l), int(math.Ceil(entry/max(c.scalar.Cycles, 1))))
-	return l, best
+	single.price = c.priceStage(phase{single.Width, single.Scalable, []stage{{kind: masked, parts: 1}}}, single.variant)
+	return single
 }
 
 // masksThroughout reports whether the masked vector should be the whole loop, and not only its tail.
-func (c *chooser) masksThroughout(best option, withMask price) bool {
-	// Without mask registers, a masked store is several times slower on some processors than on others that run the same code.
-	return mach.HoldsMasks(c.target, c.mainPhase(best.Shape).shape()) && c.forcedInterleave() <= 1 &&
-		withMask.perElement()*beatsSmaller <= best.perElement()
+// Without mask registers, a masked store is several times slower on some processors than on others that run the code.
+func (c *chooser) masksThroughout(main, withMask option) bool {
+	hasMaskRegisters := mach.HoldsMasks(c.target, c.mainPhase(main).shape())
+	costsNoMore := beatsSmaller*withMask.perElement() <= main.perElement()
+	return hasMaskRegisters && costsNoMore && c.forcedInterleave() <= 1
 }
 
-// stageCycles is about what it takes to find where a further stage ends, and to enter it.
-const stageCycles = 3
-
-// then adds a stage of one vector.
-func (l *layout) then(kind stageKind, s Shape) {
-	if l.phases[len(l.phases)-1].lanes != s.Width {
-		l.phases = append(l.phases, phase{s.Width, s.Scalable, nil})
+// narrower returns an option for what a vector leaves. Unless it has been compiled already, it has the price of that
+// vector: fewer lanes take no longer than the same instructions on more.
+func (c *chooser) narrower(single option) (option, bool) {
+	width := single.Width / 2
+	if width >= 2*fewLanes {
+		width /= 2
 	}
-	last := &l.phases[len(l.phases)-1]
-	last.stages = append(last.stages, stage{kind, 1})
+	o, isPriced := c.priced(Shape{width, false, 1}, single.variant)
+	if !isPriced {
+		o.price, o.lanes = single.price, width
+	}
+	return o, o.valid && width >= fewLanes && !single.Scalable && len(c.exits) == 0
+}
+
+// then returns the layout with one more stage, of an option of one part.
+func (l *layout) then(kind stageKind, o option) *layout {
+	longer := l.clone()
+	if n := len(l.phases); n == 0 || l.phases[n-1].lanes != o.Width {
+		longer.phases = append(longer.phases, phase{o.Width, o.Scalable, nil})
+	}
+	last := &longer.phases[len(longer.phases)-1]
+	last.stages = append(last.stages, stage{kind: kind, parts: 1, body: o.price})
+	return longer
+}
+
+func (l *layout) clone() *layout {
+	clone := *l
+	clone.phases = slices.Clone(l.phases)
+	for i := range clone.phases {
+		clone.phases[i].stages = slices.Clone(l.phases[i].stages)
+	}
+	return &clone
 }
 
 func (l *layout) stages() (n int) {
@@ -96,56 +145,122 @@ func (l *layout) stages() (n int) {
 	return n
 }
 
-// toRepeat returns the priced vector that covers an average remainder of best soonest. Where best fills several
-// registers, a narrower one does less of the work twice.
-func (c *chooser) toRepeat(best, single option) option {
-	cycles := func(o option) float64 { return o.Cycles * float64(best.lanes/o.Width+1) / 2 }
-	chosen, least := single, cycles(single)
-	for _, o := range c.options {
-		if o.valid && o.variant == best.variant && !o.Scalable && o.Interleave == 1 && o.Width < best.Width && cycles(o)+o.overhead/2 < least {
-			chosen, least = o, cycles(o)+o.overhead/2
-		}
-	}
-	return chosen
+func (l *layout) has(kind stageKind) bool {
+	return slices.ContainsFunc(l.phases, func(ph phase) bool { return ph.has(kind) })
 }
 
-// guardCycles is about what the checks before the vector code take, and entering the scalar loop after it.
-func (p *plan) guardCycles() float64 {
-	const check, handOver = 2, 4
-	cycles := check * (len(p.checks) + len(p.distances))
-	if !p.finishes {
-		cycles += handOver
+// finishLayout makes a layout reach the end of each unit of protection if it must, and finds from what total on it is
+// worth entering.
+func (c *chooser) finishLayout(l *layout) {
+	if c.runsByUnit() && !l.has(masked) {
+		l.phases = l.then(whole, option{Shape: scalarShape, price: c.leftover}).phases
 	}
-	return float64(cycles)
-}
-
-// narrower returns a shape for what the chosen width leaves, and what it and the scalar loop then take.
-// Fewer lanes take no longer than the same instructions on more, so that price stands in for theirs.
-func (c *chooser) narrower(o option, left float64) (option, float64) {
-	width := o.Width / 2
-	if o.Width >= 16 {
-		width /= 2
+	l.least = c.fewest(l)
+	if c.isForced || c.Op(c.total) == ir.Const {
+		return
 	}
-	if width < 4 || o.Scalable || len(c.exits) > 0 {
-		return option{}, math.Inf(1)
+	for l.least < min(c.mostTrips, longTrips) && c.stagedCycles(l, l.least) > c.leftover.forRuns(c.model(), l.least) {
+		l.least += 1 + l.least/samples
 	}
-	o.Width, o.lanes = width, width
-	rest := min(left, float64(width-1)/2)
-	return o, o.overhead/2 + (left-rest)*o.perElement() + rest*c.scalar.Cycles
 }
 
 // fewest returns the fewest iterations of which some stage can run any.
 func (c *chooser) fewest(l *layout) int {
-	if c.alignsLoads() {
+	narrowest := l.phases[len(l.phases)-1].lanes
+	switch {
+	case c.alignsLoads():
 		return max(4*peeled, peeled+l.phases[0].lanes) // no fewer than are peeled
-	} else if c.isSearch {
+	case c.isSearch:
 		return 4 * peeled
-	} else if slices.ContainsFunc(l.phases, func(ph phase) bool { return ph.has(masked) }) {
+	case l.has(masked):
 		return 1
+	case c.readsGaps():
+		return narrowest + 1
 	}
-	least := l.phases[len(l.phases)-1].lanes
-	if c.readsGaps() {
-		least++
+	return narrowest
+}
+
+// cyclesFor returns what the loop takes with a layout, for a total.
+func (c *chooser) cyclesFor(l *layout, total int) float64 {
+	last := c.leftover.Cycles * float64(c.lastIteration())
+	if total < l.least {
+		return c.leftover.forRuns(c.model(), total) + last
 	}
-	return least
+	return c.stagedCycles(l, total) + last
+}
+
+// stagedCycles returns what a total of iterations takes once the stages are entered.
+func (c *chooser) stagedCycles(l *layout, total int) float64 {
+	cycles, left := c.stageCycles(l, total)
+	return c.entryCycles(l) + cycles + c.leftoverCycles(left)
+}
+
+// stageCycles returns what the stages take by the prices of their parts, and how many iterations they leave.
+// It tells each stage how often it runs.
+func (c *chooser) stageCycles(l *layout, total int) (cycles float64, left int) {
+	left = total
+	if c.isSearch {
+		first := min(total, peeled)
+		cycles, left = c.leftover.forRuns(c.model(), first), total-first
+	}
+	for _, ph := range l.phases {
+		overhead := 0.0
+		for i := range ph.stages {
+			s := &ph.stages[i]
+			s.runs = c.runsOf(*s, ph, left, total)
+			if s.runs > 0 {
+				cycles, overhead = cycles+s.body.forRuns(c.model(), s.runs), max(overhead, s.body.overhead)
+			}
+			left = max(0, left-s.runs*s.parts*ph.lanes)
+		}
+		cycles += overhead
+	}
+	if c.Op(c.total) != ir.Const {
+		cycles += stageCycles * float64(l.stages()-1) // a short loop passes every stage on its way to the last
+	}
+	return cycles, left
+}
+
+// runsOf returns how often a stage runs its body when some iterations of a total are left.
+func (p *plan) runsOf(s stage, ph phase, left, total int) int {
+	step := s.parts * ph.lanes
+	switch {
+	case s.kind == whole && p.readsGaps():
+		return max(0, left-1) / step
+	case s.kind == whole:
+		return left / step
+	case s.kind == overlapping && total < step:
+		return 0
+	}
+	return (left + step - 1) / step
+}
+
+// leftoverCycles returns what it takes to run the iterations that the stages leave.
+func (c *chooser) leftoverCycles(left int) float64 {
+	if left == 0 && c.finishes {
+		return 0
+	}
+	return handoverCycles + c.leftover.forRuns(c.model(), left)
+}
+
+// entryCycles returns the price of the checks. The layout changes only their constants, so they are compiled once.
+func (c *chooser) entryCycles(l *layout) float64 {
+	if !c.isEntryPriced {
+		c.entry, c.isEntryPriced = c.priceEntry(l), true
+	}
+	return c.entry
+}
+
+// noteTail adds the kind of a layout's tail to the report.
+func (p *plan) noteTail(l *layout) {
+	switch {
+	case l.has(masked):
+		p.note("a masked tail")
+	case l.has(overlapping):
+		p.note("a tail that overlaps the last vector")
+	}
+	last := l.phases[len(l.phases)-1]
+	if last.lanes > 1 && last.lanes < l.main.Width && !last.has(overlapping) {
+		p.note("a tail of narrower vectors")
+	}
 }

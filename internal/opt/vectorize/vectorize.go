@@ -12,17 +12,16 @@
 // dependences through memory limit the lanes (dependence.go), or become checks at run time (overlap.go).
 //
 // One routine widens the body to any shape (widen.go). The choice (choose.go) widens it into a scratch function at
-// several shapes, has the estimator compile each, and compares their cycles with those of the scalar loop.
+// several shapes (shape.go), has each compiled (price.go), adds the tail that suits the trip count (tail.go), and
+// compares the cycles with those of the scalar loop. tuning.go has every number that it uses beside the prices.
 //
 // The chosen code runs in stages (stage.go) ahead of the scalar loop, which stays (commit.go). That loop takes over
 // when a check fails, when the stages leave iterations undone, and to make any early exit.
 package vectorize
 
 import (
-	"slices"
-
 	"github.com/weft/weft/internal/codegen/veclib"
-	"github.com/weft/weft/internal/cost/estimate"
+	"github.com/weft/weft/internal/cost/region"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/scev"
@@ -48,8 +47,8 @@ type Vectorizer struct {
 	objects         []ir.Value   // by load or store of a loop: the object that it accesses
 	restated        []ir.Value   // by value of a loop: what stands for it in the plan
 	numbering       ir.Table     // the values made so far, so that none is made twice
-	estimator       estimate.Estimator
-	scratch         ir.Func // holds the code that is being priced
+	pricer          region.Pricer
+	decidedEarly    *decision // for an inner loop, while the one around it was weighed
 }
 
 // The largest width and interleave count.
@@ -64,8 +63,10 @@ type Options struct {
 	// keeps every loop scalar.
 	Width, Interleave int
 	Library           *veclib.Library
-	// Tidy, if it is not nil, does to a scalar loop what later passes will, so that it is priced fairly.
-	Tidy func(*ir.Func, mach.Target)
+	// Tune, if it is not nil, does to a scalar loop what later passes will, so that it is priced as it would be emitted.
+	Tune func(*ir.Func, mach.Target)
+	// Trips is the count to assume for loops whose own is not constant. With 0 they are taken to be long.
+	Trips int
 	// Portable keeps the result defined by LLVM's rules, and not only on the target: nothing is read beyond an object.
 	Portable bool
 	// Explain asks for reports.
@@ -75,39 +76,44 @@ type Options struct {
 // Run vectorizes the loops of f, which has no Copy. With Options.Explain it returns a report on each loop,
 // outer ones first.
 func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports []LoopReport) {
-	z.f, z.target, z.opts, z.changed = f, target, opts, false
+	z.f, z.target, z.opts, z.changed, z.decidedEarly = f, target, opts, false, nil
 	if len(f.Blocks) == 1 || opts.Width == 1 && !opts.Explain {
 		return nil
 	}
-	z.cfg.Compute(f)
-	z.loops.Compute(f, &z.cfg)
-	if len(z.loops.All) == 0 {
-		return nil
-	}
-	z.aliases.Compute(f)
-	z.findUsers()
-	z.findObjects()
-	z.restated = ir.Resize(z.restated, len(f.Insts))
+	z.analyze()
 	var lastVectorized *analysis.Loop
 	for i := range z.loops.All {
 		loop := &z.loops.All[i]
-		report := LoopReport{Header: loop.Header, Pos: f.Blocks[loop.Header].Pos, Depth: loop.Depth, Shape: scalarShape}
+		d := &decision{report: z.newReport(loop)}
 		if lastVectorized != nil && loop.Parent == lastVectorized {
-			report.Reason = InsideVectorLoop
+			d.report.Reason = InsideVectorLoop
 		} else {
-			z.consider(loop, &report)
+			d = z.decide(loop)
 		}
-		if report.Vectorized {
-			lastVectorized, z.changed = loop, true
+		if d.layout != nil {
+			d.commit(d.layout)
+			lastVectorized, z.changed, z.decidedEarly = loop, true, nil
 		}
 		if opts.Explain {
-			reports = append(reports, report)
+			reports = append(reports, d.report)
 		}
 	}
 	if z.changed {
 		f.Sweep()
 	}
 	return reports
+}
+
+func (z *Vectorizer) analyze() {
+	z.cfg.Compute(z.f)
+	z.loops.Compute(z.f, &z.cfg)
+	if len(z.loops.All) == 0 {
+		return
+	}
+	z.aliases.Compute(z.f)
+	z.findUsers()
+	z.findObjects()
+	z.restated = ir.Resize(z.restated, len(z.f.Insts))
 }
 
 // Changed reports whether the last Run changed its function, which then needs the optimizer's clean-up.
@@ -156,31 +162,4 @@ func (z *Vectorizer) findObjects() {
 			}
 		}
 	}
-}
-
-// consider vectorizes a loop if that is legal and pays, and fills in its report.
-func (z *Vectorizer) consider(loop *analysis.Loop, report *LoopReport) {
-	if z.target.Info().ThreadsAreLanes {
-		report.Reason = ThreadsAreLanes
-		return
-	}
-	p, stop := z.plan(loop)
-	if stop == nil && len(p.inners) > 0 && !slices.ContainsFunc(p.inners, z.isPoor) {
-		stop = &obstacle{reason: InnerLoopsAreBetter}
-	}
-	if stop != nil {
-		report.Reason, report.At, report.Remedy = stop.reason, stop.at, stop.remedy
-		return
-	}
-	chosen := p.choose(report)
-	if chosen != nil {
-		p.commit(chosen)
-	}
-}
-
-// isPoor reports whether an inner loop cannot fill vectors from consecutive memory.
-func (z *Vectorizer) isPoor(inner *innerLoop) bool {
-	p, stop := z.plan(inner.Loop)
-	isStrided := func(a *access) bool { return a.pattern == strided }
-	return stop != nil || p.mostTrips < p.widest() || slices.ContainsFunc(p.accesses, isStrided)
 }

@@ -46,7 +46,7 @@ type widener struct {
 	limit        ir.Value // the iteration at which the loop ends
 	steppers     []stepper
 	endTest      endTest
-	innerHeaders []ir.Block
+	innerHeader  ir.Block
 
 	// The part of the body that is being widened.
 	values            []ir.Value           // by place in the body: a vector, or a scalar for a value that does not vary
@@ -247,7 +247,7 @@ func (w *widener) leave(exit ir.Value) {
 	w.Block, w.home = out, ir.NoBlock
 	// The lanes before the first that leaves need not run again if they pass every exit and do nothing else.
 	isLastExit := exit == p.exits[len(p.exits)-1]
-	if isLastExit && len(p.carried) == 0 && !p.hasStores() {
+	if isLastExit && w.shape.IsVector() && len(p.carried) == 0 && !p.hasStores() {
 		i = w.Apply(ir.Add, i, w.Make(ir.FirstSet, p.index, mask))
 	}
 	w.resume(i, w.close(w.state, i))
