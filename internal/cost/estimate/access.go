@@ -13,12 +13,16 @@ type accesses struct {
 	all    []access
 
 	streams []stream
+	stores  []int // indices into all
+	waits   []wait
+	depths  []int32
 }
 
 // access is a load or a store.
 type access struct {
 	address
 	bytes    int64
+	element  int64   // the bytes of one lane
 	weight   float32 // its runs in an iteration
 	lanes    int     // of a gather or a scatter, each of which has its own address; otherwise 1
 	isStore  bool
@@ -60,11 +64,12 @@ func (a *accesses) add(b ir.Block, weight float32) {
 			continue
 		}
 		data, budget := f.DataType(v), maxTerms
-		own := access{address: a.addressOf(f.Arg(v, 0), &budget), bytes: int64(data.Bytes()), weight: weight, lanes: 1}
+		own := access{address: a.addressOf(f.Arg(v, 0), &budget), weight: weight, lanes: 1}
+		own.bytes, own.element = int64(data.Bytes()), int64(data.Elem().Bytes())
 		own.isStore = in.Op.IsOneOf(ir.Store, ir.MaskedStore, ir.CompressStore, ir.Scatter)
 		own.isMasked = !in.Op.IsOneOf(ir.Load, ir.Store)
 		if in.Op.IsOneOf(ir.Gather, ir.Scatter) {
-			own.address, own.bytes, own.lanes = a.unknown(v), int64(data.Elem().Bytes()), data.Lanes()
+			own.address, own.bytes, own.lanes = a.unknown(v), own.element, data.Lanes()
 		}
 		a.all = append(a.all, own)
 	}
@@ -118,7 +123,8 @@ func (a *accesses) counter(phi ir.Value, budget *int) address {
 	step := int64(0)
 	for next = f.Resolve(next); next != phi; next = f.Resolve(f.Arg(next, 0)) {
 		in := f.At(next)
-		if !in.Op.IsOneOf(ir.Add, ir.PtrAdd) {
+		*budget--
+		if !in.Op.IsOneOf(ir.Add, ir.PtrAdd) || *budget < 0 {
 			return a.unknown(phi)
 		}
 		n, ok := f.Sint(f.Arg(next, 1))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/mach/cpumodel"
 )
 
 // Breakdown says where the cycles of a cost go.
@@ -39,12 +40,12 @@ func (e *Estimator) Breakdown() Breakdown {
 func (e *Estimator) unitLoads() []UnitLoad {
 	var loads []UnitLoad
 	for _, unit := range e.model.Units {
-		if cycles := load(e.pressure, unit.Ports); cycles > 0 {
+		if cycles := cpumodel.Pressure(e.pressure, unit.Ports); cycles > 0 {
 			loads = append(loads, UnitLoad{unit.Name, cycles})
 		}
 	}
 	if e.last.MicroOps > 0 {
-		loads = append(loads, UnitLoad{boundNames[ByIssue], e.last.MicroOps / float64(e.model.IssueWidth)})
+		loads = append(loads, UnitLoad{boundNames[ByIssue], e.last.issue(e.model)})
 	}
 	slices.SortStableFunc(loads, func(a, b UnitLoad) int { return cmp.Compare(b.Cycles, a.Cycles) })
 	return loads
@@ -81,7 +82,7 @@ func (e *Estimator) partsInBound() []float64 {
 		s, part := &e.steps[i], 0.0
 		switch bound := e.last.Bound; {
 		case bound == ByPorts:
-			part = load(s.Uses, e.last.Busiest)
+			part = cpumodel.Pressure(s.Uses, e.last.Busiest)
 		case bound != ByMemory && bound != ByStalls:
 			part = float64(s.MicroOps)
 		case s.Traits&(mach.Loads|mach.Stores) != 0:
@@ -95,7 +96,7 @@ func (e *Estimator) partsInBound() []float64 {
 func (e *Estimator) alone(s *step) Share {
 	c := Cost{MicroOps: float64(s.MicroOps), Calls: float64(s.call)}
 	for _, use := range s.Uses {
-		if cycles := load(s.Uses, use.Ports); cycles > c.Pressure {
+		if cycles := cpumodel.Pressure(s.Uses, use.Ports); cycles > c.Pressure {
 			c.Pressure, c.Busiest = cycles, use.Ports
 		}
 	}

@@ -1,6 +1,10 @@
 package estimate
 
-import "github.com/weft/weft/internal/mach"
+import (
+	"math"
+
+	"github.com/weft/weft/internal/mach"
+)
 
 // Bound is a kind of limit on the speed of code.
 type Bound uint8
@@ -26,6 +30,9 @@ type Cost struct {
 	Pressure float64
 	Busiest  mach.PortSet
 	MicroOps float64
+	// IsLoop says that this is an iteration of a loop, and Taken is the branches that it takes.
+	IsLoop bool
+	Taken  float64
 	// Latency is that of the longest chain of dependent instructions in one run.
 	Latency float64
 	// Carried is the latency that each iteration of a loop adds.
@@ -64,8 +71,12 @@ var boundNames = [...]string{
 func (c Cost) Settled(m *mach.Model) Cost {
 	c.Cycles, c.Bound = 0, Free
 	c.atLeast(c.Pressure, ByPorts)
-	c.atLeast(c.MicroOps/float64(m.IssueWidth), ByIssue)
+	c.atLeast(c.issue(m), ByIssue)
 	c.atLeast(c.Carried, ByLatency)
+	if c.IsLoop {
+		c.Cycles = contended(c.Pressure, c.issue(m), c.Carried)
+	}
+	c.atLeast(c.Taken, ByIssue) // a cycle fetches up to one taken branch
 	c.atLeast(c.Stalls, ByStalls)
 	if c.Calls > c.Cycles {
 		c.Bound = ByCalls
@@ -75,6 +86,22 @@ func (c Cost) Settled(m *mach.Model) Cost {
 	c.Cycles += c.Calls + c.Mispredicts
 	c.atLeast(c.Memory, ByMemory) // lines are prefetched while the core does all the rest
 	return c
+}
+
+// lostToBranch is the cycles of issue that a taken branch loses, on average, since it ends a group of instructions early.
+const lostToBranch = 0.3
+
+// issue returns the cycles that the front end takes to deliver the micro-ops.
+func (c *Cost) issue(m *mach.Model) float64 {
+	return c.MicroOps/float64(m.IssueWidth) + float64(lostToBranch*c.Taken)
+}
+
+// contended returns what a loop takes under several bounds. A processor sends each micro-op to a unit before it knows
+// which will be free, so it reaches a bound only if the others leave it slack. The fourth root of the sum of their
+// fourth powers adds 19% for two equal bounds, and 2% for a second one of half the size.
+func contended(a, b, c float64) float64 {
+	fourth := func(x float64) float64 { return float64(float64(x*x) * float64(x*x)) }
+	return math.Sqrt(math.Sqrt(fourth(a) + fourth(b) + fourth(c)))
 }
 
 func (c *Cost) atLeast(cycles float64, bound Bound) {
@@ -99,14 +126,30 @@ func (c Cost) WithWorkingSet(m *mach.Model, bytes int64) Cost {
 func (c Cost) Shared(m *mach.Model, runs int) Cost {
 	const control = 2 // micro-ops
 	saved := 1 - 1/float64(runs)
-	c.MicroOps, c.Mispredicts = c.MicroOps-control*saved, c.Mispredicts-backEdge*saved
+	c.MicroOps, c.Taken = c.MicroOps-float64(control*saved), max(0, c.Taken-saved)
 	return c.Settled(m)
+}
+
+// Times returns the cost of a body that does some runs of this one.
+func (c Cost) Times(runs int) Cost {
+	for _, figure := range [...]*float64{
+		&c.Cycles, &c.Pressure, &c.MicroOps, &c.Taken, &c.Carried, &c.Stalls, &c.Calls, &c.Mispredicts,
+		&c.Traffic.Fetched, &c.Traffic.Stored, &c.Memory,
+	} {
+		*figure *= float64(runs)
+	}
+	return c
 }
 
 // Including adds some runs of an inner loop, whose bound is taken for the whole.
 func (c Cost) Including(inner Cost, runs float64) Cost {
-	c.Cycles, c.Bound, c.Busiest = c.Cycles+runs*inner.Cycles, inner.Bound, inner.Busiest
-	c.Pressure, c.Carried = c.Pressure+runs*max(inner.Pressure, backEdge), c.Carried+runs*inner.Carried
+	c.Cycles += float64(runs * inner.Cycles)
+	c.Bound, c.Busiest, c.Level = inner.Bound, inner.Busiest, inner.Level
+	c.Pressure += float64(runs * max(inner.Pressure, inner.Taken))
+	c.Carried += float64(runs * inner.Carried)
+	c.Memory += float64(runs * inner.Memory)
+	c.Traffic.Fetched += float64(runs * inner.Traffic.Fetched)
+	c.Traffic.Stored += float64(runs * inner.Traffic.Stored)
 	return c
 }
 

@@ -13,16 +13,14 @@ import (
 	"github.com/weft/weft/internal/codegen"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/mach/cpumodel"
 )
 
-// CallCycles stands for the body of a function that is called, which the estimator cannot see.
+// CallCycles stands for the body of a function of which nothing is known.
 const CallCycles = 20
 
 // unforeseen is the share of a branch's rarer outcomes that its predictor is taken to miss.
 const unforeseen = 0.25
-
-// backEdge is the cycles that a taken branch loses in fetch, on average, since it ends a group of instructions early.
-const backEdge = 0.3
 
 // usualWeight is how often a block must run in each iteration to be on the path that chains are followed along.
 const usualWeight = 0.3
@@ -73,33 +71,58 @@ func (e *Estimator) Block(code *mach.Func, b ir.Block) Cost {
 func (e *Estimator) Loop(code *mach.Func, header ir.Block) Cost {
 	e.start(code)
 	e.accesses.start(code, header)
-	isLoop, runs := header != ir.NoBlock, float32(1)
-	if isLoop {
+	c, runs := Cost{IsLoop: header != ir.NoBlock}, float32(1)
+	if c.IsLoop {
 		runs = code.Blocks[header].Frequency
 	}
-	for _, id := range code.Order {
+	for i, id := range code.Order {
 		b := &code.Blocks[id]
 		if b.Loop != header || runs <= 0 {
 			continue
 		}
 		weight := min(1, b.Frequency/runs)
 		e.add(b.Insts, weight)
-		if isLoop {
-			e.addBranch(b, weight)
+		if c.IsLoop {
+			c.Taken += float64(weight * takenShare(code, i))
+			e.addMisses(b, weight)
 			e.accesses.add(id, weight)
 		}
 	}
-	var c Cost
-	if isLoop {
-		c.Mispredicts = backEdge
-		c.Traffic = e.accesses.traffic(int64(e.model.LineBytes))
+	if c.IsLoop {
+		c.Taken = max(1, c.Taken)
+		e.addAccesses(&c)
 	}
-	e.last = e.finish(c, isLoop).WithWorkingSet(e.model, e.WorkingSet)
+	e.last = e.finish(c, c.IsLoop).WithWorkingSet(e.model, e.WorkingSet)
 	return e.last
 }
 
-// addBranch charges the end of a block of a loop with its mispredictions.
-func (e *Estimator) addBranch(b *mach.Block, weight float32) {
+// takenShare returns how often the block at some place in the order jumps within its loop, instead of falling through.
+func takenShare(code *mach.Func, place int) (share float32) {
+	b := &code.Blocks[code.Order[place]]
+	for i, edge := range b.Succs {
+		isNext := place+1 < len(code.Order) && code.Order[place+1] == edge.Block
+		if !isNext && code.Blocks[edge.Block].Loop == b.Loop {
+			share += b.Chances[i]
+		}
+	}
+	return share
+}
+
+// addAccesses adds what depends on where a loop's loads and stores are.
+func (e *Estimator) addAccesses(c *Cost) {
+	line := int64(e.model.LineBytes)
+	if line == 0 || len(e.accesses.all) == 0 {
+		return
+	}
+	c.Traffic = e.accesses.traffic(line)
+	c.Stalls = e.accesses.stalls() * float64(e.model.Stall)
+	loads, stores := e.accesses.crossings(line)
+	e.occupy(e.model.CrossingLoad.Ports, float32(loads*e.model.CrossingLoad.Cycles))
+	e.occupy(e.model.CrossingStore.Ports, float32(stores*e.model.CrossingStore.Cycles))
+}
+
+// addMisses charges the end of a block of a loop with its mispredictions.
+func (e *Estimator) addMisses(b *mach.Block, weight float32) {
 	if len(b.Succs) > 1 && len(e.steps) > 0 {
 		e.steps[len(e.steps)-1].missed += float32(weight * missRate(e.code, b) * float32(e.model.Mispredict))
 	}
@@ -124,17 +147,38 @@ func (e *Estimator) start(code *mach.Func) {
 
 // add lists instructions that run weight times.
 func (e *Estimator) add(insts []*mach.Inst, weight float32) {
-	for _, in := range insts {
+	for i, in := range insts {
 		isReturn := in.Traits&mach.Returns != 0 && in.Traits&mach.Calls == 0 && in.Ref.Kind == mach.NoRef
 		if in.Op < mach.FirstOpcode || isReturn {
 			continue
 		}
 		s := step{Inst: in, Timing: e.code.Target.Timing(in), weight: weight}
 		if in.Traits&(mach.Calls|mach.Returns) != 0 {
-			s.call, s.Latency = CallCycles, CallCycles
+			s.call = e.callCycles(in)
+			s.Latency = max(CallCycles, int(s.call))
+		}
+		if s.Fuses && i+1 < len(insts) && e.isConditionalJump(insts[i+1]) {
+			s.MicroOps--
+			if in.Traits&mach.Loads == 0 {
+				s.Uses = nil
+			}
 		}
 		e.steps = append(e.steps, s)
 	}
+}
+
+func (e *Estimator) isConditionalJump(in *mach.Inst) bool {
+	return in.Ref.Kind == mach.BlockRef && in.Op >= mach.FirstOpcode && e.code.Target.Timing(in).ReadsFlags
+}
+
+// callCycles returns the time that a call spends in its function.
+func (e *Estimator) callCycles(call *mach.Inst) float32 {
+	if call.Ref.Kind == mach.GlobalRef || call.Ref.Kind == mach.ExternRef {
+		if cycles, known := cpumodel.LibraryCycles(e.code.SymbolName(call.Ref), e.model); known {
+			return cycles
+		}
+	}
+	return CallCycles
 }
 
 // finish completes a cost with what the steps take.
@@ -155,6 +199,9 @@ func (e *Estimator) finish(c Cost, repeats bool) Cost {
 }
 
 func (e *Estimator) occupy(ports mach.PortSet, cycles float32) {
+	if cycles == 0 {
+		return
+	}
 	for i := range e.pressure {
 		if e.pressure[i].Ports == ports {
 			e.pressure[i].Cycles += cycles
@@ -172,21 +219,10 @@ func (e *Estimator) busiest() (most float64, busiest mach.PortSet) {
 				continue
 			}
 			ports := first.Ports | second.Ports
-			if cycles := load(e.pressure, ports); cycles > most {
+			if cycles := cpumodel.Pressure(e.pressure, ports); cycles > most {
 				most, busiest = cycles, ports
 			}
 		}
 	}
 	return most, busiest
-}
-
-// load returns the cycles that each of some units spends on the part of the work that no other unit can take.
-func load(work []mach.PortUse, ports mach.PortSet) float64 {
-	var cycles float32
-	for _, use := range work {
-		if use.Ports.Within(ports) {
-			cycles += use.Cycles
-		}
-	}
-	return float64(cycles) / float64(ports.Len())
 }

@@ -52,12 +52,32 @@ func (a *accesses) join(own *access) {
 }
 
 func (s *stream) newBytes(line int64) int64 {
-	if line == 0 {
-		return 0
-	}
 	touched := line * min(s.count, (s.end-s.offset+line-1)/line)
 	if s.jumps {
 		return touched * int64(s.lanes)
 	}
 	return min(touched, max(s.step, -s.step))
 }
+
+// crossings returns how many loads and stores of an iteration touch two lines. An origin is taken to start a line,
+// unless it jumps: then only its lanes are aligned.
+func (a *accesses) crossings(line int64) (loads, stores float32) {
+	for i := range a.all {
+		own := &a.all[i]
+		// Over the iterations it comes to each place in a line that is a multiple of spacing after the first.
+		spacing := lowestBit(own.step | line)
+		if own.jumps {
+			spacing = lowestBit(own.element | line)
+		}
+		end := own.offset&(spacing-1) + min(own.bytes, line)
+		share := float32((end-1)/spacing*spacing) / float32(line)
+		if own.isStore {
+			stores += float32(share * own.weight)
+		} else {
+			loads += float32(share * own.weight)
+		}
+	}
+	return loads, stores
+}
+
+func lowestBit(n int64) int64 { return n & -n }

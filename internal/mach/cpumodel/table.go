@@ -75,7 +75,7 @@ func (t *Table) parseClass(fields []string) (err error) {
 	}
 	for _, field := range fields[2:] {
 		letters, count, _ := strings.Cut(field, ":")
-		cycles, err := strconv.Atoi(count)
+		cycles, err := strconv.ParseFloat(count, 32)
 		if err != nil {
 			return err
 		}

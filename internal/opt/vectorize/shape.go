@@ -81,10 +81,7 @@ func (p *plan) partsAreIndependent() bool {
 
 // interleaved returns an option of one part as it would be with several, without compiling that.
 func (c *chooser) interleaved(o option, parts int) option {
-	o.Cost = region.Unrolled(c.model(), o.Cost, parts, c.partsAreIndependent())
-	n := float64(parts)
-	o.Cycles, o.Pressure, o.MicroOps, o.Carried = n*o.Cycles, n*o.Pressure, n*o.MicroOps, n*o.Carried
-	o.Calls, o.Mispredicts = n*o.Calls, n*o.Mispredicts
+	o.Cost = region.Unrolled(c.model(), o.Cost, parts, c.partsAreIndependent()).Times(parts)
 	o.Interleave, o.lanes = parts, parts*o.lanes
 	return o
 }

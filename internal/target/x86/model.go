@@ -1,7 +1,6 @@
 package x86
 
 import (
-	"cmp"
 	"embed"
 	"strconv"
 	"strings"
@@ -22,8 +21,6 @@ type model struct {
 	CPU cpumodel.CPU
 	mach.Model
 	corrections []correction
-	table       string       // in models/
-	derive      func(*model) // if the table is of an older CPU
 	once        sync.Once
 	families    []*cpumodel.Family // indexed by opcode
 }
@@ -39,7 +36,7 @@ func modelOf(name string) *model {
 }
 
 func (m *model) load() {
-	text, err := modelTables.ReadFile("models/" + cmp.Or(m.table, m.CPU.Name) + ".txt")
+	text, err := modelTables.ReadFile("models/" + m.CPU.Name + ".txt")
 	if err != nil {
 		panic(err)
 	}
@@ -53,9 +50,6 @@ func (m *model) load() {
 	for op := range rows {
 		name = rows[op].appendFamily(name[:0])
 		m.families[op] = table.Families[string(name)]
-	}
-	if m.derive != nil {
-		m.derive(m)
 	}
 	m.correct()
 	m.Model = m.CPU.Model(table.IssueWidth, m.Ports)
@@ -72,6 +66,8 @@ const (
 	memoryVariant = 1 << iota
 	maskedVariant
 	sizeVariant
+
+	threePartVariant = maskedVariant // of LEA, which has no mask
 )
 
 func variantOf(size uint8, form uint16) int {
@@ -85,9 +81,17 @@ func variantOf(size uint8, form uint16) int {
 	return variant
 }
 
+func variantOfInst(in *mach.Inst) int {
+	variant := variantOf(in.Size, in.Form)
+	if in.Op == LEA && in.Disp != 0 && in.Operand(mach.Base) != nil && in.Operand(mach.Index) != nil {
+		variant |= threePartVariant
+	}
+	return variant
+}
+
 // TimingKey returns where the timing tables list an instruction.
 func TimingKey(in *mach.Inst) (family string, variant int) {
-	return string(rows[in.Op].appendFamily(nil)), variantOf(in.Size, in.Form)
+	return string(rows[in.Op].appendFamily(nil)), variantOfInst(in)
 }
 
 // unlisted stands for an instruction that the modelled CPU lacks, though the target's features have it.
@@ -111,7 +115,7 @@ func (m *model) find(op mach.Opcode, variant int) *mach.Timing {
 
 // Timing returns what an allocated instruction takes on the modelled CPU.
 func (t *Target) Timing(in *mach.Inst) mach.Timing {
-	r, variant := &rows[in.Op], variantOf(in.Size, in.Form)
+	r, variant := &rows[in.Op], variantOfInst(in)
 	if in.Op == VZEROUPPER || in.Op == ENDBR64 {
 		return mach.Timing{} // it belongs to a call or a return, which have their own price
 	}
@@ -119,6 +123,28 @@ func (t *Target) Timing(in *mach.Inst) mach.Timing {
 	if in.Traits&mach.Loads != 0 && !r.is(memOnly) {
 		timing.LoadLatency = max(0, timing.Latency-t.model.find(in.Op, variant&^memoryVariant).Latency)
 	}
+	if isZeroIdiom(in) {
+		timing.Latency, timing.Uses = 0, nil
+	}
 	timing.SetsFlags, timing.ReadsFlags = r.is(setsFlags), r.is(readsFlags)
+	timing.Merges = in.Op == SET || r.is(sized) && in.Size < 4
+	timing.Fuses = timing.SetsFlags && fusesWithBranch(in)
 	return timing
+}
+
+// isZeroIdiom reports whether an instruction clears a register in a way that takes no unit.
+func isZeroIdiom(in *mach.Inst) bool {
+	return in.Op == ZEROV || in.Op == XOR.reg && in.Operand(mach.Def) != nil && in.Operand(mach.Use) == nil
+}
+
+// fusesWithBranch reports whether an instruction that sets the flags is one that every modelled CPU can join with a
+// branch. The encoding of the pair has no room for both an address and a constant.
+func fusesWithBranch(in *mach.Inst) bool {
+	switch in.Op {
+	case CMP, CMPM, TEST:
+		return true
+	case CMPI, TESTI, ADD.imm, SUB.imm, AND.imm, ADD.reg, SUB.reg, AND.reg:
+		return in.Form&inMemory == 0
+	}
+	return false
 }

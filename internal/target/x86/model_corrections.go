@@ -2,7 +2,6 @@ package x86
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/internal/mach"
 )
@@ -27,53 +26,6 @@ var zenCorrections = []correction{
 	{MASKMOVM[2:], 0, 2},
 	{scatters, 3.2, 3.3},
 	{[]mach.Opcode{DIV, IDIV}, 6.5, 0},
-}
-
-// zen5Corrections were measured on a Zen 5 (EPYC, family 26 model 2), in runs of independent instructions.
-var zen5Corrections = []correction{
-	{gathers, 0.4, 0.88},
-	{MASKMOVM[2:], 1, 0},
-	{scatters, 2, 1},
-	{[]mach.Opcode{DIV, IDIV}, 6.5, 0},
-	{[]mach.Opcode{DIVF.ps, DIVF.ss}, 2.5, 0},
-	{[]mach.Opcode{DIVF.pd, DIVF.sd}, 4, 0},
-	{[]mach.Opcode{SQRTF.ps, SQRTF.ss}, 4.5, 0},
-	{[]mach.Opcode{SQRTF.pd, SQRTF.sd}, 7.4, 0},
-}
-
-// deriveZen5 changes Zen 4's table, which llvm-mca gives for both, by what the same machine shows. 512 bits take
-// no longer than 256. An extension or truncation with memory takes no more of the vector units than one without.
-// A masked load occupies a vector unit as an addition does.
-func deriveZen5(m *model) {
-	for op := range rows {
-		m.amend(mach.Opcode(op), func(variant int, timing *mach.Timing) {
-			if half := variant - sizeVariant; variant >= variantOf(64, 0) && m.families[op][half] != nil {
-				timing.Uses = m.families[op][half].Uses
-			}
-		})
-	}
-	for op := range rows {
-		if !strings.HasPrefix(rows[op].name, "pmov") {
-			continue
-		}
-		m.amend(mach.Opcode(op), func(variant int, timing *mach.Timing) {
-			timing.Uses = slices.Clone(timing.Uses)
-			for _, plain := range m.find(mach.Opcode(op), variant&^memoryVariant).Uses {
-				samePorts := func(use mach.PortUse) bool { return use.Ports == plain.Ports }
-				if i := slices.IndexFunc(timing.Uses, samePorts); i >= 0 {
-					timing.Uses[i] = plain
-				}
-			}
-		})
-	}
-	addition := m.find(PADD[0], variantOf(32, 0)).Uses
-	for _, op := range MOVDQU {
-		m.amend(op, func(variant int, timing *mach.Timing) {
-			if variant%sizeVariant == memoryVariant|maskedVariant {
-				timing.Uses = slices.Concat(timing.Uses, addition)
-			}
-		})
-	}
 }
 
 // skylakeCorrections were measured on an Ice Lake Xeon (family 6 model 106), in runs of independent instructions.

@@ -65,14 +65,16 @@ var models = [...]*model{
 		},
 		CrossingLoad: cpumodel.Work{Ports: "FP45", Cycles: 1}, CrossingStore: cpumodel.Work{Ports: "FPSt", Cycles: 1},
 	}},
-	{corrections: zen5Corrections, table: "znver4", derive: deriveZen5, CPU: cpumodel.CPU{
-		Name: "znver5", Units: slices.Concat(zenUnits, correctedUnits), LineBytes: 64,
-		Penalties: mach.Penalties{Mispredict: 17, Forward: 5, Stall: 19, Window: 128},
+	// These figures are from internal/tools/timex86 on an EPYC of family 26, model 2, but for the window and for
+	// Forward, which is a round figure for integers.
+	{CPU: cpumodel.CPU{
+		Name: "znver5", Units: zen5Units, LineBytes: 64,
+		Penalties: mach.Penalties{Mispredict: 20, Forward: 5, Stall: 14, Window: 192},
 		Levels: []mach.Level{
-			cpumodel.Cache(1, 48*cpumodel.KiB, 12, 128, 64), cpumodel.Cache(2, 1*cpumodel.MiB, 16, 56, 32),
-			cpumodel.Cache(3, 32*cpumodel.MiB, 16, 28, 20), cpumodel.MainMemory(10, 7),
+			cpumodel.Cache(1, 48*cpumodel.KiB, 12, 128, 64), cpumodel.Cache(2, 1*cpumodel.MiB, 16, 48, 52),
+			cpumodel.Cache(3, 32*cpumodel.MiB, 16, 26, 26), cpumodel.MainMemory(7, 5),
 		},
-		CrossingLoad: cpumodel.Work{Ports: "FP45", Cycles: 1}, CrossingStore: cpumodel.Work{Ports: "FPSt", Cycles: 1},
+		CrossingLoad: cpumodel.Work{Ports: "FPLoad", Cycles: 1}, CrossingStore: cpumodel.Work{Ports: "Store", Cycles: 1},
 	}},
 }
 
@@ -129,10 +131,10 @@ var zenVectorUnits = []cpumodel.Unit{
 	{Ports: "FP0 FP1", Name: "vector multiply units"},
 	{Ports: "FP2 FP3", Name: "vector add and convert units"},
 	{Ports: "FP1 FP2", Name: "vector shuffle units"},
-	{Ports: "FP0 FP3", Name: "vector integer multiply units"},
 }
 
 var zenUnits = slices.Concat(zenVectorUnits, []cpumodel.Unit{
+	{Ports: "FP0 FP3", Name: "vector integer multiply units"},
 	{Ports: "FP1", Name: "float divide and wide shuffle unit"},
 	{Ports: "ALU0 ALU1 ALU2 ALU3", Name: "integer units"},
 	{Ports: "ALU1 ALU2", Name: "integer shift units"},
@@ -145,6 +147,24 @@ var zenUnits = slices.Concat(zenVectorUnits, []cpumodel.Unit{
 	{Ports: "Store", Name: "store units"},
 	{Ports: "FP45", Name: "vector load and store units"},
 	{Ports: "FPSt", Name: "vector store unit"},
+})
+
+var zen5Units = slices.Concat(zenVectorUnits, []cpumodel.Unit{
+	{Ports: "ALU0 ALU1 ALU2 ALU3 ALU4 ALU5", Name: "integer units"},
+	{Ports: "ALU0 ALU1 ALU2", Name: "integer multiply units"},
+	{Ports: "ALU3 ALU4 ALU5", Name: "shift and branch units"},
+	{Ports: "ALU0 ALU3", Name: "conditional move units"},
+	{Ports: "AGU", Name: "address units"},
+	{Ports: "Load", Name: "load units"},
+	{Ports: "Store", Name: "store units"},
+	{Ports: "FPLoad", Name: "vector load units"},
+	{Ports: "FP45", Name: "paths out of vector registers"},
+	{Ports: "FPIn", Name: "path into vector registers"},
+	{Ports: "FPThird", Name: "vector register read ports"},
+	{Ports: "Mask", Name: "mask units"},
+	{Ports: "Divider", Name: "integer divider"},
+	{Ports: "FPDivider", Name: "float divider"},
+	{Ports: "Microcode", Name: "microcode"},
 })
 
 var correctedUnits = []cpumodel.Unit{{Ports: correctedPort, Name: "divider or microcode"}}

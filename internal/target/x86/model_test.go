@@ -42,7 +42,10 @@ func TestTimings(t *testing.T) {
 		{"znver3", mach.Inst{Op: MASKMOVM[2], Size: 32, Form: inMemory, Traits: mach.Stores},
 			16, 0, "divider/microcode", 16},
 		{"znver4", mach.Inst{Op: PADD[2], Size: 64}, 1, 0, "FP0+FP1+FP2+FP3", 2},
-		{"znver5", mach.Inst{Op: PADD[2], Size: 64}, 1, 0, "FP0+FP1+FP2+FP3", 1},
+		{"znver5", mach.Inst{Op: PADD[2], Size: 64}, 2, 0, "FP0+FP1+FP2+FP3", 1},
+		{"znver5", mach.Inst{Op: ADDF.ss, Size: 16}, 2, 0, "FP2+FP3", 1},
+		{"znver5", mach.Inst{Op: FMADD[2].ss, Size: 16}, 4, 0, "FP0+FP1", 1},
+		{"znver5", mach.Inst{Op: IMUL, Size: 8}, 3, 0, "ALU0+ALU1+ALU2", 1},
 	} {
 		target := modelledTarget(t, c.cpu)
 		got := target.Timing(&c.in)

@@ -23,7 +23,13 @@ var plainSample = sampleRegs{
 
 // Samples yields an allocated instruction for each form that the target has: each row at each size, from
 // registers and from memory, and masked, zeroing or broadcasting where it can be.
-func (t *Target) Samples() iter.Seq[*mach.Inst] { return t.samples(&plainSample) }
+// The last two compute addresses of three parts.
+func (t *Target) Samples() iter.Seq[*mach.Inst] {
+	threeParts := plainSample
+	threeParts.index, threeParts.disp = rsi, 1
+	sums := []*mach.Inst{t.sample(LEA, 4, inMemory, &threeParts), t.sample(LEA, 8, inMemory, &threeParts)}
+	return slices.Values(append(slices.Collect(t.samples(&plainSample)), sums...))
+}
 
 func (t *Target) samples(regs *sampleRegs) iter.Seq[*mach.Inst] {
 	return func(yield func(*mach.Inst) bool) {

@@ -1,4 +1,5 @@
 // Command genx86models writes the x86-64 timing tables into the folder models. It needs llvm-mca.
+// That of Zen 5 comes from the measurements in znver5.txt.
 package main
 
 import (
@@ -31,23 +32,37 @@ func main() {
 			log.Fatalf("%s: %v", model, err)
 		}
 	}
+	if err := generateZen5(); err != nil {
+		log.Fatalf("znver5: %v", err)
+	}
 }
 
-func generate(model string, cpus []string) error {
-	var samples []mca.Sample
+// samplesOf returns every instruction of some CPUs, also as llvm-mca is asked about it.
+func samplesOf(cpus []string) (insts []*mach.Inst, samples []mca.Sample, err error) {
 	for _, cpu := range cpus {
 		target, err := x86.Arch{}.Target(mach.Spec{CPU: cpu})
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		for in := range target.(*x86.Target).Samples() {
 			family, variant := x86.TimingKey(in)
-			samples = append(samples, mca.Sample{Family: family, Variant: variant, Text: string(target.Format(nil, in, anonymous{}))})
+			text := string(target.Format(nil, in, anonymous{}))
+			insts, samples = append(insts, in), append(samples, mca.Sample{Family: family, Variant: variant, Text: text})
 		}
+	}
+	return insts, samples, nil
+}
+
+func pathOf(model string) string { return filepath.Join("models", model+".txt") }
+
+func generate(model string, cpus []string) error {
+	_, samples, err := samplesOf(cpus)
+	if err != nil {
+		return err
 	}
 	table, err := mca.Table(samples, "-mtriple=x86_64", "-mcpu="+model)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join("models", model+".txt"), []byte(table), 0o644)
+	return os.WriteFile(pathOf(model), []byte(table), 0o644)
 }

@@ -100,7 +100,6 @@ func (m machine) class(fields []string) string {
 		}
 	}
 	slices.SortStableFunc(uses, func(a, b mach.PortUse) int { return a.Ports.Len() - b.Ports.Len() })
-	text := fields[1] + " " + fields[0]
 	for i := range uses {
 		use := &uses[i]
 		for _, inner := range uses[:i] {
@@ -108,11 +107,26 @@ func (m machine) class(fields []string) string {
 				use.Cycles = max(0, use.Cycles-inner.Cycles)
 			}
 		}
+	}
+	return fields[1] + " " + fields[0] + spell(uses)
+}
+
+func spell(uses []mach.PortUse) (text string) {
+	for _, use := range uses {
 		if use.Cycles > 0 {
 			text += fmt.Sprintf(" %s:%v", letters(use.Ports), use.Cycles)
 		}
 	}
 	return text
+}
+
+// Format returns the lines of a table whose timings come from elsewhere. There is one for each sample.
+func Format(issueWidth int, ports []string, samples []Sample, timings []mach.Timing) string {
+	classes := make([]string, len(timings))
+	for i, t := range timings {
+		classes[i] = fmt.Sprintf("%d %d%s", t.Latency, t.MicroOps, spell(t.Uses))
+	}
+	return fmt.Sprintf("issue %d\nports %s\n%s", issueWidth, strings.Join(ports, " "), compact(samples, classes))
 }
 
 func letters(ports mach.PortSet) (text string) {
