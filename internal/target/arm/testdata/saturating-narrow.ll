@@ -22,10 +22,14 @@ exit:
 
 ;; asm -mcpu=cortex-a15 -force-vector-interleave=1 | loop
 ; .LBB0_8:
-;   vld1.32 {d16, d17}, [r5]!
+;   add r6, r4, #16
+;   vld1.32 {d16, d17}, [r4]
+;   vld1.32 {d18, d19}, [r6]
 ;   vqmovn.s32 d16, q8
-;   vst1.32 {d16}, [r4]!
-;   cmp r5, lr
+;   vqmovn.s32 d17, q9
+;   vst1.32 {d16, d17}, [r5]!
+;   add r4, r4, #32
+;   cmp r4, lr
 ;   bne .LBB0_8
 ;; has vqmovn.s32
 ;; lacks vmax
