@@ -19,9 +19,9 @@ TEXT ·weftXCR0(SB), NOSPLIT, $0-4
 	MOVL AX, saved+0(FP)
 	RET
 
-TEXT ·weftDotLoop1(SB), 0, $136-9
+TEXT ·weftDotLoop1(SB), 0, $136-8
 	MOVQ state+0(FP), DI
-	MOVBLZX tiers+8(FP), AX
+	MOVBLZX ·weftLevel(SB), AX
 	TESTL $4, AX; JNE avx512
 	TESTL $2, AX; JNE avx2
 	RET
@@ -30,42 +30,11 @@ TEXT ·weftDotLoop1(SB), 0, $136-9
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x4710fac5; BYTE $0x40 // vmovss 64(%rdi), %xmm0
-	WORD $0x8b4c; BYTE $0xca // movq %rdx, %r9
-	WORD $0x2b4c; BYTE $0xc8 // subq %rax, %r9
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000ba41; WORD $0x0000 // movl $0, %r10d
-	LONG $0xca430f4d // cmovaeq %r10, %r9
-	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
-	LONG $0xd1420f4d // cmovbq %r9, %r10
-	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
-	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
-	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x04fa8349 // cmpq $4, %r10
-	LONG $0x0176820f; WORD $0x0000 // jb .LBB0_30
-	// .LBB0_12:
-	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
-	LONG $0x861c8d4c // leaq (%rsi,%rax,4), %r11
-	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
-	LONG $0xe0e68349 // andq $-32, %r14
-	LONG $0x0166840f; WORD $0x0000 // je .LBB0_28
-	// .LBB0_27:
-	QUAD $0xffffff420d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	QUAD $0xffffff3a1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xffffff321d10fcc5 // vmovups .LCPI0_1(%rip), %ymm3
-	QUAD $0xffffff2a2510fcc5 // vmovups .LCPI0_1(%rip), %ymm4
-	QUAD $0x0000801f0fff3345; WORD $0x0000 // xorl %r15d, %r15d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
+	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000168820f04fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xe0e68349f28b4d86; QUAD $0xfcc500000158840f; QUAD $0xfcc5ffffff420d10
+	QUAD $0xfcc5ffffff3a1510; QUAD $0xfcc5ffffff321d10; QUAD $0x3345ffffff2a2510; QUAD $0x00000000801f0fff
 	// .LBB0_15:
 	LONG $0x107c81c4; WORD $0xb92c // vmovups (%r9,%r15,4), %ymm5
 	LONG $0xb85582c4; WORD $0xbb24 // vfmadd231ps (%r11,%r15,4), %ymm5, %ymm4
@@ -78,50 +47,22 @@ avx2:
 	LONG $0x20c78349 // addq $32, %r15
 	WORD $0x3b4d; BYTE $0xfe // cmpq %r14, %r15
 	WORD $0xc175 // jne .LBB0_15
-	// .LBB0_16:
-	LONG $0xd258dcc5 // vaddps %ymm2, %ymm4, %ymm2
-	LONG $0xc958e4c5 // vaddps %ymm1, %ymm3, %ymm1
-	LONG $0xc958ecc5 // vaddps %ymm1, %ymm2, %ymm1
-	// .LBB0_14:
-	WORD $0x8b4d; BYTE $0xfa // movq %r10, %r15
-	WORD $0x2b4d; BYTE $0xfe // subq %r14, %r15
-	LONG $0xf8e78349 // andq $-8, %r15
-	LONG $0x3e248d4f // leaq (%r14,%r15), %r12
-	WORD $0x1574 // je .LBB0_18
+	QUAD $0xc958e4c5d258dcc5; QUAD $0x4dfa8b4dc958ecc5; QUAD $0x8d4ff8e78349fe2b; LONG $0x15743e24
 	// .LBB0_19:
 	LONG $0x107c81c4; WORD $0xb114 // vmovups (%r9,%r14,4), %ymm2
 	LONG $0xb86d82c4; WORD $0xb30c // vfmadd231ps (%r11,%r14,4), %ymm2, %ymm1
 	LONG $0x08c68349 // addq $8, %r14
 	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
 	WORD $0xeb75 // jne .LBB0_19
-	// .LBB0_18:
-	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	WORD $0x2b4d; BYTE $0xd4 // subq %r12, %r10
-	LONG $0xfce28349 // andq $-4, %r10
-	LONG $0x00ac840f; WORD $0x0000 // je .LBB0_29
-	// .LBB0_21:
-	WORD $0x034d; BYTE $0xd4 // addq %r12, %r10
-	QUAD $0xfffffe980d10f8c5; QUAD $0x0000000000841f0f // vmovups .LCPI0_0(%rip), %xmm1
+	QUAD $0xf0c501ca197de3c4; QUAD $0xc50ed170f9c5ca58; QUAD $0x20d173e9c5ca58f0; QUAD $0xc058f2c5ca58f2c5
+	QUAD $0x0ffce28349d42b4d; QUAD $0xd4034d0000009e84; QUAD $0xfffffe980d10f8c5; QUAD $0x0000000000841f0f
 	// .LBB0_25:
 	LONG $0x107881c4; WORD $0xa114 // vmovups (%r9,%r12,4), %xmm2
 	LONG $0xb86982c4; WORD $0xa30c // vfmadd231ps (%r11,%r12,4), %xmm2, %xmm1
 	LONG $0x04c48349 // addq $4, %r12
 	WORD $0x3b4d; BYTE $0xe2 // cmpq %r10, %r12
 	WORD $0xeb75 // jne .LBB0_25
-	// .LBB0_26:
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	// .LBB0_22:
-	LONG $0x66c20349; BYTE $0x90 // addq %r10, %rax
+	QUAD $0x58f0c50ed170f9c5; QUAD $0xf2c520d173e9c5ca; QUAD $0x0349c058f2c5ca58; WORD $0x66c2; BYTE $0x90
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2173 // jae .LBB0_2
@@ -133,75 +74,24 @@ avx2:
 	LONG $0xb971e2c4; WORD $0x8604 // vfmadd231ss (%rsi,%rax,4), %xmm1, %xmm0
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c28349 // addq $1, %r10
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
+	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
 	WORD $0xda75 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x4711fac5; BYTE $0x40 // vmovss %xmm0, 64(%rdi)
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xd2 // testq %r10, %r10
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd0450f4c // cmovneq %rax, %r10
-	WORD $0x894c; BYTE $0x17 // movq %r10, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x17eb // jmp .LBB0_31
-	// .LBB0_30:
-	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
-	WORD $0xa4eb // jmp .LBB0_3
-	// .LBB0_28:
-	QUAD $0xfffffddc0d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	LONG $0xffff02e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_29:
-	WORD $0x8b4d; BYTE $0xd4 // movq %r12, %r10
-	WORD $0x8deb // jmp .LBB0_22
-	// .LBB0_31:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
+	QUAD $0xb2ebd2334517eb77; QUAD $0xfffffdea0d10fcc5; QUAD $0xd48b4dffffff10e9; WORD $0x9beb
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 	PCALIGN $64
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
 avx512:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x4710fac5; BYTE $0x40 // vmovss 64(%rdi), %xmm0
-	WORD $0x8b4c; BYTE $0xca // movq %rdx, %r9
-	WORD $0x2b4c; BYTE $0xc8 // subq %rax, %r9
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000ba41; WORD $0x0000 // movl $0, %r10d
-	LONG $0xca430f4d // cmovaeq %r10, %r9
-	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
-	LONG $0xd1420f4d // cmovbq %r9, %r10
-	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
-	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
-	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x05fa8349 // cmpq $5, %r10
-	LONG $0x0176820f; WORD $0x0000 // jb .LBB0_23
-	// .LBB0_12:
-	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
-	LONG $0x861c8d4c // leaq (%rsi,%rax,4), %r11
-	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
-	LONG $0xc0e68349 // andq $-64, %r14
-	LONG $0x0166840f; WORD $0x0000 // je .LBB0_22
-	// .LBB0_21:
-	QUAD $0xff400d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
-	QUAD $0xff361510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
-	QUAD $0xff2c1d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm3
-	QUAD $0xff222510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm4
-	QUAD $0x841f0f2e66ff3345; QUAD $0x441f0f0000000000; WORD $0x0000 // xorl %r15d, %r15d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
+	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000168820f05fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xf16200000158840f; QUAD $0xffffff400d10487c
+	QUAD $0xff361510487cf162; QUAD $0x1d10487cf162ffff; QUAD $0x487cf162ffffff2c; QUAD $0x3345ffffff222510
+	QUAD $0x0000841f0f2e66ff; QUAD $0x0000441f0f000000
 	// .LBB0_15:
 	LONG $0x487c9162; WORD $0x2c10; BYTE $0xb9 // vmovups (%r9,%r15,4), %zmm5
 	LONG $0x48559262; WORD $0x24b8; BYTE $0xbb // vfmadd231ps (%r11,%r15,4), %zmm5, %zmm4
@@ -214,13 +104,7 @@ avx512:
 	LONG $0x40c78349 // addq $64, %r15
 	WORD $0x3b4d; BYTE $0xfe // cmpq %r14, %r15
 	WORD $0xb975 // jne .LBB0_15
-	// .LBB0_16:
-	LONG $0x485cf162; WORD $0xd258 // vaddps %zmm2, %zmm4, %zmm2
-	LONG $0x4864f162; WORD $0xc958 // vaddps %zmm1, %zmm3, %zmm1
-	LONG $0x486cf162; WORD $0xc958 // vaddps %zmm1, %zmm2, %zmm1
-	// .LBB0_14:
-	WORD $0x3b4d; BYTE $0xd6 // cmpq %r14, %r10
-	WORD $0x4274 // je .LBB0_18
+	QUAD $0xf162d258485cf162; QUAD $0x486cf162c9584864; LONG $0x3b4dc958; WORD $0x74d6; BYTE $0x42
 	// .LBB0_19:
 	WORD $0x8b4d; BYTE $0xfa // movq %r10, %r15
 	WORD $0x2b4d; BYTE $0xfe // subq %r14, %r15
@@ -236,17 +120,8 @@ avx512:
 	LONG $0x10c68349 // addq $16, %r14
 	WORD $0x3b4d; BYTE $0xf2 // cmpq %r10, %r14
 	WORD $0xbe72 // jb .LBB0_19
-	// .LBB0_18:
-	LONG $0x48fdf362; WORD $0xca1b; BYTE $0x01 // vextractf64x4 $1, %zmm1, %ymm2
-	LONG $0xca58f4c5 // vaddps %ymm2, %ymm1, %ymm1
-	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	LONG $0x66c20349; BYTE $0x90 // addq %r10, %rax
+	QUAD $0xc501ca1b48fdf362; QUAD $0xca197de3c4ca58f4; QUAD $0x70f9c5ca58f0c501; QUAD $0xe9c5ca58f0c50ed1
+	QUAD $0xc5ca58f2c520d173; QUAD $0x9066c20349c058f2
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2173 // jae .LBB0_2
@@ -258,489 +133,20 @@ avx512:
 	LONG $0xb971e2c4; WORD $0x8604 // vfmadd231ss (%rsi,%rax,4), %xmm1, %xmm0
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c28349 // addq $1, %r10
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
+	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
 	WORD $0xda75 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x4711fac5; BYTE $0x40 // vmovss %xmm0, 64(%rdi)
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xd2 // testq %r10, %r10
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd0450f4c // cmovneq %rax, %r10
-	WORD $0x894c; BYTE $0x17 // movq %r10, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x14eb // jmp .LBB0_24
-	// .LBB0_23:
-	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
-	WORD $0xa4eb // jmp .LBB0_3
-	// .LBB0_22:
-	QUAD $0xfdda0d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
-	LONG $0xffff1ee9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_24:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
+	QUAD $0xb2ebd2334514eb77; QUAD $0xfde80d10487cf162; LONG $0x2ce9ffff; WORD $0xffff; BYTE $0xff
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 more:
 	RET ·weftDotLoop1(SB)
 
-TEXT ·weftNearestLoop1(SB), 0, $136-9
+TEXT ·weftNearestLoop2(SB), 0, $136-8
 	MOVQ state+0(FP), DI
-	MOVBLZX tiers+8(FP), AX
-	TESTL $4, AX; JNE avx512
-	TESTL $2, AX; JNE avx2
-	RET
-
-	PCALIGN $64
-	QUAD $0x0000000000000020; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
-	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
-	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
-	QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
-avx2:
-	// .LBB0_0:
-	LONG $0x245c8d48; BYTE $0x07 // leaq 7(%rsp), %rbx
-	LONG $0xf8e38348 // andq $-8, %rbx
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x20578b48 // movq 32(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x4710fac5; BYTE $0x38 // vmovss 56(%rdi), %xmm0
-	LONG $0x404f8b4c // movq 64(%rdi), %r9
-	LONG $0x48578b4c // movq 72(%rdi), %r10
-	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x02f98e0f; WORD $0x0000 // jle .LBB0_18
-	// .LBB0_41:
-	LONG $0xff598d4c // leaq -1(%rcx), %r11
-	LONG $0x01f98348 // cmpq $1, %rcx
-	LONG $0x0000be41; WORD $0x0000 // movl $0, %r14d
-	LONG $0xf3470f4d // cmovaq %r11, %r14
-	LONG $0x00fe8149; WORD $0x2000; BYTE $0x00 // cmpq $2097152, %r14
-	LONG $0x0000bf41; WORD $0x0020 // movl $2097152, %r15d
-	LONG $0xf7430f4d // cmovaeq %r15, %r14
-	LONG $0x01c68349 // addq $1, %r14
-	LONG $0x76348d4f // leaq (%r14,%r14,2), %r14
-	LONG $0x02e6c149 // shlq $2, %r14
-	LONG $0x00fe8149; WORD $0x4000; BYTE $0x00 // cmpq $4194304, %r14
-	LONG $0x0000bc41; WORD $0x0040 // movl $4194304, %r12d
-	LONG $0xf4430f4d // cmovaeq %r12, %r14
-	LONG $0x1fc68349 // addq $31, %r14
-	LONG $0xbd0f4df3; BYTE $0xf6 // lzcntq %r14, %r14
-	LONG $0x0040bc41; WORD $0x0000 // movl $64, %r12d
-	WORD $0x2b4d; BYTE $0xe6 // subq %r14, %r12
-	LONG $0xf79b42c4; BYTE $0xf7 // shrxq %r12, %r15, %r14
-	WORD $0x854d; BYTE $0xf6 // testq %r14, %r14
-	WORD $0x1274 // je .LBB0_72
-	// .LBB0_63:
-	LONG $0x08538948 // movq %rdx, 8(%rbx)
-	WORD $0x8948; BYTE $0x3b // movq %rdi, (%rbx)
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	WORD $0xff33 // xorl %edi, %edi
-	LONG $0x00009ee9; BYTE $0x00 // jmp .LBB0_3
-	// .LBB0_72:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	WORD $0xc933 // xorl %ecx, %ecx
-	// .LBB0_2:
-	WORD $0x854d; BYTE $0xc0 // testq %r8, %r8
-	LONG $0xc3940f41 // sete %r11b
-	WORD $0x8548; BYTE $0xc0 // testq %rax, %rax
-	LONG $0xc7950f41 // setne %r15b
-	WORD $0x2345; BYTE $0xdf // andl %r15d, %r11d
-	LONG $0x01c3f641 // testb $1, %r11b
-	LONG $0xbe1d8d4c; WORD $0xfffe; BYTE $0xff // leaq .Ltext0(%rip), %r11
-	LONG $0xd8440f4c // cmoveq %rax, %r11
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0xd8440f4c // cmoveq %rax, %r11
-	LONG $0x205f894c // movq %r11, 32(%rdi)
-	LONG $0x28778948 // movq %rsi, 40(%rdi)
-	LONG $0x3047894c // movq %r8, 48(%rdi)
-	LONG $0x4711fac5; BYTE $0x38 // vmovss %xmm0, 56(%rdi)
-	LONG $0x404f894c // movq %r9, 64(%rdi)
-	LONG $0x4857894c // movq %r10, 72(%rdi)
-	WORD $0x3b49; BYTE $0xce // cmpq %r14, %rcx
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	WORD $0x950f; BYTE $0xc2 // setne %dl
-	WORD $0xc223 // andl %edx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xc8450f48 // cmovneq %rax, %rcx
-	WORD $0x8948; BYTE $0x0f // movq %rcx, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	QUAD $0x001f0f00000226e9 // jmp .LBB0_73
-	// .LBB0_68:
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	// .LBB0_8:
-	LONG $0xd85deac5 // vminss %xmm0, %xmm2, %xmm3
-	LONG $0xc22ef8c5 // vucomiss %xmm2, %xmm0
-	LONG $0xd1470f4d // cmovaq %r9, %r10
-	LONG $0x01c18349 // addq $1, %r9
-	WORD $0x2b48; BYTE $0xf1 // subq %rcx, %rsi
-	WORD $0x2b4c; BYTE $0xc1 // subq %rcx, %r8
-	LONG $0x8a148d48 // leaq (%rdx,%rcx,4), %rdx
-	LONG $0x01c78348 // addq $1, %rdi
-	WORD $0x3b49; BYTE $0xfe // cmpq %r14, %rdi
-	LONG $0x01c9840f; WORD $0x0000 // je .LBB0_69
-	// .LBB0_62:
-	LONG $0xc328f8c5 // vmovaps %xmm3, %xmm0
-	// .LBB0_3:
-	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	LONG $0x01aa8c0f; WORD $0x0000 // jl .LBB0_71
-	// .LBB0_19:
-	LONG $0x00f98348 // cmpq $0, %rcx
-	WORD $0xc276 // jbe .LBB0_68
-	// .LBB0_22:
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	LONG $0x01cf8349 // orq $1, %r15
-	LONG $0x0000bc41; WORD $0x8000 // movl $2147483648, %r12d
-	WORD $0x3b4d; BYTE $0xfc // cmpq %r12, %r15
-	LONG $0x01b6830f; WORD $0x0000 // jae .LBB0_70
-	// .LBB0_45:
-	LONG $0x04f98348 // cmpq $4, %rcx
-	LONG $0x0169820f; WORD $0x0000 // jb .LBB0_67
-	// .LBB0_46:
-	WORD $0x8b4c; BYTE $0xf9 // movq %rcx, %r15
-	LONG $0xe0e78349 // andq $-32, %r15
-	LONG $0x0165840f; WORD $0x0000 // je .LBB0_65
-	// .LBB0_64:
-	QUAD $0xfffffe1d0d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	QUAD $0xfffffe151510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xfffffe0d1d10fcc5 // vmovups .LCPI0_1(%rip), %ymm3
-	QUAD $0xfffffe052510fcc5 // vmovups .LCPI0_1(%rip), %ymm4
-	LONG $0x66e43345; BYTE $0x90 // xorl %r12d, %r12d
-	// .LBB0_49:
-	LONG $0x107ca1c4; WORD $0xa22c // vmovups (%rdx,%r12,4), %ymm5
-	LONG $0x5c54a1c4; WORD $0xa02c // vsubps (%rax,%r12,4), %ymm5, %ymm5
-	LONG $0xb855e2c4; BYTE $0xe5 // vfmadd231ps %ymm5, %ymm5, %ymm4
-	LONG $0x107ca1c4; WORD $0xa26c; BYTE $0x20 // vmovups 32(%rdx,%r12,4), %ymm5
-	LONG $0x5c54a1c4; WORD $0xa06c; BYTE $0x20 // vsubps 32(%rax,%r12,4), %ymm5, %ymm5
-	LONG $0xb855e2c4; BYTE $0xdd // vfmadd231ps %ymm5, %ymm5, %ymm3
-	LONG $0x107ca1c4; WORD $0xa26c; BYTE $0x40 // vmovups 64(%rdx,%r12,4), %ymm5
-	LONG $0x5c54a1c4; WORD $0xa06c; BYTE $0x40 // vsubps 64(%rax,%r12,4), %ymm5, %ymm5
-	LONG $0xb855e2c4; BYTE $0xd5 // vfmadd231ps %ymm5, %ymm5, %ymm2
-	LONG $0x107ca1c4; WORD $0xa26c; BYTE $0x60 // vmovups 96(%rdx,%r12,4), %ymm5
-	LONG $0x5c54a1c4; WORD $0xa06c; BYTE $0x60 // vsubps 96(%rax,%r12,4), %ymm5, %ymm5
-	LONG $0xb855e2c4; BYTE $0xcd // vfmadd231ps %ymm5, %ymm5, %ymm1
-	LONG $0x20c48349 // addq $32, %r12
-	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
-	WORD $0xad75 // jne .LBB0_49
-	// .LBB0_50:
-	LONG $0xd258dcc5 // vaddps %ymm2, %ymm4, %ymm2
-	LONG $0xc958e4c5 // vaddps %ymm1, %ymm3, %ymm1
-	LONG $0xc958ecc5 // vaddps %ymm1, %ymm2, %ymm1
-	// .LBB0_48:
-	WORD $0x8b4c; BYTE $0xe1 // movq %rcx, %r12
-	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
-	LONG $0xf8e48349 // andq $-8, %r12
-	LONG $0x272c8d4f // leaq (%r15,%r12), %r13
-	WORD $0x1a74 // je .LBB0_52
-	// .LBB0_53:
-	LONG $0x107ca1c4; WORD $0xba14 // vmovups (%rdx,%r15,4), %ymm2
-	LONG $0x5c6ca1c4; WORD $0xb814 // vsubps (%rax,%r15,4), %ymm2, %ymm2
-	LONG $0xb86de2c4; BYTE $0xca // vfmadd231ps %ymm2, %ymm2, %ymm1
-	LONG $0x08c78349 // addq $8, %r15
-	WORD $0x3b4d; BYTE $0xfd // cmpq %r13, %r15
-	WORD $0xe675 // jne .LBB0_53
-	// .LBB0_52:
-	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	WORD $0x8b4c; BYTE $0xf9 // movq %rcx, %r15
-	WORD $0x2b4d; BYTE $0xfd // subq %r13, %r15
-	LONG $0xfce78349 // andq $-4, %r15
-	LONG $0x0090840f; WORD $0x0000 // je .LBB0_66
-	// .LBB0_55:
-	WORD $0x034d; BYTE $0xfd // addq %r13, %r15
-	QUAD $0xfffffd581510f8c5; QUAD $0x0000000000841f0f // vmovups .LCPI0_0(%rip), %xmm2
-	// .LBB0_59:
-	LONG $0x1078a1c4; WORD $0xaa1c // vmovups (%rdx,%r13,4), %xmm3
-	LONG $0x5c60a1c4; WORD $0xa81c // vsubps (%rax,%r13,4), %xmm3, %xmm3
-	LONG $0xb861e2c4; BYTE $0xd3 // vfmadd231ps %xmm3, %xmm3, %xmm2
-	LONG $0x04c58349 // addq $4, %r13
-	WORD $0x3b4d; BYTE $0xef // cmpq %r15, %r13
-	WORD $0xe675 // jne .LBB0_59
-	// .LBB0_60:
-	LONG $0xda70f9c5; BYTE $0x0e // vpshufd $14, %xmm2, %xmm3
-	LONG $0xd358e8c5 // vaddps %xmm3, %xmm2, %xmm2
-	LONG $0xd273e1c5; BYTE $0x20 // vpsrlq $32, %xmm2, %xmm3
-	LONG $0xd358eac5 // vaddss %xmm3, %xmm2, %xmm2
-	LONG $0xc958eac5 // vaddss %xmm1, %xmm2, %xmm1
-	// .LBB0_56:
-	WORD $0x3b4c; BYTE $0xf9 // cmpq %rcx, %r15
-	QUAD $0x00841f0f2e662574; LONG $0x00000000; BYTE $0x90 // je .LBB0_61
-	// .LBB0_9:
-	LONG $0x107aa1c4; WORD $0xba14 // vmovss (%rdx,%r15,4), %xmm2
-	LONG $0x5c6aa1c4; WORD $0xb814 // vsubss (%rax,%r15,4), %xmm2, %xmm2
-	LONG $0xb969e2c4; BYTE $0xca // vfmadd231ss %xmm2, %xmm2, %xmm1
-	LONG $0x01c78349 // addq $1, %r15
-	WORD $0x3b4c; BYTE $0xf9 // cmpq %rcx, %r15
-	WORD $0xe672 // jb .LBB0_9
-	// .LBB0_61:
-	LONG $0xd128f8c5 // vmovaps %xmm1, %xmm2
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	LONG $0xfffe3de9; BYTE $0xff // jmp .LBB0_8
-	// .LBB0_67:
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	WORD $0x3345; BYTE $0xff // xorl %r15d, %r15d
-	WORD $0xd0eb // jmp .LBB0_9
-	// .LBB0_65:
-	QUAD $0xfffffcb80d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	LONG $0xffff12e9; BYTE $0xff // jmp .LBB0_48
-	// .LBB0_66:
-	WORD $0x8b4d; BYTE $0xfd // movq %r13, %r15
-	WORD $0xaeeb // jmp .LBB0_56
-	// .LBB0_71:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffda2e9; BYTE $0xff // jmp .LBB0_2
-	// .LBB0_69:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	LONG $0xc328f8c5 // vmovaps %xmm3, %xmm0
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffd8ce9; BYTE $0xff // jmp .LBB0_2
-	// .LBB0_70:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffd7ae9; BYTE $0xff // jmp .LBB0_2
-	// .LBB0_18:
-	LONG $0x0007c748; WORD $0x0000; BYTE $0x00 // movq $0, (%rdi)
-	// .LBB0_73:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
-	RET
-
-	PCALIGN $64
-	QUAD $0x0000000000000020; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
-	QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
-	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
-	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
-avx512:
-	// .LBB0_0:
-	LONG $0x245c8d48; BYTE $0x07 // leaq 7(%rsp), %rbx
-	LONG $0xf8e38348 // andq $-8, %rbx
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x20578b48 // movq 32(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x4710fac5; BYTE $0x38 // vmovss 56(%rdi), %xmm0
-	LONG $0x404f8b4c // movq 64(%rdi), %r9
-	LONG $0x48578b4c // movq 72(%rdi), %r10
-	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	LONG $0x02f68e0f; WORD $0x0000 // jle .LBB0_18
-	// .LBB0_41:
-	LONG $0xff598d4c // leaq -1(%rcx), %r11
-	LONG $0x01f98348 // cmpq $1, %rcx
-	LONG $0x0000be41; WORD $0x0000 // movl $0, %r14d
-	LONG $0xf3470f4d // cmovaq %r11, %r14
-	LONG $0x00fe8149; WORD $0x2000; BYTE $0x00 // cmpq $2097152, %r14
-	LONG $0x0000bf41; WORD $0x0020 // movl $2097152, %r15d
-	LONG $0xf7430f4d // cmovaeq %r15, %r14
-	LONG $0x01c68349 // addq $1, %r14
-	LONG $0x76348d4f // leaq (%r14,%r14,2), %r14
-	LONG $0x02e6c149 // shlq $2, %r14
-	LONG $0x00fe8149; WORD $0x4000; BYTE $0x00 // cmpq $4194304, %r14
-	LONG $0x0000bc41; WORD $0x0040 // movl $4194304, %r12d
-	LONG $0xf4430f4d // cmovaeq %r12, %r14
-	LONG $0x1fc68349 // addq $31, %r14
-	LONG $0xbd0f4df3; BYTE $0xf6 // lzcntq %r14, %r14
-	LONG $0x0040bc41; WORD $0x0000 // movl $64, %r12d
-	WORD $0x2b4d; BYTE $0xe6 // subq %r14, %r12
-	LONG $0xf79b42c4; BYTE $0xf7 // shrxq %r12, %r15, %r14
-	WORD $0x854d; BYTE $0xf6 // testq %r14, %r14
-	WORD $0x1274 // je .LBB0_66
-	// .LBB0_57:
-	LONG $0x08538948 // movq %rdx, 8(%rbx)
-	WORD $0x8948; BYTE $0x3b // movq %rdi, (%rbx)
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	WORD $0xff33 // xorl %edi, %edi
-	LONG $0x00009ee9; BYTE $0x00 // jmp .LBB0_3
-	// .LBB0_66:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	WORD $0xc933 // xorl %ecx, %ecx
-	// .LBB0_2:
-	WORD $0x854d; BYTE $0xc0 // testq %r8, %r8
-	LONG $0xc3940f41 // sete %r11b
-	WORD $0x8548; BYTE $0xc0 // testq %rax, %rax
-	LONG $0xc7950f41 // setne %r15b
-	WORD $0x2345; BYTE $0xdf // andl %r15d, %r11d
-	LONG $0x01c3f641 // testb $1, %r11b
-	LONG $0xbe1d8d4c; WORD $0xfffe; BYTE $0xff // leaq .Ltext0(%rip), %r11
-	LONG $0xd8440f4c // cmoveq %rax, %r11
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0xd8440f4c // cmoveq %rax, %r11
-	LONG $0x205f894c // movq %r11, 32(%rdi)
-	LONG $0x28778948 // movq %rsi, 40(%rdi)
-	LONG $0x3047894c // movq %r8, 48(%rdi)
-	LONG $0x4711fac5; BYTE $0x38 // vmovss %xmm0, 56(%rdi)
-	LONG $0x404f894c // movq %r9, 64(%rdi)
-	LONG $0x4857894c // movq %r10, 72(%rdi)
-	WORD $0x3b49; BYTE $0xce // cmpq %r14, %rcx
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x8548; BYTE $0xc9 // testq %rcx, %rcx
-	WORD $0x950f; BYTE $0xc2 // setne %dl
-	WORD $0xc223 // andl %edx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xc8450f48 // cmovneq %rax, %rcx
-	WORD $0x8948; BYTE $0x0f // movq %rcx, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	QUAD $0x001f0f00000223e9 // jmp .LBB0_67
-	// .LBB0_62:
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	// .LBB0_8:
-	LONG $0xd85deac5 // vminss %xmm0, %xmm2, %xmm3
-	LONG $0xc22ef8c5 // vucomiss %xmm2, %xmm0
-	LONG $0xd1470f4d // cmovaq %r9, %r10
-	LONG $0x01c18349 // addq $1, %r9
-	WORD $0x2b48; BYTE $0xf1 // subq %rcx, %rsi
-	WORD $0x2b4c; BYTE $0xc1 // subq %rcx, %r8
-	LONG $0x8a148d48 // leaq (%rdx,%rcx,4), %rdx
-	LONG $0x01c78348 // addq $1, %rdi
-	WORD $0x3b49; BYTE $0xfe // cmpq %r14, %rdi
-	LONG $0x01c6840f; WORD $0x0000 // je .LBB0_63
-	// .LBB0_56:
-	LONG $0xc328f8c5 // vmovaps %xmm3, %xmm0
-	// .LBB0_3:
-	WORD $0x3b48; BYTE $0xf1 // cmpq %rcx, %rsi
-	LONG $0x01a78c0f; WORD $0x0000 // jl .LBB0_65
-	// .LBB0_19:
-	LONG $0x00f98348 // cmpq $0, %rcx
-	WORD $0xc276 // jbe .LBB0_62
-	// .LBB0_22:
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	LONG $0x01cf8349 // orq $1, %r15
-	LONG $0x0000bc41; WORD $0x8000 // movl $2147483648, %r12d
-	WORD $0x3b4d; BYTE $0xfc // cmpq %r12, %r15
-	LONG $0x01b3830f; WORD $0x0000 // jae .LBB0_64
-	// .LBB0_45:
-	LONG $0x06f98348 // cmpq $6, %rcx
-	LONG $0x0140820f; WORD $0x0000 // jb .LBB0_60
-	// .LBB0_46:
-	WORD $0x8b4c; BYTE $0xf9 // movq %rcx, %r15
-	LONG $0xc0e78349 // andq $-64, %r15
-	LONG $0x0165840f; WORD $0x0000 // je .LBB0_59
-	// .LBB0_58:
-	QUAD $0xfe3b0d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
-	QUAD $0xfe311510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
-	QUAD $0xfe271d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm3
-	QUAD $0xfe1d2510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm4
-	QUAD $0x841f0f2e66e43345; LONG $0x00000000; BYTE $0x00 // xorl %r12d, %r12d
-	// .LBB0_49:
-	LONG $0x487cb162; WORD $0x2c10; BYTE $0xa2 // vmovups (%rdx,%r12,4), %zmm5
-	LONG $0x4854b162; WORD $0x2c5c; BYTE $0xa0 // vsubps (%rax,%r12,4), %zmm5, %zmm5
-	LONG $0x4855f262; WORD $0xe5b8 // vfmadd231ps %zmm5, %zmm5, %zmm4
-	QUAD $0x01a26c10487cb162 // vmovups 64(%rdx,%r12,4), %zmm5
-	QUAD $0x01a06c5c4854b162 // vsubps 64(%rax,%r12,4), %zmm5, %zmm5
-	LONG $0x4855f262; WORD $0xddb8 // vfmadd231ps %zmm5, %zmm5, %zmm3
-	QUAD $0x02a26c10487cb162 // vmovups 128(%rdx,%r12,4), %zmm5
-	QUAD $0x02a06c5c4854b162 // vsubps 128(%rax,%r12,4), %zmm5, %zmm5
-	LONG $0x4855f262; WORD $0xd5b8 // vfmadd231ps %zmm5, %zmm5, %zmm2
-	QUAD $0x03a26c10487cb162 // vmovups 192(%rdx,%r12,4), %zmm5
-	QUAD $0x03a06c5c4854b162 // vsubps 192(%rax,%r12,4), %zmm5, %zmm5
-	LONG $0x4855f262; WORD $0xcdb8 // vfmadd231ps %zmm5, %zmm5, %zmm1
-	LONG $0x40c48349 // addq $64, %r12
-	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
-	WORD $0xa175 // jne .LBB0_49
-	// .LBB0_50:
-	LONG $0x485cf162; WORD $0xd258 // vaddps %zmm2, %zmm4, %zmm2
-	LONG $0x4864f162; WORD $0xc958 // vaddps %zmm1, %zmm3, %zmm1
-	LONG $0x486cf162; WORD $0xc958 // vaddps %zmm1, %zmm2, %zmm1
-	// .LBB0_48:
-	WORD $0x3b49; BYTE $0xcf // cmpq %r15, %rcx
-	WORD $0x4874 // je .LBB0_52
-	// .LBB0_53:
-	WORD $0x8b4c; BYTE $0xe1 // movq %rcx, %r12
-	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
-	LONG $0x10fc8349 // cmpq $16, %r12
-	LONG $0x0010bd41; WORD $0x0000 // movl $16, %r13d
-	LONG $0xe5430f4d // cmovaeq %r13, %r12
-	LONG $0xffc5c749; WORD $0xffff; BYTE $0xff // movq $-1, %r13
-	LONG $0xf59842c4; BYTE $0xe5 // bzhiq %r12, %r13, %r12
-	LONG $0x9278c1c4; BYTE $0xcc // kmovw %r12d, %k1
-	LONG $0xc97eb162; WORD $0x146f; BYTE $0xb8 // vmovdqu32 (%rax,%r15,4), %zmm2 {%k1} {z}
-	LONG $0xc97eb162; WORD $0x1c6f; BYTE $0xba // vmovdqu32 (%rdx,%r15,4), %zmm3 {%k1} {z}
-	LONG $0x4864f162; WORD $0xd25c // vsubps %zmm2, %zmm3, %zmm2
-	LONG $0x496df262; WORD $0xcab8 // vfmadd231ps %zmm2, %zmm2, %zmm1 {%k1}
-	LONG $0x10c78349 // addq $16, %r15
-	WORD $0x3b4c; BYTE $0xf9 // cmpq %rcx, %r15
-	WORD $0xb872 // jb .LBB0_53
-	// .LBB0_52:
-	LONG $0x48fdf362; WORD $0xca1b; BYTE $0x01 // vextractf64x4 $1, %zmm1, %ymm2
-	LONG $0xca58f4c5 // vaddps %ymm2, %ymm1, %ymm1
-	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	// .LBB0_55:
-	LONG $0xda28f8c5 // vmovaps %xmm2, %xmm3
-	LONG $0xd128f8c5 // vmovaps %xmm1, %xmm2
-	LONG $0xcb28f8c5 // vmovaps %xmm3, %xmm1
-	LONG $0xfffe66e9; BYTE $0xff // jmp .LBB0_8
-	// .LBB0_60:
-	WORD $0x3345; BYTE $0xff // xorl %r15d, %r15d
-	QUAD $0x1f0f2e66c957f0c5; LONG $0x00000084; WORD $0x0000; BYTE $0x90 // vxorps %xmm1, %xmm1, %xmm1
-	// .LBB0_9:
-	LONG $0x107aa1c4; WORD $0xba14 // vmovss (%rdx,%r15,4), %xmm2
-	LONG $0x5c6aa1c4; WORD $0xb814 // vsubss (%rax,%r15,4), %xmm2, %xmm2
-	LONG $0xb969e2c4; BYTE $0xca // vfmadd231ss %xmm2, %xmm2, %xmm1
-	LONG $0x01c78349 // addq $1, %r15
-	WORD $0x3b4c; BYTE $0xf9 // cmpq %rcx, %r15
-	WORD $0xe672 // jb .LBB0_9
-	// .LBB0_61:
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	WORD $0xbdeb // jmp .LBB0_55
-	// .LBB0_59:
-	QUAD $0xfcd60d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
-	LONG $0xffff32e9; BYTE $0xff // jmp .LBB0_48
-	// .LBB0_65:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffda5e9; BYTE $0xff // jmp .LBB0_2
-	// .LBB0_63:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	LONG $0xc328f8c5 // vmovaps %xmm3, %xmm0
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffd8fe9; BYTE $0xff // jmp .LBB0_2
-	// .LBB0_64:
-	WORD $0x8b48; BYTE $0xc2 // movq %rdx, %rax
-	WORD $0x8b48; BYTE $0xcf // movq %rdi, %rcx
-	LONG $0x08538b48 // movq 8(%rbx), %rdx
-	WORD $0x8b48; BYTE $0x3b // movq (%rbx), %rdi
-	LONG $0xfffd7de9; BYTE $0xff // jmp .LBB0_2
-	// .LBB0_18:
-	LONG $0x0007c748; WORD $0x0000; BYTE $0x00 // movq $0, (%rdi)
-	// .LBB0_67:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
-	RET
-
-more:
-	RET ·weftNearestLoop1(SB)
-
-TEXT ·weftNearestLoop2(SB), 0, $136-9
-	MOVQ state+0(FP), DI
-	MOVBLZX tiers+8(FP), AX
+	MOVBLZX ·weftLevel(SB), AX
 	TESTL $4, AX; JNE avx512
 	TESTL $2, AX; JNE avx2
 	RET
@@ -749,42 +155,11 @@ TEXT ·weftNearestLoop2(SB), 0, $136-9
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x4710fac5; BYTE $0x40 // vmovss 64(%rdi), %xmm0
-	WORD $0x8b4c; BYTE $0xca // movq %rdx, %r9
-	WORD $0x2b4c; BYTE $0xc8 // subq %rax, %r9
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000ba41; WORD $0x0000 // movl $0, %r10d
-	LONG $0xca430f4d // cmovaeq %r10, %r9
-	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
-	LONG $0xd1420f4d // cmovbq %r9, %r10
-	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
-	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
-	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x04fa8349 // cmpq $4, %r10
-	LONG $0x01ae820f; WORD $0x0000 // jb .LBB0_31
-	// .LBB0_13:
-	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
-	LONG $0x861c8d4c // leaq (%rsi,%rax,4), %r11
-	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
-	LONG $0xe0e68349 // andq $-32, %r14
-	LONG $0x019e840f; WORD $0x0000 // je .LBB0_29
-	// .LBB0_28:
-	QUAD $0xffffff420d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	QUAD $0xffffff3a1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xffffff321d10fcc5 // vmovups .LCPI0_1(%rip), %ymm3
-	QUAD $0xffffff2a2510fcc5 // vmovups .LCPI0_1(%rip), %ymm4
-	QUAD $0x0000801f0fff3345; WORD $0x0000 // xorl %r15d, %r15d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
+	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x0001a0820f04fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xe0e68349f28b4d86; QUAD $0xfcc500000190840f; QUAD $0xfcc5ffffff420d10
+	QUAD $0xfcc5ffffff3a1510; QUAD $0xfcc5ffffff321d10; QUAD $0x3345ffffff2a2510; QUAD $0x00000000801f0fff
 	// .LBB0_16:
 	LONG $0x107c81c4; WORD $0xbb2c // vmovups (%r11,%r15,4), %ymm5
 	LONG $0x5c5481c4; WORD $0xb92c // vsubps (%r9,%r15,4), %ymm5, %ymm5
@@ -801,16 +176,7 @@ avx2:
 	LONG $0x20c78349 // addq $32, %r15
 	WORD $0x3b4d; BYTE $0xfe // cmpq %r14, %r15
 	WORD $0xad75 // jne .LBB0_16
-	// .LBB0_17:
-	LONG $0xd258dcc5 // vaddps %ymm2, %ymm4, %ymm2
-	LONG $0xc958e4c5 // vaddps %ymm1, %ymm3, %ymm1
-	LONG $0xc958ecc5 // vaddps %ymm1, %ymm2, %ymm1
-	// .LBB0_15:
-	WORD $0x8b4d; BYTE $0xfa // movq %r10, %r15
-	WORD $0x2b4d; BYTE $0xfe // subq %r14, %r15
-	LONG $0xf8e78349 // andq $-8, %r15
-	LONG $0x3e248d4f // leaq (%r14,%r15), %r12
-	WORD $0x1a74 // je .LBB0_19
+	QUAD $0xc958e4c5d258dcc5; QUAD $0x4dfa8b4dc958ecc5; QUAD $0x8d4ff8e78349fe2b; LONG $0x1a743e24
 	// .LBB0_20:
 	LONG $0x107c81c4; WORD $0xb314 // vmovups (%r11,%r14,4), %ymm2
 	LONG $0x5c6c81c4; WORD $0xb114 // vsubps (%r9,%r14,4), %ymm2, %ymm2
@@ -818,20 +184,9 @@ avx2:
 	LONG $0x08c68349 // addq $8, %r14
 	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
 	WORD $0xe675 // jne .LBB0_20
-	// .LBB0_19:
-	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	WORD $0x2b4d; BYTE $0xd4 // subq %r12, %r10
-	LONG $0xfce28349 // andq $-4, %r10
-	LONG $0x00cb840f; WORD $0x0000 // je .LBB0_30
-	// .LBB0_22:
-	WORD $0x034d; BYTE $0xd4 // addq %r12, %r10
-	QUAD $0xfffffe7f0d10f8c5; QUAD $0x000000841f0f2e66; LONG $0x1f0f0000; WORD $0x0044; BYTE $0x00 // vmovups .LCPI0_0(%rip), %xmm1
+	QUAD $0xf0c501ca197de3c4; QUAD $0xc50ed170f9c5ca58; QUAD $0x20d173e9c5ca58f0; QUAD $0xc058f2c5ca58f2c5
+	QUAD $0x0ffce28349d42b4d; QUAD $0xd4034d000000bd84; QUAD $0xfffffe7f0d10f8c5; QUAD $0x000000841f0f2e66
+	LONG $0x1f0f0000; WORD $0x0044; BYTE $0x00
 	// .LBB0_26:
 	LONG $0x107881c4; WORD $0xa314 // vmovups (%r11,%r12,4), %xmm2
 	LONG $0x5c6881c4; WORD $0xa114 // vsubps (%r9,%r12,4), %xmm2, %xmm2
@@ -839,14 +194,8 @@ avx2:
 	LONG $0x04c48349 // addq $4, %r12
 	WORD $0x3b4d; BYTE $0xe2 // cmpq %r10, %r12
 	WORD $0xe675 // jne .LBB0_26
-	// .LBB0_27:
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	// .LBB0_23:
-	QUAD $0x841f0f2e66c20349; QUAD $0x001f0f0000000000 // addq %r10, %rax
+	QUAD $0x58f0c50ed170f9c5; QUAD $0xf2c520d173e9c5ca; QUAD $0x0349c058f2c5ca58; QUAD $0x0000841f0f2e66c2
+	LONG $0x0f000000; WORD $0x001f
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2973 // jae .LBB0_2
@@ -860,75 +209,24 @@ avx2:
 	LONG $0xb971e2c4; BYTE $0xc1 // vfmadd231ss %xmm1, %xmm1, %xmm0
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c28349 // addq $1, %r10
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
+	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
 	WORD $0xd275 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x4711fac5; BYTE $0x40 // vmovss %xmm0, 64(%rdi)
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xd2 // testq %r10, %r10
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd0450f4c // cmovneq %rax, %r10
-	WORD $0x894c; BYTE $0x17 // movq %r10, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x1aeb // jmp .LBB0_32
-	// .LBB0_31:
-	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
-	WORD $0x9ceb // jmp .LBB0_3
-	// .LBB0_29:
-	QUAD $0xfffffda40d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	LONG $0xfffedee9; BYTE $0xff // jmp .LBB0_15
-	// .LBB0_30:
-	WORD $0x8b4d; BYTE $0xd4 // movq %r12, %r10
-	LONG $0xffff77e9; BYTE $0xff // jmp .LBB0_23
-	// .LBB0_32:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
+	QUAD $0xaaebd2334517eb77; QUAD $0xfffffdb20d10fcc5; QUAD $0xd48b4dfffffeece9; WORD $0x88eb
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 	PCALIGN $64
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
 	QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000; QUAD $0x8000000080000000
 avx512:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x4710fac5; BYTE $0x40 // vmovss 64(%rdi), %xmm0
-	WORD $0x8b4c; BYTE $0xca // movq %rdx, %r9
-	WORD $0x2b4c; BYTE $0xc8 // subq %rax, %r9
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000ba41; WORD $0x0000 // movl $0, %r10d
-	LONG $0xca430f4d // cmovaeq %r10, %r9
-	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
-	LONG $0xd1420f4d // cmovbq %r9, %r10
-	LONG $0xfffa8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r10
-	LONG $0xffffb941; WORD $0x0000 // movl $65535, %r9d
-	LONG $0xd1430f4d // cmovaeq %r9, %r10
-	LONG $0x05fa8349 // cmpq $5, %r10
-	LONG $0x019e820f; WORD $0x0000 // jb .LBB0_24
-	// .LBB0_13:
-	LONG $0x810c8d4c // leaq (%rcx,%rax,4), %r9
-	LONG $0x861c8d4c // leaq (%rsi,%rax,4), %r11
-	WORD $0x8b4d; BYTE $0xf2 // movq %r10, %r14
-	LONG $0xc0e68349 // andq $-64, %r14
-	LONG $0x018e840f; WORD $0x0000 // je .LBB0_23
-	// .LBB0_22:
-	QUAD $0xff400d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
-	QUAD $0xff361510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
-	QUAD $0xff2c1d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm3
-	QUAD $0xff222510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm4
-	QUAD $0x841f0f2e66ff3345; QUAD $0x441f0f0000000000; WORD $0x0000 // xorl %r15d, %r15d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
+	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000190820f05fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xf16200000180840f; QUAD $0xffffff400d10487c
+	QUAD $0xff361510487cf162; QUAD $0x1d10487cf162ffff; QUAD $0x487cf162ffffff2c; QUAD $0x3345ffffff222510
+	QUAD $0x0000841f0f2e66ff; QUAD $0x0000441f0f000000
 	// .LBB0_16:
 	LONG $0x487c9162; WORD $0x2c10; BYTE $0xbb // vmovups (%r11,%r15,4), %zmm5
 	LONG $0x48549162; WORD $0x2c5c; BYTE $0xb9 // vsubps (%r9,%r15,4), %zmm5, %zmm5
@@ -945,13 +243,7 @@ avx512:
 	LONG $0x40c78349 // addq $64, %r15
 	WORD $0x3b4d; BYTE $0xfe // cmpq %r14, %r15
 	WORD $0xa175 // jne .LBB0_16
-	// .LBB0_17:
-	LONG $0x485cf162; WORD $0xd258 // vaddps %zmm2, %zmm4, %zmm2
-	LONG $0x4864f162; WORD $0xc958 // vaddps %zmm1, %zmm3, %zmm1
-	LONG $0x486cf162; WORD $0xc958 // vaddps %zmm1, %zmm2, %zmm1
-	// .LBB0_15:
-	WORD $0x3b4d; BYTE $0xd6 // cmpq %r14, %r10
-	WORD $0x4874 // je .LBB0_19
+	QUAD $0xf162d258485cf162; QUAD $0x486cf162c9584864; LONG $0x3b4dc958; WORD $0x74d6; BYTE $0x48
 	// .LBB0_20:
 	WORD $0x8b4d; BYTE $0xfa // movq %r10, %r15
 	WORD $0x2b4d; BYTE $0xfe // subq %r14, %r15
@@ -968,17 +260,8 @@ avx512:
 	LONG $0x10c68349 // addq $16, %r14
 	WORD $0x3b4d; BYTE $0xf2 // cmpq %r10, %r14
 	WORD $0xb872 // jb .LBB0_20
-	// .LBB0_19:
-	LONG $0x48fdf362; WORD $0xca1b; BYTE $0x01 // vextractf64x4 $1, %zmm1, %ymm2
-	LONG $0xca58f4c5 // vaddps %ymm2, %ymm1, %ymm1
-	LONG $0x197de3c4; WORD $0x01ca // vextractf128 $1, %ymm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd170f9c5; BYTE $0x0e // vpshufd $14, %xmm1, %xmm2
-	LONG $0xca58f0c5 // vaddps %xmm2, %xmm1, %xmm1
-	LONG $0xd173e9c5; BYTE $0x20 // vpsrlq $32, %xmm1, %xmm2
-	LONG $0xca58f2c5 // vaddss %xmm2, %xmm1, %xmm1
-	LONG $0xc058f2c5 // vaddss %xmm0, %xmm1, %xmm0
-	LONG $0x0fc20349; WORD $0x401f; BYTE $0x00 // addq %r10, %rax
+	QUAD $0xc501ca1b48fdf362; QUAD $0xca197de3c4ca58f4; QUAD $0x70f9c5ca58f0c501; QUAD $0xe9c5ca58f0c50ed1
+	QUAD $0xc5ca58f2c520d173; QUAD $0x1f0fc20349c058f2; WORD $0x0040
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2973 // jae .LBB0_2
@@ -992,80 +275,31 @@ avx512:
 	LONG $0xb971e2c4; BYTE $0xc1 // vfmadd231ss %xmm1, %xmm1, %xmm0
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c28349 // addq $1, %r10
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
+	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
 	WORD $0xd275 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x4711fac5; BYTE $0x40 // vmovss %xmm0, 64(%rdi)
-	LONG $0x00fa8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r10
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xd2 // testq %r10, %r10
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd0450f4c // cmovneq %rax, %r10
-	WORD $0x894c; BYTE $0x17 // movq %r10, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x14eb // jmp .LBB0_25
-	// .LBB0_24:
-	WORD $0x3345; BYTE $0xd2 // xorl %r10d, %r10d
-	WORD $0x9ceb // jmp .LBB0_3
-	// .LBB0_23:
-	QUAD $0xfdb20d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
-	LONG $0xffff0ee9; BYTE $0xff // jmp .LBB0_15
-	// .LBB0_25:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
+	QUAD $0xaaebd2334514eb77; QUAD $0xfdc00d10487cf162; LONG $0x1ce9ffff; WORD $0xffff; BYTE $0xff
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 more:
 	RET ·weftNearestLoop2(SB)
 
-TEXT ·weftDotInt8Loop1(SB), 0, $136-9
+TEXT ·weftDotInt8Loop1(SB), 0, $136-8
 	MOVQ state+0(FP), DI
-	MOVBLZX tiers+8(FP), AX
+	MOVBLZX ·weftLevel(SB), AX
 	TESTL $4, AX; JNE avx512
 	TESTL $2, AX; JNE avx2
 	RET
 
 	PCALIGN $64
 avx2:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x404f8b44 // movl 64(%rdi), %r9d
-	WORD $0x8b4c; BYTE $0xd2 // movq %rdx, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
-	WORD $0x2b4c; BYTE $0xd8 // subq %rax, %r11
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000be41; WORD $0x0000 // movl $0, %r14d
-	LONG $0xde430f4d // cmovaeq %r14, %r11
-	WORD $0x3b4d; BYTE $0xd3 // cmpq %r11, %r10
-	LONG $0xda420f4d // cmovbq %r10, %r11
-	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
-	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
-	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x08fb8349 // cmpq $8, %r11
-	LONG $0x021c820f; WORD $0x0000 // jb .LBB0_30
-	// .LBB0_12:
-	LONG $0x01148d4c // leaq (%rcx,%rax), %r10
-	LONG $0x06348d4c // leaq (%rsi,%rax), %r14
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	LONG $0x80e78349 // andq $-128, %r15
-	LONG $0x020c840f; WORD $0x0000 // je .LBB0_28
-	// .LBB0_27:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	QUAD $0x0000841f0fe43345; WORD $0x0000; BYTE $0x00 // xorl %r12d, %r12d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4430478b4c; QUAD $0x3b48d02b4cd28b4c
+	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000020e820f08fb
+	QUAD $0x06348d4c01148d4c; QUAD $0x0f80e78349fb8b4d; QUAD $0x57f8c5000001fe84; QUAD $0x57e8c5c957f0c5c0
+	QUAD $0xe43345db57e0c5d2; QUAD $0x0000000000841f0f
 	// .LBB0_15:
 	LONG $0x207d82c4; WORD $0x1424 // vpmovsxbw (%r12,%r10), %ymm4
 	LONG $0x207d82c4; WORD $0x146c; BYTE $0x10 // vpmovsxbw 16(%r12,%r10), %ymm5
@@ -1102,16 +336,7 @@ avx2:
 	LONG $0x80c48149; WORD $0x0000; BYTE $0x00 // addq $128, %r12
 	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
 	LONG $0xff42850f; WORD $0xffff // jne .LBB0_15
-	// .LBB0_16:
-	LONG $0xc9fee5c5 // vpaddd %ymm1, %ymm3, %ymm1
-	LONG $0xc0feedc5 // vpaddd %ymm0, %ymm2, %ymm0
-	LONG $0xc0fef5c5 // vpaddd %ymm0, %ymm1, %ymm0
-	// .LBB0_14:
-	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
-	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
-	LONG $0xe0e48349 // andq $-32, %r12
-	LONG $0x272c8d4f // leaq (%r15,%r12), %r13
-	WORD $0x3374 // je .LBB0_18
+	QUAD $0xc0feedc5c9fee5c5; QUAD $0x4de38b4dc0fef5c5; QUAD $0x8d4fe0e48349e72b; LONG $0x3374272c
 	// .LBB0_19:
 	LONG $0x207d82c4; WORD $0x170c // vpmovsxbw (%r15,%r10), %ymm1
 	LONG $0x207d82c4; WORD $0x1754; BYTE $0x10 // vpmovsxbw 16(%r15,%r10), %ymm2
@@ -1124,21 +349,9 @@ avx2:
 	LONG $0x20c78349 // addq $32, %r15
 	WORD $0x3b4d; BYTE $0xfd // cmpq %r13, %r15
 	WORD $0xcd75 // jne .LBB0_19
-	// .LBB0_18:
-	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
-	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0xd073f1c5; BYTE $0x20 // vpsrlq $32, %xmm0, %xmm1
-	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0x7e79c1c4; BYTE $0xc7 // vmovd %xmm0, %r15d
-	WORD $0x0345; BYTE $0xf9 // addl %r9d, %r15d
-	WORD $0x2b4d; BYTE $0xdd // subq %r13, %r11
-	LONG $0xf8e38349 // andq $-8, %r11
-	LONG $0x00bc840f; WORD $0x0000 // je .LBB0_29
-	// .LBB0_21:
-	WORD $0x034d; BYTE $0xdd // addq %r13, %r11
-	QUAD $0x1f0f2e66c057f8c5; LONG $0x00000084; WORD $0x0000; BYTE $0x90 // vxorps %xmm0, %xmm0, %xmm0
+	QUAD $0xf9c501c1197de3c4; QUAD $0xc50ec870f9c5c1fe; QUAD $0x20d073f1c5c1fef9; QUAD $0x7e79c1c4c1fef9c5
+	QUAD $0x49dd2b4df90345c7; QUAD $0x0000ae840ff8e383; QUAD $0xc057f8c5dd034d00; QUAD $0x000000841f0f2e66
+	WORD $0x0000; BYTE $0x90
 	// .LBB0_25:
 	LONG $0x207982c4; WORD $0x154c; BYTE $0x00 // vpmovsxbw (%r13,%r10), %xmm1
 	LONG $0x207982c4; WORD $0x3554; BYTE $0x00 // vpmovsxbw (%r13,%r14), %xmm2
@@ -1149,14 +362,7 @@ avx2:
 	LONG $0x08c58349 // addq $8, %r13
 	WORD $0x3b4d; BYTE $0xeb // cmpq %r11, %r13
 	WORD $0xd875 // jne .LBB0_25
-	// .LBB0_26:
-	LONG $0xd073f1c5; BYTE $0x20 // vpsrlq $32, %xmm0, %xmm1
-	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0x7e79c1c4; BYTE $0xc1 // vmovd %xmm0, %r9d
-	WORD $0x0345; BYTE $0xf9 // addl %r9d, %r15d
-	WORD $0x8b4d; BYTE $0xcf // movq %r15, %r9
-	// .LBB0_22:
-	LONG $0x90c30349 // addq %r11, %rax
+	QUAD $0xfef9c520d073f1c5; QUAD $0x0345c17e79c1c4c1; QUAD $0x90c30349cf8b4df9
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2773 // jae .LBB0_2
@@ -1170,74 +376,21 @@ avx2:
 	WORD $0x0345; BYTE $0xca // addl %r10d, %r9d
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c38349 // addq $1, %r11
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
+	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
 	WORD $0xd475 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x404f8944 // movl %r9d, 64(%rdi)
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xdb // testq %r11, %r11
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd8450f4c // cmovneq %rax, %r11
-	WORD $0x894c; BYTE $0x1f // movq %r11, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x16eb // jmp .LBB0_31
-	// .LBB0_30:
-	WORD $0x3345; BYTE $0xdb // xorl %r11d, %r11d
-	WORD $0x9feb // jmp .LBB0_3
-	// .LBB0_28:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xfffed0e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_29:
-	WORD $0x8b4d; BYTE $0xcf // movq %r15, %r9
-	WORD $0x8b4d; BYTE $0xdd // movq %r13, %r11
-	WORD $0x8aeb // jmp .LBB0_22
-	// .LBB0_31:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x404f894408478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
+	QUAD $0xc5adebdb334516eb; QUAD $0xfffffedee9c057f8; QUAD $0x98ebdd8b4dcf8b4d
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 	PCALIGN $64
 avx512:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x404f8b44 // movl 64(%rdi), %r9d
-	WORD $0x8b4c; BYTE $0xd2 // movq %rdx, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
-	WORD $0x2b4c; BYTE $0xd8 // subq %rax, %r11
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000be41; WORD $0x0000 // movl $0, %r14d
-	LONG $0xde430f4d // cmovaeq %r14, %r11
-	WORD $0x3b4d; BYTE $0xd3 // cmpq %r11, %r10
-	LONG $0xda420f4d // cmovbq %r10, %r11
-	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
-	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
-	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x06fb8349 // cmpq $6, %r11
-	LONG $0x024c820f; WORD $0x0000 // jb .LBB0_23
-	// .LBB0_12:
-	LONG $0x01148d4c // leaq (%rcx,%rax), %r10
-	LONG $0x06348d4c // leaq (%rsi,%rax), %r14
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	LONG $0x00e78149; WORD $0xffff; BYTE $0xff // andq $-256, %r15
-	LONG $0x0239840f; WORD $0x0000 // je .LBB0_22
-	// .LBB0_21:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	QUAD $0x0000441f0fe43345 // xorl %r12d, %r12d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4430478b4c; QUAD $0x3b48d02b4cd28b4c
+	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000023e820f06fb
+	QUAD $0x06348d4c01148d4c; QUAD $0xff00e78149fb8b4d; QUAD $0x0000022b840fffff; QUAD $0xc957f0c5c057f8c5
+	QUAD $0xdb57e0c5d257e8c5; QUAD $0x0000441f0fe43345
 	// .LBB0_15:
 	LONG $0x487d9262; WORD $0x2420; BYTE $0x14 // vpmovsxbw (%r12,%r10), %zmm4
 	QUAD $0x01146c20487d9262 // vpmovsxbw 32(%r12,%r10), %zmm5
@@ -1274,13 +427,7 @@ avx512:
 	LONG $0x00c48149; WORD $0x0001; BYTE $0x00 // addq $256, %r12
 	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
 	LONG $0xff12850f; WORD $0xffff // jne .LBB0_15
-	// .LBB0_16:
-	LONG $0x4865f162; WORD $0xc9fe // vpaddd %zmm1, %zmm3, %zmm1
-	LONG $0x486df162; WORD $0xc0fe // vpaddd %zmm0, %zmm2, %zmm0
-	LONG $0x4875f162; WORD $0xc0fe // vpaddd %zmm0, %zmm1, %zmm0
-	// .LBB0_14:
-	WORD $0x3b4d; BYTE $0xdf // cmpq %r15, %r11
-	WORD $0x7a74 // je .LBB0_18
+	QUAD $0xf162c9fe4865f162; QUAD $0x4875f162c0fe486d; LONG $0x3b4dc0fe; WORD $0x74df; BYTE $0x7a
 	// .LBB0_19:
 	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
 	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
@@ -1305,18 +452,9 @@ avx512:
 	LONG $0x40c78349 // addq $64, %r15
 	WORD $0x3b4d; BYTE $0xfb // cmpq %r11, %r15
 	WORD $0x8672 // jb .LBB0_19
-	// .LBB0_18:
-	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
-	LONG $0xc1fefdc5 // vpaddd %ymm1, %ymm0, %ymm0
-	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
-	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0xd073f1c5; BYTE $0x20 // vpsrlq $32, %xmm0, %xmm1
-	LONG $0xc1fef9c5 // vpaddd %xmm1, %xmm0, %xmm0
-	LONG $0x7e79c1c4; BYTE $0xc2 // vmovd %xmm0, %r10d
-	WORD $0x0345; BYTE $0xca // addl %r10d, %r9d
-	QUAD $0x841f0f2e66c30349; QUAD $0x441f0f0000000000; WORD $0x0000 // addq %r11, %rax
+	QUAD $0xc501c11b48fdf362; QUAD $0xc1197de3c4c1fefd; QUAD $0x70f9c5c1fef9c501; QUAD $0xf1c5c1fef9c50ec8
+	QUAD $0xc4c1fef9c520d073; QUAD $0x49ca0345c27e79c1; QUAD $0x00841f0f2e66c303; QUAD $0x00441f0f00000000
+	BYTE $0x00
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2773 // jae .LBB0_2
@@ -1330,38 +468,20 @@ avx512:
 	WORD $0x0345; BYTE $0xca // addl %r10d, %r9d
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c38349 // addq $1, %r11
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
+	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
 	WORD $0xd475 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x404f8944 // movl %r9d, 64(%rdi)
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xdb // testq %r11, %r11
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd8450f4c // cmovneq %rax, %r11
-	WORD $0x894c; BYTE $0x1f // movq %r11, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x0eeb // jmp .LBB0_24
-	// .LBB0_23:
-	WORD $0x3345; BYTE $0xdb // xorl %r11d, %r11d
-	WORD $0x9feb // jmp .LBB0_3
-	// .LBB0_22:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xfffed6e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_24:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x404f894408478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
+	QUAD $0xc5adebdb33450eeb; QUAD $0xfffffee4e9c057f8
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 more:
 	RET ·weftDotInt8Loop1(SB)
 
-TEXT ·weftHammingLoop1(SB), 0, $136-9
+TEXT ·weftHammingLoop1(SB), 0, $136-8
 	MOVQ state+0(FP), DI
-	MOVBLZX tiers+8(FP), AX
+	MOVBLZX ·weftLevel(SB), AX
 	TESTL $8, AX; JNE vnni
 	TESTL $4, AX; JNE avx512
 	TESTL $2, AX; JNE avx2
@@ -1371,45 +491,11 @@ TEXT ·weftHammingLoop1(SB), 0, $136-9
 	QUAD $0x0302020102010100; QUAD $0x0403030203020201; QUAD $0x0302020102010100; QUAD $0x0403030203020201
 	QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f
 avx2:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x404f8b4c // movq 64(%rdi), %r9
-	WORD $0x8b4c; BYTE $0xd2 // movq %rdx, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
-	WORD $0x2b4c; BYTE $0xd8 // subq %rax, %r11
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000be41; WORD $0x0000 // movl $0, %r14d
-	LONG $0xde430f4d // cmovaeq %r14, %r11
-	WORD $0x3b4d; BYTE $0xd3 // cmpq %r11, %r10
-	LONG $0xda420f4d // cmovbq %r10, %r11
-	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
-	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
-	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x04fb8349 // cmpq $4, %r11
-	LONG $0x01fb820f; WORD $0x0000 // jb .LBB0_24
-	// .LBB0_12:
-	LONG $0xc1148d4c // leaq (%rcx,%rax,8), %r10
-	LONG $0xc6348d4c // leaq (%rsi,%rax,8), %r14
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	LONG $0xf0e78349 // andq $-16, %r15
-	LONG $0x01eb840f; WORD $0x0000 // je .LBB0_22
-	// .LBB0_21:
-	QUAD $0xffffff430510fcc5 // vmovups .LCPI0_0(%rip), %ymm0
-	QUAD $0xffffff5b0d10fcc5 // vmovups .LCPI0_1(%rip), %ymm1
-	LONG $0xf657c8c5 // vxorps %xmm6, %xmm6, %xmm6
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	LONG $0xe457d8c5 // vxorps %xmm4, %xmm4, %xmm4
-	LONG $0xed57d0c5 // vxorps %xmm5, %xmm5, %xmm5
-	LONG $0x0fe43345; WORD $0x401f; BYTE $0x00 // xorl %r12d, %r12d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
+	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x000001ed820f04fb
+	QUAD $0xc6348d4cc1148d4c; QUAD $0x0ff0e78349fb8b4d; QUAD $0x10fcc5000001dd84; QUAD $0x10fcc5ffffff4305
+	QUAD $0x57c8c5ffffff5b0d; QUAD $0x57e0c5d257e8c5f6; QUAD $0x57d0c5e457d8c5db; QUAD $0x00401f0fe43345ed
 	// .LBB0_15:
 	LONG $0x107c81c4; WORD $0xe23c // vmovups (%r10,%r12,8), %ymm7
 	LONG $0xef4581c4; WORD $0xe63c // vpxor (%r14,%r12,8), %ymm7, %ymm7
@@ -1454,19 +540,8 @@ avx2:
 	LONG $0x10c48349 // addq $16, %r12
 	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
 	LONG $0xff31850f; WORD $0xffff // jne .LBB0_15
-	// .LBB0_16:
-	LONG $0xc3d4d5c5 // vpaddq %ymm3, %ymm5, %ymm0
-	LONG $0xcad4ddc5 // vpaddq %ymm2, %ymm4, %ymm1
-	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
-	// .LBB0_14:
-	WORD $0x2b4d; BYTE $0xdf // subq %r15, %r11
-	LONG $0xfce38349 // andq $-4, %r11
-	LONG $0x1f248d4f // leaq (%r15,%r11), %r12
-	WORD $0x4c74 // je .LBB0_18
-	// .LBB0_23:
-	QUAD $0xfffffe300d10fcc5 // vmovups .LCPI0_0(%rip), %ymm1
-	QUAD $0xfffffe481510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
+	QUAD $0xcad4ddc5c3d4d5c5; QUAD $0x49df2b4dc1d4fdc5; QUAD $0x741f248d4ffce383; QUAD $0xfffe300d10fcc54c
+	QUAD $0xfffe481510fcc5ff; LONG $0x57e0c5ff; BYTE $0xdb
 	// .LBB0_19:
 	LONG $0x107c81c4; WORD $0xfa24 // vmovups (%r10,%r15,8), %ymm4
 	LONG $0xef5d81c4; WORD $0xfe24 // vpxor (%r14,%r15,8), %ymm4, %ymm4
@@ -1481,14 +556,8 @@ avx2:
 	LONG $0x04c78349 // addq $4, %r15
 	WORD $0x3b4d; BYTE $0xfc // cmpq %r12, %r15
 	WORD $0xc875 // jne .LBB0_19
-	// .LBB0_18:
-	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0x7ef9c1c4; BYTE $0xc2 // vmovq %xmm0, %r10
-	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	QUAD $0x841f0f2e66c40349; QUAD $0x401f0f0000000000; BYTE $0x00 // addq %r12, %rax
+	QUAD $0xf9c501c1197de3c4; QUAD $0xc50ec870f9c5c1d4; QUAD $0xc27ef9c1c4c1d4f9; QUAD $0x2e66c40349ca034d
+	QUAD $0x0000000000841f0f; LONG $0x00401f0f
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2673 // jae .LBB0_2
@@ -1502,30 +571,12 @@ avx2:
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c48349 // addq $1, %r12
-	LONG $0x00fc8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r12
+	LONG $0x00fc8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r12
 	WORD $0xd575 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x404f894c // movq %r9, 64(%rdi)
-	LONG $0x00fc8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r12
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xe4 // testq %r12, %r12
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xe0450f4c // cmovneq %rax, %r12
-	WORD $0x894c; BYTE $0x27 // movq %r12, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x0eeb // jmp .LBB0_25
-	// .LBB0_24:
-	WORD $0x3345; BYTE $0xe4 // xorl %r12d, %r12d
-	WORD $0xa0eb // jmp .LBB0_3
-	// .LBB0_22:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xffff12e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_25:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x404f894c08478948; QUAD $0x4800020000fc8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c527894ce044
+	QUAD $0xc5aeebe433450eeb; QUAD $0xffffff20e9c057f8
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 	PCALIGN $64
@@ -1534,45 +585,11 @@ avx2:
 	QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f
 	QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f; QUAD $0x0f0f0f0f0f0f0f0f
 avx512:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x404f8b4c // movq 64(%rdi), %r9
-	WORD $0x8b4c; BYTE $0xd2 // movq %rdx, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
-	WORD $0x2b4c; BYTE $0xd8 // subq %rax, %r11
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000be41; WORD $0x0000 // movl $0, %r14d
-	LONG $0xde430f4d // cmovaeq %r14, %r11
-	WORD $0x3b4d; BYTE $0xd3 // cmpq %r11, %r10
-	LONG $0xda420f4d // cmovbq %r10, %r11
-	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
-	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
-	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x05fb8349 // cmpq $5, %r11
-	LONG $0x028b820f; WORD $0x0000 // jb .LBB0_24
-	// .LBB0_12:
-	LONG $0xc1148d4c // leaq (%rcx,%rax,8), %r10
-	LONG $0xc6348d4c // leaq (%rsi,%rax,8), %r14
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	LONG $0xe0e78349 // andq $-32, %r15
-	LONG $0x027b840f; WORD $0x0000 // je .LBB0_22
-	// .LBB0_21:
-	QUAD $0xff010510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm0
-	QUAD $0xff370d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
-	LONG $0xf657c8c5 // vxorps %xmm6, %xmm6, %xmm6
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	LONG $0xe457d8c5 // vxorps %xmm4, %xmm4, %xmm4
-	LONG $0xed57d0c5 // vxorps %xmm5, %xmm5, %xmm5
-	WORD $0x3345; BYTE $0xe4 // xorl %r12d, %r12d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
+	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000027d820f05fb
+	QUAD $0xc6348d4cc1148d4c; QUAD $0x0fe0e78349fb8b4d; QUAD $0x7cf1620000026d84; QUAD $0x62ffffff01051048
+	QUAD $0xffff370d10487cf1; QUAD $0x57e8c5f657c8c5ff; QUAD $0x57d8c5db57e0c5d2; QUAD $0xe43345ed57d0c5e4
 	// .LBB0_15:
 	LONG $0x487c9162; WORD $0x3c10; BYTE $0xe2 // vmovups (%r10,%r12,8), %zmm7
 	LONG $0x48c59162; WORD $0x3cef; BYTE $0xe6 // vpxorq (%r14,%r12,8), %zmm7, %zmm7
@@ -1617,17 +634,8 @@ avx512:
 	LONG $0x20c48349 // addq $32, %r12
 	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
 	LONG $0xfef1850f; WORD $0xffff // jne .LBB0_15
-	// .LBB0_16:
-	LONG $0x48d5f162; WORD $0xc3d4 // vpaddq %zmm3, %zmm5, %zmm0
-	LONG $0x48ddf162; WORD $0xcad4 // vpaddq %zmm2, %zmm4, %zmm1
-	LONG $0x48fdf162; WORD $0xc1d4 // vpaddq %zmm1, %zmm0, %zmm0
-	// .LBB0_14:
-	WORD $0x3b4d; BYTE $0xdf // cmpq %r15, %r11
-	LONG $0x0091840f; WORD $0x0000 // je .LBB0_18
-	// .LBB0_23:
-	QUAD $0xfdac0d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm1
-	QUAD $0xfde21510487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
+	QUAD $0xf162c3d448d5f162; QUAD $0x48fdf162cad448dd; QUAD $0x91840fdf3b4dc1d4; QUAD $0x10487cf162000000
+	QUAD $0x7cf162fffffdac0d; QUAD $0xc5fffffde2151048; WORD $0x57e0; BYTE $0xdb
 	// .LBB0_19:
 	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
 	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
@@ -1652,16 +660,8 @@ avx512:
 	LONG $0x08c78349 // addq $8, %r15
 	WORD $0x3b4d; BYTE $0xfb // cmpq %r11, %r15
 	WORD $0x8772 // jb .LBB0_19
-	// .LBB0_18:
-	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
-	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
-	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0x7ef9c1c4; BYTE $0xc2 // vmovq %xmm0, %r10
-	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	QUAD $0x841f0f2e66c30349; LONG $0x00000000; WORD $0x6600; BYTE $0x90 // addq %r11, %rax
+	QUAD $0xc501c11b48fdf362; QUAD $0xc1197de3c4c1d4fd; QUAD $0x70f9c5c1d4f9c501; QUAD $0xc1c4c1d4f9c50ec8
+	QUAD $0x0349ca034dc27ef9; QUAD $0x0000841f0f2e66c3; LONG $0x66000000; BYTE $0x90
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2673 // jae .LBB0_2
@@ -1675,70 +675,21 @@ avx512:
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c38349 // addq $1, %r11
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
+	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
 	WORD $0xd575 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x404f894c // movq %r9, 64(%rdi)
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xdb // testq %r11, %r11
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd8450f4c // cmovneq %rax, %r11
-	WORD $0x894c; BYTE $0x1f // movq %r11, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x0eeb // jmp .LBB0_25
-	// .LBB0_24:
-	WORD $0x3345; BYTE $0xdb // xorl %r11d, %r11d
-	WORD $0xa0eb // jmp .LBB0_3
-	// .LBB0_22:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xfffec8e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_25:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x404f894c08478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
+	QUAD $0xc5aeebdb33450eeb; QUAD $0xfffffed6e9c057f8
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 	PCALIGN $64
 vnni:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	LONG $0x30478b4c // movq 48(%rdi), %r8
-	LONG $0x404f8b4c // movq 64(%rdi), %r9
-	WORD $0x8b4c; BYTE $0xd2 // movq %rdx, %r10
-	WORD $0x2b4c; BYTE $0xd0 // subq %rax, %r10
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000bb41; WORD $0x0000 // movl $0, %r11d
-	LONG $0xd3430f4d // cmovaeq %r11, %r10
-	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
-	WORD $0x2b4c; BYTE $0xd8 // subq %rax, %r11
-	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	LONG $0x0000be41; WORD $0x0000 // movl $0, %r14d
-	LONG $0xde430f4d // cmovaeq %r14, %r11
-	WORD $0x3b4d; BYTE $0xd3 // cmpq %r11, %r10
-	LONG $0xda420f4d // cmovbq %r10, %r11
-	LONG $0xfffb8149; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %r11
-	LONG $0xffffba41; WORD $0x0000 // movl $65535, %r10d
-	LONG $0xda430f4d // cmovaeq %r10, %r11
-	LONG $0x04fb8349 // cmpq $4, %r11
-	LONG $0x019b820f; WORD $0x0000 // jb .LBB0_23
-	// .LBB0_12:
-	LONG $0xc1148d4c // leaq (%rcx,%rax,8), %r10
-	LONG $0xc6348d4c // leaq (%rsi,%rax,8), %r14
-	WORD $0x8b4d; BYTE $0xfb // movq %r11, %r15
-	LONG $0xe0e78349 // andq $-32, %r15
-	LONG $0x018b840f; WORD $0x0000 // je .LBB0_22
-	// .LBB0_21:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	QUAD $0x0000841f0fe43345; WORD $0x0000; BYTE $0x00 // xorl %r12d, %r12d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
+	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000018d820f04fb
+	QUAD $0xc6348d4cc1148d4c; QUAD $0x0fe0e78349fb8b4d; QUAD $0x57f8c50000017d84; QUAD $0x57e8c5c957f0c5c0
+	QUAD $0xe43345db57e0c5d2; QUAD $0x0000000000841f0f
 	// .LBB0_15:
 	LONG $0x487c9162; WORD $0x2410; BYTE $0xe2 // vmovups (%r10,%r12,8), %zmm4
 	LONG $0x48dd9162; WORD $0x24ef; BYTE $0xe6 // vpxorq (%r14,%r12,8), %zmm4, %zmm4
@@ -1759,13 +710,7 @@ vnni:
 	LONG $0x20c48349 // addq $32, %r12
 	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
 	WORD $0x8975 // jne .LBB0_15
-	// .LBB0_16:
-	LONG $0x48e5f162; WORD $0xc9d4 // vpaddq %zmm1, %zmm3, %zmm1
-	LONG $0x48edf162; WORD $0xc0d4 // vpaddq %zmm0, %zmm2, %zmm0
-	LONG $0x48f5f162; WORD $0xc0d4 // vpaddq %zmm0, %zmm1, %zmm0
-	// .LBB0_14:
-	WORD $0x3b4d; BYTE $0xdf // cmpq %r15, %r11
-	WORD $0x4e74 // je .LBB0_18
+	QUAD $0xf162c9d448e5f162; QUAD $0x48f5f162c0d448ed; LONG $0x3b4dc0d4; WORD $0x74df; BYTE $0x4e
 	// .LBB0_19:
 	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
 	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
@@ -1783,16 +728,8 @@ vnni:
 	LONG $0x08c78349 // addq $8, %r15
 	WORD $0x3b4d; BYTE $0xfb // cmpq %r11, %r15
 	WORD $0xb272 // jb .LBB0_19
-	// .LBB0_18:
-	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
-	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
-	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0x7ef9c1c4; BYTE $0xc2 // vmovq %xmm0, %r10
-	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	QUAD $0x841f0f2e66c30349; LONG $0x00000000; WORD $0x9000 // addq %r11, %rax
+	QUAD $0xc501c11b48fdf362; QUAD $0xc1197de3c4c1d4fd; QUAD $0x70f9c5c1d4f9c501; QUAD $0xc1c4c1d4f9c50ec8
+	QUAD $0x0349ca034dc27ef9; QUAD $0x0000841f0f2e66c3; LONG $0x90000000
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2673 // jae .LBB0_2
@@ -1806,38 +743,20 @@ vnni:
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c38349 // addq $1, %r11
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
+	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
 	WORD $0xd575 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x404f894c // movq %r9, 64(%rdi)
-	LONG $0x00fb8149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r11
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xdb // testq %r11, %r11
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xd8450f4c // cmovneq %rax, %r11
-	WORD $0x894c; BYTE $0x1f // movq %r11, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x0eeb // jmp .LBB0_24
-	// .LBB0_23:
-	WORD $0x3345; BYTE $0xdb // xorl %r11d, %r11d
-	WORD $0xa0eb // jmp .LBB0_3
-	// .LBB0_22:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xffff10e9; BYTE $0xff // jmp .LBB0_14
-	// .LBB0_24:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x404f894c08478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
+	QUAD $0xc5aeebdb33450eeb; QUAD $0xffffff1ee9c057f8
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 more:
 	RET ·weftHammingLoop1(SB)
 
-TEXT ·weftIndexSpecialLoop1(SB), 0, $136-9
+TEXT ·weftIndexSpecialLoop1(SB), 0, $136-8
 	MOVQ state+0(FP), DI
-	MOVBLZX tiers+8(FP), AX
+	MOVBLZX ·weftLevel(SB), AX
 	TESTL $4, AX; JNE avx512
 	TESTL $2, AX; JNE avx2
 	RET
@@ -1848,49 +767,26 @@ TEXT ·weftIndexSpecialLoop1(SB), 0, $136-9
 	QUAD $0x2222222222222222; QUAD $0x2222222222222222; QUAD $0x2222222222222222; QUAD $0x2222222222222222
 	QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c
 avx2:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	WORD $0x2b48; BYTE $0xf0 // subq %rax, %rsi
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000b841; WORD $0x0000 // movl $0, %r8d
-	LONG $0xf0430f49 // cmovaeq %r8, %rsi
-	LONG $0xfffe8148; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %rsi
-	LONG $0xffffb841; WORD $0x0000 // movl $65535, %r8d
-	LONG $0xf0430f49 // cmovaeq %r8, %rsi
-	LONG $0x24fe8348 // cmpq $36, %rsi
-	LONG $0x0168820f; WORD $0x0000 // jb .LBB0_47
-	// .LBB0_14:
-	LONG $0x01048d4c // leaq (%rcx,%rax), %r8
-	QUAD $0x841f0f2e66c93345; QUAD $0x441f0f0000000000; WORD $0x0000 // xorl %r9d, %r9d
+	QUAD $0x104f8b4808478b48; QUAD $0x48f28b4818578b48; QUAD $0x00b841c23b48f02b; QUAD $0x48f0430f49000000
+	QUAD $0xb8410001fffffe81; QUAD $0xf0430f490001ffff; QUAD $0x0168820f24fe8348; QUAD $0x334501048d4c0000
+	QUAD $0x0000841f0f2e66c9; QUAD $0x0000441f0f000000
 	// .LBB0_15:
 	LONG $0x14b60f47; BYTE $0x01 // movzbl (%r9,%r8), %r10d
 	LONG $0x20fa8041 // cmpb $32, %r10b
 	LONG $0x0148820f; WORD $0x0000 // jb .LBB0_16
 	// .LBB0_17:
 	LONG $0x22fa8041 // cmpb $34, %r10b
-	LONG $0x019f840f; WORD $0x0000 // je .LBB0_18
+	LONG $0x0191840f; WORD $0x0000 // je .LBB0_18
 	// .LBB0_19:
 	LONG $0x5cfa8041 // cmpb $92, %r10b
 	LONG $0xc3940f41 // sete %r11b
-	LONG $0x0196840f; WORD $0x0000 // je .LBB0_20
+	LONG $0x0188840f; WORD $0x0000 // je .LBB0_20
 	// .LBB0_21:
 	LONG $0x01c18349 // addq $1, %r9
 	LONG $0x04f98349 // cmpq $4, %r9
 	WORD $0xcf75 // jne .LBB0_15
-	// .LBB0_22:
-	LONG $0xfc4e8d4c // leaq -4(%rsi), %r9
-	LONG $0xc0e18349 // andq $-64, %r9
-	LONG $0x04518d4d // leaq 4(%r9), %r10
-	LONG $0x0096840f; WORD $0x0000 // je .LBB0_24
-	// .LBB0_45:
-	QUAD $0xfffffee50510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
-	QUAD $0xfffffefd0d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
-	QUAD $0xffffff151510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xffffff2d1d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
-	QUAD $0x1f0f00000004b941; LONG $0x00000080; BYTE $0x00 // movl $4, %r9d
+	QUAD $0xc0e18349fc4e8d4c; QUAD $0x0096840f04518d4d; QUAD $0xfee50510fcc50000; QUAD $0xfefd0d10fcc5ffff
+	QUAD $0xff151510fcc5ffff; QUAD $0xff2d1d10fcc5ffff; QUAD $0x00000004b941ffff; LONG $0x00801f0f; WORD $0x0000; BYTE $0x00
 	// .LBB0_25:
 	LONG $0x107c81c4; WORD $0x0124 // vmovups (%r9,%r8), %ymm4
 	LONG $0x107c81c4; WORD $0x016c; BYTE $0x20 // vmovups 32(%r9,%r8), %ymm5
@@ -1901,62 +797,49 @@ avx2:
 	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
 	LONG $0xded77dc5 // vpmovmskb %ymm6, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x0134850f; WORD $0x0000 // jne .LBB0_26
+	LONG $0x0126850f; WORD $0x0000 // jne .LBB0_26
 	// .LBB0_27:
 	LONG $0xf274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm6
 	LONG $0xfa74d5c5 // vpcmpeqb %ymm2, %ymm5, %ymm7
 	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
 	LONG $0xded77dc5 // vpmovmskb %ymm6, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x0120850f; WORD $0x0000 // jne .LBB0_28
+	LONG $0x0112850f; WORD $0x0000 // jne .LBB0_28
 	// .LBB0_29:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xeb74d5c5 // vpcmpeqb %ymm3, %ymm5, %ymm5
 	LONG $0xf5ebddc5 // vpor %ymm5, %ymm4, %ymm6
 	LONG $0xded77dc5 // vpmovmskb %ymm6, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x010c850f; WORD $0x0000 // jne .LBB0_30
+	LONG $0x00fe850f; WORD $0x0000 // jne .LBB0_30
 	// .LBB0_31:
 	LONG $0x40c18349 // addq $64, %r9
 	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
 	WORD $0x9775 // jne .LBB0_25
-	// .LBB0_24:
-	WORD $0x2b49; BYTE $0xf2 // subq %r10, %rsi
-	LONG $0xe0e68348 // andq $-32, %rsi
-	LONG $0x0115840f; WORD $0x0000 // je .LBB0_46
-	// .LBB0_33:
-	LONG $0x160c8d4e // leaq (%rsi,%r10), %r9
-	QUAD $0xfffffe3e0510fcc5 // vmovups .LCPI0_2(%rip), %ymm0
-	QUAD $0xfffffe560d10fcc5 // vmovups .LCPI0_3(%rip), %ymm1
-	QUAD $0xfffffe6e1510fcc5 // vmovups .LCPI0_1(%rip), %ymm2
-	QUAD $0xfffffe861d10fcc5 // vmovups .LCPI0_0(%rip), %ymm3
+	QUAD $0x0fe0e68348f22b49; QUAD $0x0c8d4e0000010784; QUAD $0xfffe3e0510fcc516; QUAD $0xfffe560d10fcc5ff
+	QUAD $0xfffe6e1510fcc5ff; QUAD $0xfffe861d10fcc5ff; BYTE $0xff
 	// .LBB0_37:
 	LONG $0x107c81c4; WORD $0x0224 // vmovups (%r10,%r8), %ymm4
 	LONG $0xe9efddc5 // vpxor %ymm1, %ymm4, %ymm5
 	LONG $0xed64fdc5 // vpcmpgtb %ymm5, %ymm0, %ymm5
 	LONG $0xf5d7fdc5 // vpmovmskb %ymm5, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00e2850f; WORD $0x0000 // jne .LBB0_38
+	LONG $0x00d4850f; WORD $0x0000 // jne .LBB0_38
 	// .LBB0_39:
 	LONG $0xea74ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm5
 	LONG $0xf5d7fdc5 // vpmovmskb %ymm5, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00dd850f; WORD $0x0000 // jne .LBB0_40
+	LONG $0x00cf850f; WORD $0x0000 // jne .LBB0_40
 	// .LBB0_41:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xf4d7fdc5 // vpmovmskb %ymm4, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00d8850f; WORD $0x0000 // jne .LBB0_42
+	LONG $0x00ca850f; WORD $0x0000 // jne .LBB0_42
 	// .LBB0_43:
 	LONG $0x20c28349 // addq $32, %r10
 	WORD $0x3b4d; BYTE $0xd1 // cmpq %r9, %r10
 	WORD $0xbd75 // jne .LBB0_37
-	LONG $0x0000ace9; BYTE $0x00 // jmp .LBB0_34
-	// .LBB0_47:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	WORD $0x09eb // jmp .LBB0_3
-	// .LBB0_16:
-	QUAD $0x00441f0f66c10349; BYTE $0x00 // addq %r9, %rax
+	QUAD $0xc933450000009ee9; QUAD $0x1f0f66c1034909eb; WORD $0x0044; BYTE $0x00
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2773 // jae .LBB0_2
@@ -1973,69 +856,15 @@ avx2:
 	// .LBB0_9:
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c18349 // addq $1, %r9
-	LONG $0x00f98149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r9
+	LONG $0x00f98149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r9
 	WORD $0xd475 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x00f98149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r9
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xc9 // testq %r9, %r9
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xc8450f4c // cmovneq %rax, %r9
-	WORD $0x894c; BYTE $0x0f // movq %r9, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	WORD $0x7aeb // jmp .LBB0_48
-	// .LBB0_18:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0xa3eb // jmp .LBB0_3
-	// .LBB0_20:
-	LONG $0xf3b60f41 // movzbl %r11b, %esi
-	WORD $0xce83; BYTE $0x02 // orl $2, %esi
-	LONG $0xf6bc0ff3 // tzcntl %esi, %esi
-	WORD $0xf68b // movl %esi, %esi
-	WORD $0x034c; BYTE $0xce // addq %rsi, %r9
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0x8eeb // jmp .LBB0_3
-	// .LBB0_26:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0x89eb // jmp .LBB0_3
-	// .LBB0_28:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0x84eb // jmp .LBB0_3
-	// .LBB0_30:
-	LONG $0xf4d7fdc5 // vpmovmskb %ymm4, %esi
-	LONG $0xc5d77dc5 // vpmovmskb %ymm5, %r8d
-	LONG $0x20e0c149 // shlq $32, %r8
-	WORD $0x0b49; BYTE $0xf0 // orq %r8, %rsi
-	LONG $0xbc0f48f3; BYTE $0xf6 // tzcntq %rsi, %rsi
-	WORD $0x034c; BYTE $0xce // addq %rsi, %r9
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	LONG $0xffff65e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_46:
-	WORD $0x8b4d; BYTE $0xca // movq %r10, %r9
-	// .LBB0_34:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	LONG $0xffff5ae9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_38:
-	WORD $0x0349; BYTE $0xc2 // addq %r10, %rax
-	WORD $0x8b4d; BYTE $0xca // movq %r10, %r9
-	LONG $0xffff4fe9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_40:
-	WORD $0x0349; BYTE $0xc2 // addq %r10, %rax
-	WORD $0x8b4d; BYTE $0xca // movq %r10, %r9
-	LONG $0xffff44e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_42:
-	LONG $0xf4d7fdc5 // vpmovmskb %ymm4, %esi
-	LONG $0xf6bc0ff3 // tzcntl %esi, %esi
-	WORD $0xf68b // movl %esi, %esi
-	LONG $0x320c8d4d // leaq (%r10,%rsi), %r9
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	LONG $0xffff2ee9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_48:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0x03497aeb77f8c50f
+	QUAD $0x83f3b60f41b1ebc1; QUAD $0xf68bf6bc0ff302ce; QUAD $0x9cebc10349ce034c; QUAD $0xc1034997ebc10349
+	QUAD $0x7dc5f4d7fdc592eb; QUAD $0x0b4920e0c149c5d7; QUAD $0x034cf6bc0f48f3f0; QUAD $0xffff73e9c10349ce
+	QUAD $0xe9c10349ca8b4dff; QUAD $0x4dc20349ffffff68; QUAD $0x49ffffff5de9ca8b; QUAD $0xff52e9ca8b4dc203
+	QUAD $0x0ff3f4d7fdc5ffff; QUAD $0x320c8d4df68bf6bc; QUAD $0xffffff3ce9c10349
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 	PCALIGN $64
@@ -2046,48 +875,26 @@ avx2:
 	QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c
 	QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c
 avx512:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	WORD $0x8b48; BYTE $0xf2 // movq %rdx, %rsi
-	WORD $0x2b48; BYTE $0xf0 // subq %rax, %rsi
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000b841; WORD $0x0000 // movl $0, %r8d
-	LONG $0xf0430f49 // cmovaeq %r8, %rsi
-	LONG $0xfffe8148; WORD $0x00ff; BYTE $0x00 // cmpq $65535, %rsi
-	LONG $0xffffb841; WORD $0x0000 // movl $65535, %r8d
-	LONG $0xf0430f49 // cmovaeq %r8, %rsi
-	LONG $0x10fe8348 // cmpq $16, %rsi
-	LONG $0x01e2820f; WORD $0x0000 // jb .LBB0_49
-	// .LBB0_14:
-	LONG $0x01048d4c // leaq (%rcx,%rax), %r8
-	QUAD $0x841f0f2e66c93345; QUAD $0x441f0f0000000000; WORD $0x0000 // xorl %r9d, %r9d
+	QUAD $0x104f8b4808478b48; QUAD $0x48f28b4818578b48; QUAD $0x00b841c23b48f02b; QUAD $0x48f0430f49000000
+	QUAD $0xb8410001fffffe81; QUAD $0xf0430f490001ffff; QUAD $0x01e2820f10fe8348; QUAD $0x334501048d4c0000
+	QUAD $0x0000841f0f2e66c9; QUAD $0x0000441f0f000000
 	// .LBB0_15:
 	LONG $0x14b60f47; BYTE $0x01 // movzbl (%r9,%r8), %r10d
 	LONG $0x20fa8041 // cmpb $32, %r10b
 	LONG $0x01c2820f; WORD $0x0000 // jb .LBB0_16
 	// .LBB0_17:
 	LONG $0x22fa8041 // cmpb $34, %r10b
-	LONG $0x0222840f; WORD $0x0000 // je .LBB0_18
+	LONG $0x0214840f; WORD $0x0000 // je .LBB0_18
 	// .LBB0_19:
 	LONG $0x5cfa8041 // cmpb $92, %r10b
 	LONG $0xc3940f41 // sete %r11b
-	LONG $0x0219840f; WORD $0x0000 // je .LBB0_20
+	LONG $0x020b840f; WORD $0x0000 // je .LBB0_20
 	// .LBB0_21:
 	LONG $0x01c18349 // addq $1, %r9
 	LONG $0x04f98349 // cmpq $4, %r9
 	WORD $0xcf75 // jne .LBB0_15
-	// .LBB0_22:
-	LONG $0xfc4e8d4c // leaq -4(%rsi), %r9
-	LONG $0x00e18149; WORD $0xffff; BYTE $0xff // andq $-256, %r9
-	LONG $0x04518d4d // leaq 4(%r9), %r10
-	LONG $0x00ec840f; WORD $0x0000 // je .LBB0_24
-	// .LBB0_45:
-	QUAD $0xfea00510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
-	QUAD $0xfed60d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
-	QUAD $0xff0c1510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
-	QUAD $0x0f6600000004b941; LONG $0x0000441f // movl $4, %r9d
+	QUAD $0x00e18149fc4e8d4c; QUAD $0x0f04518d4dffffff; QUAD $0x7cf162000000ec84; QUAD $0x62fffffea0051048
+	QUAD $0xfffed60d10487cf1; QUAD $0x0c1510487cf162ff; QUAD $0x000004b941ffffff; LONG $0x1f0f6600; WORD $0x0044; BYTE $0x00
 	// .LBB0_25:
 	LONG $0x487c9162; WORD $0x1c10; BYTE $0x01 // vmovups (%r9,%r8), %zmm3
 	QUAD $0x01016410487c9162 // vmovups 64(%r9,%r8), %zmm4
@@ -2100,7 +907,7 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x0195850f; WORD $0x0000 // jne .LBB0_26
+	LONG $0x0187850f; WORD $0x0000 // jne .LBB0_26
 	// .LBB0_27:
 	LONG $0x4865f362; WORD $0xc93f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm4, %k2
@@ -2109,7 +916,7 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x0169850f; WORD $0x0000 // jne .LBB0_28
+	LONG $0x015b850f; WORD $0x0000 // jne .LBB0_28
 	// .LBB0_29:
 	LONG $0x4865f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd23f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm4, %k2
@@ -2118,18 +925,13 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xeb // korq %k3, %k1, %k5
 	LONG $0x45ece1c4; BYTE $0xf4 // korq %k4, %k2, %k6
 	LONG $0x98f8e1c4; BYTE $0xee // kortestq %k6, %k5
-	LONG $0x013d850f; WORD $0x0000 // jne .LBB0_30
+	LONG $0x012f850f; WORD $0x0000 // jne .LBB0_30
 	// .LBB0_31:
 	LONG $0x00c18149; WORD $0x0001; BYTE $0x00 // addq $256, %r9
 	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
 	LONG $0xff3e850f; WORD $0xffff // jne .LBB0_25
-	// .LBB0_24:
-	WORD $0x3b49; BYTE $0xf2 // cmpq %r10, %rsi
-	LONG $0x0185840f; WORD $0x0000 // je .LBB0_47
-	// .LBB0_46:
-	QUAD $0xfdab0510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm0
-	QUAD $0xfde10d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm1
-	QUAD $0xfe171510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
+	QUAD $0x000177840ff23b49; QUAD $0xab0510487cf16200; QUAD $0x10487cf162fffffd; QUAD $0x7cf162fffffde10d
+	LONG $0x17151048; WORD $0xfffe; BYTE $0xff
 	// .LBB0_37:
 	WORD $0x8b4c; BYTE $0xce // movq %rsi, %r9
 	WORD $0x2b4d; BYTE $0xca // subq %r10, %r9
@@ -2142,29 +944,20 @@ avx512:
 	LONG $0xc97f9162; WORD $0x1c6f; BYTE $0x02 // vmovdqu8 (%r10,%r8), %zmm3 {%k1} {z}
 	LONG $0x4965f362; WORD $0xd03e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm3, %k2 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	LONG $0x0131850f; WORD $0x0000 // jne .LBB0_38
+	LONG $0x0123850f; WORD $0x0000 // jne .LBB0_38
 	// .LBB0_39:
 	LONG $0x4965f362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k2 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	LONG $0x012a850f; WORD $0x0000 // jne .LBB0_40
+	LONG $0x011c850f; WORD $0x0000 // jne .LBB0_40
 	// .LBB0_41:
 	LONG $0x4965f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xc9 // kortestq %k1, %k1
-	LONG $0x0123850f; WORD $0x0000 // jne .LBB0_42
+	LONG $0x0115850f; WORD $0x0000 // jne .LBB0_42
 	// .LBB0_43:
 	LONG $0x40c28349 // addq $64, %r10
 	WORD $0x3b4c; BYTE $0xd6 // cmpq %rsi, %r10
 	WORD $0x9572 // jb .LBB0_37
-	// .LBB0_48:
-	WORD $0x8b4c; BYTE $0xce // movq %rsi, %r9
-	// .LBB0_34:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0x14eb // jmp .LBB0_3
-	// .LBB0_49:
-	WORD $0x3345; BYTE $0xc9 // xorl %r9d, %r9d
-	WORD $0x0feb // jmp .LBB0_3
-	// .LBB0_16:
-	QUAD $0x841f0f2e66c10349; LONG $0x00000000; WORD $0x6600; BYTE $0x90 // addq %r9, %rax
+	QUAD $0x14ebc10349ce8b4c; QUAD $0xc103490febc93345; QUAD $0x000000841f0f2e66; LONG $0x90660000
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2773 // jae .LBB0_2
@@ -2181,88 +974,25 @@ avx512:
 	// .LBB0_9:
 	LONG $0x01c08348 // addq $1, %rax
 	LONG $0x01c18349 // addq $1, %r9
-	LONG $0x00f98149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r9
+	LONG $0x00f98149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r9
 	WORD $0xd475 // jne .LBB0_3
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x00f98149; WORD $0x0100; BYTE $0x00 // cmpq $65536, %r9
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xc9 // testq %r9, %r9
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xc8450f4c // cmovneq %rax, %r9
-	WORD $0x894c; BYTE $0x0f // movq %r9, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	LONG $0x0000b9e9; BYTE $0x00 // jmp .LBB0_50
-	// .LBB0_18:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0xa0eb // jmp .LBB0_3
-	// .LBB0_20:
-	LONG $0xf3b60f41 // movzbl %r11b, %esi
-	WORD $0xce83; BYTE $0x02 // orl $2, %esi
-	LONG $0xf6bc0ff3 // tzcntl %esi, %esi
-	WORD $0xf68b // movl %esi, %esi
-	WORD $0x034c; BYTE $0xce // addq %rsi, %r9
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0x8beb // jmp .LBB0_3
-	// .LBB0_26:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0x86eb // jmp .LBB0_3
-	// .LBB0_28:
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	WORD $0x81eb // jmp .LBB0_3
-	// .LBB0_30:
-	LONG $0x93fbe1c4; BYTE $0xf1 // kmovq %k1, %rsi
-	LONG $0x93fb61c4; BYTE $0xc2 // kmovq %k2, %r8
-	LONG $0x93fb61c4; BYTE $0xd3 // kmovq %k3, %r10
-	LONG $0x93fb61c4; BYTE $0xdc // kmovq %k4, %r11
-	LONG $0xbc0f4df3; BYTE $0xdb // tzcntq %r11, %r11
-	LONG $0x40c38349 // addq $64, %r11
-	LONG $0xbc0f4df3; BYTE $0xd2 // tzcntq %r10, %r10
-	LONG $0x98f8e1c4; BYTE $0xdb // kortestq %k3, %k3
-	LONG $0xd3440f4d // cmoveq %r11, %r10
-	LONG $0x80c28149; WORD $0x0000; BYTE $0x00 // addq $128, %r10
-	WORD $0x8b4c; BYTE $0xde // movq %rsi, %r11
-	WORD $0x0b4d; BYTE $0xd8 // orq %r8, %r11
-	LONG $0xbc0f4df3; BYTE $0xc0 // tzcntq %r8, %r8
-	LONG $0x40c08349 // addq $64, %r8
-	LONG $0xbc0f48f3; BYTE $0xf6 // tzcntq %rsi, %rsi
-	LONG $0x98f8e1c4; BYTE $0xc9 // kortestq %k1, %k1
-	LONG $0xf0440f49 // cmoveq %r8, %rsi
-	WORD $0x854d; BYTE $0xdb // testq %r11, %r11
-	LONG $0xf2440f49 // cmoveq %r10, %rsi
-	WORD $0x034c; BYTE $0xce // addq %rsi, %r9
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	LONG $0xffff20e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_47:
-	WORD $0x8b4d; BYTE $0xca // movq %r10, %r9
-	LONG $0xfffeffe9; BYTE $0xff // jmp .LBB0_34
-	// .LBB0_38:
-	WORD $0x0349; BYTE $0xc2 // addq %r10, %rax
-	WORD $0x8b4d; BYTE $0xca // movq %r10, %r9
-	LONG $0xffff0de9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_40:
-	WORD $0x0349; BYTE $0xc2 // addq %r10, %rax
-	WORD $0x8b4d; BYTE $0xca // movq %r10, %r9
-	LONG $0xffff02e9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_42:
-	LONG $0x93fbe1c4; BYTE $0xf1 // kmovq %k1, %rsi
-	LONG $0xbc0f48f3; BYTE $0xf6 // tzcntq %rsi, %rsi
-	LONG $0x320c8d4d // leaq (%r10,%rsi), %r9
-	WORD $0x0349; BYTE $0xc1 // addq %r9, %rax
-	LONG $0xfffeece9; BYTE $0xff // jmp .LBB0_3
-	// .LBB0_50:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0x0000b9e977f8c50f
+	QUAD $0x0f41aeebc1034900; QUAD $0xbc0ff302ce83f3b6; QUAD $0x0349ce034cf68bf6; QUAD $0x94ebc1034999ebc1
+	QUAD $0xfbe1c48febc10349; QUAD $0xc4c293fb61c4f193; QUAD $0x93fb61c4d393fb61; QUAD $0x8349dbbc0f4df3dc
+	QUAD $0xc4d2bc0f4df340c3; QUAD $0xd3440f4ddb98f8e1; QUAD $0x4c00000080c28149; QUAD $0x0f4df3d80b4dde8b
+	QUAD $0x48f340c08349c0bc; QUAD $0xc998f8e1c4f6bc0f; QUAD $0x49db854df0440f49; QUAD $0x0349ce034cf2440f
+	QUAD $0x8b4dffffff2ee9c1; QUAD $0x0349ffffff0de9ca; QUAD $0xffff1be9ca8b4dc2; QUAD $0xe9ca8b4dc20349ff
+	QUAD $0x93fbe1c4ffffff10; QUAD $0x8d4df6bc0f48f3f1; QUAD $0xfefae9c10349320c; WORD $0xffff
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 more:
 	RET ·weftIndexSpecialLoop1(SB)
 
-TEXT ·weftCountDigitsLoop1(SB), 0, $136-9
+TEXT ·weftCountDigitsLoop1(SB), 0, $136-8
 	MOVQ state+0(FP), DI
-	MOVBLZX tiers+8(FP), AX
+	MOVBLZX ·weftLevel(SB), AX
 	TESTL $4, AX; JNE avx512
 	TESTL $2, AX; JNE avx2
 	RET
@@ -2275,36 +1005,10 @@ TEXT ·weftCountDigitsLoop1(SB), 0, $136-9
 	QUAD $0x0101010101010101; QUAD $0x0000000000000000; QUAD $0x3939393939393939; QUAD $0x0000000000000000
 	QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	WORD $0x8b4c; BYTE $0xc2 // movq %rdx, %r8
-	WORD $0x2b4c; BYTE $0xc0 // subq %rax, %r8
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000b941; WORD $0x0000 // movl $0, %r9d
-	LONG $0xc1430f4d // cmovaeq %r9, %r8
-	LONG $0xfff88149; WORD $0x01ff; BYTE $0x00 // cmpq $131071, %r8
-	LONG $0xffffb941; WORD $0x0001 // movl $131071, %r9d
-	LONG $0xc1430f4d // cmovaeq %r9, %r8
-	LONG $0x08f88349 // cmpq $8, %r8
-	LONG $0x020e820f; WORD $0x0000 // jb .LBB0_33
-	// .LBB0_14:
-	LONG $0x010c8d4c // leaq (%rcx,%rax), %r9
-	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
-	LONG $0x80e28349 // andq $-128, %r10
-	LONG $0x0202840f; WORD $0x0000 // je .LBB0_30
-	// .LBB0_29:
-	QUAD $0xfffffee90510fcc5 // vmovups .LCPI0_6(%rip), %ymm0
-	LONG $0xed57d0c5 // vxorps %xmm5, %xmm5, %xmm5
-	QUAD $0xfffffefd3510fcc5 // vmovups .LCPI0_4(%rip), %ymm6
-	QUAD $0xffffff153d10fcc5 // vmovups .LCPI0_5(%rip), %ymm7
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	LONG $0xe457d8c5 // vxorps %xmm4, %xmm4, %xmm4
-	LONG $0x66db3345; BYTE $0x90 // xorl %r11d, %r11d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x3b48c02b4cc28b4c; QUAD $0x4d00000000b941c2
+	QUAD $0xfffff88149c1430f; QUAD $0x0001ffffb9410001; QUAD $0x08f88349c1430f4d; QUAD $0x8d4c0000020e820f
+	QUAD $0xe28349d08b4d010c; QUAD $0xc500000202840f80; QUAD $0xc5fffffee90510fc; QUAD $0xfd3510fcc5ed57d0
+	QUAD $0x153d10fcc5fffffe; QUAD $0xc5c957f0c5ffffff; QUAD $0xc5db57e0c5d257e8; QUAD $0x9066db3345e457d8
 	// .LBB0_17:
 	LONG $0x107c01c4; WORD $0x0b04 // vmovups (%r11,%r9), %ymm8
 	LONG $0xc8da3dc5 // vpminub %ymm0, %ymm8, %ymm9
@@ -2345,21 +1049,8 @@ avx2:
 	LONG $0x80c38149; WORD $0x0000; BYTE $0x00 // addq $128, %r11
 	WORD $0x3b4d; BYTE $0xda // cmpq %r10, %r11
 	LONG $0xff49850f; WORD $0xffff // jne .LBB0_17
-	// .LBB0_18:
-	LONG $0xc2d4ddc5 // vpaddq %ymm2, %ymm4, %ymm0
-	LONG $0xc9d4e5c5 // vpaddq %ymm1, %ymm3, %ymm1
-	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
-	// .LBB0_16:
-	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
-	WORD $0x2b4d; BYTE $0xda // subq %r10, %r11
-	LONG $0xe0e38349 // andq $-32, %r11
-	LONG $0x1a348d4f // leaq (%r10,%r11), %r14
-	WORD $0x4b74 // je .LBB0_20
-	// .LBB0_31:
-	QUAD $0xfffffde50d10fcc5 // vmovups .LCPI0_6(%rip), %ymm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	QUAD $0xfffffdf91d10fcc5 // vmovups .LCPI0_4(%rip), %ymm3
-	QUAD $0xfffffe112510fcc5 // vmovups .LCPI0_5(%rip), %ymm4
+	QUAD $0xc9d4e5c5c2d4ddc5; QUAD $0x4dd88b4dc1d4fdc5; QUAD $0x8d4fe0e38349da2b; QUAD $0x0d10fcc54b741a34
+	QUAD $0xd257e8c5fffffde5; QUAD $0xfffffdf91d10fcc5; QUAD $0xfffffe112510fcc5
 	// .LBB0_21:
 	LONG $0x107c81c4; WORD $0x0a2c // vmovups (%r10,%r9), %ymm5
 	LONG $0xf1dad5c5 // vpminub %ymm1, %ymm5, %ymm6
@@ -2373,23 +1064,9 @@ avx2:
 	LONG $0x20c28349 // addq $32, %r10
 	WORD $0x3b4d; BYTE $0xd6 // cmpq %r14, %r10
 	WORD $0xd175 // jne .LBB0_21
-	// .LBB0_20:
-	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0x7ef9c1c4; BYTE $0xc2 // vmovq %xmm0, %r10
-	WORD $0x034c; BYTE $0xd6 // addq %rsi, %r10
-	WORD $0x2b4d; BYTE $0xc6 // subq %r14, %r8
-	LONG $0xf8e08349 // andq $-8, %r8
-	LONG $0x0094840f; WORD $0x0000 // je .LBB0_32
-	// .LBB0_23:
-	WORD $0x034d; BYTE $0xc6 // addq %r14, %r8
-	QUAD $0xfffffdcf0d10f8c5 // vmovups .LCPI0_3(%rip), %xmm1
-	QUAD $0xfffffdd71510f8c5 // vmovups .LCPI0_0(%rip), %xmm2
-	QUAD $0xfffffddf1d10f8c5 // vmovups .LCPI0_1(%rip), %xmm3
-	QUAD $0xfffffde72510f8c5 // vmovups .LCPI0_2(%rip), %xmm4
-	LONG $0xc057f8c5; WORD $0x1f0f; BYTE $0x00 // vxorps %xmm0, %xmm0, %xmm0
+	QUAD $0xf9c501c1197de3c4; QUAD $0xc50ec870f9c5c1d4; QUAD $0xc27ef9c1c4c1d4f9; QUAD $0x8349c62b4dd6034c
+	QUAD $0x00000094840ff8e0; QUAD $0xcf0d10f8c5c6034d; QUAD $0xd71510f8c5fffffd; QUAD $0xdf1d10f8c5fffffd
+	QUAD $0xe72510f8c5fffffd; QUAD $0x0fc057f8c5fffffd; WORD $0x001f
 	// .LBB0_27:
 	LONG $0x107b81c4; WORD $0x0e2c // vmovsd (%r14,%r9), %xmm5
 	LONG $0xf1dad1c5 // vpminub %xmm1, %xmm5, %xmm6
@@ -2407,25 +1084,8 @@ avx2:
 	LONG $0x08c68349 // addq $8, %r14
 	WORD $0x3b4d; BYTE $0xf0 // cmpq %r8, %r14
 	WORD $0xbd75 // jne .LBB0_27
-	// .LBB0_28:
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0x7ef9e1c4; BYTE $0xc6 // vmovq %xmm0, %rsi
-	WORD $0x034c; BYTE $0xd6 // addq %rsi, %r10
-	WORD $0x8b49; BYTE $0xf2 // movq %r10, %rsi
-	// .LBB0_24:
-	WORD $0x0349; BYTE $0xc0 // addq %r8, %rax
-	WORD $0x41eb // jmp .LBB0_3
-	// .LBB0_33:
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	WORD $0x3ceb // jmp .LBB0_3
-	// .LBB0_30:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xfffee9e9; BYTE $0xff // jmp .LBB0_16
-	// .LBB0_32:
-	WORD $0x8b49; BYTE $0xf2 // movq %r10, %rsi
-	WORD $0x8b4d; BYTE $0xc6 // movq %r14, %r8
-	QUAD $0x00841f0f2e66e5eb; QUAD $0x00401f0f00000000 // jmp .LBB0_24
+	QUAD $0xd4f9c50ec870f9c5; QUAD $0x034cc67ef9e1c4c1; QUAD $0xebc00349f28b49d6; QUAD $0xf8c53cebc0334541
+	QUAD $0x49fffffee9e9c057; QUAD $0x66e5ebc68b4df28b; QUAD $0x00000000841f0f2e; LONG $0x401f0f00; BYTE $0x00
 	// .LBB0_7:
 	LONG $0x01568d4c // leaq 1(%rsi), %r10
 	LONG $0x39f98041 // cmpb $57, %r9b
@@ -2442,22 +1102,10 @@ avx2:
 	LONG $0x0cb60f44; BYTE $0x08 // movzbl (%rax,%rcx), %r9d
 	LONG $0x30f98041 // cmpb $48, %r9b
 	WORD $0xd373 // jae .LBB0_7
-	WORD $0xddeb // jmp .LBB0_8
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x28778948 // movq %rsi, 40(%rdi)
-	LONG $0x00f88149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r8
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xc0 // testq %r8, %r8
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xc0450f4c // cmovneq %rax, %r8
-	WORD $0x894c; BYTE $0x07 // movq %r8, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_34:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x894808478948ddeb; QUAD $0x020000f881492877; QUAD $0xffffffffc0c74800; QUAD $0xc507894cc0440f4c
+	WORD $0x77f8
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 	PCALIGN $64
@@ -2468,36 +1116,11 @@ avx2:
 	QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030
 	QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030
 avx512:
-	// .LBB0_0:
-	LONG $0x08478b48 // movq 8(%rdi), %rax
-	LONG $0x104f8b48 // movq 16(%rdi), %rcx
-	LONG $0x18578b48 // movq 24(%rdi), %rdx
-	LONG $0x28778b48 // movq 40(%rdi), %rsi
-	WORD $0x8b4c; BYTE $0xc2 // movq %rdx, %r8
-	WORD $0x2b4c; BYTE $0xc0 // subq %rax, %r8
-	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	LONG $0x0000b941; WORD $0x0000 // movl $0, %r9d
-	LONG $0xc1430f4d // cmovaeq %r9, %r8
-	LONG $0xfff88149; WORD $0x01ff; BYTE $0x00 // cmpq $131071, %r8
-	LONG $0xffffb941; WORD $0x0001 // movl $131071, %r9d
-	LONG $0xc1430f4d // cmovaeq %r9, %r8
-	LONG $0x03f88349 // cmpq $3, %r8
-	LONG $0x01e2820f; WORD $0x0000 // jb .LBB0_26
-	// .LBB0_14:
-	LONG $0x010c8d4c // leaq (%rcx,%rax), %r9
-	WORD $0x8b4d; BYTE $0xd0 // movq %r8, %r10
-	LONG $0x00e28149; WORD $0xffff; BYTE $0xff // andq $-256, %r10
-	LONG $0x01d3840f; WORD $0x0000 // je .LBB0_24
-	// .LBB0_23:
-	LONG $0xe457d8c5 // vxorps %xmm4, %xmm4, %xmm4
-	QUAD $0xfee02d10487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm5
-	QUAD $0xff163510487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm6
-	QUAD $0xff4c3d10487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm7
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	LONG $0xd257e8c5 // vxorps %xmm2, %xmm2, %xmm2
-	LONG $0xdb57e0c5 // vxorps %xmm3, %xmm3, %xmm3
-	QUAD $0x00841f0f66db3345; LONG $0x00000000 // xorl %r11d, %r11d
+	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x3b48c02b4cc28b4c; QUAD $0x4d00000000b941c2
+	QUAD $0xfffff88149c1430f; QUAD $0x0001ffffb9410001; QUAD $0x03f88349c1430f4d; QUAD $0x8d4c000001e2820f
+	QUAD $0xe28149d08b4d010c; QUAD $0x01d3840fffffff00; QUAD $0xf162e457d8c50000; QUAD $0xfffffee02d10487c
+	QUAD $0xff163510487cf162; QUAD $0x3d10487cf162ffff; QUAD $0xc057f8c5ffffff4c; QUAD $0xd257e8c5c957f0c5
+	QUAD $0x66db3345db57e0c5; QUAD $0x0000000000841f0f
 	// .LBB0_17:
 	LONG $0x487c1162; WORD $0x0410; BYTE $0x0b // vmovups (%r11,%r9), %zmm8
 	LONG $0x483df362; WORD $0xcf3e; BYTE $0x05 // vpcmpub $5, %zmm7, %zmm8, %k1
@@ -2530,18 +1153,8 @@ avx512:
 	LONG $0x00c38149; WORD $0x0001; BYTE $0x00 // addq $256, %r11
 	WORD $0x3b4d; BYTE $0xda // cmpq %r10, %r11
 	LONG $0xff39850f; WORD $0xffff // jne .LBB0_17
-	// .LBB0_18:
-	LONG $0x48e5f162; WORD $0xc9d4 // vpaddq %zmm1, %zmm3, %zmm1
-	LONG $0x48edf162; WORD $0xc0d4 // vpaddq %zmm0, %zmm2, %zmm0
-	LONG $0x48f5f162; WORD $0xc0d4 // vpaddq %zmm0, %zmm1, %zmm0
-	// .LBB0_16:
-	WORD $0x3b4d; BYTE $0xc2 // cmpq %r10, %r8
-	LONG $0x0083840f; WORD $0x0000 // je .LBB0_20
-	// .LBB0_25:
-	LONG $0xc957f0c5 // vxorps %xmm1, %xmm1, %xmm1
-	QUAD $0xfdc01510487cf162; WORD $0xffff // vmovups .LCPI0_0(%rip), %zmm2
-	QUAD $0xfdf61d10487cf162; WORD $0xffff // vmovups .LCPI0_1(%rip), %zmm3
-	QUAD $0xfe2c2510487cf162; WORD $0xffff // vmovups .LCPI0_2(%rip), %zmm4
+	QUAD $0xf162c9d448e5f162; QUAD $0x48f5f162c0d448ed; QUAD $0x83840fc23b4dc0d4; QUAD $0x62c957f0c5000000
+	QUAD $0xfffdc01510487cf1; QUAD $0xf61d10487cf162ff; QUAD $0x10487cf162fffffd; LONG $0xfffe2c25; BYTE $0xff
 	// .LBB0_21:
 	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
 	WORD $0x2b4d; BYTE $0xda // subq %r10, %r11
@@ -2562,23 +1175,8 @@ avx512:
 	LONG $0x40c28349 // addq $64, %r10
 	WORD $0x3b4d; BYTE $0xd0 // cmpq %r8, %r10
 	WORD $0x9f72 // jb .LBB0_21
-	// .LBB0_20:
-	LONG $0x48fdf362; WORD $0xc11b; BYTE $0x01 // vextractf64x4 $1, %zmm0, %ymm1
-	LONG $0xc1d4fdc5 // vpaddq %ymm1, %ymm0, %ymm0
-	LONG $0x197de3c4; WORD $0x01c1 // vextractf128 $1, %ymm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0xc870f9c5; BYTE $0x0e // vpshufd $14, %xmm0, %xmm1
-	LONG $0xc1d4f9c5 // vpaddq %xmm1, %xmm0, %xmm0
-	LONG $0x7ef9c1c4; BYTE $0xc1 // vmovq %xmm0, %r9
-	WORD $0x0349; BYTE $0xf1 // addq %r9, %rsi
-	WORD $0x0349; BYTE $0xc0 // addq %r8, %rax
-	WORD $0x2deb // jmp .LBB0_3
-	// .LBB0_26:
-	WORD $0x3345; BYTE $0xc0 // xorl %r8d, %r8d
-	WORD $0x28eb // jmp .LBB0_3
-	// .LBB0_24:
-	LONG $0xc057f8c5 // vxorps %xmm0, %xmm0, %xmm0
-	LONG $0xffff3be9; WORD $0x66ff; BYTE $0x90 // jmp .LBB0_16
+	QUAD $0xc501c11b48fdf362; QUAD $0xc1197de3c4c1d4fd; QUAD $0x70f9c5c1d4f9c501; QUAD $0xc1c4c1d4f9c50ec8
+	QUAD $0x0349f10349c17ef9; QUAD $0x28ebc033452debc0; QUAD $0xffff3be9c057f8c5; WORD $0x66ff; BYTE $0x90
 	// .LBB0_7:
 	LONG $0x01568d4c // leaq 1(%rsi), %r10
 	LONG $0x39f98041 // cmpb $57, %r9b
@@ -2595,22 +1193,10 @@ avx512:
 	LONG $0x0cb60f44; BYTE $0x08 // movzbl (%rax,%rcx), %r9d
 	LONG $0x30f98041 // cmpb $48, %r9b
 	WORD $0xd373 // jae .LBB0_7
-	WORD $0xddeb // jmp .LBB0_8
-	// .LBB0_2:
-	LONG $0x08478948 // movq %rax, 8(%rdi)
-	LONG $0x28778948 // movq %rsi, 40(%rdi)
-	LONG $0x00f88149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r8
-	WORD $0x940f; BYTE $0xc0 // sete %al
-	WORD $0x854d; BYTE $0xc0 // testq %r8, %r8
-	WORD $0x950f; BYTE $0xc1 // setne %cl
-	WORD $0xc123 // andl %ecx, %eax
-	WORD $0xc0f6; BYTE $0x01 // testb $1, %al
-	LONG $0xffc0c748; WORD $0xffff; BYTE $0xff // movq $-1, %rax
-	LONG $0xc0450f4c // cmovneq %rax, %r8
-	WORD $0x894c; BYTE $0x07 // movq %r8, (%rdi)
-	WORD $0xf8c5; BYTE $0x77 // vzeroupper
-	// .LBB0_27:
-	MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more
+	QUAD $0x894808478948ddeb; QUAD $0x020000f881492877; QUAD $0xffffffffc0c74800; QUAD $0xc507894cc0440f4c
+	WORD $0x77f8
+	MOVQ state+0(FP), DI
+	CMPQ (DI), $0; JLT more
 	RET
 
 more:

@@ -4,45 +4,18 @@
 
 #include "textflag.h"
 
-TEXT ·weftDotLoop1(SB), 0, $136-9
+TEXT ·weftDotLoop1(SB), 0, $136-8
 	MOVD state+0(FP), R0
-	MOVBU tiers+8(FP), R2
+	MOVBU ·weftLevel(SB), R2
 	TST $16, R2; BNE neon
 	RET
 
 	PCALIGN $64
 neon:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xf9400c0a // ldr x10, [x0, #24]
-	WORD $0xa942b00b // ldp x11, x12, [x0, #40]
-	WORD $0xbd404000 // ldr s0, [x0, #64]
-	WORD $0xcb08014d // sub x13, x10, x8
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a9f31ad // csel x13, x13, xzr, lo
-	WORD $0xcb08018e // sub x14, x12, x8
-	WORD $0xeb0c011f // cmp x8, x12
-	WORD $0x9a9f31ce // csel x14, x14, xzr, lo
-	WORD $0xeb0e01bf // cmp x13, x14
-	WORD $0x9a8e31ad // csel x13, x13, x14, lo
-	WORD $0x529fffee // movz w14, #65535
-	WORD $0xeb0e01bf // cmp x13, x14
-	WORD $0x9a8e31ad // csel x13, x13, x14, lo
-	WORD $0xf10011bf // cmp x13, #4
-	WORD $0x540008c3 // b.lo .LBB0_22
-	// .LBB0_12:
-	WORD $0x8b08092e // add x14, x9, x8, lsl #2
-	WORD $0x8b08096f // add x15, x11, x8, lsl #2
-	WORD $0x927ceda1 // and x1, x13, #0xfffffffffffffff0
-	WORD $0xb4000881 // cbz x1, .LBB0_21
-	// .LBB0_13:
-	WORD $0x8b0109c2 // add x2, x14, x1, lsl #2
-	WORD $0xaa0f03e3 // mov x3, x15
-	WORD $0xaa0e03e4 // mov x4, x14
-	WORD $0x4f046401 // movi v1.4s, #128, lsl #24
-	WORD $0x4f046402 // movi v2.4s, #128, lsl #24
-	WORD $0x4f046403 // movi v3.4s, #128, lsl #24
-	WORD $0x4f046404 // movi v4.4s, #128, lsl #24
+	DWORD $0xf9400c0aa940a408; DWORD $0xbd404000a942b00b; DWORD $0xeb0a011fcb08014d; DWORD $0xcb08018e9a9f31ad
+	DWORD $0x9a9f31ceeb0c011f; DWORD $0x9a8e31adeb0e01bf; DWORD $0xeb0e01bf12bfffce; DWORD $0xf10011bf9a8e31ad
+	DWORD $0x8b08092e54000823; DWORD $0x927ceda18b08096f; DWORD $0x8b0109c2b40007e1; DWORD $0xaa0e03e4aa0f03e3
+	DWORD $0x4f0464024f046401; DWORD $0x4f0464044f046403
 	// .LBB0_15:
 	WORD $0x3dc00085 // ldr q5, [x4]
 	WORD $0x3dc00066 // ldr q6, [x3]
@@ -60,30 +33,15 @@ neon:
 	WORD $0x91010063 // add x3, x3, #64
 	WORD $0xeb02009f // cmp x4, x2
 	WORD $0x54fffe21 // b.ne .LBB0_15
-	// .LBB0_16:
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	// .LBB0_14:
-	WORD $0xcb0101ad // sub x13, x13, x1
-	WORD $0x927ef5ad // and x13, x13, #0xfffffffffffffffc
-	WORD $0x8b0d0022 // add x2, x1, x13
-	WORD $0xb400012d // cbz x13, .LBB0_18
-	// .LBB0_17:
-	WORD $0x8b0109cd // add x13, x14, x1, lsl #2
-	WORD $0x8b0209ce // add x14, x14, x2, lsl #2
-	WORD $0x8b0109ef // add x15, x15, x1, lsl #2
+	DWORD $0x4e21d4614e22d482; DWORD $0xcb0101ad4e21d441; DWORD $0x8b0d0022927ef5ad; DWORD $0x8b0109cdb400012d
+	DWORD $0x8b0109ef8b0209ce
 	// .LBB0_19:
 	WORD $0x3cc105a2 // ldr q2, [x13], #16
 	WORD $0x3cc105e3 // ldr q3, [x15], #16
 	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0xeb0e01bf // cmp x13, x14
 	WORD $0x54ffff81 // b.ne .LBB0_19
-	// .LBB0_18:
-	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0x1e202820 // fadd s0, s1, s0
-	WORD $0x8b080048; WORD $0xd503201f // add x8, x2, x8
+	WORD $0x6e21d421; DWORD $0x1e2028206e21d421; DWORD $0xd503201f8b080048
 	// .LBB0_3:
 	WORD $0xeb0a011f // cmp x8, x10
 	WORD $0x54000142 // b.hs .LBB0_2
@@ -96,271 +54,29 @@ neon:
 	WORD $0x1f020020 // fmadd s0, s1, s2, s0
 	WORD $0x91000508 // add x8, x8, #1
 	WORD $0x91000442 // add x2, x2, #1
-	WORD $0xf140405f // cmp x2, #65536
+	WORD $0xf140805f // cmp x2, #131072
 	WORD $0x54fffec1 // b.ne .LBB0_3
-	// .LBB0_2:
-	WORD $0xf9000408 // str x8, [x0, #8]
-	WORD $0xbd004000 // str s0, [x0, #64]
-	WORD $0xf140405f // cmp x2, #65536
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf100005f // cmp x2, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f0048 // csinv x8, x2, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	WORD $0x14000005 // b .LBB0_23
-	// .LBB0_22:
-	WORD $0x52800002 // movz w2, #0
-	WORD $0x17ffffe9 // b .LBB0_3
-	// .LBB0_21:
-	WORD $0x4f046401 // movi v1.4s, #128, lsl #24
-	WORD $0x17ffffd6 // b .LBB0_14
-	// .LBB0_23:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
+	WORD $0xf9000408; DWORD $0xf140805fbd004000; DWORD $0xf9000008da9f1048; DWORD $0x5280000214000005; WORD $0x17ffffee
+	WORD $0x4f046401; WORD $0x17ffffdb
+	MOVD state+0(FP), R0
+	MOVD (R0), R0; TBNZ $63, R0, more
 	RET
 
 more:
 	RET ·weftDotLoop1(SB)
 
-TEXT ·weftNearestLoop1(SB), 0, $136-9
+TEXT ·weftNearestLoop2(SB), 0, $136-8
 	MOVD state+0(FP), R0
-	MOVBU tiers+8(FP), R2
-	TST $16, R2; BNE neon
-	RET
-
-	PCALIGN $64
-	WORD $0x00000020; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000
-	WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000
-neon:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xa9422c0a // ldp x10, x11, [x0, #32]
-	WORD $0xf940180c // ldr x12, [x0, #48]
-	WORD $0xbd403800 // ldr s0, [x0, #56]
-	WORD $0xa944380d // ldp x13, x14, [x0, #64]
-	WORD $0xf100013f // cmp x9, #0
-	WORD $0x540012cd // b.le .LBB0_18
-	// .LBB0_41:
-	WORD $0xd100052f // sub x15, x9, #1
-	WORD $0xf100053f // cmp x9, #1
-	WORD $0x9a9f81e1 // csel x1, x15, xzr, hi
-	WORD $0xf148003f // cmp x1, #2097152
-	WORD $0x52a00402 // movz w2, #32, lsl #16
-	WORD $0x9a823021 // csel x1, x1, x2, lo
-	WORD $0x91000421 // add x1, x1, #1
-	WORD $0x52800183 // movz w3, #12
-	WORD $0x9b037c21 // madd x1, x1, x3, xzr
-	WORD $0xf150003f // cmp x1, #4194304
-	WORD $0x52a00803 // movz w3, #64, lsl #16
-	WORD $0x9a833021 // csel x1, x1, x3, lo
-	WORD $0x91007c21 // add x1, x1, #31
-	WORD $0xdac01021 // clz x1, x1
-	WORD $0x52800803 // movz w3, #64
-	WORD $0xcb010061 // sub x1, x3, x1
-	WORD $0x9ac12441 // lsr x1, x2, x1
-	WORD $0xb40000c1 // cbz x1, .LBB0_64
-	// .LBB0_57:
-	WORD $0xaa0a03e2 // mov x2, x10
-	WORD $0x52b00004 // movz w4, #32768, lsl #16
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x52800003 // movz w3, #0
-	WORD $0x14000028 // b .LBB0_3
-	// .LBB0_64:
-	WORD $0xaa0a03e8 // mov x8, x10
-	WORD $0x52800003 // movz w3, #0
-	// .LBB0_2:
-	WORD $0xf100019f // cmp x12, #0
-	WORD $0x1a9f17e9 // csinc w9, wzr, wzr, ne
-	WORD $0xf100011f // cmp x8, #0
-	WORD $0x1a9f07ef // csinc w15, wzr, wzr, eq
-	WORD $0x0a0f0129 // and w9, w9, w15
-	WORD $0x7200013f // tst w9, #0x1
-	WORD $0x10fff949 // adrp x9, .Ltext0
-	WORD $0x91000129 // add x9, x9, :lo12:.Ltext0
-	WORD $0x9a881129 // csel x9, x9, x8, ne
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a890108 // csel x8, x8, x9, eq
-	WORD $0xa9022c08 // stp x8, x11, [x0, #32]
-	WORD $0xf900180c // str x12, [x0, #48]
-	WORD $0xbd003800 // str s0, [x0, #56]
-	WORD $0xa904380d // stp x13, x14, [x0, #64]
-	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf100007f // cmp x3, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f0068 // csinv x8, x3, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	WORD $0x14000066 // b .LBB0_65
-	// .LBB0_60:
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	// .LBB0_8:
-	WORD $0x1e202040 // fcmp s2, s0
-	WORD $0x1e204c43 // fcsel s3, s2, s0, mi
-	WORD $0x1e202040 // fcmp s2, s0
-	WORD $0x9a8e41ae // csel x14, x13, x14, mi
-	WORD $0x910005ad // add x13, x13, #1
-	WORD $0xcb09016b // sub x11, x11, x9
-	WORD $0xcb09018c // sub x12, x12, x9
-	WORD $0x8b090842 // add x2, x2, x9, lsl #2
-	WORD $0x91000463 // add x3, x3, #1
-	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x54000a80 // b.eq .LBB0_61
-	// .LBB0_56:
-	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
-	// .LBB0_3:
-	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x540009eb // b.lt .LBB0_63
-	// .LBB0_19:
-	WORD $0xf100013f // cmp x9, #0
-	WORD $0x54fffe09 // b.ls .LBB0_60
-	// .LBB0_22:
-	WORD $0xb24001e5 // orr x5, x15, #0x1
-	WORD $0xeb0400bf // cmp x5, x4
-	WORD $0x540009e2 // b.hs .LBB0_62
-	// .LBB0_45:
-	WORD $0xf100113f // cmp x9, #4
-	WORD $0x54000843 // b.lo .LBB0_59
-	// .LBB0_46:
-	WORD $0x927ced25 // and x5, x9, #0xfffffffffffffff0
-	WORD $0xb4000885 // cbz x5, .LBB0_58
-	// .LBB0_47:
-	WORD $0x8b050906 // add x6, x8, x5, lsl #2
-	WORD $0xaa0203e4 // mov x4, x2
-	WORD $0xaa0803e7 // mov x7, x8
-	WORD $0x4f046401 // movi v1.4s, #128, lsl #24
-	WORD $0x4f046402 // movi v2.4s, #128, lsl #24
-	WORD $0x4f046403 // movi v3.4s, #128, lsl #24
-	WORD $0x4f046404; WORD $0xd503201f // movi v4.4s, #128, lsl #24
-	// .LBB0_49:
-	WORD $0x3dc000e5 // ldr q5, [x7]
-	WORD $0x3dc00086 // ldr q6, [x4]
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
-	WORD $0x3dc004e5 // ldr q5, [x7, #16]
-	WORD $0x3dc00486 // ldr q6, [x4, #16]
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x4e25cca3 // fmla v3.4s, v5.4s, v5.4s
-	WORD $0x3dc008e5 // ldr q5, [x7, #32]
-	WORD $0x3dc00886 // ldr q6, [x4, #32]
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3dc00ce5 // ldr q5, [x7, #48]
-	WORD $0x3dc00c86 // ldr q6, [x4, #48]
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x910100e7 // add x7, x7, #64
-	WORD $0x91010084 // add x4, x4, #64
-	WORD $0xeb0600ff // cmp x7, x6
-	WORD $0x54fffda1 // b.ne .LBB0_49
-	// .LBB0_50:
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	// .LBB0_48:
-	WORD $0xcb050124 // sub x4, x9, x5
-	WORD $0x927ef484 // and x4, x4, #0xfffffffffffffffc
-	WORD $0x8b0400a6 // add x6, x5, x4
-	WORD $0xb4000144 // cbz x4, .LBB0_52
-	// .LBB0_51:
-	WORD $0x8b050904 // add x4, x8, x5, lsl #2
-	WORD $0x8b060907 // add x7, x8, x6, lsl #2
-	WORD $0x8b050845 // add x5, x2, x5, lsl #2
-	// .LBB0_53:
-	WORD $0x3cc10482 // ldr q2, [x4], #16
-	WORD $0x3cc104a3 // ldr q3, [x5], #16
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	WORD $0xeb07009f // cmp x4, x7
-	WORD $0x54ffff61 // b.ne .LBB0_53
-	// .LBB0_52:
-	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x1e222821 // fadd s1, s1, s2
-	WORD $0xeb0900df // cmp x6, x9
-	WORD $0x54000140; WORD $0xd503201f; WORD $0xd503201f // b.eq .LBB0_55
-	// .LBB0_9:
-	WORD $0xbc667902 // ldr s2, [x8, x6, lsl #2]
-	WORD $0xbc667843 // ldr s3, [x2, x6, lsl #2]
-	WORD $0x1e223862 // fsub s2, s3, s2
-	WORD $0x1f020441 // fmadd s1, s2, s2, s1
-	WORD $0x910004c6 // add x6, x6, #1
-	WORD $0xeb0900df // cmp x6, x9
-	WORD $0x54ffff43 // b.lo .LBB0_9
-	// .LBB0_55:
-	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x52b00004 // movz w4, #32768, lsl #16
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x17ffffab // b .LBB0_8
-	// .LBB0_59:
-	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x52800006 // movz w6, #0
-	WORD $0x17fffff2 // b .LBB0_9
-	// .LBB0_58:
-	WORD $0x4f046401 // movi v1.4s, #128, lsl #24
-	WORD $0x17ffffdb // b .LBB0_48
-	// .LBB0_63:
-	WORD $0xaa0203e8 // mov x8, x2
-	WORD $0x17ffff8a // b .LBB0_2
-	// .LBB0_61:
-	WORD $0xaa0203e8 // mov x8, x2
-	WORD $0x4ea31c60 // orr v0.16b, v3.16b, v3.16b
-	WORD $0x17ffff87 // b .LBB0_2
-	// .LBB0_62:
-	WORD $0xaa0203e8 // mov x8, x2
-	WORD $0x17ffff85 // b .LBB0_2
-	// .LBB0_18:
-	WORD $0xf900001f // str xzr, [x0]
-	// .LBB0_65:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
-	RET
-
-more:
-	RET ·weftNearestLoop1(SB)
-
-TEXT ·weftNearestLoop2(SB), 0, $136-9
-	MOVD state+0(FP), R0
-	MOVBU tiers+8(FP), R2
+	MOVBU ·weftLevel(SB), R2
 	TST $16, R2; BNE neon
 	RET
 
 	PCALIGN $64
 neon:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xf9400c0a // ldr x10, [x0, #24]
-	WORD $0xa942b00b // ldp x11, x12, [x0, #40]
-	WORD $0xbd404000 // ldr s0, [x0, #64]
-	WORD $0xcb08014d // sub x13, x10, x8
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a9f31ad // csel x13, x13, xzr, lo
-	WORD $0xcb08018e // sub x14, x12, x8
-	WORD $0xeb0c011f // cmp x8, x12
-	WORD $0x9a9f31ce // csel x14, x14, xzr, lo
-	WORD $0xeb0e01bf // cmp x13, x14
-	WORD $0x9a8e31ad // csel x13, x13, x14, lo
-	WORD $0x529fffee // movz w14, #65535
-	WORD $0xeb0e01bf // cmp x13, x14
-	WORD $0x9a8e31ad // csel x13, x13, x14, lo
-	WORD $0xf10011bf // cmp x13, #4
-	WORD $0x54000963 // b.lo .LBB0_23
-	// .LBB0_13:
-	WORD $0x8b08092e // add x14, x9, x8, lsl #2
-	WORD $0x8b08096f // add x15, x11, x8, lsl #2
-	WORD $0x927ceda1 // and x1, x13, #0xfffffffffffffff0
-	WORD $0xb4000921 // cbz x1, .LBB0_22
-	// .LBB0_14:
-	WORD $0x8b0109c2 // add x2, x14, x1, lsl #2
-	WORD $0xaa0f03e3 // mov x3, x15
-	WORD $0xaa0e03e4 // mov x4, x14
-	WORD $0x4f046401 // movi v1.4s, #128, lsl #24
-	WORD $0x4f046402 // movi v2.4s, #128, lsl #24
-	WORD $0x4f046403 // movi v3.4s, #128, lsl #24
-	WORD $0x4f046404 // movi v4.4s, #128, lsl #24
+	DWORD $0xf9400c0aa940a408; DWORD $0xbd404000a942b00b; DWORD $0xeb0a011fcb08014d; DWORD $0xcb08018e9a9f31ad
+	DWORD $0x9a9f31ceeb0c011f; DWORD $0x9a8e31adeb0e01bf; DWORD $0xeb0e01bf12bfffce; DWORD $0xf10011bf9a8e31ad
+	DWORD $0x8b08092e540008c3; DWORD $0x927ceda18b08096f; DWORD $0x8b0109c2b4000881; DWORD $0xaa0e03e4aa0f03e3
+	DWORD $0x4f0464024f046401; DWORD $0x4f0464044f046403
 	// .LBB0_16:
 	WORD $0x3dc00085 // ldr q5, [x4]
 	WORD $0x3dc00066 // ldr q6, [x3]
@@ -382,19 +98,8 @@ neon:
 	WORD $0x91010063 // add x3, x3, #64
 	WORD $0xeb02009f // cmp x4, x2
 	WORD $0x54fffda1 // b.ne .LBB0_16
-	// .LBB0_17:
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	// .LBB0_15:
-	WORD $0xcb0101ad // sub x13, x13, x1
-	WORD $0x927ef5ad // and x13, x13, #0xfffffffffffffffc
-	WORD $0x8b0d0022 // add x2, x1, x13
-	WORD $0xb400014d // cbz x13, .LBB0_19
-	// .LBB0_18:
-	WORD $0x8b0109cd // add x13, x14, x1, lsl #2
-	WORD $0x8b0209ce // add x14, x14, x2, lsl #2
-	WORD $0x8b0109ef // add x15, x15, x1, lsl #2
+	DWORD $0x4e21d4614e22d482; DWORD $0xcb0101ad4e21d441; DWORD $0x8b0d0022927ef5ad; DWORD $0x8b0109cdb400014d
+	DWORD $0x8b0109ef8b0209ce
 	// .LBB0_20:
 	WORD $0x3cc105a2 // ldr q2, [x13], #16
 	WORD $0x3cc105e3 // ldr q3, [x15], #16
@@ -402,11 +107,7 @@ neon:
 	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
 	WORD $0xeb0e01bf // cmp x13, x14
 	WORD $0x54ffff61 // b.ne .LBB0_20
-	// .LBB0_19:
-	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	WORD $0x1e202820 // fadd s0, s1, s0
-	WORD $0x8b080048 // add x8, x2, x8
+	DWORD $0x6e21d4216e21d421; DWORD $0x8b0800481e202820
 	// .LBB0_3:
 	WORD $0xeb0a011f // cmp x8, x10
 	WORD $0x54000162 // b.hs .LBB0_2
@@ -420,73 +121,30 @@ neon:
 	WORD $0x1f010020 // fmadd s0, s1, s1, s0
 	WORD $0x91000508 // add x8, x8, #1
 	WORD $0x91000442 // add x2, x2, #1
-	WORD $0xf140405f // cmp x2, #65536
+	WORD $0xf140805f // cmp x2, #131072
 	WORD $0x54fffea1 // b.ne .LBB0_3
-	// .LBB0_2:
-	WORD $0xf9000408 // str x8, [x0, #8]
-	WORD $0xbd004000 // str s0, [x0, #64]
-	WORD $0xf140405f // cmp x2, #65536
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf100005f // cmp x2, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f0048 // csinv x8, x2, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	WORD $0x14000005 // b .LBB0_24
-	// .LBB0_23:
-	WORD $0x52800002 // movz w2, #0
-	WORD $0x17ffffe8 // b .LBB0_3
-	// .LBB0_22:
-	WORD $0x4f046401 // movi v1.4s, #128, lsl #24
-	WORD $0x17ffffd5 // b .LBB0_15
-	// .LBB0_24:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
+	DWORD $0xbd004000f9000408; DWORD $0xda9f1048f140805f; DWORD $0x14000005f9000008; DWORD $0x17ffffed52800002
+	DWORD $0x17ffffda4f046401
+	MOVD state+0(FP), R0
+	MOVD (R0), R0; TBNZ $63, R0, more
 	RET
 
 more:
 	RET ·weftNearestLoop2(SB)
 
-TEXT ·weftDotInt8Loop1(SB), 0, $136-9
+TEXT ·weftDotInt8Loop1(SB), 0, $136-8
 	MOVD state+0(FP), R0
-	MOVBU tiers+8(FP), R2
+	MOVBU ·weftLevel(SB), R2
 	TST $32, R2; BNE dotprod
 	TST $16, R2; BNE neon
 	RET
 
 	PCALIGN $64
 neon:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xf9400c0a // ldr x10, [x0, #24]
-	WORD $0xa942b00b // ldp x11, x12, [x0, #40]
-	WORD $0xb940400d // ldr w13, [x0, #64]
-	WORD $0xcb08014e // sub x14, x10, x8
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a9f31ce // csel x14, x14, xzr, lo
-	WORD $0xcb08018f // sub x15, x12, x8
-	WORD $0xeb0c011f // cmp x8, x12
-	WORD $0x9a9f31ef // csel x15, x15, xzr, lo
-	WORD $0xeb0f01df // cmp x14, x15
-	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0x529fffef // movz w15, #65535
-	WORD $0xeb0f01df // cmp x14, x15
-	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0xf10011df // cmp x14, #4
-	WORD $0x54000dc3 // b.lo .LBB0_29
-	// .LBB0_12:
-	WORD $0x8b08012f // add x15, x9, x8
-	WORD $0x8b080161 // add x1, x11, x8
-	WORD $0x927ae5c2 // and x2, x14, #0xffffffffffffffc0
-	WORD $0xb4000d82 // cbz x2, .LBB0_27
-	// .LBB0_13:
-	WORD $0x8b0201e3 // add x3, x15, x2
-	WORD $0xaa0103e4 // mov x4, x1
-	WORD $0xaa0f03e5 // mov x5, x15
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
+	DWORD $0xf9400c0aa940a408; DWORD $0xb940400da942b00b; DWORD $0xeb0a011fcb08014e; DWORD $0xcb08018f9a9f31ce
+	DWORD $0x9a9f31efeb0c011f; DWORD $0x9a8f31ceeb0f01df; DWORD $0xeb0f01df12bfffcf; DWORD $0xf10011df9a8f31ce
+	DWORD $0x8b08012f54000d23; DWORD $0x927ae5c28b080161; DWORD $0x8b0201e3b4000ce2; DWORD $0xaa0f03e5aa0103e4
+	DWORD $0x6f00e4016f00e400; DWORD $0x6f00e4036f00e402
 	// .LBB0_15:
 	WORD $0x3dc000a4 // ldr q4, [x5]
 	WORD $0x3dc00085 // ldr q5, [x4]
@@ -516,19 +174,8 @@ neon:
 	WORD $0x91010084 // add x4, x4, #64
 	WORD $0xeb0300bf // cmp x5, x3
 	WORD $0x54fffca1 // b.ne .LBB0_15
-	// .LBB0_16:
-	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
-	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
-	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
-	// .LBB0_14:
-	WORD $0xcb0201c3 // sub x3, x14, x2
-	WORD $0x927cec63 // and x3, x3, #0xfffffffffffffff0
-	WORD $0x8b030044 // add x4, x2, x3
-	WORD $0xb4000183 // cbz x3, .LBB0_18
-	// .LBB0_17:
-	WORD $0x8b0201e3 // add x3, x15, x2
-	WORD $0x8b0401e5 // add x5, x15, x4
-	WORD $0x8b020022 // add x2, x1, x2
+	DWORD $0x4ea084404ea18461; DWORD $0xcb0201c34ea08420; DWORD $0x8b030044927cec63; DWORD $0x8b0201e3b4000183
+	DWORD $0x8b0200228b0401e5
 	// .LBB0_19:
 	WORD $0x3cc10461 // ldr q1, [x3], #16
 	WORD $0x3cc10442 // ldr q2, [x2], #16
@@ -538,19 +185,8 @@ neon:
 	WORD $0x4e606820 // sadalp v0.4s, v1.8h
 	WORD $0xeb05007f // cmp x3, x5
 	WORD $0x54ffff21 // b.ne .LBB0_19
-	// .LBB0_18:
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x1e260002 // fmov w2, s0
-	WORD $0x0b0d004d // add w13, w2, w13
-	WORD $0xcb0401ce // sub x14, x14, x4
-	WORD $0x927ef5ce // and x14, x14, #0xfffffffffffffffc
-	WORD $0xb400066e // cbz x14, .LBB0_28
-	// .LBB0_21:
-	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x8b0401e2 // add x2, x15, x4
-	WORD $0x8b0e01ef // add x15, x15, x14
-	WORD $0x8b040021 // add x1, x1, x4
-	WORD $0x6f00e400; WORD $0xd503201f; WORD $0xd503201f; WORD $0xd503201f // movi v0.2d, #0x0
+	DWORD $0x1e2600024eb1b800; DWORD $0xcb0401ce0b0d004d; DWORD $0xb40005ce927ef5ce; DWORD $0x8b0401e28b0e008e
+	DWORD $0x8b0400218b0e01ef; DWORD $0xd503201f6f00e400; DWORD $0xd503201fd503201f
 	// .LBB0_25:
 	WORD $0xbc404441 // ldr s1, [x2], #4
 	WORD $0x0f08a421 // sshll v1.8h, v1.8b, #0
@@ -562,12 +198,7 @@ neon:
 	WORD $0x0ea18400 // add v0.2s, v0.2s, v1.2s
 	WORD $0xeb0f005f // cmp x2, x15
 	WORD $0x54fffee1 // b.ne .LBB0_25
-	// .LBB0_26:
-	WORD $0x0ea0bc00 // addp v0.2s, v0.2s, v0.2s
-	WORD $0x1e26000f // fmov w15, s0
-	WORD $0x0b0d01ed // add w13, w15, w13
-	// .LBB0_22:
-	WORD $0x8b0801c8; WORD $0xd503201f; WORD $0xd503201f // add x8, x14, x8
+	DWORD $0x1e26000f0ea0bc00; DWORD $0x8b0801c80b0d01ed; DWORD $0xd503201fd503201f
 	// .LBB0_3:
 	WORD $0xeb0a011f // cmp x8, x10
 	WORD $0x54000142 // b.hs .LBB0_2
@@ -580,66 +211,20 @@ neon:
 	WORD $0x1b0135ed // madd w13, w15, w1, w13
 	WORD $0x91000508 // add x8, x8, #1
 	WORD $0x910005ce // add x14, x14, #1
-	WORD $0xf14041df // cmp x14, #65536
+	WORD $0xf14081df // cmp x14, #131072
 	WORD $0x54fffec1 // b.ne .LBB0_3
-	// .LBB0_2:
-	WORD $0xf9000408 // str x8, [x0, #8]
-	WORD $0xb900400d // str w13, [x0, #64]
-	WORD $0xf14041df // cmp x14, #65536
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf10001df // cmp x14, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f01c8 // csinv x8, x14, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	WORD $0x14000007 // b .LBB0_30
-	// .LBB0_29:
-	WORD $0x5280000e // movz w14, #0
-	WORD $0x17ffffe9 // b .LBB0_3
-	// .LBB0_27:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x17ffffba // b .LBB0_14
-	// .LBB0_28:
-	WORD $0xaa0403ee // mov x14, x4
-	WORD $0x17ffffe2 // b .LBB0_22
-	// .LBB0_30:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
+	WORD $0xf9000408; DWORD $0xf14081dfb900400d; DWORD $0xf9000008da9f11c8; DWORD $0x5280000e14000007; WORD $0x17ffffee
+	WORD $0x6f00e400; DWORD $0xaa0403ee17ffffbf; WORD $0x17ffffe7
+	MOVD state+0(FP), R0
+	MOVD (R0), R0; TBNZ $63, R0, more
 	RET
 
 	PCALIGN $64
 dotprod:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xf9400c0a // ldr x10, [x0, #24]
-	WORD $0xa942b00b // ldp x11, x12, [x0, #40]
-	WORD $0xb940400d // ldr w13, [x0, #64]
-	WORD $0xcb08014e // sub x14, x10, x8
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a9f31ce // csel x14, x14, xzr, lo
-	WORD $0xcb08018f // sub x15, x12, x8
-	WORD $0xeb0c011f // cmp x8, x12
-	WORD $0x9a9f31ef // csel x15, x15, xzr, lo
-	WORD $0xeb0f01df // cmp x14, x15
-	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0x529fffef // movz w15, #65535
-	WORD $0xeb0f01df // cmp x14, x15
-	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0xf10011df // cmp x14, #4
-	WORD $0x54000bc3 // b.lo .LBB0_29
-	// .LBB0_12:
-	WORD $0x8b08012f // add x15, x9, x8
-	WORD $0x8b080161 // add x1, x11, x8
-	WORD $0x927ae5c2 // and x2, x14, #0xffffffffffffffc0
-	WORD $0xb4000b82 // cbz x2, .LBB0_27
-	// .LBB0_13:
-	WORD $0x8b0201e3 // add x3, x15, x2
-	WORD $0xaa0103e4 // mov x4, x1
-	WORD $0xaa0f03e5 // mov x5, x15
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
+	DWORD $0xf9400c0aa940a408; DWORD $0xb940400da942b00b; DWORD $0xeb0a011fcb08014e; DWORD $0xcb08018f9a9f31ce
+	DWORD $0x9a9f31efeb0c011f; DWORD $0x9a8f31ceeb0f01df; DWORD $0xeb0f01df12bfffcf; DWORD $0xf10011df9a8f31ce
+	DWORD $0x8b08012f54000b23; DWORD $0x927ae5c28b080161; DWORD $0x8b0201e3b4000ae2; DWORD $0xaa0f03e5aa0103e4
+	DWORD $0x6f00e4016f00e400; DWORD $0x6f00e4036f00e402
 	// .LBB0_15:
 	WORD $0x3dc000a4 // ldr q4, [x5]
 	WORD $0x3dc00085 // ldr q5, [x4]
@@ -657,38 +242,16 @@ dotprod:
 	WORD $0x91010084 // add x4, x4, #64
 	WORD $0xeb0300bf // cmp x5, x3
 	WORD $0x54fffe21 // b.ne .LBB0_15
-	// .LBB0_16:
-	WORD $0x4ea18461 // add v1.4s, v3.4s, v1.4s
-	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
-	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
-	// .LBB0_14:
-	WORD $0xcb0201c3 // sub x3, x14, x2
-	WORD $0x927cec63 // and x3, x3, #0xfffffffffffffff0
-	WORD $0x8b030044 // add x4, x2, x3
-	WORD $0xb4000123 // cbz x3, .LBB0_18
-	// .LBB0_17:
-	WORD $0x8b0201e3 // add x3, x15, x2
-	WORD $0x8b0401e5 // add x5, x15, x4
-	WORD $0x8b020022 // add x2, x1, x2
+	DWORD $0x4ea084404ea18461; DWORD $0xcb0201c34ea08420; DWORD $0x8b030044927cec63; DWORD $0x8b0201e3b4000123
+	DWORD $0x8b0200228b0401e5
 	// .LBB0_19:
 	WORD $0x3cc10461 // ldr q1, [x3], #16
 	WORD $0x3cc10442 // ldr q2, [x2], #16
 	WORD $0x4e829420 // sdot v0.4s, v1.16b, v2.16b
 	WORD $0xeb05007f // cmp x3, x5
 	WORD $0x54ffff81 // b.ne .LBB0_19
-	// .LBB0_18:
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x1e260002 // fmov w2, s0
-	WORD $0x0b0d004d // add w13, w2, w13
-	WORD $0xcb0401ce // sub x14, x14, x4
-	WORD $0x927ef5ce // and x14, x14, #0xfffffffffffffffc
-	WORD $0xb400064e // cbz x14, .LBB0_28
-	// .LBB0_21:
-	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x8b0401e2 // add x2, x15, x4
-	WORD $0x8b0e01ef // add x15, x15, x14
-	WORD $0x8b040021 // add x1, x1, x4
-	WORD $0x6f00e400; WORD $0xd503201f; WORD $0xd503201f // movi v0.2d, #0x0
+	WORD $0x4eb1b800; DWORD $0x0b0d004d1e260002; DWORD $0x927ef5cecb0401ce; DWORD $0x8b0e008eb40005ae; WORD $0x8b0401e2
+	WORD $0x8b0e01ef; DWORD $0x6f00e4008b040021; DWORD $0xd503201fd503201f
 	// .LBB0_25:
 	WORD $0xbc404441 // ldr s1, [x2], #4
 	WORD $0x0f08a421 // sshll v1.8h, v1.8b, #0
@@ -700,12 +263,7 @@ dotprod:
 	WORD $0x0ea18400 // add v0.2s, v0.2s, v1.2s
 	WORD $0xeb0f005f // cmp x2, x15
 	WORD $0x54fffee1 // b.ne .LBB0_25
-	// .LBB0_26:
-	WORD $0x0ea0bc00 // addp v0.2s, v0.2s, v0.2s
-	WORD $0x1e26000f // fmov w15, s0
-	WORD $0x0b0d01ed // add w13, w15, w13
-	// .LBB0_22:
-	WORD $0x8b0801c8; WORD $0xd503201f; WORD $0xd503201f // add x8, x14, x8
+	DWORD $0x1e26000f0ea0bc00; DWORD $0x8b0801c80b0d01ed; DWORD $0xd503201fd503201f
 	// .LBB0_3:
 	WORD $0xeb0a011f // cmp x8, x10
 	WORD $0x54000142 // b.hs .LBB0_2
@@ -718,75 +276,29 @@ dotprod:
 	WORD $0x1b0135ed // madd w13, w15, w1, w13
 	WORD $0x91000508 // add x8, x8, #1
 	WORD $0x910005ce // add x14, x14, #1
-	WORD $0xf14041df // cmp x14, #65536
+	WORD $0xf14081df // cmp x14, #131072
 	WORD $0x54fffec1 // b.ne .LBB0_3
-	// .LBB0_2:
-	WORD $0xf9000408 // str x8, [x0, #8]
-	WORD $0xb900400d // str w13, [x0, #64]
-	WORD $0xf14041df // cmp x14, #65536
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf10001df // cmp x14, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f01c8 // csinv x8, x14, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	WORD $0x14000007 // b .LBB0_30
-	// .LBB0_29:
-	WORD $0x5280000e // movz w14, #0
-	WORD $0x17ffffe9 // b .LBB0_3
-	// .LBB0_27:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x17ffffbe // b .LBB0_14
-	// .LBB0_28:
-	WORD $0xaa0403ee // mov x14, x4
-	WORD $0x17ffffe2 // b .LBB0_22
-	// .LBB0_30:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
+	WORD $0xf9000408; DWORD $0xf14081dfb900400d; DWORD $0xf9000008da9f11c8; DWORD $0x5280000e14000007; WORD $0x17ffffee
+	WORD $0x6f00e400; DWORD $0xaa0403ee17ffffc3; WORD $0x17ffffe7
+	MOVD state+0(FP), R0
+	MOVD (R0), R0; TBNZ $63, R0, more
 	RET
 
 more:
 	RET ·weftDotInt8Loop1(SB)
 
-TEXT ·weftHammingLoop1(SB), 0, $136-9
+TEXT ·weftHammingLoop1(SB), 0, $136-8
 	MOVD state+0(FP), R0
-	MOVBU tiers+8(FP), R2
+	MOVBU ·weftLevel(SB), R2
 	TST $16, R2; BNE neon
 	RET
 
 	PCALIGN $64
 neon:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xf9400c0a // ldr x10, [x0, #24]
-	WORD $0xa942b00b // ldp x11, x12, [x0, #40]
-	WORD $0xf940200d // ldr x13, [x0, #64]
-	WORD $0xcb08014e // sub x14, x10, x8
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a9f31ce // csel x14, x14, xzr, lo
-	WORD $0xcb08018f // sub x15, x12, x8
-	WORD $0xeb0c011f // cmp x8, x12
-	WORD $0x9a9f31ef // csel x15, x15, xzr, lo
-	WORD $0xeb0f01df // cmp x14, x15
-	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0x529fffef // movz w15, #65535
-	WORD $0xeb0f01df // cmp x14, x15
-	WORD $0x9a8f31ce // csel x14, x14, x15, lo
-	WORD $0xf10009df // cmp x14, #2
-	WORD $0x54000c63 // b.lo .LBB0_22
-	// .LBB0_12:
-	WORD $0x8b080d2f // add x15, x9, x8, lsl #3
-	WORD $0x8b080d61 // add x1, x11, x8, lsl #3
-	WORD $0x927df1c2 // and x2, x14, #0xfffffffffffffff8
-	WORD $0xb4000c22 // cbz x2, .LBB0_21
-	// .LBB0_13:
-	WORD $0x8b020de3 // add x3, x15, x2, lsl #3
-	WORD $0xaa0103e4 // mov x4, x1
-	WORD $0xaa0f03e5 // mov x5, x15
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
+	DWORD $0xf9400c0aa940a408; DWORD $0xf940200da942b00b; DWORD $0xeb0a011fcb08014e; DWORD $0xcb08018f9a9f31ce
+	DWORD $0x9a9f31efeb0c011f; DWORD $0x9a8f31ceeb0f01df; DWORD $0xeb0f01df12bfffcf; DWORD $0xf10009df9a8f31ce
+	DWORD $0x8b080d2f54000bc3; DWORD $0x927df1c28b080d61; DWORD $0x8b020de3b4000b82; DWORD $0xaa0f03e5aa0103e4
+	DWORD $0x6f00e4016f00e400; DWORD $0x6f00e4036f00e402
 	// .LBB0_15:
 	WORD $0x3dc000a4 // ldr q4, [x5]
 	WORD $0x3dc00085 // ldr q5, [x4]
@@ -824,19 +336,8 @@ neon:
 	WORD $0x91010084 // add x4, x4, #64
 	WORD $0xeb0300bf // cmp x5, x3
 	WORD $0x54fffba1 // b.ne .LBB0_15
-	// .LBB0_16:
-	WORD $0x4ee18461 // add v1.2d, v3.2d, v1.2d
-	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
-	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
-	// .LBB0_14:
-	WORD $0xcb0201ce // sub x14, x14, x2
-	WORD $0x927ff9ce // and x14, x14, #0xfffffffffffffffe
-	WORD $0x8b0e0043 // add x3, x2, x14
-	WORD $0xb40001ce // cbz x14, .LBB0_18
-	// .LBB0_17:
-	WORD $0x8b020dee // add x14, x15, x2, lsl #3
-	WORD $0x8b030def // add x15, x15, x3, lsl #3
-	WORD $0x8b020c21 // add x1, x1, x2, lsl #3
+	DWORD $0x4ee084404ee18461; DWORD $0xcb0201ce4ee08420; DWORD $0x8b0e0043927ff9ce; DWORD $0x8b020deeb40001ce
+	DWORD $0x8b020c218b030def
 	// .LBB0_19:
 	WORD $0x3cc105c1 // ldr q1, [x14], #16
 	WORD $0x3cc10422 // ldr q2, [x1], #16
@@ -848,11 +349,7 @@ neon:
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	WORD $0xeb0f01df // cmp x14, x15
 	WORD $0x54fffee1 // b.ne .LBB0_19
-	// .LBB0_18:
-	WORD $0x4ee0bc00 // addp v0.2d, v0.2d, v0.2d
-	WORD $0x9e66000e // fmov x14, d0
-	WORD $0x8b0d01cd // add x13, x14, x13
-	WORD $0x8b080068 // add x8, x3, x8
+	DWORD $0x9e66000e4ee0bc00; DWORD $0x8b0800688b0d01cd
 	// .LBB0_3:
 	WORD $0xeb0a011f // cmp x8, x10
 	WORD $0x540001e2 // b.hs .LBB0_2
@@ -870,87 +367,48 @@ neon:
 	WORD $0x8b0e01ad // add x13, x13, x14
 	WORD $0x91000508 // add x8, x8, #1
 	WORD $0x91000463 // add x3, x3, #1
-	WORD $0xf140407f // cmp x3, #65536
+	WORD $0xf140807f // cmp x3, #131072
 	WORD $0x54fffe21 // b.ne .LBB0_3
-	// .LBB0_2:
-	WORD $0xf9000408 // str x8, [x0, #8]
-	WORD $0xf900200d // str x13, [x0, #64]
-	WORD $0xf140407f // cmp x3, #65536
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf100007f // cmp x3, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f0068 // csinv x8, x3, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	WORD $0x14000005 // b .LBB0_23
-	// .LBB0_22:
-	WORD $0x52800003 // movz w3, #0
-	WORD $0x17ffffe4 // b .LBB0_3
-	// .LBB0_21:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x17ffffcd // b .LBB0_14
-	// .LBB0_23:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
+	DWORD $0xf900200df9000408; DWORD $0xda9f1068f140807f; DWORD $0x14000005f9000008; DWORD $0x17ffffe952800003
+	DWORD $0x17ffffd26f00e400
+	MOVD state+0(FP), R0
+	MOVD (R0), R0; TBNZ $63, R0, more
 	RET
 
 more:
 	RET ·weftHammingLoop1(SB)
 
-TEXT ·weftIndexSpecialLoop1(SB), 0, $136-9
+TEXT ·weftIndexSpecialLoop1(SB), 0, $136-8
 	MOVD state+0(FP), R0
-	MOVBU tiers+8(FP), R2
+	MOVBU ·weftLevel(SB), R2
 	TST $16, R2; BNE neon
 	RET
 
 	PCALIGN $64
-	WORD $0x08040201; WORD $0x80402010; WORD $0x08040201; WORD $0x80402010; WORD $0x09010800; WORD $0x0b030a02; WORD $0x0d050c04; WORD $0x0f070e06
-	WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000; WORD $0x00000000
+	DWORD $0x8040201008040201; DWORD $0x8040201008040201; DWORD $0x0b030a0209010800; DWORD $0x0f070e060d050c04
+	DWORD $0x0000000000000000; DWORD $0x0000000000000000; DWORD $0x0000000000000000; DWORD $0x0000000000000000
 neon:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xf9400c0a // ldr x10, [x0, #24]
-	WORD $0xcb08014b // sub x11, x10, x8
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a9f316b // csel x11, x11, xzr, lo
-	WORD $0x529fffec // movz w12, #65535
-	WORD $0xeb0c017f // cmp x11, x12
-	WORD $0x9a8c316b // csel x11, x11, x12, lo
-	WORD $0xf100517f // cmp x11, #20
-	WORD $0x54000a63 // b.lo .LBB0_46
-	// .LBB0_14:
-	WORD $0x8b08012c // add x12, x9, x8
-	WORD $0x9100118d // add x13, x12, #4
-	WORD $0xaa0c03ee // mov x14, x12
-	WORD $0x5280000f; WORD $0xd503201f; WORD $0xd503201f // movz w15, #0
+	DWORD $0xf9400c0aa940a408; DWORD $0xeb0a011fcb08014b; DWORD $0x12bfffcc9a9f316b; DWORD $0x9a8c316beb0c017f
+	DWORD $0x54000a63f100517f; DWORD $0x9100118d8b08012c; DWORD $0x5280000faa0c03ee; DWORD $0xd503201fd503201f
 	// .LBB0_15:
 	WORD $0x394001c1 // ldrb w1, [x14]
 	WORD $0x7100803f // cmp w1, #32
 	WORD $0x54000983 // b.lo .LBB0_16
 	// .LBB0_17:
 	WORD $0x7100883f // cmp w1, #34
-	WORD $0x54000c60 // b.eq .LBB0_18
+	WORD $0x54000bc0 // b.eq .LBB0_18
 	// .LBB0_19:
 	WORD $0x7101703f // cmp w1, #92
 	WORD $0x1a9f17e2 // csinc w2, wzr, wzr, ne
 	WORD $0x7101703f // cmp w1, #92
-	WORD $0x54000c20 // b.eq .LBB0_20
+	WORD $0x54000b80 // b.eq .LBB0_20
 	// .LBB0_21:
 	WORD $0x910005ce // add x14, x14, #1
 	WORD $0x910005ef // add x15, x15, #1
 	WORD $0xeb0d01df // cmp x14, x13
 	WORD $0x54fffe81 // b.ne .LBB0_15
-	// .LBB0_22:
-	WORD $0xd100116e // sub x14, x11, #4
-	WORD $0x927be9ce // and x14, x14, #0xffffffffffffffe0
-	WORD $0x910011cf // add x15, x14, #4
-	WORD $0xb40003ee // cbz x14, .LBB0_24
-	// .LBB0_23:
-	WORD $0x8b0f018e // add x14, x12, x15
-	WORD $0x4f01e400 // movi v0.16b, #32
-	WORD $0x4f01e441 // movi v1.16b, #34
-	WORD $0x4f02e782 // movi v2.16b, #92
-	WORD $0x52800081; WORD $0xd503201f; WORD $0xd503201f // movz w1, #4
+	WORD $0xd100116e; DWORD $0x910011cf927be9ce; DWORD $0x8b0f018eb40003ee; DWORD $0x4f01e4414f01e400; WORD $0x4f02e782
+	WORD $0x52800081; DWORD $0xd503201fd503201f
 	// .LBB0_25:
 	WORD $0xad4011a3 // ldp q3, q4, [x13]
 	WORD $0x6e233405 // cmhi v5.16b, v0.16b, v3.16b
@@ -958,68 +416,50 @@ neon:
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	WORD $0x1e2600a2 // fmov w2, s5
-	WORD $0x35000a22 // cbnz w2, .LBB0_26
+	WORD $0x35000982 // cbnz w2, .LBB0_26
 	// .LBB0_27:
 	WORD $0x6e218c65 // cmeq v5.16b, v3.16b, v1.16b
 	WORD $0x6e218c86 // cmeq v6.16b, v4.16b, v1.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	WORD $0x1e2600a2 // fmov w2, s5
-	WORD $0x350009c2 // cbnz w2, .LBB0_28
+	WORD $0x35000922 // cbnz w2, .LBB0_28
 	// .LBB0_29:
 	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
 	WORD $0x6e228c84 // cmeq v4.16b, v4.16b, v2.16b
 	WORD $0x4ea41c65 // orr v5.16b, v3.16b, v4.16b
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
 	WORD $0x1e2600a2 // fmov w2, s5
-	WORD $0x35000962 // cbnz w2, .LBB0_30
+	WORD $0x350008c2 // cbnz w2, .LBB0_30
 	// .LBB0_31:
 	WORD $0x910081ad // add x13, x13, #32
 	WORD $0x91008021 // add x1, x1, #32
 	WORD $0xeb0e01bf // cmp x13, x14
 	WORD $0x54fffd41 // b.ne .LBB0_25
-	// .LBB0_24:
-	WORD $0xcb0f016b // sub x11, x11, x15
-	WORD $0x927ced6b // and x11, x11, #0xfffffffffffffff0
-	WORD $0xb400032b // cbz x11, .LBB0_34
-	// .LBB0_33:
-	WORD $0x8b0b01eb // add x11, x15, x11
-	WORD $0x8b0f018d // add x13, x12, x15
-	WORD $0x8b0b018c // add x12, x12, x11
-	WORD $0x4f01e400 // movi v0.16b, #32
-	WORD $0x4f01e441 // movi v1.16b, #34
-	WORD $0x4f02e782 // movi v2.16b, #92
+	WORD $0xcb0f016b; DWORD $0xb400032b927ced6b; DWORD $0x8b0f018d8b0b01eb; DWORD $0x4f01e4008b0b018c; WORD $0x4f01e441
+	WORD $0x4f02e782
 	// .LBB0_37:
 	WORD $0x3dc001a3 // ldr q3, [x13]
 	WORD $0x6e233404 // cmhi v4.16b, v0.16b, v3.16b
 	WORD $0x6eb0a884 // umaxv s4, v4.4s
 	WORD $0x1e26008e // fmov w14, s4
-	WORD $0x3500096e // cbnz w14, .LBB0_38
+	WORD $0x350008ce // cbnz w14, .LBB0_38
 	// .LBB0_39:
 	WORD $0x6e218c64 // cmeq v4.16b, v3.16b, v1.16b
 	WORD $0x6eb0a884 // umaxv s4, v4.4s
 	WORD $0x1e26008e // fmov w14, s4
-	WORD $0x3500092e // cbnz w14, .LBB0_40
+	WORD $0x3500088e // cbnz w14, .LBB0_40
 	// .LBB0_41:
 	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
 	WORD $0x6eb0a864 // umaxv s4, v3.4s
 	WORD $0x1e26008e // fmov w14, s4
-	WORD $0x350008ee // cbnz w14, .LBB0_42
+	WORD $0x3500084e // cbnz w14, .LBB0_42
 	// .LBB0_43:
 	WORD $0x910041ad // add x13, x13, #16
 	WORD $0x910041ef // add x15, x15, #16
 	WORD $0xeb0c01bf // cmp x13, x12
 	WORD $0x54fffe01 // b.ne .LBB0_37
-	// .LBB0_45:
-	WORD $0xaa0b03ef // mov x15, x11
-	// .LBB0_34:
-	WORD $0x8b0801e8 // add x8, x15, x8
-	WORD $0x14000005 // b .LBB0_3
-	// .LBB0_46:
-	WORD $0x5280000f // movz w15, #0
-	WORD $0x14000003 // b .LBB0_3
-	// .LBB0_16:
-	WORD $0x8b0801e8; WORD $0xd503201f // add x8, x15, x8
+	WORD $0xaa0b03ef; DWORD $0x140000058b0801e8; DWORD $0x140000035280000f; DWORD $0xd503201f8b0801e8
 	// .LBB0_3:
 	WORD $0xeb0a011f // cmp x8, x10
 	WORD $0x54000182 // b.hs .LBB0_2
@@ -1036,118 +476,33 @@ neon:
 	// .LBB0_9:
 	WORD $0x91000508 // add x8, x8, #1
 	WORD $0x910005ef // add x15, x15, #1
-	WORD $0xf14041ff // cmp x15, #65536
+	WORD $0xf14081ff // cmp x15, #131072
 	WORD $0x54fffe81 // b.ne .LBB0_3
-	// .LBB0_2:
-	WORD $0xf9000408 // str x8, [x0, #8]
-	WORD $0xf14041ff // cmp x15, #65536
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf10001ff // cmp x15, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f01e8 // csinv x8, x15, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	WORD $0x14000033 // b .LBB0_47
-	// .LBB0_18:
-	WORD $0x8b0801e8 // add x8, x15, x8
-	WORD $0x17ffffe8 // b .LBB0_3
-	// .LBB0_20:
-	WORD $0x321f004b // orr w11, w2, #0x2
-	WORD $0x5ac0016b // rbit w11, w11
-	WORD $0x5ac0116b // clz w11, w11
-	WORD $0x8b2b41ef // add x15, x15, w11, uxtw #0
-	WORD $0x8b0801e8 // add x8, x15, x8
-	WORD $0x17ffffe2 // b .LBB0_3
-	// .LBB0_26:
-	WORD $0x8b080028 // add x8, x1, x8
-	WORD $0xaa0103ef // mov x15, x1
-	WORD $0x17ffffdf // b .LBB0_3
-	// .LBB0_28:
-	WORD $0x8b080028 // add x8, x1, x8
-	WORD $0xaa0103ef // mov x15, x1
-	WORD $0x17ffffdc // b .LBB0_3
-	// .LBB0_30:
-	WORD $0x10ffed70 // adrp x16, .LCPI0_0
-	WORD $0x3dc00200 // ldr q0, [x16, :lo12:.LCPI0_0]
-	WORD $0x4e201c61 // and v1.16b, v3.16b, v0.16b
-	WORD $0x10ffed90 // adrp x16, .LCPI0_1
-	WORD $0x3dc00202 // ldr q2, [x16, :lo12:.LCPI0_1]
-	WORD $0x4e020021 // tbl v1.16b, {v1.16b}, v2.16b
-	WORD $0x4e71b821 // addv h1, v1.8h
-	WORD $0x0e023c2b // umov w11, v1.h[0]
-	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
-	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
-	WORD $0x4e71b800 // addv h0, v0.8h
-	WORD $0x0e023c0c // umov w12, v0.h[0]
-	WORD $0x2a0c416b // orr w11, w11, w12, lsl #16
-	WORD $0x5ac0016b // rbit w11, w11
-	WORD $0x5ac0116b // clz w11, w11
-	WORD $0x8b2b402f // add x15, x1, w11, uxtw #0
-	WORD $0x8b0801e8 // add x8, x15, x8
-	WORD $0x17ffffca // b .LBB0_3
-	// .LBB0_38:
-	WORD $0x8b0801e8 // add x8, x15, x8
-	WORD $0x17ffffc8 // b .LBB0_3
-	// .LBB0_40:
-	WORD $0x8b0801e8 // add x8, x15, x8
-	WORD $0x17ffffc6 // b .LBB0_3
-	// .LBB0_42:
-	WORD $0x10ffeab0 // adrp x16, .LCPI0_0
-	WORD $0x3dc00200 // ldr q0, [x16, :lo12:.LCPI0_0]
-	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x10ffead0 // adrp x16, .LCPI0_1
-	WORD $0x3dc00201 // ldr q1, [x16, :lo12:.LCPI0_1]
-	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
-	WORD $0x4e71b800 // addv h0, v0.8h
-	WORD $0x0e023c0b // umov w11, v0.h[0]
-	WORD $0x3210016b // orr w11, w11, #0x10000
-	WORD $0x5ac0016b // rbit w11, w11
-	WORD $0x5ac0116b // clz w11, w11
-	WORD $0x8b2b41ef // add x15, x15, w11, uxtw #0
-	WORD $0x8b0801e8 // add x8, x15, x8
-	WORD $0x17ffffb8 // b .LBB0_3
-	// .LBB0_47:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
+	WORD $0xf9000408; DWORD $0xda9f11e8f14081ff; DWORD $0x14000033f9000008; DWORD $0x17ffffed8b0801e8; WORD $0x321f004b
+	WORD $0x5ac0016b; DWORD $0x8b2b41ef5ac0116b; DWORD $0x17ffffe78b0801e8; DWORD $0xaa0103ef8b080028; WORD $0x17ffffe4
+	WORD $0x8b080028; DWORD $0x17ffffe1aa0103ef; DWORD $0x3dc0020010ffee10; DWORD $0x10ffee304e201c61; WORD $0x3dc00202
+	WORD $0x4e020021; DWORD $0x0e023c2b4e71b821; DWORD $0x4e0200004e201c80; DWORD $0x0e023c0c4e71b800; WORD $0x2a0c416b
+	WORD $0x5ac0016b; DWORD $0x8b2b402f5ac0116b; DWORD $0x17ffffcf8b0801e8; DWORD $0x17ffffcd8b0801e8; WORD $0x8b0801e8
+	WORD $0x17ffffcb; DWORD $0x3dc0020010ffeb50; DWORD $0x10ffeb704e201c60; DWORD $0x4e0100003dc00201; WORD $0x4e71b800
+	WORD $0x0e023c0b; DWORD $0x5ac0016b3210016b; DWORD $0x8b2b41ef5ac0116b; DWORD $0x17ffffbd8b0801e8
+	MOVD state+0(FP), R0
+	MOVD (R0), R0; TBNZ $63, R0, more
 	RET
 
 more:
 	RET ·weftIndexSpecialLoop1(SB)
 
-TEXT ·weftCountDigitsLoop1(SB), 0, $136-9
+TEXT ·weftCountDigitsLoop1(SB), 0, $136-8
 	MOVD state+0(FP), R0
-	MOVBU tiers+8(FP), R2
+	MOVBU ·weftLevel(SB), R2
 	TST $16, R2; BNE neon
 	RET
 
 	PCALIGN $64
 neon:
-	// .LBB0_0:
-	WORD $0xa940a408 // ldp x8, x9, [x0, #8]
-	WORD $0xf9400c0a // ldr x10, [x0, #24]
-	WORD $0xf940140b // ldr x11, [x0, #40]
-	WORD $0xcb08014c // sub x12, x10, x8
-	WORD $0xeb0a011f // cmp x8, x10
-	WORD $0x9a9f318c // csel x12, x12, xzr, lo
-	WORD $0x12bfffcd // movn w13, #65534, lsl #16
-	WORD $0xeb0d019f // cmp x12, x13
-	WORD $0x9a8d318c // csel x12, x12, x13, lo
-	WORD $0xf100119f // cmp x12, #4
-	WORD $0x54000ca3 // b.lo .LBB0_31
-	// .LBB0_14:
-	WORD $0x8b08012d // add x13, x9, x8
-	WORD $0x927ae58e // and x14, x12, #0xffffffffffffffc0
-	WORD $0xb4000c8e // cbz x14, .LBB0_29
-	// .LBB0_15:
-	WORD $0x8b0e01af // add x15, x13, x14
-	WORD $0xaa0d03e1 // mov x1, x13
-	WORD $0x4f00e424 // movi v4.16b, #1
-	WORD $0x4f01e725 // movi v5.16b, #57
-	WORD $0x4f01e606 // movi v6.16b, #48
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403; WORD $0xd503201f // movi v3.2d, #0x0
+	DWORD $0xf9400c0aa940a408; DWORD $0xcb08014cf940140b; DWORD $0x9a9f318ceb0a011f; DWORD $0xeb0d019f12bfffcd
+	DWORD $0xf100119f9a8d318c; DWORD $0x8b08012d54000ca3; DWORD $0xb4000c8e927ae58e; DWORD $0xaa0d03e18b0e01af
+	DWORD $0x4f01e7254f00e424; DWORD $0x6f00e4004f01e606; DWORD $0x6f00e4026f00e401; DWORD $0xd503201f6f00e403
 	// .LBB0_17:
 	WORD $0x3dc00027 // ldr q7, [x1]
 	WORD $0x6e263cf0 // cmhs v16.16b, v7.16b, v6.16b
@@ -1184,21 +539,8 @@ neon:
 	WORD $0x91010021 // add x1, x1, #64
 	WORD $0xeb0f003f // cmp x1, x15
 	WORD $0x54fffbc1 // b.ne .LBB0_17
-	// .LBB0_18:
-	WORD $0x4ee18461 // add v1.2d, v3.2d, v1.2d
-	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
-	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
-	// .LBB0_16:
-	WORD $0xcb0e018f // sub x15, x12, x14
-	WORD $0x927cedef // and x15, x15, #0xfffffffffffffff0
-	WORD $0x8b0f01c1 // add x1, x14, x15
-	WORD $0xb400020f // cbz x15, .LBB0_20
-	// .LBB0_19:
-	WORD $0x8b0e01ae // add x14, x13, x14
-	WORD $0x8b0101af // add x15, x13, x1
-	WORD $0x4f00e421 // movi v1.16b, #1
-	WORD $0x4f01e722 // movi v2.16b, #57
-	WORD $0x4f01e603 // movi v3.16b, #48
+	WORD $0x4ee18461; DWORD $0x4ee084204ee08440; DWORD $0x927cedefcb0e018f; DWORD $0xb400020f8b0f01c1; WORD $0x8b0e01ae
+	WORD $0x8b0101af; DWORD $0x4f01e7224f00e421; WORD $0x4f01e603
 	// .LBB0_21:
 	WORD $0x3cc105c4 // ldr q4, [x14], #16
 	WORD $0x6e233c85 // cmhs v5.16b, v4.16b, v3.16b
@@ -1210,21 +552,8 @@ neon:
 	WORD $0x6ea06880 // uadalp v0.2d, v4.4s
 	WORD $0xeb0f01df // cmp x14, x15
 	WORD $0x54fffee1 // b.ne .LBB0_21
-	// .LBB0_20:
-	WORD $0x4ee0bc00 // addp v0.2d, v0.2d, v0.2d
-	WORD $0x9e66000e // fmov x14, d0
-	WORD $0x8b0b01cb // add x11, x14, x11
-	WORD $0xcb01018c // sub x12, x12, x1
-	WORD $0x927ef58c // and x12, x12, #0xfffffffffffffffc
-	WORD $0xb40003ac // cbz x12, .LBB0_30
-	// .LBB0_23:
-	WORD $0x8b0c002c // add x12, x1, x12
-	WORD $0x8b0101ae // add x14, x13, x1
-	WORD $0x8b0c01ad // add x13, x13, x12
-	WORD $0x4f00e421 // movi v1.16b, #1
-	WORD $0x4f01e722 // movi v2.16b, #57
-	WORD $0x4f01e603 // movi v3.16b, #48
-	WORD $0x6f00e400; WORD $0xd503201f; WORD $0xd503201f // movi v0.2d, #0x0
+	WORD $0x4ee0bc00; DWORD $0x8b0b01cb9e66000e; DWORD $0x927ef58ccb01018c; DWORD $0x8b0c002cb40003ac; WORD $0x8b0101ae
+	WORD $0x8b0c01ad; DWORD $0x4f01e7224f00e421; DWORD $0x6f00e4004f01e603; DWORD $0xd503201fd503201f
 	// .LBB0_27:
 	WORD $0xbc4045c4 // ldr s4, [x14], #4
 	WORD $0x2e233c85 // cmhs v5.8b, v4.8b, v3.8b
@@ -1236,22 +565,8 @@ neon:
 	WORD $0x6ea06880 // uadalp v0.2d, v4.4s
 	WORD $0xeb0d01df // cmp x14, x13
 	WORD $0x54fffee1 // b.ne .LBB0_27
-	// .LBB0_28:
-	WORD $0x4ee0bc00 // addp v0.2d, v0.2d, v0.2d
-	WORD $0x9e66000d // fmov x13, d0
-	WORD $0x8b0b01ab // add x11, x13, x11
-	// .LBB0_24:
-	WORD $0x8b080188 // add x8, x12, x8
-	WORD $0x14000010 // b .LBB0_3
-	// .LBB0_31:
-	WORD $0x5280000c // movz w12, #0
-	WORD $0x1400000e // b .LBB0_3
-	// .LBB0_29:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x17ffffcc // b .LBB0_16
-	// .LBB0_30:
-	WORD $0xaa0103ec // mov x12, x1
-	WORD $0x17fffff9; WORD $0xd503201f; WORD $0xd503201f; WORD $0xd503201f // b .LBB0_24
+	DWORD $0x9e66000d4ee0bc00; DWORD $0x8b0801888b0b01ab; DWORD $0x5280000c14000010; DWORD $0x6f00e4001400000e
+	DWORD $0xaa0103ec17ffffcc; DWORD $0xd503201f17fffff9; DWORD $0xd503201fd503201f
 	// .LBB0_7:
 	WORD $0x7100e5bf // cmp w13, #57
 	WORD $0x9a8b856b // csinc x11, x11, x11, hi
@@ -1267,20 +582,9 @@ neon:
 	WORD $0x3868692d // ldrb w13, [x9, x8]
 	WORD $0x7100c1bf // cmp w13, #48
 	WORD $0x54fffec2 // b.hs .LBB0_7
-	WORD $0x17fffff7 // b .LBB0_8
-	// .LBB0_2:
-	WORD $0xf9000408 // str x8, [x0, #8]
-	WORD $0xf900140b // str x11, [x0, #40]
-	WORD $0xf140819f // cmp x12, #131072
-	WORD $0x1a9f17e8 // csinc w8, wzr, wzr, ne
-	WORD $0xf100019f // cmp x12, #0
-	WORD $0x1a9f07e9 // csinc w9, wzr, wzr, eq
-	WORD $0x0a090108 // and w8, w8, w9
-	WORD $0x7200011f // tst w8, #0x1
-	WORD $0xda9f0188 // csinv x8, x12, xzr, eq
-	WORD $0xf9000008 // str x8, [x0]
-	// .LBB0_32:
-	MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more
+	WORD $0x17fffff7; DWORD $0xf900140bf9000408; DWORD $0xda9f1188f140819f; WORD $0xf9000008
+	MOVD state+0(FP), R0
+	MOVD (R0), R0; TBNZ $63, R0, more
 	RET
 
 more:

@@ -22,9 +22,6 @@ const (
 	weftDotProd = 32
 )
 
-// weftLevel has the tiers that can run here.
-var weftLevel = weftDetect()
-
 func weftDetect() uint8 {
 	// has reports whether some bits are all set, and GODEBUG turns none of their features off.
 	has := func(register, bits uint32, features string) bool {
@@ -68,27 +65,29 @@ func weftCPUID(leaf uint32) (a, b, c uint32)
 
 func weftXCR0() (saved uint32)
 
-// weftTiers returns weftLevel, even to an initializer that Go does not know to need it.
-func weftTiers() uint8 {
-	if weftLevel == 0 {
-		return weftDetect()
-	}
-	return weftLevel
-}
+// weftLevel has the tiers that can run here. A kernel may be called before init is.
+var weftLevel uint8 = weftUnknown
 
-// weftNever is a wait that does not end.
-const weftNever = 1 << 62
+const weftUnknown = 0xff
+
+func init() { weftPrepare() }
+
+func weftPrepare() {
+	if weftLevel == weftUnknown {
+		weftLevel = weftDetect()
+	}
+}
 
 // weftBackOff returns how many iterations Go runs before it calls assembly again, which has just done some.
 // Each call that does too few to pay doubles the last rest.
 func weftBackOff(done, least, rest int) int {
-	if done >= 2*least {
-		return 0
+	if done >= least {
+		return 1
 	}
 	if rest > 1<<12 {
 		return rest
 	}
-	return 2*rest + 4*least
+	return 2*rest + 2*least
 }
 
 type weftDotLoop1State struct {
@@ -100,19 +99,7 @@ type weftDotLoop1State struct {
 }
 
 //go:noescape
-func weftDotLoop1(state *weftDotLoop1State, tiers uint8)
-
-type weftNearestLoop1State struct {
-	weftDone int
-	query    []float32
-	rows     []float32
-	least    float32
-	r        int
-	best     int
-}
-
-//go:noescape
-func weftNearestLoop1(state *weftNearestLoop1State, tiers uint8)
+func weftDotLoop1(state *weftDotLoop1State)
 
 type weftNearestLoop2State struct {
 	weftDone int
@@ -123,7 +110,7 @@ type weftNearestLoop2State struct {
 }
 
 //go:noescape
-func weftNearestLoop2(state *weftNearestLoop2State, tiers uint8)
+func weftNearestLoop2(state *weftNearestLoop2State)
 
 type weftDotInt8Loop1State struct {
 	weftDone int
@@ -134,7 +121,7 @@ type weftDotInt8Loop1State struct {
 }
 
 //go:noescape
-func weftDotInt8Loop1(state *weftDotInt8Loop1State, tiers uint8)
+func weftDotInt8Loop1(state *weftDotInt8Loop1State)
 
 type weftHammingLoop1State struct {
 	weftDone int
@@ -145,7 +132,7 @@ type weftHammingLoop1State struct {
 }
 
 //go:noescape
-func weftHammingLoop1(state *weftHammingLoop1State, tiers uint8)
+func weftHammingLoop1(state *weftHammingLoop1State)
 
 type weftIndexSpecialLoop1State struct {
 	weftDone int
@@ -154,7 +141,7 @@ type weftIndexSpecialLoop1State struct {
 }
 
 //go:noescape
-func weftIndexSpecialLoop1(state *weftIndexSpecialLoop1State, tiers uint8)
+func weftIndexSpecialLoop1(state *weftIndexSpecialLoop1State)
 
 type weftCountDigitsLoop1State struct {
 	weftDone int
@@ -164,33 +151,49 @@ type weftCountDigitsLoop1State struct {
 }
 
 //go:noescape
-func weftCountDigitsLoop1(state *weftCountDigitsLoop1State, tiers uint8)
+func weftCountDigitsLoop1(state *weftCountDigitsLoop1State)
 
 // Dot is dot, with its loops in assembly where that gains.
 func Dot(x, y []float32) (sum float32) {
 	{
 		weftI1 := 0
-		weftWait1, weftRest1 := weftNever, 0
 //line vectors.go:15
-		if len(x) >= 6 {
-			weftWait1 = 0
-		}
-		for ; ; weftI1++ {
-			if weftWait1--; weftWait1 < 0 {
-				weftS := weftDotLoop1State{0, weftI1, x, y, sum}
+		if len(x) < 28 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:15
-				weftDotLoop1(&weftS, weftTiers())
-				weftI1, sum = weftS.weftI1, weftS.sum
-				weftRest1 = weftBackOff(weftS.weftDone, 6, weftRest1)
-				weftWait1 = weftRest1
+			for ; uint(weftI1) < uint(len(x)); weftI1++ {
+				{
+//line vectors.go:15
+					i := weftI1
+					sum += x[i] * y[i]
+				}
+//line vectors.go:15
+				if weftI1++; !(uint(weftI1) < uint(len(x))) {
+					break
+				}
+//line vectors.go:15
+				i := weftI1
+				sum += x[i] * y[i]
 			}
+		} else {
+			weftWait1, weftRest1 := 0, 0
+		weftLoop1:
 //line vectors.go:15
-			if uint(weftI1) >= uint(len(x)) {
-				break
+			for ; uint(weftI1) < uint(len(x)); weftI1++ {
+				if weftWait1--; weftWait1 < 0 {
+					weftPrepare()
+					var weftS weftDotLoop1State
+					weftS.weftI1, weftS.x, weftS.y, weftS.sum = weftI1, x, y, sum
+//line vectors.go:15
+					weftDotLoop1(&weftS)
+					weftI1, sum = weftS.weftI1, weftS.sum
+					weftRest1 = weftBackOff(weftS.weftDone, 28, weftRest1)
+					weftWait1 = weftRest1
+					goto weftLoop1
+				}
+//line vectors.go:15
+				i := weftI1
+				sum += x[i] * y[i]
 			}
-//line vectors.go:15
-			i := weftI1
-			sum += x[i] * y[i]
 		}
 	}
 //line vectors.go:18
@@ -201,62 +204,54 @@ func Dot(x, y []float32) (sum float32) {
 func Nearest(rows, query []float32) (best int, least float32) {
 //line vectors.go:25
 	best, least = -1, float32(math.Inf(1))
-	{
-//line vectors.go:26
-		r := 0
-		weftWait1, weftRest1 := weftNever, 0
-//line vectors.go:26
-		if len(query)-0 >= 4 {
-			weftWait1 = 0
-		}
-//line vectors.go:26
-		for ; ; r, rows = r+1, rows[len(query):] {
-			if weftWait1--; weftWait1 < 0 {
-				weftS := weftNearestLoop1State{0, query, rows, least, r, best}
-//line vectors.go:26
-				weftNearestLoop1(&weftS, weftTiers())
-				rows, least, r, best = weftS.rows, weftS.least, weftS.r, weftS.best
-				weftRest1 = weftBackOff(weftS.weftDone, 4, weftRest1)
-				weftWait1 = weftRest1
-			}
-//line vectors.go:26
-			if !(len(query) > 0 && len(rows) >= len(query)) {
-				break
-			}
-//line vectors.go:27
-			var distance float32
-			{
-				weftI2 := 0
-				weftWait2, weftRest2 := weftNever, 0
+	for r := 0; len(query) > 0 && len(rows) >= len(query); r, rows = r+1, rows[len(query):] {
+		var distance float32
+		{
+			weftI2 := 0
 //line vectors.go:28
-				if len(query) >= 6 {
-					weftWait2 = 0
-				}
-				for ; ; weftI2++ {
-					if weftWait2--; weftWait2 < 0 {
-						weftS := weftNearestLoop2State{0, weftI2, query, rows, distance}
+			if len(query) < 26 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:28
-						weftNearestLoop2(&weftS, weftTiers())
-						weftI2, distance = weftS.weftI2, weftS.distance
-						weftRest2 = weftBackOff(weftS.weftDone, 6, weftRest2)
-						weftWait2 = weftRest2
+				for ; uint(weftI2) < uint(len(query)); weftI2++ {
+					{
+//line vectors.go:28
+						i, q := weftI2, query[weftI2]
+						distance += (rows[i] - q) * (rows[i] - q)
 					}
 //line vectors.go:28
-					if uint(weftI2) >= uint(len(query)) {
+					if weftI2++; !(uint(weftI2) < uint(len(query))) {
 						break
 					}
 //line vectors.go:28
 					i, q := weftI2, query[weftI2]
 					distance += (rows[i] - q) * (rows[i] - q)
 				}
-			}
-//line vectors.go:31
-			if distance < least {
-				best, least = r, distance
+			} else {
+				weftWait2, weftRest2 := 0, 0
+			weftLoop2:
+//line vectors.go:28
+				for ; uint(weftI2) < uint(len(query)); weftI2++ {
+					if weftWait2--; weftWait2 < 0 {
+						weftPrepare()
+						var weftS weftNearestLoop2State
+						weftS.weftI2, weftS.query, weftS.rows, weftS.distance = weftI2, query, rows, distance
+//line vectors.go:28
+						weftNearestLoop2(&weftS)
+						weftI2, distance = weftS.weftI2, weftS.distance
+						weftRest2 = weftBackOff(weftS.weftDone, 26, weftRest2)
+						weftWait2 = weftRest2
+						goto weftLoop2
+					}
+//line vectors.go:28
+					i, q := weftI2, query[weftI2]
+					distance += (rows[i] - q) * (rows[i] - q)
+				}
 			}
 		}
+//line vectors.go:31
+		if distance < least {
+			best, least = r, distance
+		}
 	}
-//line vectors.go:35
 	return best, least
 }
 
@@ -264,27 +259,43 @@ func Nearest(rows, query []float32) (best int, least float32) {
 func DotInt8(x, y []int8) (sum int32) {
 	{
 		weftI1 := 0
-		weftWait1, weftRest1 := weftNever, 0
 //line vectors.go:40
-		if len(x) >= 9 {
-			weftWait1 = 0
-		}
-		for ; ; weftI1++ {
-			if weftWait1--; weftWait1 < 0 {
-				weftS := weftDotInt8Loop1State{0, weftI1, x, y, sum}
+		if len(x) < 18 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:40
-				weftDotInt8Loop1(&weftS, weftTiers())
-				weftI1, sum = weftS.weftI1, weftS.sum
-				weftRest1 = weftBackOff(weftS.weftDone, 9, weftRest1)
-				weftWait1 = weftRest1
+			for ; uint(weftI1) < uint(len(x)); weftI1++ {
+				{
+//line vectors.go:40
+					i := weftI1
+					sum += int32(x[i]) * int32(y[i])
+				}
+//line vectors.go:40
+				if weftI1++; !(uint(weftI1) < uint(len(x))) {
+					break
+				}
+//line vectors.go:40
+				i := weftI1
+				sum += int32(x[i]) * int32(y[i])
 			}
+		} else {
+			weftWait1, weftRest1 := 0, 0
+		weftLoop1:
 //line vectors.go:40
-			if uint(weftI1) >= uint(len(x)) {
-				break
+			for ; uint(weftI1) < uint(len(x)); weftI1++ {
+				if weftWait1--; weftWait1 < 0 {
+					weftPrepare()
+					var weftS weftDotInt8Loop1State
+					weftS.weftI1, weftS.x, weftS.y, weftS.sum = weftI1, x, y, sum
+//line vectors.go:40
+					weftDotInt8Loop1(&weftS)
+					weftI1, sum = weftS.weftI1, weftS.sum
+					weftRest1 = weftBackOff(weftS.weftDone, 18, weftRest1)
+					weftWait1 = weftRest1
+					goto weftLoop1
+				}
+//line vectors.go:40
+				i := weftI1
+				sum += int32(x[i]) * int32(y[i])
 			}
-//line vectors.go:40
-			i := weftI1
-			sum += int32(x[i]) * int32(y[i])
 		}
 	}
 //line vectors.go:43
@@ -295,27 +306,43 @@ func DotInt8(x, y []int8) (sum int32) {
 func Hamming(x, y []uint64) (distance int) {
 	{
 		weftI1 := 0
-		weftWait1, weftRest1 := weftNever, 0
 //line vectors.go:48
-		if len(x) >= 9 {
-			weftWait1 = 0
-		}
-		for ; ; weftI1++ {
-			if weftWait1--; weftWait1 < 0 {
-				weftS := weftHammingLoop1State{0, weftI1, x, y, distance}
+		if len(x) < 18 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:48
-				weftHammingLoop1(&weftS, weftTiers())
-				weftI1, distance = weftS.weftI1, weftS.distance
-				weftRest1 = weftBackOff(weftS.weftDone, 9, weftRest1)
-				weftWait1 = weftRest1
+			for ; uint(weftI1) < uint(len(x)); weftI1++ {
+				{
+//line vectors.go:48
+					i := weftI1
+					distance += bits.OnesCount64(x[i] ^ y[i])
+				}
+//line vectors.go:48
+				if weftI1++; !(uint(weftI1) < uint(len(x))) {
+					break
+				}
+//line vectors.go:48
+				i := weftI1
+				distance += bits.OnesCount64(x[i] ^ y[i])
 			}
+		} else {
+			weftWait1, weftRest1 := 0, 0
+		weftLoop1:
 //line vectors.go:48
-			if uint(weftI1) >= uint(len(x)) {
-				break
+			for ; uint(weftI1) < uint(len(x)); weftI1++ {
+				if weftWait1--; weftWait1 < 0 {
+					weftPrepare()
+					var weftS weftHammingLoop1State
+					weftS.weftI1, weftS.x, weftS.y, weftS.distance = weftI1, x, y, distance
+//line vectors.go:48
+					weftHammingLoop1(&weftS)
+					weftI1, distance = weftS.weftI1, weftS.distance
+					weftRest1 = weftBackOff(weftS.weftDone, 18, weftRest1)
+					weftWait1 = weftRest1
+					goto weftLoop1
+				}
+//line vectors.go:48
+				i := weftI1
+				distance += bits.OnesCount64(x[i] ^ y[i])
 			}
-//line vectors.go:48
-			i := weftI1
-			distance += bits.OnesCount64(x[i] ^ y[i])
 		}
 	}
 //line vectors.go:51
@@ -326,28 +353,47 @@ func Hamming(x, y []uint64) (distance int) {
 func IndexSpecial(text string) int {
 	{
 		weftI1 := 0
-		weftWait1, weftRest1 := weftNever, 0
+		if len(text) < 86 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:58
-		if len(text) >= 24 {
-			weftWait1 = 16
-		}
-		for ; ; weftI1++ {
-			if weftWait1--; weftWait1 < 0 {
-				weftS := weftIndexSpecialLoop1State{0, weftI1, text}
+			for ; uint(weftI1) < uint(len(text)); weftI1++ {
+				{
 //line vectors.go:58
-				weftIndexSpecialLoop1(&weftS, weftTiers())
-				weftI1 = weftS.weftI1
-				weftRest1 = weftBackOff(weftS.weftDone, 8, weftRest1)
-				weftWait1 = weftRest1
+					i := weftI1
+					if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+						return i
+					}
+				}
+//line vectors.go:58
+				if weftI1++; !(uint(weftI1) < uint(len(text))) {
+					break
+				}
+//line vectors.go:58
+				i := weftI1
+				if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+					return i
+				}
 			}
+		} else {
+			weftWait1, weftRest1 := 32, 0
+		weftLoop1:
 //line vectors.go:58
-			if uint(weftI1) >= uint(len(text)) {
-				break
-			}
+			for ; uint(weftI1) < uint(len(text)); weftI1++ {
+				if weftWait1--; weftWait1 < 0 {
+					weftPrepare()
+					var weftS weftIndexSpecialLoop1State
+					weftS.weftI1, weftS.text = weftI1, text
 //line vectors.go:58
-			i := weftI1
-			if c := text[i]; c < ' ' || c == '"' || c == '\\' {
-				return i
+					weftIndexSpecialLoop1(&weftS)
+					weftI1 = weftS.weftI1
+					weftRest1 = weftBackOff(weftS.weftDone, 54, weftRest1)
+					weftWait1 = weftRest1
+					goto weftLoop1
+				}
+//line vectors.go:58
+				i := weftI1
+				if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+					return i
+				}
 			}
 		}
 	}
@@ -359,28 +405,48 @@ func IndexSpecial(text string) int {
 func CountDigits(text []byte) (n int) {
 	{
 		weftI1 := 0
-		weftWait1, weftRest1 := weftNever, 0
 //line vectors.go:68
-		if len(text) >= 4 {
-			weftWait1 = 0
-		}
-		for ; ; weftI1++ {
-			if weftWait1--; weftWait1 < 0 {
-				weftS := weftCountDigitsLoop1State{0, weftI1, text, n}
+		if len(text) < 18 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:68
-				weftCountDigitsLoop1(&weftS, weftTiers())
-				weftI1, n = weftS.weftI1, weftS.n
-				weftRest1 = weftBackOff(weftS.weftDone, 4, weftRest1)
-				weftWait1 = weftRest1
+			for ; uint(weftI1) < uint(len(text)); weftI1++ {
+				{
+//line vectors.go:68
+					c := text[weftI1]
+					if c >= '0' && c <= '9' {
+						n++
+					}
+				}
+//line vectors.go:68
+				if weftI1++; !(uint(weftI1) < uint(len(text))) {
+					break
+				}
+//line vectors.go:68
+				c := text[weftI1]
+				if c >= '0' && c <= '9' {
+					n++
+				}
 			}
+		} else {
+			weftWait1, weftRest1 := 0, 0
+		weftLoop1:
 //line vectors.go:68
-			if uint(weftI1) >= uint(len(text)) {
-				break
-			}
+			for ; uint(weftI1) < uint(len(text)); weftI1++ {
+				if weftWait1--; weftWait1 < 0 {
+					weftPrepare()
+					var weftS weftCountDigitsLoop1State
+					weftS.weftI1, weftS.text, weftS.n = weftI1, text, n
 //line vectors.go:68
-			c := text[weftI1]
-			if c >= '0' && c <= '9' {
-				n++
+					weftCountDigitsLoop1(&weftS)
+					weftI1, n = weftS.weftI1, weftS.n
+					weftRest1 = weftBackOff(weftS.weftDone, 18, weftRest1)
+					weftWait1 = weftRest1
+					goto weftLoop1
+				}
+//line vectors.go:68
+				c := text[weftI1]
+				if c >= '0' && c <= '9' {
+					n++
+				}
 			}
 		}
 	}

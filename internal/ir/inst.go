@@ -32,7 +32,7 @@ const (
 	Disjoint
 	NonNeg
 	InBounds
-	InSlice    // a PtrAdd to an element, of Aux bytes, of memory that is all readable, whose index comparisons have checked
+	InSlice    // a Load from, or a PtrAdd to an element of Aux bytes of, readable memory whose index comparisons have checked
 	EdgePoison // ctlz or cttz of zero, or abs of the least integer, is poison
 
 	Reassoc

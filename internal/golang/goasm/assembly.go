@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/object"
 )
 
 // stoppableFrame is the smallest frame for which Go's assembler checks the stack of a leaf. That check is where the
@@ -38,40 +40,68 @@ func (a *arch) writeChoice(out *bytes.Buffer, versions []version) {
 	}
 }
 
+// writeBody lists the instructions of the innermost loops, which are what a reader is after, and packs the rest.
 func (a *arch) writeBody(out *bytes.Buffer, v version) {
 	fmt.Fprintf(out, "\n\tPCALIGN $%d\n", bodyAlign)
-	for row := range slices.Chunk(v.bytes[:v.entry], 32) {
-		fmt.Fprintf(out, "\t%s\n", a.spell(row))
-	}
+	a.writePacked(out, v.bytes[:v.entry], 0)
 	fmt.Fprintf(out, "%s:\n", v.label)
-	code := v.bytes[v.entry:]
-	for i, line := range v.listing {
-		end := len(code)
-		if i+1 < len(v.listing) {
-			end = v.listing[i+1].Offset
+	code, written := v.bytes[v.entry:], 0
+	offsetOf := func(i int) int {
+		if i == len(v.listing) {
+			return len(code)
 		}
-		text := strings.Join(strings.Fields(line.Text), " ")
-		if end == line.Offset {
-			fmt.Fprintf(out, "\t// %s\n", text)
-		} else {
-			fmt.Fprintf(out, "\t%s // %s\n", a.spell(code[line.Offset:end]), text)
+		return v.listing[i].Offset
+	}
+	for _, loop := range innermostLoops(v.listing) {
+		a.writePacked(out, code[written:offsetOf(loop.first)], written)
+		for i := loop.first; i <= loop.last; i++ {
+			text := "// " + strings.Join(strings.Fields(v.listing[i].Text), " ")
+			line(out, "%s", strings.TrimSpace(a.spell(code[offsetOf(i):offsetOf(i+1)], offsetOf(i))+" "+text))
 		}
+		written = offsetOf(loop.last + 1)
+	}
+	a.writePacked(out, code[written:], written)
+}
+
+// span is some lines of a listing.
+type span struct{ first, last int }
+
+// innermostLoops returns the spans from a label to a branch back to it that hold no other such branch.
+func innermostLoops(listing []object.Line) (loops []span) {
+	labels, free := map[string]int{}, 0 // no loop starts before the line that is free
+	for i, l := range listing {
+		words := strings.Fields(l.Text)
+		if len(words) == 0 {
+			continue
+		}
+		if label, isLabel := strings.CutSuffix(words[0], ":"); isLabel {
+			labels[label] = i
+		} else if first, isEarlier := labels[words[len(words)-1]]; isEarlier && first >= free && words[0] != "jmp" && words[0] != "b" {
+			loops, free = append(loops, span{first, i}), i+1
+		}
+	}
+	return loops
+}
+
+func (a *arch) writePacked(out *bytes.Buffer, code []byte, offset int) {
+	const row = 32
+	for piece := range slices.Chunk(code, row) {
+		line(out, "%s", a.spell(piece, offset))
 	}
 }
 
-// spell returns the directives for some bytes.
-func (a *arch) spell(code []byte) string {
-	names := map[int]string{8: "QUAD", 4: "LONG", 2: "WORD", 1: "BYTE"}
-	if a.name == "arm64" {
-		names = map[int]string{4: "WORD"}
-	}
+// spell returns the directives for some bytes at an offset.
+func (a *arch) spell(code []byte, offset int) string {
 	var directives []string
-	for size := 8; size > 0; size /= 2 {
-		for ; names[size] != "" && len(code) >= size; code = code[size:] {
-			var word [8]byte
-			copy(word[:], code[:size])
-			directives = append(directives, fmt.Sprintf("%s $0x%0*x", names[size], 2*size, binary.LittleEndian.Uint64(word[:])))
+	for len(code) > 0 {
+		size := 8
+		for size > len(code) || a.directives[size] == "" || a.alignsData && offset%size != 0 {
+			size /= 2
 		}
+		var word [8]byte
+		copy(word[:], code[:size])
+		directives = append(directives, fmt.Sprintf("%s $0x%0*x", a.directives[size], 2*size, binary.LittleEndian.Uint64(word[:])))
+		code, offset = code[size:], offset+size
 	}
 	return strings.Join(directives, "; ")
 }

@@ -28,9 +28,6 @@ TEXT ·weftXCR0(SB), NOSPLIT, $0-4
 
 // In this text, @name stands for an imported package. Every processor with AVX2 and BMI2 also has LZCNT.
 const detection = `
-// weftLevel has the tiers that can run here.
-var weftLevel = weftDetect()
-
 func weftDetect() uint8 {
 	GUARD
 	// has reports whether some bits are all set, and GODEBUG turns none of their features off.

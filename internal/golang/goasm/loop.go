@@ -15,17 +15,19 @@ import (
 // The least speedups, by price, for which code is kept: over the scalar loop, which stands for Go's code, and over the
 // version for the tier before.
 const (
-	beatsGo    = 1.3
+	beatsGo    = 1.5
 	beatsLower = 1.15
 )
 
 // Loop is the code of a kernel's loop, for the tiers on which that gains.
 type Loop struct {
-	// Name is that of its function, which takes the address of its state and the tiers that can run.
+	// Name is that of its function, which takes the address of its state.
 	Name string
 	// Report is on the vector code that gains most. If there is none, it says why, and Refusal may too.
 	Report  vectorize.LoopReport
 	Refusal string
+	// Outermost is the reason for what became of the outermost loop, on the first tier.
+	Outermost vectorize.Reason
 
 	versions [len(arches)][]version
 }
@@ -47,12 +49,16 @@ func CompileLoop(code *ir.Func, opts Options) (*Loop, error) {
 			if opts.Everywhere {
 				least = 0
 			}
-			report, body, err := a.tryTier(module, t, least, opts.Options)
+			reports, body, err := a.tryTier(module, t, least, opts.Options)
 			if refusal, ok := errors.AsType[*ir.Error](err); ok {
 				l.Refusal = refusal.Message
 				continue
 			} else if err != nil {
 				return nil, err
+			}
+			report := decisive(reports)
+			if l.Report.Depth == 0 && len(reports) > 0 {
+				l.Outermost = reports[0].Reason
 			}
 			if l.Report.Depth == 0 || body != nil && (!l.Report.Vectorized || i == 0) {
 				l.Report = report
@@ -66,17 +72,17 @@ func CompileLoop(code *ir.Func, opts Options) (*Loop, error) {
 }
 
 // tryTier returns the body for a tier if that has some speedup, and otherwise nil.
-func (a *arch) tryTier(m *ir.Module, t tier, least float64, opts compile.Options) (vectorize.LoopReport, *body, error) {
+func (a *arch) tryTier(m *ir.Module, t tier, least float64, opts compile.Options) ([]vectorize.LoopReport, *body, error) {
 	explained, err := compile.Explain(m, a.options(t, opts))
 	if err != nil {
-		return vectorize.LoopReport{}, nil, err
+		return nil, nil, err
 	}
-	report := decisive(explained[0].Loops)
-	if report.Speedup < least {
-		return report, nil, nil
+	reports := explained[0].Loops
+	if decisive(reports).Speedup < least {
+		return reports, nil, nil
 	}
 	bodies, err := a.compile(m, t, opts)
-	return report, bodies[explained[0].Func.Name()], err
+	return reports, bodies[explained[0].Func.Name()], err
 }
 
 // decisive returns the report on the loop of a nest that gains most, or else on the outermost.
@@ -101,11 +107,9 @@ func (l *Loop) Tiers() (names []string) {
 	return names
 }
 
-// Condition returns the Go condition that there is code for the processor at hand, for some loops that one hook calls.
-// It is empty if there is for every processor but the oldest.
-func Condition(loops []*Loop) string {
+// LacksCode returns the Go condition that none of some loops has code for the processor at hand.
+func LacksCode(loops []*Loop) string {
 	var constants []string
-	isComplete := true
 	for i, a := range arches {
 		first := slices.IndexFunc(a.loopTiers, func(t tier) bool {
 			return slices.ContainsFunc(loops, func(l *Loop) bool { return len(l.versions[i]) > 0 && l.versions[i][0].tier == t })
@@ -113,12 +117,8 @@ func Condition(loops []*Loop) string {
 		if first >= 0 {
 			constants = append(constants, a.loopTiers[first].constant)
 		}
-		isComplete = isComplete && first == 0
 	}
-	if isComplete {
-		return ""
-	}
-	return "weftTiers()&(" + strings.Join(constants, "|") + ") != 0"
+	return "weftLevel&(" + strings.Join(constants, "|") + ") == 0"
 }
 
 // HasCodeOf reports whether two loops are the same in every tier.
@@ -130,17 +130,19 @@ func (l *Loop) HasCodeOf(other *Loop) bool {
 
 // LoopFiles returns the files of assembly for some loops.
 func LoopFiles(loops []*Loop, constraint string) (files []File) {
-	const argumentBytes = 9
+	const argumentBytes = 8
 	for i := range arches {
 		a := &arches[i]
 		out := a.startFile(constraint)
 		for _, l := range loops {
 			writeText(out, l.Name, argumentBytes, l.versions[i])
-			line(out, "%s", a.enterLoop)
+			line(out, "%s", a.pointAtState)
+			line(out, a.loadTiers, "·weftLevel")
 			a.writeChoice(out, l.versions[i])
 			line(out, "RET")
 			for _, v := range l.versions[i] {
 				a.writeBody(out, v)
+				line(out, "%s", a.pointAtState)
 				line(out, "%s", a.jumpIfMore)
 				line(out, "RET")
 			}
@@ -158,12 +160,20 @@ func LoopFiles(loops []*Loop, constraint string) (files []File) {
 func LoopSupport(loops []*Loop, disabledIf string, imports func(path string) string) string {
 	usesDotProd := slices.ContainsFunc(loops, func(l *Loop) bool { return slices.ContainsFunc(l.versions[:], hasDotProd) })
 	return detectionText(usesDotProd, disabledIf, imports) + `
-// weftTiers returns weftLevel, even to an initializer that Go does not know to need it.
-func weftTiers() uint8 {
-	if weftLevel == 0 {
-		return weftDetect()
+// weftLevel has the tiers that can run here. A kernel may be called before init is.
+var weftLevel uint8 = weftUnknown
+
+const weftUnknown = 0xff
+
+func init() { weftPrepare() }
+
+func weftPrepare() {
+	if weftLevel == weftUnknown {
+		weftLevel = weftDetect()
 	}
-	return weftLevel
 }
 `
 }
+
+// Prelude is the Go statement that must precede a call of a loop.
+const Prelude = "weftPrepare()"

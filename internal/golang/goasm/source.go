@@ -133,6 +133,7 @@ func (p *Package) source(usesDotProd bool) ([]byte, error) {
 	if strings.Contains(body.String(), pointerType) {
 		imports = "\"unsafe\"\n"
 	}
+	body.WriteString("\n// weftLevel has the tiers that can run here.\nvar weftLevel = weftDetect()\n")
 	body.WriteString(detectionText(usesDotProd, "", func(path string) string {
 		imports += strconv.Quote(path) + "\n"
 		return path

@@ -27,9 +27,12 @@ type arch struct {
 	pointAtArguments, pointAtData, loadTiers string
 	// jumpIfTier takes a bit and a label.
 	jumpIfTier string
-	// enterLoop loads the arguments of a loop, and jumpIfMore goes to the label "more" if its budget was spent.
-	enterLoop, jumpIfMore string
-	support               string
+	// pointAtState loads the argument of a loop, and jumpIfMore then goes to the label "more" if its budget was spent.
+	pointAtState, jumpIfMore string
+	// directives has those for data, by its size. If alignsData is set, the assembler pads ahead of one that is not aligned.
+	directives map[int]string
+	alignsData bool
+	support    string
 }
 
 var (
@@ -46,18 +49,29 @@ var arches = [...]arch{
 	{
 		name: "amd64", triple: "x86_64-linux-gnu", tiers: amd64Tiers, loopTiers: amd64Tiers[1:],
 		pointAtArguments: "LEAQ %s+0(FP), DI", pointAtData: "LEAQ %s(SB), SI", loadTiers: "MOVBLZX %s(SB), AX",
-		jumpIfTier: "TESTL $%d, AX; JNE %s",
-		enterLoop:  "MOVQ state+0(FP), DI\n\tMOVBLZX tiers+8(FP), AX",
-		jumpIfMore: "MOVQ state+0(FP), DI; CMPQ (DI), $0; JLT more",
-		support:    amd64Support,
+		jumpIfTier:   "TESTL $%d, AX; JNE %s",
+		pointAtState: "MOVQ state+0(FP), DI",
+		jumpIfMore:   "CMPQ (DI), $0; JLT more",
+		directives:   map[int]string{8: "QUAD", 4: "LONG", 2: "WORD", 1: "BYTE"},
+		support:      amd64Support,
 	},
 	{
 		name: "arm64", triple: "aarch64-linux-gnu", tiers: arm64Tiers, loopTiers: arm64Tiers,
 		pointAtArguments: "MOVD $%s+0(FP), R0", pointAtData: "MOVD $%s(SB), R1", loadTiers: "MOVBU %s(SB), R2",
-		jumpIfTier: "TST $%d, R2; BNE %s",
-		enterLoop:  "MOVD state+0(FP), R0\n\tMOVBU tiers+8(FP), R2",
-		jumpIfMore: "MOVD state+0(FP), R0; MOVD (R0), R0; TBNZ $63, R0, more",
+		jumpIfTier:   "TST $%d, R2; BNE %s",
+		pointAtState: "MOVD state+0(FP), R0",
+		jumpIfMore:   "MOVD (R0), R0; TBNZ $63, R0, more",
+		directives:   map[int]string{8: "DWORD", 4: "WORD"}, alignsData: true,
 	},
+}
+
+// BaseTarget returns one of the targets, for what they all have in common.
+func BaseTarget() mach.Target {
+	targets, err := target.Choice{Triple: arches[0].triple}.Resolve("")
+	if err != nil {
+		panic(err)
+	}
+	return targets.Base
 }
 
 // version is the code of a function for a tier, and for the later ones up to the next version.

@@ -1,6 +1,7 @@
 package gocopy
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -9,9 +10,11 @@ import (
 
 // clauses is a loop's header, taken apart so that a hook fits before its condition.
 type clauses struct {
-	setup    string // runs once
-	post     string // ends each iteration
-	isDone   string // the negated condition, or ""
+	setup  string // runs once
+	post   string // ends each iteration
+	goesOn string // the condition, or ""
+	// resumed is the condition for a loop whose counter the hook may set. It is "" if it must not be tested twice.
+	resumed  string
 	prologue string // gives a range loop's variables their values
 	length   Length
 }
@@ -26,23 +29,76 @@ func (w *writer) loop(l *Loop) {
 	}
 	hook := w.Hook(l)(c.length)
 	w.print("{\n")
-	w.statements(l, c.setup, hook.Before)
+	w.statements(l, c.setup)
+	if hook.Unless != "" {
+		w.statements(l, "if "+hook.Unless+" {")
+		w.twin(l, c, hook.IsTiny)
+		w.print("} else {\n")
+	}
+	w.statements(l, hook.Before)
+	if hook.Label != "" {
+		w.print(hook.Label, ":\n")
+	}
+	if c.goesOn == "" || hook.Label != "" && c.resumed != "" {
+		w.iterations(l, "for ; "+c.resumed+"; "+c.post+" {", hook.Top, c.prologue)
+	} else {
+		w.iterations(l, "for ; ; "+c.post+" {", hook.Top, "if !("+cmp.Or(c.resumed, c.goesOn)+") {\nbreak\n}", c.prologue)
+	}
+	if hook.Unless != "" {
+		w.print("}\n")
+	}
+	w.print("}")
+}
+
+// twin writes a loop without a hook. Go does not unroll, and a tiny body takes twice as long if it happens to lie
+// across two lines of the cache. Written twice, it is as fast as the original wherever it lies.
+func (w *writer) twin(l *Loop, c clauses, isTiny bool) {
+	twin := *w
+	twin.twinOf = l
+	_, isRange := l.Stmt.(*ast.RangeStmt)
+	if !isTiny || !isRange || l.over == stringOperand || hasLabels(l.body) {
+		twin.iterations(l, "for ; "+c.goesOn+"; "+c.post+" {", c.prologue)
+		return
+	}
+	twin.label(l)
+	twin.statements(l, "for ; "+c.resumed+"; "+c.post+" {", "{", c.prologue)
+	twin.body(l)
+	twin.statements(l, "}", "if "+c.post+"; !("+c.resumed+") {", "break", "}", c.prologue)
+	twin.body(l)
+	twin.print("}\n")
+}
+
+func hasLabels(syntax ast.Node) bool {
+	for node := range ast.Preorder(syntax) {
+		if _, ok := node.(*ast.LabeledStmt); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// iterations writes a loop that starts with some lines.
+func (w *writer) iterations(l *Loop, opening ...string) {
+	w.label(l)
+	w.statements(l, opening...)
+	w.body(l)
+	w.print("}\n")
+}
+
+func (w *writer) label(l *Loop) {
 	if l.label != nil {
-		w.print(l.label.Label.Name, ":\n")
+		w.print(w.nameOf(l.label.Label), ":\n")
 	}
-	w.statements(l, "for ; ; "+c.post+" {")
-	w.statements(l, hook.Top)
-	if c.isDone != "" {
-		w.statements(l, "if "+c.isDone+" {\nbreak\n}")
-	}
-	w.statements(l, c.prologue)
-	// The body keeps its braces only where it needs them, for declaring a loop variable's name again.
-	if c.prologue != "" && w.redeclares(l) {
+}
+
+// body keeps the braces only where it needs them, for declaring a range loop's variable again.
+func (w *writer) body(l *Loop) {
+	if _, isRange := l.Stmt.(*ast.RangeStmt); isRange && w.redeclares(l) {
 		w.node(l.body)
 	} else if len(l.body.List) > 0 {
 		w.between(l.body.List[0].Pos(), l.body.List[len(l.body.List)-1].End(), l.body)
 	}
-	w.print("\n}\n}")
+	w.print("\n")
 }
 
 // statements writes code around a hook. What holds a piece of the source may panic, and so counts as standing on the
@@ -82,7 +138,10 @@ func (w *writer) forClauses(loop *ast.ForStmt) (c clauses) {
 		c.setup = w.spell(loop.Init)
 	}
 	if loop.Cond != nil {
-		c.isDone, c.length = "!("+w.spell(loop.Cond)+")", w.lengthOf(loop)
+		c.goesOn, c.length = w.spell(loop.Cond), w.lengthOf(loop)
+		if w.hasNoEffect(loop.Cond) {
+			c.resumed = c.goesOn
+		}
 	}
 	if loop.Post != nil {
 		c.post = w.spell(loop.Post)
@@ -119,13 +178,14 @@ func (w *writer) rangeClauses(l *Loop, loop *ast.RangeStmt) (c clauses) {
 		return w.countClauses(loop, index, count, c.setup)
 	case l.over == elementsOperand && isBlank(loop.Value):
 		// Like the range clause, len does not evaluate an array unless that takes a call.
-		count = once("len("+operand+")", isSteady || w.hasConstantLength(loop.X))
+		count = once("len("+operand+")", isSteady || w.arrayOf(loop.X) != nil && w.hasNoEffect(loop.X))
 	default:
 		operand = once(operand, isSteady && w.Package.Info.Types[loop.X].Value == nil)
 		count, element = "len("+operand+")", operand+"["+index+"]"
 	}
 	c.setup += index + " := 0"
-	c.isDone, c.length = "uint("+index+") >= uint("+count+")", Length{count, 1}
+	// The unsigned test is that of a bounds check, which Go then drops although it does not know the index to be positive.
+	c.goesOn, c.resumed, c.length = index+" < "+count, "uint("+index+") < uint("+count+")", Length{count, 1}
 	if l.over != stringOperand {
 		c.post, c.prologue = index+"++", w.assignment(loop, index, element)
 		return c
@@ -146,7 +206,7 @@ func (w *writer) countClauses(loop *ast.RangeStmt, index, count, setup string) c
 		distance = "" // the constant is too large for an int
 	}
 	return clauses{
-		setup: setup + index + " := " + zero, post: index + "++", isDone: index + " >= " + count,
+		setup: setup + index + " := " + zero, post: index + "++", goesOn: index + " < " + count, resumed: index + " < " + count,
 		prologue: w.assignment(loop, index, ""), length: Length{distance, 1},
 	}
 }
@@ -157,15 +217,6 @@ func (w *writer) measuredBy(count ast.Expr) ast.Expr {
 		return call.Args[0]
 	}
 	return nil
-}
-
-func (w *writer) hasConstantLength(x ast.Expr) bool {
-	t := w.Package.Info.TypeOf(x).Underlying()
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = pointer.Elem().Underlying()
-	}
-	_, isArray := t.(*types.Array)
-	return isArray && w.hasNoEffect(x)
 }
 
 // assignment returns the statement that gives a range loop's variables their values.

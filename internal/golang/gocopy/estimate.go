@@ -15,11 +15,8 @@ import (
 
 // searches reports whether a loop has a way out besides its count, a panic and the return of an error.
 func (s *Set) searches(l *Loop) bool {
-	if loop, ok := l.Stmt.(*ast.ForStmt); ok {
-		first := firstCondition(loop.Cond)
-		if _, _, isCounted := s.distanceIn(first); !isCounted || s.readsElements(loop.Cond) {
-			return true
-		}
+	if loop, ok := l.Stmt.(*ast.ForStmt); ok && (!l.HasLength || s.readsElements(loop.Cond)) {
+		return true
 	}
 	return s.leaves(l, l.body, true)
 }
@@ -80,7 +77,7 @@ func firstCondition(cond ast.Expr) ast.Expr {
 // distanceIn returns the two integers that a condition waits to meet.
 func (s *Set) distanceIn(cond ast.Expr) (high, low ast.Expr, ok bool) {
 	test, ok := cond.(*ast.BinaryExpr)
-	if !ok || !s.isPlainInteger(test.X) || !s.isPlainInteger(test.Y) {
+	if !ok || s.readsElements(test) || !s.isPlainInteger(test.X) || !s.isPlainInteger(test.Y) {
 		return nil, nil, false
 	}
 	switch isFixed := s.Package.Info.Types[test.Y].Value != nil; {
@@ -167,12 +164,42 @@ type Length struct {
 	step     int64
 }
 
-// AtLeast returns the Go condition that the loop has some iterations to go, or "" if that cannot be told.
-func (l Length) AtLeast(iterations int) string {
-	if l.distance == "" {
-		return ""
+// IsKnown reports whether there is a guess.
+func (l Length) IsKnown() bool { return l.distance != "" }
+
+// Below returns the Go condition that the loop has fewer than some iterations to go. The length must be known.
+func (l Length) Below(iterations int) string {
+	return fmt.Sprintf("%s < %d", l.distance, int64(iterations)*l.step)
+}
+
+// isFixed reports whether a loop runs up to a constant that is not large.
+func (s *Set) isFixed(l *Loop) bool {
+	const most = 1 << 10
+	var count constant.Value
+	switch loop := l.Stmt.(type) {
+	case *ast.ForStmt:
+		if high, _, ok := s.distanceIn(firstCondition(loop.Cond)); ok {
+			count = s.Package.Info.Types[high].Value
+		}
+	case *ast.RangeStmt:
+		if array := s.arrayOf(loop.X); array != nil {
+			return array.Len() <= most
+		}
+		if l.over == integerOperand {
+			count = s.Package.Info.Types[loop.X].Value
+		}
 	}
-	return fmt.Sprintf("%s >= %d", l.distance, int64(iterations)*l.step)
+	return count != nil && constant.Compare(count, token.LEQ, constant.MakeInt64(most))
+}
+
+// arrayOf returns the type of an array, or of one that is pointed at. It returns nil for anything else.
+func (s *Set) arrayOf(x ast.Expr) *types.Array {
+	t := s.Package.Info.TypeOf(x).Underlying()
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem().Underlying()
+	}
+	array, _ := t.(*types.Array)
+	return array
 }
 
 func (w *writer) lengthOf(loop *ast.ForStmt) Length {
@@ -181,7 +208,11 @@ func (w *writer) lengthOf(loop *ast.ForStmt) Length {
 	if !ok {
 		return Length{}
 	}
-	return Length{w.asInt(high) + " - " + w.asInt(low), w.stepOf(loop, cond)}
+	distance := w.asInt(high)
+	if zero := w.Package.Info.Types[low].Value; zero == nil || constant.Sign(zero) != 0 {
+		distance += " - " + w.asInt(low)
+	}
+	return Length{distance, w.stepOf(loop, cond)}
 }
 
 // asInt spells an integer as an operand of type int.

@@ -21,6 +21,8 @@ type Loop struct {
 	Obstacle string
 	// Searches says that it may end at any iteration, in the ordinary course of things.
 	Searches bool
+	// HasLength says that its header tells how long it may run, and IsFixed that this is a small constant.
+	HasLength, IsFixed bool
 
 	label *ast.LabeledStmt
 	body  *ast.BlockStmt
@@ -33,6 +35,21 @@ func (l *Loop) Depth() int {
 		return 1
 	}
 	return l.Parent.Depth() + 1
+}
+
+// Holds reports whether another loop stands within this one.
+func (l *Loop) Holds(other *Loop) bool {
+	return other.Parent != nil && (other.Parent == l || l.Holds(other.Parent))
+}
+
+// Runs reports whether another loop stands within this one, or in a function that this one uses.
+func (l *Loop) Runs(other *Loop) bool {
+	for name, callee := range l.Function.uses {
+		if contains(l.Stmt, name.Pos()) && other != l && slices.Contains(callee.Reach(), other.Function) {
+			return true
+		}
+	}
+	return l.Holds(other)
 }
 
 // operand is what a loop ranges over.
@@ -71,7 +88,11 @@ func (s *Set) addLoop(l *Loop, path []ast.Node) {
 		}
 	}
 	l.Number, l.Ordinal = len(s.Loops), len(f.Loops)+1
-	l.Obstacle, l.Searches = s.loopObstacle(l), s.searches(l)
+	l.HasLength = true
+	if loop, ok := l.Stmt.(*ast.ForStmt); ok {
+		_, _, l.HasLength = s.distanceIn(firstCondition(loop.Cond))
+	}
+	l.Obstacle, l.Searches, l.IsFixed = s.loopObstacle(l), s.searches(l), s.isFixed(l)
 	f.Loops, s.Loops = append(f.Loops, l), append(s.Loops, l)
 }
 

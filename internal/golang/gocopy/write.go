@@ -13,6 +13,14 @@ import (
 type Hook struct {
 	// Before stands ahead of the loop, and Top at the start of each iteration.
 	Before, Top string
+	// Label, if it is not empty, names the loop. Top then stands after the test of the condition, where that has no
+	// effect, and goes to the label once it has run any iterations.
+	Label string
+	// Unless is a condition under which a twin of the loop runs instead, which has no hook. It may be empty.
+	// The loop must have a Length, and no hook inside it.
+	Unless string
+	// IsTiny says that an iteration takes Go's code only a cycle or so.
+	IsTiny bool
 }
 
 // Style says how copies are written.
@@ -36,11 +44,12 @@ type writer struct {
 	Style
 	function *Function
 	out      *strings.Builder
+	twinOf   *Loop // whose twin is being written
 }
 
 // Copy returns the copy of a function.
 func (s *Set) Copy(f *Function, style Style) string {
-	w := &writer{s, style, f, new(strings.Builder)}
+	w := &writer{Set: s, Style: style, function: f, out: new(strings.Builder)}
 	w.print("func ")
 	if f.Decl.Recv != nil {
 		w.node(f.Decl.Recv)
@@ -126,7 +135,13 @@ func (w *writer) nameOf(name *ast.Ident) string {
 	if callee := w.function.uses[name]; w.Copied[callee] {
 		return callee.Name
 	}
-	used := w.Package.Info.Uses[name]
+	used := w.Package.Info.ObjectOf(name)
+	if l := w.twinOf; l != nil {
+		label, isLabel := used.(*types.Label)
+		if isLabel && (contains(l.Stmt, label.Pos()) || l.label != nil && label.Pos() == l.label.Pos()) {
+			return "weftTwinOf" + name.Name
+		}
+	}
 	if used != nil && used.Pkg() != nil && !w.Package.Owns(used.Pkg()) && used.Parent() == used.Pkg().Scope() {
 		return w.Imports.Hidden(used.Pkg()) + "." + name.Name // it was imported with a dot
 	}

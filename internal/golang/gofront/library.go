@@ -41,6 +41,7 @@ var (
 	approximateMath = map[string][]ir.MathFunc{
 		"Exp": {ir.Exp}, "Log": {ir.Log}, "Sin": {ir.Sin}, "Cos": {ir.Cos}, "Sincos": {ir.Sin, ir.Cos},
 		"Tanh": {ir.Tanh}, "Pow": {ir.Pow}, "Exp2": {ir.Exp2}, "Log2": {ir.Log2f}, "Atan2": {ir.Atan2},
+		"Log1p": {ir.Log1p}, "Erf": {ir.Erf},
 	}
 	reinterpreted = map[string]ir.Type{
 		"Float32bits": ir.I32, "Float64bits": ir.I64, "Float32frombits": ir.Float, "Float64frombits": ir.Double,

@@ -121,9 +121,7 @@ func (t *translator) element(of, index ssa.Value, elem types.Type) ir.Value {
 
 func (t *translator) elementAt(s sequence, i ir.Value, size int64) ir.Value {
 	check := t.Check(t.Cmp(ir.ULT, i, s.length))
-	address := t.guarded(s.data, i, size, stretch.Guard{Checks: []ir.Value{check}, Limits: []ir.Value{s.length}})
-	t.At(address).Flags |= ir.InSlice
-	return address
+	return t.guarded(s.data, i, size, stretch.Guard{Checks: []ir.Value{check}, Limits: []ir.Value{s.length}})
 }
 
 func (t *translator) slice(v *ssa.Slice) value {

@@ -142,6 +142,12 @@ func (l *Loop) Finish(state []Variable) (*ir.Func, *ir.Refusal) {
 	})
 }
 
+// Work returns that of a typical iteration of a loop that is finished.
+func (l *Loop) Work() int64 { return l.translator.Work }
+
+// KeepToShortRows is that of package stretch.
+func (l *Loop) KeepToShortRows() bool { return l.translator.KeepToShortRows() }
+
 func (p *Program) newTranslator(loop *Loop, site Site, reassociate bool) *translator {
 	path, _ := astutil.PathEnclosingInterval(p.FileOf(site.marker.Pos()).Syntax, site.marker.Pos(), site.marker.Pos())
 	statement := path[slices.IndexFunc(path, func(n ast.Node) bool { _, isLoop := n.(*ast.ForStmt); return isLoop })]
@@ -150,7 +156,7 @@ func (p *Program) newTranslator(loop *Loop, site Site, reassociate bool) *transl
 	}
 	module, pos := &ir.Module{AliasTags: slices.Clone(aliasTags)}, ir.Pos(statement.Pos())
 	t := &translator{
-		Loop: stretch.New(goasm.NewCode(module, "loop", pos), pos), Program: p, out: loop, marker: site.marker,
+		Loop: stretch.New(goasm.NewCode(module, "loop", pos), pos, goasm.BaseTarget()), Program: p, out: loop, marker: site.marker,
 		variables: map[types.Object]*variable{}, privateTags: map[ir.Value]ir.AliasTag{}, strings: map[string]ir.Value{},
 	}
 	if reassociate {

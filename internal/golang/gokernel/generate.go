@@ -51,44 +51,12 @@ func (p *Package) compile(opts goasm.Options) error {
 	for i, in := range instances {
 		turns <- struct{}{}
 		group.Go(func() {
-			in.compiled, errs[i] = goasm.CompileLoop(in.Code, opts)
+			errs[i] = in.compile(opts)
 			<-turns
 		})
 	}
 	group.Wait()
 	return cmp.Or(errs...)
-}
-
-// gaining returns the instances of a loop that have code.
-func (l *Loop) gaining() []*Instance {
-	return slices.DeleteFunc(slices.Clone(l.Instances), func(in *Instance) bool { return !in.compiled.Gains() })
-}
-
-// chooseHooks names the loops that get one.
-func (p *Package) chooseHooks(everywhere bool) {
-	taken := map[string]bool{}
-	for _, l := range p.Loops {
-		if len(l.gaining()) == 0 || p.gainsOnlyInSearches(l) && !everywhere {
-			continue
-		}
-		stem := "weft" + l.Function.Title()
-		l.name = fmt.Sprint(stem, "Loop", l.Ordinal)
-		for n := 2; taken[l.name]; n++ {
-			l.name = fmt.Sprint(stem, n, "Loop", l.Ordinal)
-		}
-		taken[l.name] = true
-		if !everywhere {
-			l.least = l.leastIterations()
-		}
-	}
-}
-
-// gainsOnlyInSearches reports whether all vector code of a nest is in loops that may well end at once.
-// Those have hooks of their own, which wait and see.
-func (p *Package) gainsOnlyInSearches(l *Loop) bool {
-	inner := slices.DeleteFunc(slices.Clone(p.Loops), func(other *Loop) bool { return other.Parent != l.Loop })
-	return l.gaining()[0].compiled.Report.Depth > 1 && len(inner) > 0 &&
-		!slices.ContainsFunc(inner, func(other *Loop) bool { return !other.Searches })
 }
 
 func (p *Package) isHooked(l *gocopy.Loop) bool { return p.Loops[l.Number].name != "" }
@@ -147,7 +115,7 @@ func (p *Package) fastFile(routines []*goasm.Loop) (goasm.File, error) {
 		if !p.isHooked(l) {
 			return nil
 		}
-		return func(length gocopy.Length) gocopy.Hook { return p.Loops[l.Number].hook(length, imports) }
+		return func(length gocopy.Length) gocopy.Hook { return p.hook(p.Loops[l.Number], length, imports) }
 	}
 	var wrappers, copies, declarations strings.Builder
 	for _, f := range p.Functions {

@@ -2,91 +2,88 @@ package gokernel
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/golang/goasm"
 	"github.com/weft/weft/internal/golang/gocopy"
 	"github.com/weft/weft/internal/golang/gofront"
-	"github.com/weft/weft/internal/opt/vectorize"
 )
 
-// A hook counts down the iterations that Go runs before it calls the assembly:
+// A hook counts down the iterations that Go runs before it calls the assembly. A short run of an innermost loop is
+// spared even that:
 //
-//	weftWait, weftRest := weftNever, 0
-//	if len(x) >= 16 {
-//		weftWait = 0
-//	}
-//	for ; ; weftI++ {
-//		if weftWait--; weftWait < 0 {
-//			weftS := weftSumLoop1State{0, weftI, x, sum}
-//			weftSumLoop1(&weftS, weftTiers())
-//			weftI, sum = weftS.weftI, weftS.sum
-//			weftRest = weftBackOff(weftS.weftDone, 16, weftRest)
-//			weftWait = weftRest
-//		}
-//		...
+//	if len(x) < 32 || weftLevel&(weftAVX2|weftNEON) == 0 {
+//		the loop as it is
+//	} else {
+//		weftWait, weftRest := 0, 0
+//	weftLoop:
+//		for ; uint(weftI) < uint(len(x)); weftI++ {
+//			if weftWait--; weftWait < 0 {
+//				var weftS weftSumLoop1State
+//				weftS.weftI, weftS.x, weftS.sum = weftI, x, sum
+//				weftSumLoop1(&weftS)
+//				weftI, sum = weftS.weftI, weftS.sum
+//				weftRest = weftBackOff(weftS.weftDone, 32, weftRest)
+//				weftWait = weftRest
+//				goto weftLoop
+//			}
+//			...
 
-// callCycles is about what it takes to call the assembly and to get through the code around a vector loop.
-const callCycles = 24
-
-// probed is how many iterations of a search Go runs first, as a multiple of those that repay a call. A search that
-// ends right after them has lost a third.
-const probed = 2
-
-// leastIterations returns the fewest that repay a call.
-func (l *Loop) leastIterations() int {
-	const fewest, most = 4, 64
-	least := fewest
-	for _, in := range l.gaining() {
-		if report := in.compiled.Report; report.Depth == 1 {
-			least = max(least, int(math.Ceil(callCycles/savedCycles(report))))
-		}
-	}
-	return min(least, most)
-}
-
-// savedCycles returns by how much vector code shortens an iteration.
-func savedCycles(report vectorize.LoopReport) float64 {
-	scalar := report.Candidates[0].CyclesPerElement
-	return scalar - scalar/report.Speedup
-}
-
-func (l *Loop) hook(length gocopy.Length, imports *gocopy.Imports) gocopy.Hook {
-	wait, rest, least := fmt.Sprint("weftWait", l.Ordinal), fmt.Sprint("weftRest", l.Ordinal), l.least
+func (p *Package) hook(l *Loop, length gocopy.Length, imports *gocopy.Imports) gocopy.Hook {
+	// Go runs the start of a search, which often ends there. One that ends right after it has paid for the call once.
 	first := 0
 	if l.Searches {
-		first = probed * least
+		first = min(l.least, mostProbed)
+	}
+	wait, rest := fmt.Sprint("weftWait", l.Ordinal), fmt.Sprint("weftRest", l.Ordinal)
+	hook := gocopy.Hook{Before: fmt.Sprintf("%s, %s := %d, 0", wait, rest, first), Label: fmt.Sprint("weftLoop", l.Ordinal)}
+	hook.Top = fmt.Sprintf("if %s--; %[1]s < 0 {\n%s\n%[3]s = weftBackOff(weftS.weftDone, %d, %[3]s)\n%[1]s = %[3]s\ngoto %[5]s\n}",
+		wait, l.call(imports), rest, l.least, hook.Label)
+	if !length.IsKnown() || first+l.least <= 1 {
+		return hook
+	}
+	isShort := length.Below(first + l.least)
+	if slices.ContainsFunc(p.hooked(), func(inner *Loop) bool { return l.Holds(inner.Loop) }) {
+		hook.Before += fmt.Sprintf("\nif %s {\n%s = weftNever\n}", isShort, wait)
+		return hook
 	}
 	var compiled []*goasm.Loop
 	for _, in := range l.gaining() {
 		compiled = append(compiled, in.compiled)
 	}
-	conditions := []string{length.AtLeast(first + least), goasm.Condition(compiled)}
-	conditions = slices.DeleteFunc(conditions, func(c string) bool { return c == "" })
-	before := fmt.Sprintf("%s, %s := %d, 0", wait, rest, first)
-	if len(conditions) > 0 {
-		before = fmt.Sprintf("%s, %s := weftNever, 0\nif %s {\n%[1]s = %[4]d\n}", wait, rest, strings.Join(conditions, " && "), first)
-	}
+	hook.Unless = isShort + " || " + goasm.LacksCode(compiled)
+	hook.IsTiny = l.gaining()[0].translated.Work() <= tinyWork
+	return hook
+}
 
-	values := []string{"0"}
-	var changed, fields []string
+const (
+	mostProbed = 32 // iterations of a search that Go runs first
+	tinyWork   = 10
+)
+
+// call fills the state field by field. A composite literal would be built aside and copied, which stalls the processor.
+func (l *Loop) call(imports *gocopy.Imports) string {
+	var fields, values, changedFields, changed []string
 	for i, v := range l.state {
-		values = append(values, expressionOf(v, imports))
+		fields, values = append(fields, "weftS."+l.fieldName(i)), append(values, expressionOf(v, imports))
 		if v.Changes {
-			changed, fields = append(changed, v.Object.Name()), append(fields, "weftS."+l.fieldName(i))
+			changedFields, changed = append(changedFields, fields[i]), append(changed, values[i])
 		}
 	}
-	var top strings.Builder
-	fmt.Fprintf(&top, "if %s--; %[1]s < 0 {\n", wait)
-	fmt.Fprintf(&top, "weftS := %sState%s{%s}\n", l.name, l.typeArguments(), strings.Join(values, ", "))
-	fmt.Fprintf(&top, "%s%s(&weftS, weftTiers())\n", l.name, l.typeArguments())
-	if len(changed) > 0 {
-		fmt.Fprintf(&top, "%s = %s\n", strings.Join(changed, ", "), strings.Join(fields, ", "))
+	assignment := func(to, from []string) string {
+		if len(to) == 0 {
+			return ""
+		}
+		return strings.Join(to, ", ") + " = " + strings.Join(from, ", ")
 	}
-	fmt.Fprintf(&top, "%s = weftBackOff(weftS.weftDone, %d, %[1]s)\n%[3]s = %[1]s\n}", rest, least, wait)
-	return gocopy.Hook{Before: before, Top: top.String()}
+	return strings.Join([]string{
+		goasm.Prelude,
+		"var weftS " + l.name + "State" + l.typeArguments(),
+		assignment(fields, values),
+		l.name + l.typeArguments() + "(&weftS)",
+		assignment(changed, changedFields),
+	}, "\n")
 }
 
 func expressionOf(v gofront.Variable, imports *gocopy.Imports) string {
@@ -144,7 +141,7 @@ func (l *Loop) declarations(imports *gocopy.Imports) string {
 	}
 	out.WriteString("}\n")
 	// No pointer in the state outlives a call but in its variable, and Go's own code for the loop makes the same moves.
-	const prototype = "\n//go:noescape\nfunc %s(state %s, tiers uint8)\n"
+	const prototype = "\n//go:noescape\nfunc %s(state %s)\n"
 	if params == "" {
 		return out.String() + fmt.Sprintf(prototype, l.name, "*"+l.name+"State")
 	}
@@ -156,9 +153,9 @@ func (l *Loop) declarations(imports *gocopy.Imports) string {
 			declared = append(declared, in.compiled)
 			fmt.Fprintf(&out, prototype, in.compiled.Name, pointer)
 		}
-		fmt.Fprintf(&cases, "case %s:\n%s(%s(weftS), weftT)\n", selectionOf(in, imports), in.compiled.Name, pointer)
+		fmt.Fprintf(&cases, "case %s:\n%s(%s(weftS))\n", selectionOf(in, imports), in.compiled.Name, pointer)
 	}
-	const dispatcher = "\nfunc %s%s(weftS *%[1]sState%[3]s, weftT uint8) {\nswitch {\n%[4]s}\n}\n"
+	const dispatcher = "\nfunc %s%s(weftS *%[1]sState%[3]s) {\nswitch {\n%[4]s}\n}\n"
 	return out.String() + fmt.Sprintf(dispatcher, l.name, params, l.typeArguments(), &cases)
 }
 
@@ -194,13 +191,13 @@ const weftNever = 1 << 62
 // weftBackOff returns how many iterations Go runs before it calls assembly again, which has just done some.
 // Each call that does too few to pay doubles the last rest.
 func weftBackOff(done, least, rest int) int {
-	if done >= 2*least {
-		return 0
+	if done >= least {
+		return 1
 	}
 	if rest > 1<<12 {
 		return rest
 	}
-	return 2*rest + 4*least
+	return 2*rest + 2*least
 }
 `},
 	{gocopy.DecodeName, "unicode/utf8", `

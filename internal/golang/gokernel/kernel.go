@@ -53,6 +53,8 @@ type Instance struct {
 
 	translated *gofront.Loop
 	compiled   *goasm.Loop
+	// forShortRows says that the code hands back unless the inner loops are short.
+	forShortRows bool
 }
 
 // Load reads and translates the package in a folder. It returns nil if that has no kernel.

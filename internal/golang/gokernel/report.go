@@ -3,6 +3,7 @@ package gokernel
 import (
 	"fmt"
 	"go/token"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,16 +53,15 @@ func (p *Package) runsInAssembly(l *Loop) bool {
 }
 
 func (p *Package) summaryOf(kernel *gocopy.Function) string {
-	loops, count := p.LoopsOf(kernel), 0
-	var tiers []string
+	loops := p.LoopsOf(kernel)
+	var lines, tiers []string
 	for _, l := range loops {
-		if p.runsInAssembly(l) {
-			count++
+		if l.name == "" {
+			continue
 		}
+		lines = append(lines, filepath.Base(p.placeOf(l.Stmt.Pos())))
 		for _, in := range l.gaining() {
-			if l.name != "" {
-				tiers = append(tiers, in.compiled.Tiers()...)
-			}
+			tiers = append(tiers, in.compiled.Tiers()...)
 		}
 	}
 	slices.Sort(tiers)
@@ -71,12 +71,12 @@ func (p *Package) summaryOf(kernel *gocopy.Function) string {
 		return "stays Go: " + kernel.Obstacle
 	case len(loops) == 0:
 		return "stays Go: it has no loop of its own"
-	case count == 0:
+	case len(lines) == 0:
 		return "stays Go"
-	case len(loops) == 1:
-		return "its loop is vectorized, for " + list
+	case len(lines) == 1:
+		return "the loop at " + lines[0] + " is vectorized, for " + list
 	}
-	return fmt.Sprintf("%d of %d loops run in assembly, for %s", count, len(loops), list)
+	return "the loops at " + strings.Join(lines, ", ") + " are vectorized, for " + list
 }
 
 func (p *Package) remarksOn(l *Loop) (remarks []string) {
@@ -88,7 +88,7 @@ func (p *Package) remarksOn(l *Loop) (remarks []string) {
 		return remarks
 	}
 	// What a nest gains, its inner loops may gain too.
-	hasHookInside := slices.ContainsFunc(p.hooked(), func(inner *Loop) bool { return isInside(inner.Loop, l.Loop) })
+	hasHookInside := slices.ContainsFunc(p.hooked(), func(inner *Loop) bool { return l.Runs(inner.Loop) })
 	if p.runsInAssembly(l) || hasHookInside {
 		return nil
 	}
@@ -97,10 +97,6 @@ func (p *Package) remarksOn(l *Loop) (remarks []string) {
 		reason = "at " + p.placeOf(at) + ", " + reason
 	}
 	return []string{fmt.Sprintf("%s: the loop stays Go: %s", p.placeOf(l.Stmt.Pos()), reason)}
-}
-
-func isInside(inner, outer *gocopy.Loop) bool {
-	return inner.Parent != nil && (inner.Parent == outer || isInside(inner.Parent, outer))
 }
 
 func advice(remedy string) string {
@@ -118,6 +114,8 @@ func (p *Package) reasonOf(l *Loop) (reason string, at token.Pos) {
 	switch report := compiled.Report; {
 	case compiled.Refusal != "":
 		return compiled.Refusal, token.NoPos
+	case compiled.Gains() && !l.HasLength:
+		return "it is a search of unknown length within another loop; try: test the length first in its condition", token.NoPos
 	case report.Vectorized:
 		return "vectors would gain too little", token.NoPos
 	default:

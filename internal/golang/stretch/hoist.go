@@ -36,12 +36,7 @@ type hoister struct {
 
 // hoist works on each loop, inner ones first.
 func (l *Loop) hoist(what hoisting) {
-	l.outermost()
-	var headers []ir.Block
-	for _, loop := range slices.Backward(l.loops.All) {
-		headers = append(headers, loop.Header)
-	}
-	for _, header := range headers {
+	for _, header := range l.headers() {
 		if h := l.newHoister(header); h != nil {
 			h.run(what == withLoads && !l.Unsafe)
 		}
@@ -115,6 +110,13 @@ func (h *hoister) choosesInvariantly(b ir.Block) bool {
 	_, _, isCheck := h.checkAt(b)
 	branch := h.Terminator(b)
 	return h.Op(branch) == ir.CondBr && !isCheck && b != h.Head() && h.isInvariant(h.Arg(branch, 0))
+}
+
+// leavesInvariantly reports whether a block may leave the loop by an invariant condition.
+func (h *hoister) leavesInvariantly(b ir.Block) bool {
+	branch := h.Terminator(b)
+	leaves := h.Op(branch) == ir.CondBr && !(h.loop.Contains(h.Succ(b, 0)) && h.loop.Contains(h.Succ(b, 1)))
+	return leaves && b != h.Head() && h.isInvariant(h.Arg(branch, 0))
 }
 
 // checkAhead adds a check just before the loop, and returns its branch.

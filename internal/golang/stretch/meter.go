@@ -16,6 +16,7 @@ const budget = 1 << 21
 // a count of iterations. Otherwise each loop of the nest pays as it goes.
 func (l *Loop) meter() {
 	l.Block, l.Pos = ir.Entry, l.At(l.anchor).Pos
+	l.Work = l.typicalWork(l.outermost())
 	counter := l.newCounter(0)
 	var goesOn, isSpent func() ir.Value
 	count := func() ir.Value { return l.Load(ir.I64, counter, 8) }
@@ -41,10 +42,14 @@ func (l *Loop) meter() {
 	}
 
 	// An iteration that is too long for a whole budget is Go's to run.
+	isNest := !l.outermost().Innermost
 	back := &l.Blocks[l.Back()]
 	back.Insts = slices.DeleteFunc(back.Insts, func(v ir.Value) bool { return v == l.done })
 	l.Block = l.Back()
-	hasMore := l.Apply(ir.And, isSpent(), l.CmpInt(ir.NE, started, 0))
+	hasMore := isSpent()
+	if isNest {
+		hasMore = l.Apply(ir.And, hasMore, l.CmpInt(ir.NE, started, 0))
+	}
 	l.done = l.Store(l.Params[0], l.Select(hasMore, l.Int(ir.I64, More), started), 8)
 }
 
@@ -55,30 +60,61 @@ func (l *Loop) newCounter(start int64) ir.Value {
 	return slot
 }
 
-// workOf returns the work of one iteration of a loop, without the loops inside it.
+// typicalWork returns the work of an iteration whose inner loops are short, and whose data is in the cache.
+func (l *Loop) typicalWork(loop *analysis.Loop) (work int64) {
+	const fewTrips = 2
+	for _, b := range loop.Blocks {
+		switch own := l.loops.Of(b); {
+		case own == loop:
+			for _, v := range l.Blocks[b].Insts {
+				work += l.weightOf(v)
+			}
+		case own.Header == b && own.Parent == loop:
+			trips := uint64(fewTrips)
+			if count, isCounted := l.tripsOf(own); isCounted {
+				if backedges, isConstant := count.Uint(); isConstant {
+					trips = min(backedges, budget) + 1
+				}
+			}
+			work += int64(trips) * l.typicalWork(own)
+		}
+	}
+	return min(work, budget)
+}
+
+// workOf returns the most work of one iteration of a loop, without the loops inside it.
 func (l *Loop) workOf(loop *analysis.Loop) (work int64) {
 	const control = 2
+	const miss = 400 // of the caches, which cannot overlap with the next if that needs its result
 	for _, b := range loop.Blocks {
-		if l.loops.Of(b) == loop {
-			for _, v := range l.Blocks[b].Insts {
-				work += l.weightOf(v, loop)
+		if l.loops.Of(b) != loop {
+			continue
+		}
+		for _, v := range l.Blocks[b].Insts {
+			work += l.weightOf(v)
+			if (l.Op(v) == ir.Load || l.Op(v) == ir.Store) && l.isScattered(l.Arg(v, 0), loop) {
+				work += miss
 			}
 		}
 	}
-	return min(work+control, 2*budget)
+	return min(work+control, budget)
 }
 
-func (l *Loop) weightOf(v ir.Value, loop *analysis.Loop) int64 {
+func (l *Loop) weightOf(v ir.Value) int64 {
 	const (
 		access   = 2
 		division = 24
 		function = 100
-		miss     = 400 // of the caches, which cannot overlap with the next if that needs its result
 	)
 	switch l.Op(v) {
-	case ir.Phi, ir.Br, ir.PtrAdd:
+	case ir.Phi, ir.Br, ir.CondBr, ir.PtrAdd, ir.Barrier, ir.Trunc, ir.ZExt, ir.SExt:
 		return 0
-	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.FDiv, ir.Sqrt:
+	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem:
+		if l.Op(l.Arg(v, 1)) == ir.Const { // it multiplies
+			return access
+		}
+		return division
+	case ir.FDiv, ir.Sqrt:
 		return division
 	case ir.Math:
 		return function
@@ -86,9 +122,6 @@ func (l *Loop) weightOf(v ir.Value, loop *analysis.Loop) int64 {
 		n, _ := l.Uint(l.Arg(v, 2))
 		return access + int64(min(n, budget))
 	case ir.Load, ir.Store:
-		if l.isScattered(l.Arg(v, 0), loop) {
-			return miss
-		}
 		return access
 	}
 	return 1
@@ -132,10 +165,14 @@ func (l *Loop) tripsOf(loop *analysis.Loop) (scev.Count, bool) {
 	return scev.Count{}, false
 }
 
-// times returns the work of all iterations of a loop. It saturates at twice the budget.
-func (l *Loop) times(backedges scev.Count, each ir.Value) ir.Value {
+// expandTrips returns the iterations of a loop, or more than the budget if they are more.
+func (l *Loop) expandTrips(backedges scev.Count) ir.Value {
 	n := l.Apply(ir.Freeze, l.Cast(ir.ZExt, ir.I64, backedges.Expand(&l.Builder)))
-	trips := l.ApplyInt(ir.Add, l.ApplyInt(ir.UMin, n, budget), 1)
+	return l.ApplyInt(ir.Add, l.ApplyInt(ir.UMin, n, budget), 1)
+}
+
+// times returns the work of all iterations of a loop. It saturates at twice the budget.
+func (l *Loop) times(trips, each ir.Value) ir.Value {
 	return l.ApplyInt(ir.UMin, l.Apply(ir.Mul, trips, each), 2*budget)
 }
 
@@ -166,12 +203,30 @@ func (l *Loop) iterationsInBudget() ir.Value {
 	for i := range work {
 		work[i] = l.Int(ir.I64, l.workOf(&l.loops.All[i]))
 	}
+	longest := l.Zero(ir.I64)
 	for i := len(counts) - 1; i > 0; i-- {
-		parent := l.loops.All[i].Parent.Index
-		work[parent] = l.Apply(ir.Add, work[parent], l.times(counts[i], work[i]))
+		parent, trips := l.loops.All[i].Parent.Index, l.expandTrips(counts[i])
+		work[parent], longest = l.Apply(ir.Add, work[parent], l.times(trips, work[i])), l.Apply(ir.UMax, longest, trips)
 	}
+	l.fitsRows = l.CmpInt(ir.ULE, longest, -1)
 	doublings := l.Apply(ir.Sub, l.Int(ir.I64, 64), l.Apply(ir.Ctlz, l.ApplyInt(ir.Add, work[0], -1)))
-	return l.Apply(ir.LShr, l.Int(ir.I64, budget), doublings)
+	return l.Select(l.fitsRows, l.Apply(ir.LShr, l.Int(ir.I64, budget), doublings), l.Zero(ir.I64))
+}
+
+// KeepToShortRows changes a finished nest so that it hands back at once unless its inner loops are short, and so that
+// only its outer loop is vectorized. It reports false if their counts are not known ahead.
+func (l *Loop) KeepToShortRows() bool {
+	const mostTrips = 32
+	if l.fitsRows == ir.None {
+		return false
+	}
+	l.SetArg(l.fitsRows, 1, l.Int(ir.I64, mostTrips))
+	l.cfg.Compute(l.Func)
+	l.loops.Compute(l.Func, &l.cfg)
+	for _, inner := range l.loops.All[1:] {
+		l.Blocks[inner.Latch].Hint.Disable = true
+	}
+	return true
 }
 
 // charge takes some work from the fuel, and returns whether there was enough.
@@ -183,16 +238,13 @@ func (l *Loop) charge(fuel, work ir.Value) ir.Value {
 
 // chargeInnerLoops makes a counted loop pay on entry, and any other in each iteration.
 func (l *Loop) chargeInnerLoops(fuel ir.Value) {
-	var headers []ir.Block
-	for _, loop := range l.loops.All[1:] {
-		headers = append(headers, loop.Header)
-	}
-	for _, header := range headers {
+	headers := l.headers()
+	for _, header := range headers[:len(headers)-1] {
 		l.outermost()
 		loop := l.loops.Of(header)
 		each := l.Int(ir.I64, l.workOf(loop))
 		if count, isCounted := l.tripsOf(loop); isCounted {
-			l.splitAt(l.preheaderBranch(loop), func() { l.Check(l.charge(fuel, l.times(count, each))) })
+			l.splitAt(l.preheaderBranch(loop), func() { l.Check(l.charge(fuel, l.times(l.expandTrips(count), each))) })
 		} else {
 			l.splitAt(l.Blocks[header].Insts[len(l.Phis(header))], func() { l.Check(l.charge(fuel, each)) })
 		}

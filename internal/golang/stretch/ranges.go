@@ -16,13 +16,8 @@ import (
 //		sum += x[k+j]                  sum += x[k+j]
 //	}                              }
 func (l *Loop) hoistRanges() {
-	l.outermost()
-	var headers []ir.Block
-	for _, loop := range slices.Backward(l.loops.All[1:]) {
-		headers = append(headers, loop.Header)
-	}
-	for _, header := range headers {
-		if h := l.newHoister(header); h != nil && h.endsOnlyAtLatch() {
+	for _, header := range l.headers() {
+		if h := l.newHoister(header); h != nil && h.loop.Parent != nil && h.endsOnlyAtLatch() {
 			h.hoistRanges()
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/opt"
 )
 
@@ -29,15 +30,20 @@ type Loop struct {
 	Guards map[ir.Value]Guard
 	// Unsafe says that the code uses package unsafe, so that an address may be invalid with no check to tell.
 	Unsafe bool
+	// Work is that of a typical iteration, in about the time of a simple instruction. Finish sets it.
+	Work int64
 
 	// anchor stands in the header. It is a barrier, which keeps the optimizer from moving code across iterations, until
 	// the stores have their undoing.
 	anchor ir.Value
 	done   ir.Value // the store in back of the number of iterations
+	// fitsRows compares the count of the longest inner loop with a limit, if that count is known ahead.
+	fitsRows ir.Value
 
-	cfg   analysis.CFG
-	loops analysis.Loops
-	moved map[ir.Value]ir.Value // the branch of a check, by the one that it was before it was hoisted
+	target mach.Target
+	cfg    analysis.CFG
+	loops  analysis.Loops
+	moved  map[ir.Value]ir.Value // the branch of a check, by the one that it was before it was hoisted
 }
 
 // Guard is what makes the address of an element, or the start of a part of a slice, valid.
@@ -50,8 +56,9 @@ type Guard struct {
 }
 
 // New lays out an empty function as above, and leaves the builder where an iteration starts.
-func New(f *ir.Func, pos ir.Pos) *Loop {
-	l := &Loop{Builder: ir.Builder{Func: f, Pos: pos}, Guards: map[ir.Value]Guard{}, moved: map[ir.Value]ir.Value{}}
+// The target says only which accesses may be unaligned.
+func New(f *ir.Func, pos ir.Pos, target mach.Target) *Loop {
+	l := &Loop{Builder: ir.Builder{Func: f, Pos: pos}, target: target, Guards: map[ir.Value]Guard{}, moved: map[ir.Value]ir.Value{}}
 	header, back, body := l.NewLabel(), l.NewLabel(), l.NewLabel()
 	goesOn := l.Make(ir.Opaque, ir.I1, l.Bool(true))
 	l.Jump(header)
@@ -138,7 +145,7 @@ func (l *Loop) Trim() bool {
 // optimizer returns one that works on the function as it is now.
 func (l *Loop) optimizer() *opt.Optimizer {
 	o := new(opt.Optimizer)
-	o.Start(l.Func, nil)
+	o.Start(l.Func, l.target)
 	return o
 }
 
@@ -184,24 +191,68 @@ func (l *Loop) Finish() {
 	l.simplify()
 	l.optimizer().PromoteSlots()
 	l.spellOutTransfers()
+	l.tidyChecks()
 	if !l.outermost().Innermost {
-		l.hoist(withoutLoads)
-		l.optimizer().RotateLoops()
-		l.simplify()
-		l.optimizer().UnrollFully(unrolled)
-		l.simplify()
-		l.optimizer().PromoteSlots()
-		l.optimizer().HoistInvariants()
-		l.Trim()
-		l.hoistRanges()
-		l.simplify()
+		l.shapeInnerLoops()
+		l.tidyChecks()
 	}
-	l.hoist(withoutLoads)
-	l.simplify()
+	l.markSliceLoads()
 	l.meter()
 	l.addUndoing()
 	l.Remove(l.anchor)
 	l.Sweep()
+}
+
+// tidyChecks leaves as few checks and stores as it can, since each store before a check needs its undoing.
+func (l *Loop) tidyChecks() {
+	l.hoist(withoutLoads)
+	l.optimizer().RemoveImpliedChecks()
+	l.simplify()
+	l.optimizer().MergeAccesses()
+	l.simplify()
+}
+
+// shapeInnerLoops unrolls the shortest, and gives the others a count and, where it can, no checks.
+func (l *Loop) shapeInnerLoops() {
+	l.optimizer().RotateLoops()
+	l.simplify()
+	l.optimizer().UnrollFully(unrolled)
+	l.simplify()
+	l.optimizer().PromoteSlots()
+	l.optimizer().HoistInvariants()
+	l.Trim() // a store that has sunk to the way back is not needed
+	l.hoistRanges()
+	l.simplify()
+}
+
+// markSliceLoads lets a search read ahead. That is safe as far as the checks of the indices allow, if no other check
+// guards the loads: an invariant one, such as that for nil, could not be told from the search's own exit.
+func (l *Loop) markSliceLoads() {
+	if l.Unsafe { // a slice may be longer than its memory
+		return
+	}
+	for _, header := range l.headers() {
+		h := l.newHoister(header)
+		if h == nil || slices.ContainsFunc(h.loop.Blocks, h.leavesInvariantly) {
+			continue
+		}
+		for _, b := range h.loop.Blocks {
+			for _, v := range l.Blocks[b].Insts {
+				if l.Op(v) == ir.Load && l.loops.Of(b) == h.loop {
+					l.At(v).Flags |= ir.InSlice
+				}
+			}
+		}
+	}
+}
+
+// headers returns those of all loops, inner ones first.
+func (l *Loop) headers() (headers []ir.Block) {
+	l.outermost()
+	for _, loop := range slices.Backward(l.loops.All) {
+		headers = append(headers, loop.Header)
+	}
+	return headers
 }
 
 // instructions returns those of the loop that satisfy a condition, each after those that can run before it in an

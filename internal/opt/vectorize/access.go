@@ -122,7 +122,7 @@ func (p *plan) load(a *access, address, mask ir.Value) ir.Value {
 	}
 	source := p.Arg(a.source, 0)
 	a.safe = analysis.Dereferenceable(p.Func, source) >= uint64(a.size) && p.isBoundInEveryLane(a, mask)
-	a.inSlice = p.IsOnes(mask) && p.isSliceElement(source, a.size)
+	a.inSlice = p.IsOnes(mask) && (p.At(a.source).Has(ir.InSlice) || p.isSliceElement(source, a.size))
 	a.value = p.addRole(node{role: loaded, access: a, varies: true}, p.Type(a.source), address, mask)
 	p.accesses = append(p.accesses, a)
 	return a.value

@@ -18,6 +18,10 @@ type LoopReport struct {
 	Reason Reason
 	// Speedup is the scalar loop's price over that of the chosen code, if the Reason is Faster.
 	Speedup float64
+	// Least is the fewest iterations for which the vector code runs.
+	Least int
+	// ExitsOnData says that the vector code may stop early, and leaves up to a whole vector to the scalar loop.
+	ExitsOnData bool
 	// At is the instruction that stands in the way, if one does, and Remedy what would remove the obstacle.
 	At     ir.Pos
 	Remedy Remedy
