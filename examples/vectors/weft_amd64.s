@@ -88,8 +88,8 @@ avx2:
 avx512:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
 	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
-	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000168820f05fa83
-	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xf16200000158840f; QUAD $0xffffff400d10487c
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000188820f06fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xf16200000178840f; QUAD $0xffffff400d10487c
 	QUAD $0xff361510487cf162; QUAD $0x1d10487cf162ffff; QUAD $0x487cf162ffffff2c; QUAD $0x3345ffffff222510
 	QUAD $0x0000841f0f2e66ff; QUAD $0x0000441f0f000000
 	// .LBB0_15:
@@ -104,24 +104,18 @@ avx512:
 	LONG $0x40c78349 // addq $64, %r15
 	WORD $0x3b4d; BYTE $0xfe // cmpq %r14, %r15
 	WORD $0xb975 // jne .LBB0_15
-	QUAD $0xf162d258485cf162; QUAD $0x486cf162c9584864; LONG $0x3b4dc958; WORD $0x74d6; BYTE $0x42
+	QUAD $0xf162d258485cf162; QUAD $0x486cf162c9584864; QUAD $0xfe2b4dfa8b4dc958; QUAD $0x3e248d4ff0e78349
+	WORD $0x1774
 	// .LBB0_19:
-	WORD $0x8b4d; BYTE $0xfa // movq %r10, %r15
-	WORD $0x2b4d; BYTE $0xfe // subq %r14, %r15
-	LONG $0x10ff8349 // cmpq $16, %r15
-	LONG $0x0010bc41; WORD $0x0000 // movl $16, %r12d
-	LONG $0xfc430f4d // cmovaeq %r12, %r15
-	LONG $0xffc4c749; WORD $0xffff; BYTE $0xff // movq $-1, %r12
-	LONG $0xf58042c4; BYTE $0xfc // bzhiq %r15, %r12, %r15
-	LONG $0x9278c1c4; BYTE $0xcf // kmovw %r15d, %k1
-	LONG $0xc97e9162; WORD $0x146f; BYTE $0xb1 // vmovdqu32 (%r9,%r14,4), %zmm2 {%k1} {z}
-	LONG $0xc97e9162; WORD $0x1c6f; BYTE $0xb3 // vmovdqu32 (%r11,%r14,4), %zmm3 {%k1} {z}
-	LONG $0x496df262; WORD $0xcbb8 // vfmadd231ps %zmm3, %zmm2, %zmm1 {%k1}
+	LONG $0x487c9162; WORD $0x1410; BYTE $0xb1 // vmovups (%r9,%r14,4), %zmm2
+	LONG $0x486d9262; WORD $0x0cb8; BYTE $0xb3 // vfmadd231ps (%r11,%r14,4), %zmm2, %zmm1
 	LONG $0x10c68349 // addq $16, %r14
-	WORD $0x3b4d; BYTE $0xf2 // cmpq %r10, %r14
-	WORD $0xbe72 // jb .LBB0_19
-	QUAD $0xc501ca1b48fdf362; QUAD $0xca197de3c4ca58f4; QUAD $0x70f9c5ca58f0c501; QUAD $0xe9c5ca58f0c50ed1
-	QUAD $0xc5ca58f2c520d173; QUAD $0x9066c20349c058f2
+	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
+	WORD $0xe975 // jne .LBB0_19
+	QUAD $0xf28b4d3974d43b4d; QUAD $0x4110fe8349f42b4d; QUAD $0x430f4d00000010bf; QUAD $0xffffffffc7c749f7
+	QUAD $0x78c1c4f7f58842c4; QUAD $0x146fc97e9162ce92; QUAD $0xa31c6fc97e9162a1; QUAD $0xf362cbb8496df262
+	QUAD $0x58f4c501ca1b48fd; QUAD $0xc501ca197de3c4ca; QUAD $0x0ed170f9c5ca58f0; QUAD $0xd173e9c5ca58f0c5
+	QUAD $0x58f2c5ca58f2c520; QUAD $0x00401f0fc20349c0
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2173 // jae .LBB0_2
@@ -136,7 +130,7 @@ avx512:
 	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
 	WORD $0xda75 // jne .LBB0_3
 	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
-	QUAD $0xb2ebd2334514eb77; QUAD $0xfde80d10487cf162; LONG $0x2ce9ffff; WORD $0xffff; BYTE $0xff
+	QUAD $0xb2ebd2334514eb77; QUAD $0xfdc80d10487cf162; LONG $0x0ce9ffff; WORD $0xffff; BYTE $0xff
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -388,7 +382,7 @@ avx2:
 avx512:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4430478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000023e820f06fb
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000023e820f07fb
 	QUAD $0x06348d4c01148d4c; QUAD $0xff00e78149fb8b4d; QUAD $0x0000022b840fffff; QUAD $0xc957f0c5c057f8c5
 	QUAD $0xdb57e0c5d257e8c5; QUAD $0x0000441f0fe43345
 	// .LBB0_15:
@@ -587,8 +581,8 @@ avx2:
 avx512:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000027d820f05fb
-	QUAD $0xc6348d4cc1148d4c; QUAD $0x0fe0e78349fb8b4d; QUAD $0x7cf1620000026d84; QUAD $0x62ffffff01051048
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000024d820f08fb
+	QUAD $0xc6348d4cc1148d4c; QUAD $0x0fe0e78349fb8b4d; QUAD $0x7cf1620000023d84; QUAD $0x62ffffff01051048
 	QUAD $0xffff370d10487cf1; QUAD $0x57e8c5f657c8c5ff; QUAD $0x57d8c5db57e0c5d2; QUAD $0xe43345ed57d0c5e4
 	// .LBB0_15:
 	LONG $0x487c9162; WORD $0x3c10; BYTE $0xe2 // vmovups (%r10,%r12,8), %zmm7
@@ -634,20 +628,11 @@ avx512:
 	LONG $0x20c48349 // addq $32, %r12
 	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
 	LONG $0xfef1850f; WORD $0xffff // jne .LBB0_15
-	QUAD $0xf162c3d448d5f162; QUAD $0x48fdf162cad448dd; QUAD $0x91840fdf3b4dc1d4; QUAD $0x10487cf162000000
-	QUAD $0x7cf162fffffdac0d; QUAD $0xc5fffffde2151048; WORD $0x57e0; BYTE $0xdb
+	QUAD $0xf162c3d448d5f162; QUAD $0x48fdf162cad448dd; QUAD $0xe38349df2b4dc1d4; QUAD $0x6260741f248d4ff8
+	QUAD $0xfffda80d10487cf1; QUAD $0xde1510487cf162ff; LONG $0xc5fffffd; WORD $0x57e0; BYTE $0xdb
 	// .LBB0_19:
-	WORD $0x8b4d; BYTE $0xe3 // movq %r11, %r12
-	WORD $0x2b4d; BYTE $0xe7 // subq %r15, %r12
-	LONG $0x08fc8349 // cmpq $8, %r12
-	LONG $0x0008bd41; WORD $0x0000 // movl $8, %r13d
-	LONG $0xe5430f4d // cmovaeq %r13, %r12
-	LONG $0xffc5c749; WORD $0xffff; BYTE $0xff // movq $-1, %r13
-	LONG $0xf59842c4; BYTE $0xe5 // bzhiq %r12, %r13, %r12
-	LONG $0x9279c1c4; BYTE $0xcc // kmovb %r12d, %k1
-	LONG $0xc9fe9162; WORD $0x246f; BYTE $0xfa // vmovdqu64 (%r10,%r15,8), %zmm4 {%k1} {z}
-	LONG $0xc9fe9162; WORD $0x2c6f; BYTE $0xfe // vmovdqu64 (%r14,%r15,8), %zmm5 {%k1} {z}
-	LONG $0x48ddf162; WORD $0xe5ef // vpxorq %zmm5, %zmm4, %zmm4
+	LONG $0x487c9162; WORD $0x2410; BYTE $0xfa // vmovups (%r10,%r15,8), %zmm4
+	LONG $0x48dd9162; WORD $0x24ef; BYTE $0xfe // vpxorq (%r14,%r15,8), %zmm4, %zmm4
 	LONG $0x485df162; WORD $0xeadb // vpandd %zmm2, %zmm4, %zmm5
 	LONG $0x485df162; WORD $0xd471; BYTE $0x04 // vpsrlw $4, %zmm4, %zmm4
 	LONG $0x485df162; WORD $0xe2db // vpandd %zmm2, %zmm4, %zmm4
@@ -655,13 +640,12 @@ avx512:
 	LONG $0x4875f262; WORD $0xe400 // vpshufb %zmm4, %zmm1, %zmm4
 	LONG $0x4855f162; WORD $0xe4fc // vpaddb %zmm4, %zmm5, %zmm4
 	LONG $0x485df162; WORD $0xe3f6 // vpsadbw %zmm3, %zmm4, %zmm4
-	LONG $0xc9fef162; WORD $0xe46f // vmovdqu64 %zmm4, %zmm4 {%k1} {z}
 	LONG $0x48fdf162; WORD $0xc4d4 // vpaddq %zmm4, %zmm0, %zmm0
 	LONG $0x08c78349 // addq $8, %r15
-	WORD $0x3b4d; BYTE $0xfb // cmpq %r11, %r15
-	WORD $0x8772 // jb .LBB0_19
+	WORD $0x3b4d; BYTE $0xfc // cmpq %r12, %r15
+	WORD $0xb875 // jne .LBB0_19
 	QUAD $0xc501c11b48fdf362; QUAD $0xc1197de3c4c1d4fd; QUAD $0x70f9c5c1d4f9c501; QUAD $0xc1c4c1d4f9c50ec8
-	QUAD $0x0349ca034dc27ef9; QUAD $0x0000841f0f2e66c3; LONG $0x66000000; BYTE $0x90
+	QUAD $0x0349ca034dc27ef9; QUAD $0x000000841f0f66c4; WORD $0x0000
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2673 // jae .LBB0_2
@@ -674,11 +658,11 @@ avx512:
 	LONG $0xb80f4df3; BYTE $0xd2 // popcntq %r10, %r10
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
 	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c38349 // addq $1, %r11
-	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
+	LONG $0x01c48349 // addq $1, %r12
+	LONG $0x00fc8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r12
 	WORD $0xd575 // jne .LBB0_3
-	QUAD $0x404f894c08478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
-	QUAD $0xc5aeebdb33450eeb; QUAD $0xfffffed6e9c057f8
+	QUAD $0x404f894c08478948; QUAD $0x4800020000fc8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c527894ce044
+	QUAD $0xc5aeebe433450eeb; QUAD $0xffffff06e9c057f8
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -687,7 +671,7 @@ avx512:
 vnni:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000018d820f04fb
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000018d820f05fb
 	QUAD $0xc6348d4cc1148d4c; QUAD $0x0fe0e78349fb8b4d; QUAD $0x57f8c50000017d84; QUAD $0x57e8c5c957f0c5c0
 	QUAD $0xe43345db57e0c5d2; QUAD $0x0000000000841f0f
 	// .LBB0_15:
@@ -768,78 +752,94 @@ TEXT ·weftIndexSpecialLoop1(SB), 0, $136-8
 	QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c
 avx2:
 	QUAD $0x104f8b4808478b48; QUAD $0x48f28b4818578b48; QUAD $0x00b841c23b48f02b; QUAD $0x48f0430f49000000
-	QUAD $0xb8410001fffffe81; QUAD $0xf0430f490001ffff; QUAD $0x0168820f24fe8348; QUAD $0x334501048d4c0000
+	QUAD $0xb8410001fffffe81; QUAD $0xf0430f490001ffff; QUAD $0x01c3820f24fe8348; QUAD $0x334501048d4c0000
 	QUAD $0x0000841f0f2e66c9; QUAD $0x0000441f0f000000
 	// .LBB0_15:
 	LONG $0x14b60f47; BYTE $0x01 // movzbl (%r9,%r8), %r10d
 	LONG $0x20fa8041 // cmpb $32, %r10b
-	LONG $0x0148820f; WORD $0x0000 // jb .LBB0_16
+	LONG $0x01a3820f; WORD $0x0000 // jb .LBB0_16
 	// .LBB0_17:
 	LONG $0x22fa8041 // cmpb $34, %r10b
-	LONG $0x0191840f; WORD $0x0000 // je .LBB0_18
+	LONG $0x01f4840f; WORD $0x0000 // je .LBB0_18
 	// .LBB0_19:
 	LONG $0x5cfa8041 // cmpb $92, %r10b
 	LONG $0xc3940f41 // sete %r11b
-	LONG $0x0188840f; WORD $0x0000 // je .LBB0_20
+	LONG $0x01eb840f; WORD $0x0000 // je .LBB0_20
 	// .LBB0_21:
 	LONG $0x01c18349 // addq $1, %r9
 	LONG $0x04f98349 // cmpq $4, %r9
 	WORD $0xcf75 // jne .LBB0_15
-	QUAD $0xc0e18349fc4e8d4c; QUAD $0x0096840f04518d4d; QUAD $0xfee50510fcc50000; QUAD $0xfefd0d10fcc5ffff
+	QUAD $0x80e18349fc4e8d4c; QUAD $0x00f1840f04518d4d; QUAD $0xfee50510fcc50000; QUAD $0xfefd0d10fcc5ffff
 	QUAD $0xff151510fcc5ffff; QUAD $0xff2d1d10fcc5ffff; QUAD $0x00000004b941ffff; LONG $0x00801f0f; WORD $0x0000; BYTE $0x00
 	// .LBB0_25:
 	LONG $0x107c81c4; WORD $0x0124 // vmovups (%r9,%r8), %ymm4
 	LONG $0x107c81c4; WORD $0x016c; BYTE $0x20 // vmovups 32(%r9,%r8), %ymm5
-	LONG $0xf1efddc5 // vpxor %ymm1, %ymm4, %ymm6
-	LONG $0xf664fdc5 // vpcmpgtb %ymm6, %ymm0, %ymm6
-	LONG $0xf9efd5c5 // vpxor %ymm1, %ymm5, %ymm7
-	LONG $0xff64fdc5 // vpcmpgtb %ymm7, %ymm0, %ymm7
-	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
-	LONG $0xded77dc5 // vpmovmskb %ymm6, %r11d
+	LONG $0x107c81c4; WORD $0x0174; BYTE $0x40 // vmovups 64(%r9,%r8), %ymm6
+	LONG $0x107c81c4; WORD $0x017c; BYTE $0x60 // vmovups 96(%r9,%r8), %ymm7
+	LONG $0xc1ef5dc5 // vpxor %ymm1, %ymm4, %ymm8
+	LONG $0x647d41c4; BYTE $0xc0 // vpcmpgtb %ymm8, %ymm0, %ymm8
+	LONG $0xc9ef55c5 // vpxor %ymm1, %ymm5, %ymm9
+	LONG $0x647d41c4; BYTE $0xc9 // vpcmpgtb %ymm9, %ymm0, %ymm9
+	LONG $0xd1ef4dc5 // vpxor %ymm1, %ymm6, %ymm10
+	LONG $0x647d41c4; BYTE $0xd2 // vpcmpgtb %ymm10, %ymm0, %ymm10
+	LONG $0xd9ef45c5 // vpxor %ymm1, %ymm7, %ymm11
+	LONG $0x647d41c4; BYTE $0xdb // vpcmpgtb %ymm11, %ymm0, %ymm11
+	LONG $0xeb3d41c4; BYTE $0xc2 // vpor %ymm10, %ymm8, %ymm8
+	LONG $0xeb3541c4; BYTE $0xcb // vpor %ymm11, %ymm9, %ymm9
+	LONG $0xeb3d41c4; BYTE $0xc1 // vpor %ymm9, %ymm8, %ymm8
+	LONG $0xd77d41c4; BYTE $0xd8 // vpmovmskb %ymm8, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x0126850f; WORD $0x0000 // jne .LBB0_26
+	LONG $0x015b850f; WORD $0x0000 // jne .LBB0_26
 	// .LBB0_27:
-	LONG $0xf274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm6
-	LONG $0xfa74d5c5 // vpcmpeqb %ymm2, %ymm5, %ymm7
-	LONG $0xf7ebcdc5 // vpor %ymm7, %ymm6, %ymm6
-	LONG $0xded77dc5 // vpmovmskb %ymm6, %r11d
+	LONG $0xc2745dc5 // vpcmpeqb %ymm2, %ymm4, %ymm8
+	LONG $0xca7455c5 // vpcmpeqb %ymm2, %ymm5, %ymm9
+	LONG $0xd2744dc5 // vpcmpeqb %ymm2, %ymm6, %ymm10
+	LONG $0xda7445c5 // vpcmpeqb %ymm2, %ymm7, %ymm11
+	LONG $0xeb3d41c4; BYTE $0xc2 // vpor %ymm10, %ymm8, %ymm8
+	LONG $0xeb3541c4; BYTE $0xcb // vpor %ymm11, %ymm9, %ymm9
+	LONG $0xeb3d41c4; BYTE $0xc1 // vpor %ymm9, %ymm8, %ymm8
+	LONG $0xd77d41c4; BYTE $0xd8 // vpmovmskb %ymm8, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x0112850f; WORD $0x0000 // jne .LBB0_28
+	LONG $0x0133850f; WORD $0x0000 // jne .LBB0_28
 	// .LBB0_29:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xeb74d5c5 // vpcmpeqb %ymm3, %ymm5, %ymm5
-	LONG $0xf5ebddc5 // vpor %ymm5, %ymm4, %ymm6
-	LONG $0xded77dc5 // vpmovmskb %ymm6, %r11d
+	LONG $0xf374cdc5 // vpcmpeqb %ymm3, %ymm6, %ymm6
+	LONG $0xfb74c5c5 // vpcmpeqb %ymm3, %ymm7, %ymm7
+	LONG $0xc6eb5dc5 // vpor %ymm6, %ymm4, %ymm8
+	LONG $0xcfeb55c5 // vpor %ymm7, %ymm5, %ymm9
+	LONG $0xeb3d41c4; BYTE $0xc1 // vpor %ymm9, %ymm8, %ymm8
+	LONG $0xd77d41c4; BYTE $0xd8 // vpmovmskb %ymm8, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x00fe850f; WORD $0x0000 // jne .LBB0_30
+	LONG $0x010d850f; WORD $0x0000 // jne .LBB0_30
 	// .LBB0_31:
-	LONG $0x40c18349 // addq $64, %r9
+	LONG $0x80c18149; WORD $0x0000; BYTE $0x00 // addq $128, %r9
 	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
-	WORD $0x9775 // jne .LBB0_25
-	QUAD $0x0fe0e68348f22b49; QUAD $0x0c8d4e0000010784; QUAD $0xfffe3e0510fcc516; QUAD $0xfffe560d10fcc5ff
-	QUAD $0xfffe6e1510fcc5ff; QUAD $0xfffe861d10fcc5ff; BYTE $0xff
+	LONG $0xff3c850f; WORD $0xffff // jne .LBB0_25
+	QUAD $0x0fe0e68348f22b49; QUAD $0x0c8d4e0000012e84; QUAD $0xfffde30510fcc516; QUAD $0xfffdfb0d10fcc5ff
+	QUAD $0xfffe131510fcc5ff; QUAD $0xfffe2b1d10fcc5ff; BYTE $0xff
 	// .LBB0_37:
 	LONG $0x107c81c4; WORD $0x0224 // vmovups (%r10,%r8), %ymm4
 	LONG $0xe9efddc5 // vpxor %ymm1, %ymm4, %ymm5
 	LONG $0xed64fdc5 // vpcmpgtb %ymm5, %ymm0, %ymm5
 	LONG $0xf5d7fdc5 // vpmovmskb %ymm5, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00d4850f; WORD $0x0000 // jne .LBB0_38
+	LONG $0x00fb850f; WORD $0x0000 // jne .LBB0_38
 	// .LBB0_39:
 	LONG $0xea74ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm5
 	LONG $0xf5d7fdc5 // vpmovmskb %ymm5, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00cf850f; WORD $0x0000 // jne .LBB0_40
+	LONG $0x00f6850f; WORD $0x0000 // jne .LBB0_40
 	// .LBB0_41:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xf4d7fdc5 // vpmovmskb %ymm4, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00ca850f; WORD $0x0000 // jne .LBB0_42
+	LONG $0x00f1850f; WORD $0x0000 // jne .LBB0_42
 	// .LBB0_43:
 	LONG $0x20c28349 // addq $32, %r10
 	WORD $0x3b4d; BYTE $0xd1 // cmpq %r9, %r10
 	WORD $0xbd75 // jne .LBB0_37
-	QUAD $0xc933450000009ee9; QUAD $0x1f0f66c1034909eb; WORD $0x0044; BYTE $0x00
+	QUAD $0xc93345000000c5e9; QUAD $0x0f2e66c103490eeb; QUAD $0x900000000000841f
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
 	WORD $0x2773 // jae .LBB0_2
@@ -858,11 +858,12 @@ avx2:
 	LONG $0x01c18349 // addq $1, %r9
 	LONG $0x00f98149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r9
 	WORD $0xd475 // jne .LBB0_3
-	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0x03497aeb77f8c50f
-	QUAD $0x83f3b60f41b1ebc1; QUAD $0xf68bf6bc0ff302ce; QUAD $0x9cebc10349ce034c; QUAD $0xc1034997ebc10349
-	QUAD $0x7dc5f4d7fdc592eb; QUAD $0x0b4920e0c149c5d7; QUAD $0x034cf6bc0f48f3f0; QUAD $0xffff73e9c10349ce
-	QUAD $0xe9c10349ca8b4dff; QUAD $0x4dc20349ffffff68; QUAD $0x49ffffff5de9ca8b; QUAD $0xff52e9ca8b4dc203
-	QUAD $0x0ff3f4d7fdc5ffff; QUAD $0x320c8d4df68bf6bc; QUAD $0xffffff3ce9c10349
+	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0x000099e977f8c50f
+	QUAD $0x0f41aeebc1034900; QUAD $0xbc0ff302ce83f3b6; QUAD $0x0349ce034cf68bf6; QUAD $0x94ebc1034999ebc1
+	QUAD $0xd7fdc58febc10349; QUAD $0xe0c149c5d77dc5f4; QUAD $0xc6d77dc5f00b4920; QUAD $0x20e2c149d7d77dc5
+	QUAD $0xc0bc0f4df3c20b4d; QUAD $0xbc0f4cf340c08349; QUAD $0xd0440f4df68548d6; QUAD $0x51e9c10349ca034d
+	QUAD $0x0349ca8b4dffffff; QUAD $0x0349ffffff46e9c1; QUAD $0xffff3be9ca8b4dc2; QUAD $0xe9ca8b4dc20349ff
+	QUAD $0xf4d7fdc5ffffff30; QUAD $0x8d4df68bf6bc0ff3; QUAD $0xff1ae9c10349320c; WORD $0xffff
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET

@@ -158,7 +158,7 @@ func Dot(x, y []float32) (sum float32) {
 	{
 		weftI1 := 0
 //line vectors.go:15
-		if len(x) < 28 || weftLevel&(weftAVX2|weftNEON) == 0 {
+		if len(x) < 29 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:15
 			for ; uint(weftI1) < uint(len(x)); weftI1++ {
 				{
@@ -186,7 +186,7 @@ func Dot(x, y []float32) (sum float32) {
 //line vectors.go:15
 					weftDotLoop1(&weftS)
 					weftI1, sum = weftS.weftI1, weftS.sum
-					weftRest1 = weftBackOff(weftS.weftDone, 28, weftRest1)
+					weftRest1 = weftBackOff(weftS.weftDone, 29, weftRest1)
 					weftWait1 = weftRest1
 					goto weftLoop1
 				}
@@ -307,7 +307,7 @@ func Hamming(x, y []uint64) (distance int) {
 	{
 		weftI1 := 0
 //line vectors.go:48
-		if len(x) < 18 || weftLevel&(weftAVX2|weftNEON) == 0 {
+		if len(x) < 19 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:48
 			for ; uint(weftI1) < uint(len(x)); weftI1++ {
 				{
@@ -335,7 +335,7 @@ func Hamming(x, y []uint64) (distance int) {
 //line vectors.go:48
 					weftHammingLoop1(&weftS)
 					weftI1, distance = weftS.weftI1, weftS.distance
-					weftRest1 = weftBackOff(weftS.weftDone, 18, weftRest1)
+					weftRest1 = weftBackOff(weftS.weftDone, 19, weftRest1)
 					weftWait1 = weftRest1
 					goto weftLoop1
 				}
