@@ -15,7 +15,7 @@ const internal = "github.com/weft/weft/internal/"
 var layers = []string{"ir", "mach", "codegen", "object", "cost", "opt", "target", "driver", "golang", "testing", "tools"}
 
 // sharedByTargets are the folders of internal/target that are no target.
-var sharedByTargets = []string{"feature", "fixed", "gpu", "neon"}
+var sharedByTargets = []string{"feature", "fixed", "gpu", "intrinsic", "neon"}
 
 // layerOf returns the place of a package in layers. The public packages and the command stand on top of the product.
 func layerOf(t *testing.T, pkg string) int {

@@ -3,6 +3,7 @@
 package codegen
 
 import (
+	"github.com/weft/weft/internal/codegen/asm"
 	"github.com/weft/weft/internal/codegen/layout"
 	"github.com/weft/weft/internal/codegen/lower"
 	"github.com/weft/weft/internal/codegen/regalloc"
@@ -35,6 +36,7 @@ type Context struct {
 // instruction has the Pos of the IR that it stands for. It refuses with ir.Refuse.
 func (c *Context) Compile(f *ir.Func, t mach.Target, opts lower.Options) *mach.Func {
 	c.lowerer.Run(f, t, opts, &c.out)
+	c.out.CheckDemands()
 	c.reach(Selected)
 	c.allocator.Run(&c.out)
 	c.reach(Allocated)
@@ -44,6 +46,7 @@ func (c *Context) Compile(f *ir.Func, t mach.Target, opts lower.Options) *mach.F
 		layout.FallOffEnd(&c.out)
 	}
 	layout.ResolveBranches(&c.out)
+	asm.Expand(&c.out)
 	c.reach(Finished)
 	return &c.out
 }

@@ -306,7 +306,7 @@ func (f *Func) CountUses(uses []int32) []int32 {
 	return uses
 }
 
-// Signature returns the signature of a Call or Invoke.
+// Signature returns the signature of a Call, an Invoke or an Asm.
 func (f *Func) Signature(call Value) *Signature { return f.sigs[f.Insts[call].Aux] }
 
 // AddSignature returns the Aux of a call with the signature s.
@@ -341,7 +341,7 @@ func (f *Func) ImportInst(src *Func, v Value) Inst {
 	switch in.Op {
 	case Shuffle, JumpTable:
 		in.Aux = f.AddList(src.list(in.Aux))
-	case Call, Invoke:
+	case Call, Invoke, Asm:
 		in.Aux = f.AddSignature(src.Signature(v))
 	}
 	return in

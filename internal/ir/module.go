@@ -16,8 +16,9 @@ type Module struct {
 	Globals    []*Global
 	AliasTags  []AliasNode // indexed by AliasTag
 	Flags      []Flag
-	Requests   []Request // those that some target may refuse
-	Debug      *Debug    // nil if it has no debug information
+	Requests   []Request      // those that some target may refuse
+	Assembly   []AssemblyText // the lines of module asm
+	Debug      *Debug         // nil if it has no debug information
 
 	byName map[string]*Global
 }

@@ -185,6 +185,7 @@ const (
 	VaCopy // to, from
 	VaArg
 	Call       // callee, arguments; see Signature. An intrinsic that is no Op stays a call, for its target to lower
+	Asm        // inline assembly, whose effects are in Flags as those of a Call are; see Assembly
 	LandingPad // first after the phis: the type infos that it catches, or a ConstList or Const array as a filter; Sub is 1 for cleanup
 	Fence      // Aux is an Access
 	Opaque     // its operand, which no pass may look through: empty inline assembly with a tied operand

@@ -219,6 +219,7 @@ var ops = [NumOps]opInfo{
 	VaCopy:        {"va_copy", 2, Effects, pinned | reads | writes},
 	VaArg:         {"va_arg", 1, Effects, pinned | reads | writes},
 	Call:          {"call", Variadic, Effects, pinned | reads | writes | traps},
+	Asm:           {"asm", Variadic, Effects, pinned | reads | writes | traps},
 	LandingPad:    {"landingpad", Variadic, Effects, pinned | writes},
 	Fence:         {"fence", 0, Effects, pinned | reads | writes},
 	Opaque:        {"opaque", 1, Effects, pinned},

@@ -99,5 +99,5 @@ func (m *Module) IsInterposable(g *Global) bool {
 // RealignsStack reports whether a function must align the stack itself, whatever its callers have done.
 func (h *Header) RealignsStack() bool {
 	_, stated := h.Options["stackrealign"]
-	return (stated || h.StackAlign != 0) && h.Sig.Conv != ConvGo
+	return (stated || h.StackAlign != 0) && h.Sig.Conv != ConvGo && h.Sig.Attrs&Naked == 0
 }

@@ -29,13 +29,14 @@ const (
 	NoCapture
 	NonNull
 	ReadOnly
+	ElementType
 )
 
 // Slot is a parameter or a result.
 type Slot struct {
 	Type    Type
 	Attrs   Attrs
-	Pointee Type   // of ByVal, ByRef and StructRet
+	Pointee Type   // of ByVal, ByRef, StructRet and ElementType
 	Align   uint32 // of what a pointer points to, in bytes; 0 if not stated
 	Deref   uint64 // bytes that are known to be readable there
 	// StackAlign is the alignment in bytes of the argument itself, if it goes on the stack; 0 if not stated.
@@ -73,6 +74,7 @@ const (
 	StrictFP
 	NoBranchCheck // nocf_check: a function needs no landing mark, or an indirect call does not ask for one
 	Sanitized     // a tool watches its accesses, so it may read no byte beyond an object
+	Naked         // it has no prologue and no epilogue, so it is only inline assembly
 )
 
 // Signature describes a function, or one call. It does not change once it is in use, so it may be shared.
@@ -80,9 +82,10 @@ type Signature struct {
 	Conv     Conv
 	Attrs    FuncAttrs // of a call, these include its callee's
 	Variadic bool
-	Fixed    int    // how many of Params are not variadic arguments
-	Params   []Slot // of a call, one for each argument
-	Results  []Slot // none or one, but any number in lowered IR
+	Fixed    int       // how many of Params are not variadic arguments
+	Params   []Slot    // of a call, one for each argument
+	Results  []Slot    // none or one, but any number in lowered IR
+	Assembly *Assembly // of an Asm
 }
 
 // Result returns the type of a call: Void, that of the one result, or Tuple.

@@ -47,6 +47,8 @@ func edgeList(arrow string, edges []ir.Edge) string {
 var sharedOpcodeNames = [FirstOpcode]string{
 	Copy: "copy", Define: "define", Keep: "keep", Jump: "jump", Join: "join", Split: "split", Insert: "insert",
 	CFADefine: "cfa.define", CFASaved: "cfa.saved", CFASigned: "cfa.signed",
+	Label: "label", Align: "align", Bytes: "bytes", Word: "word",
+	CFARule: "cfa.rule", CFAStart: "cfa.start", CFAEnd: "cfa.end",
 	CFARemember: "cfa.remember", CFARestore: "cfa.restore",
 }
 
@@ -123,7 +125,7 @@ func (f *Func) addressText(in *Inst) string {
 }
 
 func (f *Func) refText(r Ref) string {
-	if r.Kind == GlobalRef || r.Kind == ExternRef {
+	if r.IsSymbol() {
 		return "@" + f.SymbolName(r)
 	}
 	prefixes := map[RefKind]string{ConstantRef: "constant", TableRef: "table", BlockRef: "b", SlotRef: "slot"}

@@ -2,8 +2,10 @@ package mach
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
 	"slices"
+	"strconv"
 
 	"github.com/weft/weft/internal/ir"
 )
@@ -21,6 +23,8 @@ type Func struct {
 	TypeInfos []*ir.Global // see TypeID
 	// VariantCallees are the functions that it calls by a convention which a VariantMarker marks.
 	VariantCallees []Ref
+	Assembled      Assembled
+	Demands        []Demand
 	Spare          []*Inst // memory for a pass that rewrites blocks
 
 	insts         arena[Inst]
@@ -75,7 +79,7 @@ func (f *Func) Reset(source *ir.Func, target Target) {
 	f.IR, f.Target = source, target
 	f.Blocks, f.Order, f.Constants, f.Tables = f.Blocks[:0], f.Order[:0], f.Constants[:0], f.Tables[:0]
 	f.VRegs, f.TypeInfos = append(f.VRegs[:0], VRegInfo{}), f.TypeInfos[:0]
-	f.VariantCallees = f.VariantCallees[:0]
+	f.VariantCallees, f.Demands, f.Assembled = f.VariantCallees[:0], f.Demands[:0], Assembled{}
 	f.Frame = Frame{Slots: f.Frame.Slots[:0]}
 	f.insts.reset()
 	f.operands.reset()
@@ -168,10 +172,13 @@ func (f *Func) TypeID(g *ir.Global) int {
 	return i + 1
 }
 
-// SymbolName returns the name of a GlobalRef or an ExternRef.
+// SymbolName returns the name of a reference that IsSymbol. For a numbered label it makes one up.
 func (f *Func) SymbolName(r Ref) string {
-	if r.Kind == ExternRef {
+	switch r.Kind {
+	case ExternRef:
 		return f.IR.ExternName(ir.Value(r.Index))
+	case NamedRef:
+		return cmp.Or(f.Assembled.Symbols[r.Index].Name, ".Llabel"+strconv.Itoa(int(r.Index)))
 	}
 	return f.IR.Module.Globals[r.Index].Name
 }

@@ -18,11 +18,21 @@ const (
 	Split  // Defs, then a Use: they are its consecutive parts, from its unit Imm on
 	Insert // a Def tied to the first Use, with the second Use in place of the part at unit Imm
 
+	// What inline assembly has beside instructions; see Assembled.
+
+	Label // the block in Ref, which is in no order, starts here
+	Align // pads to a multiple of Imm, unless that takes more than a Disp that is set: with the byte Cond if Size is 1
+	Bytes // the data Assembled.Bytes[Imm]
+	Word  // Size bytes that hold the address of Ref + Imm, less that of the NamedRef Disp-1 if Disp is set
+
 	// Call frame information, in effect from the end of the instruction before. Disp is a DWARF register number.
 
 	CFADefine   // the frame address is register Disp + Imm
 	CFASaved    // register Disp is saved at the frame address + Imm
 	CFASigned   // the return address is signed from here on, or is so no longer
+	CFARule     // the Size low bytes of Imm, in DWARF's encoding
+	CFAStart    // a function starts within a Fragment
+	CFAEnd      // and ends
 	CFARemember // pushes the state, ahead of an epilogue
 	CFARestore  // pops it
 
@@ -43,6 +53,7 @@ const (
 	Copies       // a move between registers that the allocator added
 	Skips        // a jump that Finish made within a block, which no instruction may move across
 	Tuples       // an operand covers several registers
+	Assembles    // it stands for Assembled.Statements[Imm] until that is expanded
 )
 
 // RefKind says what a Ref names.
@@ -57,6 +68,7 @@ const (
 	TableRef            // Index is into Func.Tables
 	BlockRef            // Index is an ir.Block
 	SlotRef             // Index is into Frame.Slots; Target.Finish turns it into an address
+	NamedRef            // Index is into Assembled.Symbols
 )
 
 // Ref names something whose address is not known yet.
@@ -65,6 +77,9 @@ type Ref struct {
 	Via   uint8 // the target's way to reach it: directly, through the GOT, as a thread's offset...
 	Index uint32
 }
+
+// IsSymbol reports whether r has a name, which Func.SymbolName gives.
+func (r Ref) IsSymbol() bool { return r.Kind == GlobalRef || r.Kind == ExternRef || r.Kind == NamedRef }
 
 // Inst is a machine instruction. Its address, if it has one, is Ref + Disp + Base + Index*Scale.
 // The target alone gives Size, Form, Cond and Imm their meaning.

@@ -10,7 +10,7 @@ import (
 // Calls, returns and their like count as scalar work.
 func WorkType(f *ir.Func, v ir.Value) ir.Type {
 	switch f.Op(v) {
-	case ir.Call, ir.Invoke, ir.Ret, ir.Result, ir.VaArg, ir.AtomicRMW, ir.CmpXchg, ir.Barrier, ir.Opaque:
+	case ir.Call, ir.Invoke, ir.Ret, ir.Result, ir.VaArg, ir.AtomicRMW, ir.CmpXchg, ir.Barrier, ir.Opaque, ir.Asm:
 		return ir.Void
 	}
 	work := f.Type(v)
@@ -31,6 +31,8 @@ func IsControl(f *ir.Func, v ir.Value, stackAlign int) bool {
 	case ir.Call, ir.Invoke:
 		g := f.Callee(v)
 		return g == nil || !g.IsIntrinsic()
+	case ir.Asm: // only a target that takes inline assembly sees any
+		return true
 	case ir.DynAlloca:
 		return in.Align() <= stackAlign && f.Type(f.Arg(v, 0)) == in.Type
 	case ir.Fence, ir.Trap, ir.DebugTrap, ir.Alloca, ir.StackSave, ir.StackRestore, ir.VaStart, ir.BlockAddress, ir.ThreadLocal, ir.TypeID,

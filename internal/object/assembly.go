@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -154,22 +155,45 @@ const (
 )
 
 func (w *assemblyWriter) bytes(data []byte) {
+	for line := range dataLines(data) {
+		w.write(line)
+	}
+}
+
+// AppendBytes appends the directives for some data.
+func AppendBytes(out, data []byte) []byte {
+	if len(data) > bytesPerLine && len(bytes.TrimLeft(data, "\x00")) == 0 {
+		return fmt.Appendf(out, "\t.zero\t%d\n", len(data))
+	}
+	for line := range dataLines(data) {
+		out = append(out, line...)
+	}
+	return out
+}
+
+// dataLines yields the directives for some data. Each is good until the next.
+func dataLines(data []byte) iter.Seq[[]byte] {
 	text := bytes.TrimSuffix(data, []byte{0})
 	isText := len(text) > 1 && !bytes.ContainsFunc(text, func(c rune) bool { return c > '~' || c < ' ' && c != '\n' && c != '\t' })
-	for len(data) > 0 {
-		line, n := w.out.AvailableBuffer(), min(len(data), bytesPerLine)
-		if isText {
-			n = min(len(data), charsPerLine)
-			line = appendString(append(line, "\t.ascii\t"...), data[:n])
-		} else {
-			line = append(line, "\t.byte\t"...)
-			for _, c := range data[:n] {
-				line = append(strconv.AppendUint(line, uint64(c), 10), ',')
+	return func(yield func([]byte) bool) {
+		var line []byte
+		for rest := data; len(rest) > 0; {
+			n := min(len(rest), bytesPerLine)
+			if isText {
+				n = min(len(rest), charsPerLine)
+				line = append(appendString(append(line[:0], "\t.ascii\t"...), rest[:n]), '\n')
+			} else {
+				line = append(line[:0], "\t.byte\t"...)
+				for _, c := range rest[:n] {
+					line = append(strconv.AppendUint(line, uint64(c), 10), ',')
+				}
+				line[len(line)-1] = '\n'
 			}
-			line = line[:len(line)-1]
+			if more := yield(line); !more {
+				return
+			}
+			rest = rest[n:]
 		}
-		w.write(append(line, '\n'))
-		data = data[n:]
 	}
 }
 
@@ -179,16 +203,21 @@ func (w *assemblyWriter) ref(a *Atom, r *Ref) {
 	if int(r.Size) >= len(dataDirectives) || dataDirectives[r.Size] == "" {
 		ir.Refuse(a.Pos, "the address of %q in %d bytes is not supported", r.Target.Name, r.Size)
 	}
-	w.printf("\t%s\t%s", dataDirectives[r.Size], spell(r.Target.Name))
+	w.write(AppendRef(w.out.AvailableBuffer(), r))
+}
+
+// AppendRef appends the directive for a reference in data, of 1, 2, 4 or 8 bytes.
+func AppendRef(out []byte, r *Ref) []byte {
+	out = AppendName(fmt.Appendf(out, "\t%s\t", dataDirectives[r.Size]), r.Target.Name)
 	if r.Base != nil {
-		w.printf("-%s", spell(r.Base.Name))
+		out = AppendName(append(out, '-'), r.Base.Name)
 	} else if r.Relative {
-		w.printf("-.")
+		out = append(out, "-."...)
 	}
 	if r.Addend != 0 {
-		w.printf("%+d", r.Addend)
+		out = fmt.Appendf(out, "%+d", r.Addend)
 	}
-	w.printf("\n")
+	return append(out, '\n')
 }
 
 // gnuDialect is GNU assembly for ELF.
@@ -211,7 +240,7 @@ var (
 		letter byte
 	}{
 		{elf.SHF_ALLOC, 'a'}, {elf.SHF_WRITE, 'w'}, {elf.SHF_EXECINSTR, 'x'}, {elf.SHF_MERGE, 'M'}, {elf.SHF_STRINGS, 'S'},
-		{elf.SHF_TLS, 'T'}, {Retain, 'R'},
+		{elf.SHF_TLS, 'T'}, {Retain, 'R'}, {Exclude, 'e'},
 	}
 	sectionTypes = [...]string{
 		elf.SHT_PROGBITS: "progbits", elf.SHT_NOBITS: "nobits", elf.SHT_NOTE: "note", elf.SHT_INIT_ARRAY: "init_array",

@@ -39,6 +39,9 @@ type Section struct {
 // Retain is the flag SHF_GNU_RETAIN, which keeps a section from the linker's garbage collection.
 const Retain elf.SectionFlag = 1 << 21
 
+// Exclude is the flag SHF_EXCLUDE, which keeps a section out of the linker's output.
+const Exclude elf.SectionFlag = 1 << 31
+
 // Atom is a run of bytes that stays together. What no chunk or reference covers is zero.
 type Atom struct {
 	Section Section

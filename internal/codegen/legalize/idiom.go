@@ -14,7 +14,9 @@ func (l *Legalizer) findIdioms(b ir.Block) {
 		if l.Op(v) == ir.Math {
 			l.markPair(v)
 		}
-		if l.isVectorWork(v) {
+		if l.Op(v).IsOneOf(ir.Call, ir.Asm) {
+			l.replaceForeign(v)
+		} else if l.isVectorWork(v) {
 			l.replaceIdiom(v)
 		}
 		l.Blocks[b].Insts = append(l.Blocks[b].Insts, v)

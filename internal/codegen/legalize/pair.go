@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
 )
 
 // splitInteger does an operation on integers that are too wide, in their halves. A half that is still too wide is
@@ -58,7 +59,10 @@ func (l *Legalizer) splitInteger(v ir.Value) ir.Value {
 // pairAccess accesses the halves, unless the access is atomic and so must stay one.
 func (l *Legalizer) pairAccess(v ir.Value) ir.Value {
 	isAtomic := l.At(v).Access().Ordering != ir.NotAtomic
+	wide, hasWide := l.target.(mach.WideAtomics)
 	switch {
+	case isAtomic && hasWide && l.DataType(v) == ir.I128:
+		return wide.LowerWideAtomic(&l.Builder, v)
 	case isAtomic && l.DataType(v) == ir.I64:
 		return l.asDouble(v)
 	case l.Op(v) == ir.CmpXchg:

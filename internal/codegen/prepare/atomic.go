@@ -1,6 +1,9 @@
 package prepare
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/mach"
+)
 
 // expandAtomic turns b's instruction i, an AtomicRMW, into a loop unless the target has it.
 func (p *Preparer) expandAtomic(b ir.Block, i int) {
@@ -42,6 +45,22 @@ func (p *Preparer) exchangeLoop(v ir.Value) ir.Value {
 	p.AppendArg(expected, seen)
 	p.Block = done
 	return old
+}
+
+// storesByExchange reports whether v is an atomic store of an i128, which the target can only compare and exchange.
+func (p *Preparer) storesByExchange(v ir.Value) bool {
+	if p.At(v).Access().Ordering == ir.NotAtomic || p.DataType(v) != ir.I128 {
+		return false
+	}
+	wide, ok := p.target.(mach.WideAtomics)
+	return ok && !wide.StoresWide()
+}
+
+// exchangeInPlaceOfStore relies on a store having the operands and the Access of an exchange.
+func (p *Preparer) exchangeInPlaceOfStore(v ir.Value) ir.Value {
+	p.At(v).Type = ir.I128
+	p.exchangeLoop(v)
+	return ir.None
 }
 
 func (p *Preparer) isTooNarrow(t ir.Type) bool { return t.Bits() < p.target.Info().AtomicBits }

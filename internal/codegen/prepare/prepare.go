@@ -125,6 +125,8 @@ func (p *Preparer) scan() {
 				found.returnsTwice = found.returnsTwice || p.Signature(v).Attrs&ir.ReturnsTwice != 0
 			case ir.AtomicRMW:
 				expands = true
+			case ir.Store:
+				expands = expands || p.storesByExchange(v)
 			case ir.CmpXchg:
 				expands = expands || p.isTooNarrow(p.Type(v))
 			case ir.MemCopy, ir.MemSet:
@@ -179,6 +181,8 @@ func (p *Preparer) expandBlock(b ir.Block) {
 		switch op := p.Op(v); {
 		case op == ir.AtomicRMW:
 			p.expandAtomic(b, i)
+		case op == ir.Store && p.storesByExchange(v):
+			p.replaceWith(b, i, p.exchangeInPlaceOfStore)
 		case op == ir.CmpXchg && p.isTooNarrow(p.Type(v)):
 			p.replaceWith(b, i, func(v ir.Value) ir.Value {
 				return p.exchangeInWord(*p.At(v), p.Arg(v, 0), p.Arg(v, 1), p.Arg(v, 2))

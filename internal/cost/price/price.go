@@ -205,7 +205,7 @@ func sizeOf(t mach.Target, in *mach.Inst) int {
 type namer struct{ *mach.Func }
 
 func (n namer) AppendRef(out []byte, r mach.Ref) []byte {
-	if r.Kind == mach.GlobalRef || r.Kind == mach.ExternRef {
+	if r.IsSymbol() {
 		return append(out, n.SymbolName(r)...)
 	}
 	return fmt.Appendf(out, ".L%s%d", [...]string{mach.ConstantRef: "constant", mach.TableRef: "table", mach.BlockRef: "block"}[r.Kind], r.Index)

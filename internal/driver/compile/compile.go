@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/codegen/asm"
 	"github.com/weft/weft/internal/codegen/budget"
 	"github.com/weft/weft/internal/codegen/veclib"
 	"github.com/weft/weft/internal/ir"
@@ -204,6 +205,9 @@ func Extension(m *ir.Module, form Form, opts Options) string {
 }
 
 func (j *job) writeText(out io.Writer, writer mach.ModuleWriter) error {
+	if err := j.assemble(nil); err != nil {
+		return err
+	}
 	funcs := make([][]byte, len(j.module.Globals))
 	err := j.each(func(w *worker) {
 		w.generate(func(code *mach.Func) { funcs[code.IR.Global.ID] = writer.AppendFunc(nil, code) })
@@ -275,12 +279,23 @@ func (j *job) object(assembly bool) (file *object.File, err error) {
 	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, assembly) }); err != nil {
 		return nil, err
 	}
+	if err := j.assemble(out); err != nil {
+		return nil, err
+	}
 	out.Lists = j.Lists
 	if err := j.each(func(w *worker) { w.generate(func(code *mach.Func) { w.emitter.Emit(out, code) }) }); err != nil {
 		return nil, err
 	}
 	err = Guard(j.module, func() { file = out.Finish() })
 	return file, err
+}
+
+// assemble adds the module's own assembly to an object. A target without objects refuses any.
+func (j *job) assemble(out *emit.Module) error {
+	if len(j.module.Assembly) == 0 {
+		return nil
+	}
+	return Guard(j.module, func() { out.Assemble(asm.Module(j.module, j.targets.Base)) })
 }
 
 // Explanation is what the vectorizer did to a function.

@@ -36,6 +36,9 @@ type field struct{ name, goType string }
 
 // FromIR returns the package of the functions that a module exports. It changes the module, and may refuse.
 func FromIR(m *ir.Module, name string) *Package {
+	if len(m.Assembly) > 0 {
+		ir.Refuse(m.Assembly[0].Pos, "module-level inline assembly (module asm) is not supported in Go's assembly")
+	}
 	p := &Package{name: name, data: layOutData(m)}
 	owners, sources := map[string]*ir.Global{}, slices.Clone(m.Globals)
 	for _, g := range sources {

@@ -20,6 +20,7 @@ var table = [ir.NumRequestKinds][]rule{
 		harmless(gpus, "ssp", "sspreq", "sspstrong"), // the host's flag: no return address lies in a GPU's frame
 		honoured(cpus, "alignstack"),
 		honoured(X86, "nocf_check"),
+		honoured(X86|AArch64, "naked"),
 		harmless(all, "nocf_check"),
 		// Facts.
 		harmless(all, "allockind", "allocsize", "argmemonly", "inaccessiblemem_or_argmemonly", "inaccessiblememonly",

@@ -174,7 +174,7 @@ var funcAttrFlags = map[string]ir.FuncAttrs{
 	"nocf_check": ir.NoBranchCheck, "noinline": ir.NoInline, "noredzone": ir.NoRedZone, "noreturn": ir.NoReturn,
 	"nounwind": ir.NoUnwind, "optnone": ir.OptNone, "optsize": ir.OptSize, "readnone": ir.NoRead | ir.NoWrite,
 	"readonly": ir.NoWrite, "returns_twice": ir.ReturnsTwice, "strictfp": ir.StrictFP, "willreturn": ir.WillReturn,
-	"writeonly": ir.NoRead,
+	"writeonly": ir.NoRead, "naked": ir.Naked,
 
 	"sanitize_address": ir.Sanitized, "sanitize_hwaddress": ir.Sanitized, "sanitize_memory": ir.Sanitized,
 	"sanitize_thread": ir.Sanitized,
@@ -294,7 +294,7 @@ func (p *parser) slotKeyword(s *ir.Slot) {
 			s.Attrs |= ir.NoCapture
 		}
 		p.skipArguments()
-	case "byval", "byref", "sret":
+	case "byval", "byref", "sret", "elementtype":
 		p.expect('(')
 		pos := p.pos()
 		s.Pointee = p.sizedType()
@@ -319,6 +319,8 @@ func slotAttrNamed(word string) ir.Attrs {
 		return ir.ByRef
 	case "sret":
 		return ir.StructRet
+	case "elementtype":
+		return ir.ElementType
 	case "nest":
 		return ir.Nest
 	case "noalias":

@@ -2,7 +2,6 @@ package text
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/ir"
@@ -197,75 +196,4 @@ func (p *parser) inherit(callee *ir.Signature, builtin bool) {
 	}
 	merge(sig.Params, callee.Params)
 	merge(sig.Results, callee.Results)
-}
-
-// inlineAsm reads inline assembly, which must be empty: then it only hides values and memory from the optimizer.
-func (p *parser) inlineAsm(op ir.Op) ir.Value {
-	p.next()
-	ordered := p.acceptWord("sideeffect")
-	for p.kind == tokWord {
-		p.next()
-	}
-	if code := p.quoted(); strings.TrimSpace(code) != "" || op == ir.Invoke {
-		ir.Refuse(p.instPos, "inline assembly is not supported: %s", excerpt(code))
-	}
-	p.expect(',')
-	constraints := p.quoted()
-	p.arguments(ir.None, false, false)
-	inputs, outputs := p.args[1:], p.tiedOutputs(constraints)
-	if ordered || strings.Contains(constraints, "~{memory}") || strings.Contains(constraints, "*") || len(outputs) == 0 {
-		if barrier := p.make(ir.Barrier, ir.Void, inputs...); len(outputs) == 0 && p.sig.Result() == ir.Void {
-			return barrier
-		}
-	}
-	t := p.sig.Result()
-	for i, input := range outputs {
-		want := t
-		if t.IsAggregate() && uint64(len(outputs)) == p.m.Aggregate(t).Len {
-			want, _ = p.m.Aggregate(t).Member(uint64(i))
-		}
-		if input == ir.None {
-			ir.Refuse(p.instPos, "inline assembly with an output that is not tied to an input is not supported")
-		}
-		if want.IsInt() && p.f.Type(input).IsInt() {
-			input = p.resize(ir.ZExt, want.ElemBits(), input)
-		}
-		outputs[i] = p.make(ir.Opaque, want, input)
-	}
-	if len(outputs) == 1 && !t.IsAggregate() {
-		return outputs[0]
-	}
-	if !t.IsAggregate() {
-		ir.Refuse(p.instPos, "the constraints do not match the result")
-	}
-	return p.join(t, outputs...)
-}
-
-// tiedOutputs returns for each result of inline assembly the input that is tied to it, or None.
-func (p *parser) tiedOutputs(constraints string) (outputs []ir.Value) {
-	inputs := p.args[1:]
-	var resultOf []int // for each output constraint; -1 if it is in memory
-	for constraint := range strings.SplitSeq(constraints, ",") {
-		isOutput := strings.HasPrefix(constraint, "=")
-		switch {
-		case constraint == "" || constraint[0] == '~':
-			continue
-		case isOutput && !strings.Contains(constraint, "*"):
-			resultOf, outputs = append(resultOf, len(outputs)), append(outputs, ir.None)
-			continue
-		case len(inputs) == 0:
-			ir.Refuse(p.instPos, "the constraints do not match the arguments")
-		case isOutput:
-			resultOf = append(resultOf, -1)
-		}
-		first, _, _ := strings.Cut(constraint, "|")
-		if n, err := strconv.ParseUint(first, 10, 16); err == nil && int(n) < len(resultOf) {
-			if resultOf[n] < 0 {
-				ir.Refuse(p.instPos, "inline assembly with an input that is tied to memory is not supported")
-			}
-			outputs[resultOf[n]] = inputs[0]
-		}
-		inputs = inputs[1:]
-	}
-	return outputs
 }

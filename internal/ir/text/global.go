@@ -303,6 +303,9 @@ func (p *parser) functionHead(e *entity) {
 	for p.funcAttrList(&attrs); p.property(g); {
 		p.funcAttrList(&attrs)
 	}
+	if attrs.flags&ir.Naked != 0 { // it has no frame, and its code means nothing in another function
+		attrs.flags, attrs.protector = attrs.flags&^(ir.KeepFramePointer|ir.AlwaysInline)|ir.NoInline, ir.NoProtector
+	}
 	sig.Attrs, g.Align = attrs.flags, max(g.Align, min(attrs.align, MaxAlign))
 	g.Sig = p.sharedSignature()
 	if p.text == "gc" || p.text == "prefix" || p.text == "prologue" {

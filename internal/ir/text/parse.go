@@ -170,16 +170,6 @@ func (p *parser) skipEntity() {
 	}
 }
 
-func (p *parser) moduleAsm() {
-	pos := p.pos()
-	p.next()
-	p.expectWord("asm")
-	// libstdc++ names its initializer so in every file that includes <iostream>; the reference only picks a version.
-	if code := strings.TrimSpace(p.quoted()); code != "" && code != ".globl _ZSt21ios_base_library_initv" {
-		ir.Refuse(pos, "module-level inline assembly (module asm) is not supported")
-	}
-}
-
 func (p *parser) target() {
 	if p.acceptWord("triple") {
 		p.expect('=')

@@ -81,6 +81,9 @@ func (p *printer) preamble() (lines []string) {
 			lines = append(lines, item[0]+" = "+quote(item[1]))
 		}
 	}
+	for _, line := range p.m.Assembly {
+		lines = append(lines, "module asm "+quote(line.Text))
+	}
 	return lines
 }
 
@@ -239,7 +242,7 @@ func (p *printer) slotAttrText(s ir.Slot) string {
 	for _, name := range [...]string{"zeroext", "signext", "inreg", "nest", "noalias", "nonnull", "readonly"} {
 		list = append(list, when(s.Attrs&slotAttrNamed(name) != 0, name))
 	}
-	for _, name := range [...]string{"byval", "byref", "sret"} {
+	for _, name := range [...]string{"byval", "byref", "sret", "elementtype"} {
 		if s.Attrs&slotAttrNamed(name) != 0 {
 			list = append(list, name+"("+p.typeName(s.Pointee)+")")
 		}
@@ -252,8 +255,8 @@ func (p *printer) slotAttrText(s ir.Slot) string {
 func funcAttrText(attrs ir.FuncAttrs) string {
 	var list []string
 	for _, name := range [...]string{
-		"alwaysinline", "cold", "convergent", "inlinehint", "mustprogress", "nobuiltin", "nocf_check", "noinline",
-		"noredzone", "noreturn", "nounwind", "optnone", "optsize", "returns_twice", "strictfp", "willreturn",
+		"alwaysinline", "cold", "convergent", "inlinehint", "mustprogress", "naked", "nobuiltin", "nocf_check",
+		"noinline", "noredzone", "noreturn", "nounwind", "optnone", "optsize", "returns_twice", "strictfp", "willreturn",
 	} {
 		if attrs&funcAttrFlags[name] != 0 {
 			list = append(list, name)

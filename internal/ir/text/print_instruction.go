@@ -273,6 +273,8 @@ func (b *bodyPrinter) effect(v ir.Value, args []operand) spelled {
 	case ir.Call:
 		tail := when(in.Has(ir.MustTail), "must") + when(in.Flags&(ir.Tail|ir.MustTail) != 0, "tail ")
 		return spell(t, "%scall%s %s", tail, flagText(in, ir.Call), b.call(v, args))
+	case ir.Asm:
+		return b.assembly(v, args)
 	case ir.LandingPad:
 		clauses := []string{"landingpad", b.typeName(t), when(in.Sub != 0 || len(args) == 0, "cleanup")}
 		for _, arg := range args {

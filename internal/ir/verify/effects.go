@@ -68,6 +68,9 @@ func (c *Verifier) effect() bool {
 		return t != ir.Void && isPointer(c.arg(0))
 	case ir.Call:
 		return c.call()
+	case ir.Asm:
+		sig := c.f.Signature(c.v)
+		return sig.Assembly != nil && c.passes(sig, 0)
 	case ir.LandingPad:
 		return c.landingPad()
 	case ir.Fence:
@@ -94,12 +97,16 @@ func (c *Verifier) constrained() bool {
 }
 
 func (c *Verifier) call() bool {
-	sig := c.f.Signature(c.v)
-	if len(c.args) != 1+len(sig.Params) || !isPointer(c.arg(0)) {
+	return len(c.args) > 0 && isPointer(c.arg(0)) && c.passes(c.f.Signature(c.v), 1)
+}
+
+// passes reports whether the operands from first on, and the result, are those of a signature.
+func (c *Verifier) passes(sig *ir.Signature, first int) bool {
+	if len(c.args) != first+len(sig.Params) {
 		return false
 	}
 	for i := range sig.Params {
-		if c.arg(i+1) != sig.Params[i].Type {
+		if c.arg(first+i) != sig.Params[i].Type {
 			return false
 		}
 	}

@@ -22,14 +22,20 @@ type assembler struct {
 	lists   bool
 	lines   []note // every instruction and label, if it lists them
 	probe   []byte
+
+	// These serve inline assembly.
+	data     [][]byte
+	words    []note
+	padsData bool
 }
 
 // gap is a jump, or else padding up to a multiple of align.
 type gap struct {
-	at    int // in code.Bytes
-	jump  *mach.Inst
-	align int
-	size  int
+	at      int // in code.Bytes
+	jump    *mach.Inst
+	align   int
+	size    int
+	padding *mach.Inst // the directive that asks for it, if one does
 }
 
 // mark is a place in the code: an offset in code.Bytes, and the number of gaps before it.
@@ -45,12 +51,16 @@ func (a *assembler) here() mark { return mark{int32(len(a.code.Bytes)), int32(le
 
 func (a *assembler) offset(m mark) int { return int(m.at) + a.shifts[m.gaps] }
 
-// assemble encodes f, notes where its call sites start, and settles its gaps.
-func (a *assembler) assemble(f *mach.Func, sites []site) {
+func (a *assembler) start(f *mach.Func) {
 	a.encoder = f.Target.(mach.Encoder)
 	a.code = mach.Code{Bytes: a.code.Bytes[:0], Fixups: a.code.Fixups[:0]}
 	a.calls, a.gaps, a.notes, a.starts = a.calls[:0], a.gaps[:0], a.notes[:0], ir.Resize(a.starts, len(f.Blocks))
-	a.lines = a.lines[:0]
+	a.lines, a.words, a.data = a.lines[:0], a.words[:0], f.Assembled.Bytes
+}
+
+// assemble encodes f, notes where its call sites start, and settles its gaps.
+func (a *assembler) assemble(f *mach.Func, sites []site) {
+	a.start(f)
 	for _, b := range f.Order {
 		block := &f.Blocks[b]
 		if block.Align > 1 {
@@ -77,7 +87,9 @@ func (a *assembler) add(in *mach.Inst) {
 	case isFrameNote(in):
 		a.notes = append(a.notes, note{a.here(), in})
 	case in.Op < mach.FirstOpcode:
-		checkIdle(in)
+		if added := a.addDirective(in); !added {
+			checkIdle(in)
+		}
 	case in.Ref.Kind == mach.BlockRef && a.encoder.IsJump(in):
 		a.gaps = append(a.gaps, gap{at: len(a.code.Bytes), jump: in, size: a.jumpSize(in, 0, 0)})
 	default:
@@ -134,6 +146,9 @@ func (a *assembler) measure() {
 		if g.jump == nil {
 			g.size = -(g.at + shift) & (g.align - 1)
 		}
+		if g.padding != nil && g.padding.Disp != 0 && g.size > int(g.padding.Disp) {
+			g.size = 0
+		}
 		shift += g.size
 		a.shifts[i+1] = shift
 	}
@@ -142,7 +157,7 @@ func (a *assembler) measure() {
 // distance returns how far the target of a jump is from its start.
 func (a *assembler) distance(i int) int {
 	g := &a.gaps[i]
-	return a.offset(a.starts[g.jump.Ref.Index]) - g.at - a.shifts[i]
+	return a.offset(a.starts[g.jump.Ref.Index]) + int(g.jump.Disp) - g.at - a.shifts[i]
 }
 
 // bytes returns the code with its gaps filled, in new memory.
@@ -153,7 +168,7 @@ func (a *assembler) bytes() []byte {
 		if g.jump != nil {
 			out = a.encoder.EncodeJump(out, g.jump, int64(a.distance(i)), g.size)
 		} else if g.size > 0 {
-			out = a.encoder.Pad(out, g.size)
+			out = a.pad(out, &g)
 		}
 	}
 	return append(out, a.code.Bytes[done:]...)
@@ -181,19 +196,25 @@ func (e *Emitter) encode() {
 	for _, s := range atom.Symbols {
 		s.Size = atom.Size - min(s.Offset, atom.Size)
 	}
-	atom.Refs = slices.Grow(atom.Refs, len(e.code.Fixups))
-	gaps := 0
-	for i, fix := range e.code.Fixups {
-		for gaps < len(e.gaps) && e.gaps[gaps].at <= fix.Offset {
-			gaps++
-		}
-		e.callee = e.calls[i]
-		atom.Refs = append(atom.Refs, object.Ref{Offset: uint64(fix.Offset + e.shifts[gaps]), Type: fix.Type, Target: e.symbol(fix.Ref), Addend: fix.Addend})
-	}
+	e.addFixups(&e.assembler, atom)
 	if len(e.out.taken) > 0 {
 		e.placeTakenBlocks()
 	}
-	e.out.frame.rules = e.frameRules(len(code))
+	e.out.frame.rules = e.frameRules(&e.assembler, e.notes, 0, len(code))
+}
+
+// addFixups gives an atom the references of the code that a has encoded.
+func (e *Emitter) addFixups(a *assembler, atom *object.Atom) {
+	atom.Refs = slices.Grow(atom.Refs, len(a.code.Fixups))
+	gaps := 0
+	for i, fix := range a.code.Fixups {
+		for gaps < len(a.gaps) && a.gaps[gaps].at <= fix.Offset {
+			gaps++
+		}
+		e.callee = a.calls[i]
+		offset := uint64(fix.Offset + a.shifts[gaps])
+		atom.Refs = append(atom.Refs, object.Ref{Offset: offset, Type: fix.Type, Target: e.symbol(fix.Ref), Addend: fix.Addend})
+	}
 }
 
 func callsThroughPointer(f *ir.Func) bool {

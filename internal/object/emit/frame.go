@@ -17,6 +17,13 @@ type frame struct {
 	table *object.Symbol // its exception table, if it has one
 }
 
+// procedure is some code with its frame: a function, or one that assembly puts in a fragment.
+type procedure struct {
+	atom        *object.Atom
+	start, size uint64
+	frame
+}
+
 // commonFrame is the part that functions share.
 type commonFrame struct {
 	personality *object.Symbol // the cell of the routine that reads the exception table
@@ -64,7 +71,7 @@ func (s *frameState) keepsBase(in *mach.Inst) bool {
 	switch in.Op {
 	case mach.CFADefine:
 		s.base = in.Disp
-	case mach.CFARestore:
+	case mach.CFARestore, mach.CFARule, mach.CFAStart:
 		s.base = -1
 	}
 	return s.base == old
@@ -80,6 +87,16 @@ func (s *frameState) appendDirective(out []byte, in *mach.Inst) []byte {
 		return fmt.Appendf(out, "\t.cfi_offset %d, %d\n", in.Disp, in.Imm)
 	case in.Op == mach.CFASigned:
 		return append(out, "\t.cfi_negate_ra_state\n"...)
+	case in.Op == mach.CFARule:
+		out = append(out, "\t.cfi_escape "...)
+		for _, b := range ruleBytes(in) {
+			out = fmt.Appendf(out, "%d,", b)
+		}
+		return append(out[:len(out)-1], '\n')
+	case in.Op == mach.CFAStart:
+		return append(out, "\t.cfi_startproc\n"...)
+	case in.Op == mach.CFAEnd:
+		return append(out, "\t.cfi_endproc\n"...)
 	case in.Op == mach.CFARemember:
 		return append(out, "\t.cfi_remember_state\n"...)
 	}
@@ -98,10 +115,16 @@ func (s *frameState) appendRule(out []byte, in *mach.Inst) []byte {
 		return appendSigned(binary.AppendUvarint(append(out, cfaOffsetSigned), uint64(in.Disp)), in.Imm/cfaDataFactor)
 	case in.Op == mach.CFASigned:
 		return append(out, cfaNegateRAState)
+	case in.Op == mach.CFARule:
+		return append(out, ruleBytes(in)...)
 	case in.Op == mach.CFARemember:
 		return append(out, cfaRememberState)
 	}
 	return append(out, cfaRestoreState)
+}
+
+func ruleBytes(in *mach.Inst) []byte {
+	return binary.LittleEndian.AppendUint64(nil, uint64(in.Imm))[:in.Size]
 }
 
 // appendSigned appends a signed LEB128 number.
@@ -112,12 +135,12 @@ func appendSigned(out []byte, n int64) []byte {
 	return append(out, byte(n)&0x7f)
 }
 
-// frameRules encodes the notes of a function of size bytes.
-func (e *Emitter) frameRules(size int) []byte {
-	out, state, at := e.scratch[:0], e.mod.entryFrame(), 0
-	for _, n := range e.notes {
-		next := e.offset(n.mark)
-		if next == size {
+// frameRules encodes the notes of a function that lies between two offsets of a's code.
+func (e *Emitter) frameRules(a *assembler, notes []note, start, end int) []byte {
+	out, state, at := e.scratch[:0], e.mod.entryFrame(), start
+	for _, n := range notes {
+		next := a.offset(n.mark)
+		if next == end {
 			break
 		}
 		switch step := next - at; {
@@ -175,28 +198,24 @@ func (m *Module) addFrames() {
 	}
 	var d dataBuilder
 	common := map[commonFrame]int{}
-	for i := range m.globals {
-		g := &m.globals[i]
-		if !g.placed || m.source.Globals[i].Kind != ir.Function || g.atom.Size == 0 {
-			continue
-		}
-		at, ok := common[g.frame.commonFrame]
+	for _, g := range m.procedures() {
+		at, ok := common[g.commonFrame]
 		if !ok {
-			at, common[g.frame.commonFrame] = len(d.bytes), len(d.bytes)
-			m.addCommonEntry(&d, g.frame.commonFrame)
+			at, common[g.commonFrame] = len(d.bytes), len(d.bytes)
+			m.addCommonEntry(&d, g.commonFrame)
 		}
 		start := len(d.bytes)
 		d.word(0)
 		d.word(start + 4 - at)
-		d.distance(&object.Symbol{Atom: &g.atom}, nil)
-		d.word(int(g.atom.Size))
-		if g.frame.table == nil {
+		d.distance(&object.Symbol{Atom: g.atom, Offset: g.start}, nil)
+		d.word(int(g.size))
+		if g.table == nil {
 			d.bytes = append(d.bytes, 0)
 		} else {
 			d.bytes = append(d.bytes, 4)
-			d.distance(&object.Symbol{Atom: g.frame.table.Atom}, nil)
+			d.distance(&object.Symbol{Atom: g.table.Atom}, nil)
 		}
-		d.bytes = append(d.bytes, g.frame.rules...)
+		d.bytes = append(d.bytes, g.rules...)
 		m.closeEntry(&d, start)
 	}
 	if len(d.bytes) > 0 {
@@ -204,6 +223,18 @@ func (m *Module) addFrames() {
 		d.fill(atom)
 		m.file.Atoms = append(m.file.Atoms, atom)
 	}
+}
+
+func (m *Module) procedures() []procedure {
+	all := m.own.procedures
+	for i := range m.globals {
+		g := &m.globals[i]
+		if g.placed && m.source.Globals[i].Kind == ir.Function && g.atom.Size != 0 {
+			all = append(all, procedure{&g.atom, 0, g.atom.Size, g.frame})
+		}
+		all = append(all, g.procedures...)
+	}
+	return all
 }
 
 func (m *Module) addCommonEntry(d *dataBuilder, common commonFrame) {

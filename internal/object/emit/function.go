@@ -22,6 +22,7 @@ type Emitter struct {
 	callee    bool // the instruction at hand is a call, so it may name any symbol
 
 	assembler
+	assembled
 	text    []byte
 	scratch []byte
 }
@@ -36,6 +37,7 @@ func (e *Emitter) Emit(m *Module, f *mach.Func) {
 	for _, b := range f.Order {
 		atom.Align = max(atom.Align, uint64(f.Blocks[b].Align))
 	}
+	e.startAssembled()
 	if g := f.IR.Global; g.TypeCheck != nil {
 		e.addPrefix(g.TypeCheck)
 	}
@@ -58,6 +60,7 @@ func (e *Emitter) Emit(m *Module, f *mach.Func) {
 	if len(e.sites) > 0 {
 		e.fillExceptionTable()
 	}
+	e.finishAssembled()
 }
 
 // addPrefix puts some bytes right before the function: at the end of an atom whose size keeps the function aligned.
@@ -84,6 +87,8 @@ func (e *Emitter) symbol(r mach.Ref) *object.Symbol {
 		return g.symbol.Use()
 	case mach.ExternRef:
 		return e.mod.extern(e.f.SymbolName(r))
+	case mach.NamedRef:
+		return e.named(int(r.Index))
 	case mach.ConstantRef:
 		return e.constant(int(r.Index))
 	case mach.TableRef:

@@ -33,11 +33,13 @@ type Module struct {
 	globalPrefix, privatePrefix, labelPrefix string
 
 	globals []global                      // by GlobalID
+	own     global                        // what the module's own assembly makes
 	blocks  map[ir.Address]*object.Symbol // those whose address is in data
 
 	mu      sync.Mutex
 	externs map[string]*object.Symbol // library functions that the source does not declare
 	cells   map[*object.Symbol]*object.Symbol
+	groups  map[string]*ir.Comdat // once assembly names one
 }
 
 // global is the output for an ir.Global.
@@ -52,6 +54,10 @@ type global struct {
 	before, after []*object.Atom // a function's constants, and its tables
 	frame         frame
 	record        []byte // from a mach.Describer
+
+	// These come from inline assembly.
+	names      []name
+	procedures []procedure
 }
 
 // NewModule starts the machine code or the assembly of m, with its variables. It may refuse.
@@ -100,11 +106,7 @@ func (m *Module) declare(g *ir.Global) {
 	if g.Comdat != nil {
 		names[2] = g.Comdat.Name
 	}
-	for _, name := range names {
-		if strings.IndexByte(name, 0) >= 0 || m.assembly && !object.CanSpell(name) {
-			ir.Refuse(g.Pos, "the name %q cannot be written in this form of output", name)
-		}
-	}
+	m.checkSpelling(g.Pos, names...)
 	if g.TLS != ir.NotThreadLocal {
 		s.Type = elf.STT_TLS
 	}
@@ -240,6 +242,8 @@ func newAtom(name string, section object.Section, align uint64) *object.Symbol {
 // Finish returns the object, once every defined function is emitted. It may refuse.
 func (m *Module) Finish() *object.File {
 	f := &m.file
+	m.settleNames()
+	f.Atoms = append(f.Atoms, m.own.after...)
 	var records [][]byte
 	for _, kind := range []ir.GlobalKind{ir.Function, ir.Variable} {
 		for i := range m.globals {
@@ -264,7 +268,11 @@ func (m *Module) Finish() *object.File {
 			f.Unplaced = append(f.Unplaced, s)
 		}
 	}
-	f.Unplaced = append(f.Unplaced, slices.SortedFunc(maps.Values(m.externs), byName)...)
+	for _, s := range slices.SortedFunc(maps.Values(m.externs), byName) {
+		if s.Atom == nil { // or else assembly defines it
+			f.Unplaced = append(f.Unplaced, s)
+		}
+	}
 	for address, s := range m.blocks {
 		if s.Atom == nil {
 			g := m.source.Globals[address.Global]

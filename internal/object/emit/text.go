@@ -109,7 +109,9 @@ func (e *Emitter) printInst(p *printer, in *mach.Inst) {
 			e.text = p.frame.appendDirective(e.text, in)
 		}
 	case in.Op < mach.FirstOpcode:
-		checkIdle(in)
+		if printed := e.printDirective(in); !printed {
+			checkIdle(in)
+		}
 	case len(p.gaps) > 0 && p.gaps[0].jump == in:
 		e.text = append(p.formatter.FormatJump(append(e.text, '\t'), in, p.gaps[0].size, e), '\n')
 		p.gaps = p.gaps[1:]

@@ -10,14 +10,14 @@ import (
 )
 
 // CPU is some CPUs that weft does not tell apart, and the nearest CPU that it has a model of.
-type CPU[S ~uint32] struct {
+type CPU[S ~uint32 | ~uint64] struct {
 	Names    string
 	Features S
 	Model    string
 }
 
 // CPUs lists those of an architecture. The first is the default.
-type CPUs[S ~uint32] []CPU[S]
+type CPUs[S ~uint32 | ~uint64] []CPU[S]
 
 // Named returns the CPU of a name, or nil.
 func (list CPUs[S]) Named(name string) *CPU[S] {

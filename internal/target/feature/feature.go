@@ -8,13 +8,13 @@ import (
 )
 
 // Feature is an extension. A name that only stands for others, such as that of a version, Is nothing.
-type Feature[S ~uint32] struct {
+type Feature[S ~uint32 | ~uint64] struct {
 	Name      string
 	Is, Needs S
 }
 
 // Table is the extensions of an architecture.
-type Table[S ~uint32] struct {
+type Table[S ~uint32 | ~uint64] struct {
 	Arch string
 	// List has each feature after those that it needs.
 	List []Feature[S]
