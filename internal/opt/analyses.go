@@ -35,6 +35,12 @@ func (o *Optimizer) analyze() {
 	o.edition = o.Edition()
 }
 
+// Analyze returns the current dominators and loops, for a pass of another package.
+func (o *Optimizer) Analyze() (*analysis.CFG, *analysis.Loops) {
+	o.analyze()
+	return &o.cfg, &o.loops
+}
+
 // CheckAnalyses, if Verify is set, recomputes what the next pass would take from the cache, and panics if it differs.
 func (o *Optimizer) CheckAnalyses() {
 	if o.Verify && o.isAnalyzed() {

@@ -70,7 +70,7 @@ func (o *Optimizer) onlyWriterOf(loop *analysis.Loop, load ir.Value) ir.Value {
 			return ir.None
 		}
 		written := analysis.Locate(o.Func, v)
-		if o.aliases.Distinct(&read, &written) {
+		if o.aliases.Distinct(&read, &written) || o.areOtherFields(v, load) {
 			continue
 		}
 		if store != ir.None || written.Object != read.Object || o.DataType(v) != o.Type(load) {
@@ -81,17 +81,33 @@ func (o *Optimizer) onlyWriterOf(loop *analysis.Loop, load ir.Value) ir.Value {
 	return store
 }
 
-// iterationsBetween returns how many iterations after a store the load reads just its bytes, or 0.
-func (o *Optimizer) iterationsBetween(store, load ir.Value) int64 {
+// areOtherFields reports whether a store and a load step through the same records, and never touch the same field.
+func (o *Optimizer) areOtherFields(store, load ir.Value) bool {
+	gap, stride, inStep := o.gapBetween(store, load)
+	if !inStep {
+		return false
+	}
+	record := abs(stride)
+	lead := (gap%record + record) % record // of the store, within a record that starts at the load
+	read, written := analysis.StoreSize(o.Func, o.Type(load)), analysis.StoreSize(o.Func, o.DataType(store))
+	return read > 0 && written > 0 && lead >= read && lead+written <= record
+}
+
+// gapBetween returns how many bytes a store lies past a load, if both move by one constant stride.
+func (o *Optimizer) gapBetween(store, load ir.Value) (gap, stride int64, inStep bool) {
 	from, step, loadSteps := o.scev.Recurrence(o.Arg(load, 0))
 	to, storeStep, storeSteps := o.scev.Recurrence(o.Arg(store, 0))
 	stride, constant := step.Int()
-	if !loadSteps || !storeSteps || !constant || !step.Equal(storeStep) || !from.SameTerms(to) {
-		return 0
-	}
+	inStep = loadSteps && storeSteps && constant && abs(stride) > 0 && step.Equal(storeStep) && from.SameTerms(to)
+	return to.Const - from.Const, stride, inStep
+}
+
+// iterationsBetween returns how many iterations after a store the load reads just its bytes, or 0.
+func (o *Optimizer) iterationsBetween(store, load ir.Value) int64 {
+	gap, stride, inStep := o.gapBetween(store, load)
 	// Where elements overlap, or the two walk out of step, a load sees parts of several stores.
-	size, gap := analysis.StoreSize(o.Func, o.Type(load)), to.Const-from.Const
-	if size <= 0 || abs(stride) < size || gap%stride != 0 {
+	size := analysis.StoreSize(o.Func, o.Type(load))
+	if !inStep || size <= 0 || abs(stride) < size || gap%stride != 0 {
 		return 0
 	}
 	return gap / stride

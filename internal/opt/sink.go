@@ -82,7 +82,10 @@ func (h *hoister) cellOf(store ir.Value) (c cell, alone bool) {
 func (h *hoister) isAccessLike(v, store ir.Value) bool {
 	in := h.At(v)
 	isPlain := (in.Op == ir.Load || in.Op == ir.Store) && !in.Has(ir.Volatile)
-	return isPlain && h.Arg(v, 0) == h.Arg(store, 0) && h.DataType(v) == h.DataType(store)
+	if !isPlain || h.DataType(v) != h.DataType(store) {
+		return false
+	}
+	return analysis.Decompose(h.Func, h.Arg(v, 0)) == analysis.Decompose(h.Func, h.Arg(store, 0))
 }
 
 func (h *hoister) sink(c cell) {

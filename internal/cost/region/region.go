@@ -50,13 +50,33 @@ func (p *Pricer) Value(v ir.Value) ir.Value { return p.cloner.Value(v) }
 // since the instructions that use it depend on those.
 func (p *Pricer) importOutside(v ir.Value) ir.Value {
 	in := p.source.At(v)
+	if in.Op == ir.Copy {
+		return p.Value(p.source.Arg(v, 0))
+	}
 	isOffset := in.Op == ir.PtrAdd && p.source.Op(p.source.Arg(v, 1)) == ir.Const
 	if isOffset && p.source.Op(p.source.Arg(v, 0)) != ir.PtrAdd || in.Op.IsOneOf(ir.ZExt, ir.SExt) {
 		return p.cloner.Emit(&ir.Builder{Func: p.Func}, v)
 	}
-	input := p.Unknown(in.Type)
+	input := p.unknownLike(v)
 	p.cloner.Map(v, input)
 	return input
+}
+
+// unknownLike returns an input for a value of the source. A pointer into a local object stays one, so that passes on
+// the copy know as much of aliasing as they would in the source.
+func (p *Pricer) unknownLike(v ir.Value) ir.Value {
+	t := p.source.Type(v)
+	if !t.IsPtr() || !isWord(t) {
+		return p.Unknown(t)
+	}
+	entry, object := ir.Builder{Func: p.Func}, analysis.Object(p.source, v)
+	switch {
+	case t != p.source.Type(object) || !analysis.IsLocalObject(p.source, object):
+		return p.Unknown(t)
+	case object != v:
+		return entry.PtrAdd(p.Value(object), p.Unknown(t.AsInt()), 1, 0)
+	}
+	return entry.Emit(ir.Inst{Op: ir.Opaque, Sub: analysis.OwnObject, Type: t}, p.Undef(t))
 }
 
 // isWord reports whether every target keeps a type in one or two plain registers.

@@ -24,6 +24,7 @@ import (
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
 	"github.com/weft/weft/internal/object/emit"
+	"github.com/weft/weft/internal/opt/slp"
 	"github.com/weft/weft/internal/opt/vectorize"
 	"github.com/weft/weft/internal/target"
 )
@@ -39,6 +40,8 @@ type Options struct {
 	Library  *veclib.Library
 	// Width and Interleave are the vectorizer's; 0 leaves them free.
 	Width, Interleave int
+	// ForceStraight vectorizes all straight-line code that can be, whatever its price. Tests use it.
+	ForceStraight bool
 	// Portable keeps the IR defined by LLVM's rules, and not only on the target. IR that is printed always is.
 	Portable bool
 	// Jobs bounds the functions in work at once; 0 means one for each processor.
@@ -300,8 +303,9 @@ func (j *job) assemble(out *emit.Module) error {
 
 // Explanation is what the vectorizer did to a function.
 type Explanation struct {
-	Func  *ir.Func
-	Loops []vectorize.LoopReport
+	Func     *ir.Func
+	Loops    []vectorize.LoopReport
+	Straight []slp.Report
 }
 
 // Explain reports on the loops of each defined function.
@@ -311,14 +315,15 @@ func Explain(m *ir.Module, opts Options) ([]Explanation, error) {
 		return nil, err
 	}
 	j.explain = true
-	loops := make([][]vectorize.LoopReport, len(m.Globals))
-	if err := j.each(func(w *worker) { loops[w.f.Global.ID] = w.reports }); err != nil {
+	reports := make([]Explanation, len(m.Globals))
+	record := func(w *worker) { reports[w.f.Global.ID] = Explanation{w.f.Global.Func, w.reports, w.packs} }
+	if err := j.each(record); err != nil {
 		return nil, err
 	}
 	var all []Explanation
 	for _, g := range m.Globals {
 		if g.Func != nil && g.IsDefined() {
-			all = append(all, Explanation{g.Func, loops[g.ID]})
+			all = append(all, reports[g.ID])
 		}
 	}
 	return all, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object/emit"
 	"github.com/weft/weft/internal/opt"
+	"github.com/weft/weft/internal/opt/slp"
 	"github.com/weft/weft/internal/opt/vectorize"
 )
 
@@ -40,7 +41,9 @@ var pipeline = append([]Pass{
 	{"merge-accesses", ScalarPasses, (*worker).mergeAccesses},
 	{"rotate-loops", ScalarPasses, (*worker).rotate},
 	{"unroll-tiny", ScalarPasses, func(w *worker) { w.unrollFully(tinyLoop) }},
+	{"unroll-slots", VectorPasses, (*worker).unrollOverSlots},
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
+	{"reroll", VectorPasses, (*worker).reroll},
 	{"forward-neighbours", ScalarPasses, func(w *worker) { w.optimizer.ForwardStores(1) }},
 	{"loop-vectorize", VectorPasses, (*worker).vectorize},
 }, tuning...)
@@ -49,6 +52,7 @@ var pipeline = append([]Pass{
 var tuning = []Pass{
 	{"unroll-short", TuningPasses, func(w *worker) { w.unrollFully(shortLoop) }},
 	{"forward-stores", TuningPasses, func(w *worker) { w.optimizer.ForwardStores(shortReach) }},
+	{"slp-vectorize", VectorPasses, (*worker).vectorizeStraightCode},
 	{"reduce-strength", TuningPasses, func(w *worker) { w.optimizer.ReduceStrength() }},
 	{"unfuse-sums", TuningPasses, func(w *worker) { w.optimizer.UnfuseCarriedSums() }},
 	{"unroll", TuningPasses, func(w *worker) { w.optimizer.UnrollLoops() }},
@@ -66,19 +70,23 @@ func PassNamed(name string) (Pass, bool) {
 // worker holds the memory of every pass, so a function costs few allocations once it is warm.
 type worker struct {
 	*job
-	f       ir.Func
-	target  mach.Target
-	reports []vectorize.LoopReport
+	f        ir.Func
+	target   mach.Target
+	reports  []vectorize.LoopReport
+	rerolled []opt.Version
+	packs    []slp.Report
 
 	optimizer  opt.Optimizer
 	tuner      *worker // works on the loops that the vectorizer prices
 	vectorizer vectorize.Vectorizer
+	packer     slp.Vectorizer
 	backend    codegen.Context
 	emitter    emit.Emitter
 }
 
 func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 	w.job, w.target, w.reports = j, j.targets.For(&body.Header), nil
+	w.rerolled, w.packs = nil, nil
 	w.f.CopyFrom(body)
 	w.optimizer.Start(&w.f, w.target)
 	w.optimizer.Verify = j.Trace != nil && j.Trace.Verify
@@ -147,10 +155,14 @@ const shortReach = 4
 func (w *worker) unrollFully(most uint64) {
 	changed := w.optimizer.UnrollFully(most)
 	if changed {
-		w.simplify()
-		w.optimizer.PromoteSlots()
-		w.optimizer.HoistInvariants()
+		w.tidyUnrolled()
 	}
+}
+
+func (w *worker) tidyUnrolled() {
+	w.simplify()
+	w.optimizer.PromoteSlots()
+	w.optimizer.HoistInvariants()
 }
 
 func (w *worker) vectorize() {
@@ -158,7 +170,8 @@ func (w *worker) vectorize() {
 	opts.Portable = w.Portable
 	opts.Tune = w.tune
 	w.reports = w.vectorizer.Run(&w.f, w.target, opts)
-	if w.vectorizer.Changed() {
+	w.settleRerolled()
+	if w.vectorizer.Changed() || len(w.rerolled) > 0 {
 		w.optimizer.Simplify()
 		w.optimizer.SimplifyBranches()
 		w.optimizer.HoistInvariants()
@@ -170,6 +183,7 @@ func (w *worker) tune(loop *ir.Func, target mach.Target) {
 	if w.tuner == nil {
 		w.tuner = new(worker)
 	}
+	w.tuner.job, w.tuner.target = w.job, target
 	w.tuner.optimizer.Start(loop, target)
 	for _, pass := range tuning {
 		pass.run(w.tuner)

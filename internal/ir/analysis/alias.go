@@ -72,11 +72,16 @@ func (a *Aliases) excludes(x, y ir.Value) bool {
 	return !a.Escapes(x)
 }
 
+// OwnObject is the Sub of an Opaque that stands for a local object, in code that is only priced.
+const OwnObject = 1
+
 // IsLocalObject reports whether all that this function does to an object goes through pointers derived from v.
 func IsLocalObject(f *ir.Func, v ir.Value) bool {
 	switch in := f.At(v); in.Op {
 	case ir.Alloca, ir.DynAlloca:
 		return true
+	case ir.Opaque:
+		return in.Sub == OwnObject
 	case ir.Param:
 		return f.Sig.Params[in.Aux].Attrs&(ir.NoAlias|ir.ByVal) != 0
 	case ir.Call, ir.Invoke:

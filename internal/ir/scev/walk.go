@@ -216,6 +216,9 @@ func (a *Analysis) induction(phi ir.Value, signed bool, depth int) lift {
 	if f.Pred(header, 1) == loop.Latch {
 		back = 1
 	}
+	if next := f.Resolve(f.Arg(phi, back)); f.Op(next) == ir.Phi && f.At(next).Block == header && next != phi {
+		return a.trailing(f.Arg(phi, 1-back), next, signed, depth)
+	}
 	step := a.step(phi, f.Arg(phi, back), loop, signed, depth)
 	if !step.IsValid() {
 		return lift{}
@@ -229,6 +232,20 @@ func (a *Analysis) induction(phi ir.Value, signed bool, depth int) lift {
 		start = a.operand(f.Arg(phi, 1-back), signed, depth)
 	}
 	return lift{Expr: a.Sum(start.Expr, moved, 1), exact: start.exact && step.exact}
+}
+
+// trailing returns the expression of a phi that is one iteration behind a counter. LLVM writes i+4 <= n so.
+//
+//	ahead = phi(4, ahead + 4)
+//	x = phi(0, ahead)             =>     0 + 4*i
+func (a *Analysis) trailing(first, ahead ir.Value, signed bool, depth int) lift {
+	leader, start := a.lift(ahead, signed, depth), a.operand(first, signed, depth)
+	leaderStart, step := a.Split(leader.Expr, a.f.At(ahead).Block)
+	n, constant := step.Int()
+	if !constant || n == 0 || !leaderStart.Equal(start.Plus(n)) {
+		return lift{}
+	}
+	return lift{Expr: leader.Plus(-n), exact: leader.exact && start.exact}
 }
 
 // step follows the additions that lead from phi to next, and returns their sum.

@@ -120,8 +120,9 @@ func (c *chooser) shortCycles(l *layout, total int) float64 {
 
 // beatsScalar reports whether vector code of some cycles per element is enough faster than the loop would be without.
 func (c *chooser) beatsScalar(perElement float64) bool {
-	// Later passes gain most on a loop that reloads its stores, or that is or holds a short one.
-	mayGainMuch := c.reuse > 0 || len(c.inners) > 0 || !c.trips.isLong()
+	// Later passes gain most on a loop that reloads its stores or stores records, or that is or holds a short one.
+	mayBePacked := c.storesRecords() && len(c.checks)+len(c.distances) == 0
+	mayGainMuch := c.reuse > 0 || mayBePacked || len(c.inners) > 0 || !c.trips.isLong()
 	switch {
 	case !mayGainMuch && c.gainsAmply(perElement):
 		return true
@@ -129,6 +130,13 @@ func (c *chooser) beatsScalar(perElement float64) bool {
 		return false
 	}
 	return perElement <= beatsScalar*(c.scalarPrice().perElement()-c.spared)
+}
+
+// storesRecords reports whether the loop stores all fields of a record, which straight-line vectors do unshuffled.
+func (p *plan) storesRecords() bool {
+	return slices.ContainsFunc(p.accesses, func(a *access) bool {
+		return a.isStore && a.group != nil && len(a.group.fields) > 1 && !a.group.hasGaps()
+	})
 }
 
 func (c *chooser) gainsAmply(perElement float64) bool {

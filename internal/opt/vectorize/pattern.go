@@ -31,8 +31,11 @@ type group struct {
 	all    []*access // those that are live
 }
 
-// maxFields is the most fields that a record may have. Wider ones are gathered.
-const maxFields = 4
+// The most fields that a record may have, and the most if half of them or more are left alone. Wider ones are gathered.
+const (
+	maxFields       = 8
+	maxSparseFields = 4
+)
 
 func (g *group) hasGaps() bool { return slices.Contains(g.fields, nil) }
 
@@ -150,6 +153,11 @@ func (p *plan) formGroups() {
 			if isFree(b) && p.canJoin(a, b) && field < int64(len(g.fields)) && g.fields[field] == nil {
 				b.group, g.fields[field], g.all = g, b, append(g.all, b)
 			}
+		}
+		if len(g.fields) > maxSparseFields && 2*len(g.all) <= len(g.fields) {
+			g.dissolve()
+			p.note("strided accesses")
+			continue
 		}
 		if len(g.fields) > 1 {
 			p.note("interleaved fields")

@@ -12,6 +12,9 @@ type LoopReport struct {
 	Pos    ir.Pos   // of the header's label
 	Depth  int      // 1 for an outermost loop
 
+	// Copies is how many times the source repeats its body, if it was rerolled. Elements are then runs of one copy.
+	Copies int
+
 	Vectorized bool
 	Shape      // of the chosen code; Width and Interleave are 1 for a scalar loop
 	// Reason is the obstacle for a scalar loop, and otherwise the ground for the choice.

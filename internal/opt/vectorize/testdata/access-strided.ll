@@ -1,4 +1,4 @@
-; Records of more than four fields are read one lane at a time, or gathered.
+; One field of wide records is read one lane at a time, or gathered.
 define void @f(ptr noalias %in, ptr noalias %out) {
 entry:
   br label %loop
