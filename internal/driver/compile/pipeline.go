@@ -48,7 +48,7 @@ var pipeline = append([]Pass{
 	{"loop-vectorize", VectorPasses, (*worker).vectorize},
 }, tuning...)
 
-// tuning is the passes after the vectorizer. It runs them on a copy of a loop too, to price that as it would be emitted.
+// tuning is the passes after the vectorizer. It runs them on a copy of a loop too, to price that as emitted.
 var tuning = []Pass{
 	{"unroll-short", TuningPasses, func(w *worker) { w.unrollFully(shortLoop) }},
 	{"forward-stores", TuningPasses, func(w *worker) { w.optimizer.ForwardStores(shortReach) }},

@@ -176,7 +176,7 @@ func TestSearchStaysInItsObject(t *testing.T) {
 					if step < 0 {
 						start, place = 99-start, 99-place
 					}
-					err := interp.Check(before, after, interp.Options{}, zeros(100), interp.Int(start), interp.Int(place))
+					err := check(before, after, zeros(100), interp.Int(start), interp.Int(place))
 					if err != nil {
 						t.Errorf("%s, step %d, on %s, from %d: %v", c.name, step, cpu.CPU, start, err)
 					}
@@ -221,7 +221,7 @@ func TestSearchStaysInTheGranuleOfAMemoryTag(t *testing.T) {
 				// The array that has the least room left differs in its last element.
 				data := [2][]byte{make([]byte, size), make([]byte, size)}
 				data[max(0, min(1, (skips[1]-skips[0])*step))][end] = 1
-				err := interp.Check(before, after, interp.Options{}, interp.BufferAt(data[0], skips[0]), interp.BufferAt(data[1], skips[1]))
+				err := check(before, after, interp.BufferAt(data[0], skips[0]), interp.BufferAt(data[1], skips[1]))
 				if err != nil {
 					t.Errorf("step %d, width %d, on %s, from %v: %v", step, opts.Width, opts.Target.CPU, skips, err)
 				}
@@ -286,7 +286,7 @@ func TestMemoryMayChangeItsType(t *testing.T) {
 			for _, offset := range c.offsets {
 				const n = 75
 				args := []interp.Arg{interp.BufferAt(randomBytes(4*n+16), 4), interp.Into(0, 4+offset), zeros(4 * n)}
-				err := interp.Check(before, after, interp.Options{}, append(args, interp.Int(n))...)
+				err := check(before, after, append(args, interp.Int(n))...)
 				if err != nil {
 					t.Errorf("%s, on %s, with the floats at %d: %v", c.name, cpu.CPU, offset, err)
 				}
@@ -327,7 +327,7 @@ exit:
 
 func TestPointerKeepsItsObjectAcrossAVectorLoop(t *testing.T) {
 	before, after := vectorized(t, twoLoops, forcing(avx2, 8))
-	err := interp.Check(before, after, interp.Options{}, interp.Buffer(randomBytes(80)), interp.Buffer([]byte{5}), interp.Int(3))
+	err := check(before, after, interp.Buffer(randomBytes(80)), interp.Buffer([]byte{5}), interp.Int(3))
 	if err != nil {
 		t.Error(err)
 	}

@@ -23,10 +23,10 @@ func (c price) perElement() float64 { return c.Cycles / float64(c.lanes) }
 
 // forRuns returns the cycles of some runs of the body.
 func (c price) forRuns(m *mach.Model, runs int) float64 {
-	if !c.nested && !c.reloads {
-		c.Cost = region.Overlapped(m, c.Cost, runs)
+	if c.nested || c.reloads {
+		return c.Cycles * float64(runs)
 	}
-	return c.Cycles * float64(runs)
+	return region.Overlapped(m, c.Cost, runs).Cycles * float64(runs)
 }
 
 func (z *Vectorizer) model() *mach.Model { return z.target.Info().Model }

@@ -119,7 +119,7 @@ func TestPriceGrowsWithTheTripCount(t *testing.T) {
 		const long = 1 << 20
 		perElement := func(total int) float64 { return c.stagedCycles(l, total) / float64(total) }
 		if l.main == main.Shape && perElement(long) > 1.01*main.perElement() {
-			t.Errorf("%s: a long loop takes %.3f an element, and its body %.3f", name, perElement(long), main.perElement())
+			t.Errorf("%s: a long loop takes %.3f, its body %.3f", name, perElement(long), main.perElement())
 		}
 		if perElement(5) <= perElement(long) {
 			t.Errorf("%s: a loop of 5 is priced as a long one", name)

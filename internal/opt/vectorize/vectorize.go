@@ -63,7 +63,7 @@ type Options struct {
 	// keeps every loop scalar.
 	Width, Interleave int
 	Library           *veclib.Library
-	// Tune, if it is not nil, does to a scalar loop what later passes will, so that it is priced as it would be emitted.
+	// Tune, if it is not nil, does to a scalar loop what later passes will, so that it is priced as emitted.
 	Tune func(*ir.Func, mach.Target)
 	// Trips is the count to assume for loops whose own is not constant. With 0 they are taken to be long.
 	Trips int
