@@ -83,6 +83,8 @@ func (e *Estimator) partsInBound() []float64 {
 		switch bound := e.last.Bound; {
 		case bound == ByPorts:
 			part = cpumodel.Pressure(s.Uses, e.last.Busiest)
+		case bound == ByWindow:
+			part = float64(s.Latency)
 		case bound != ByMemory && bound != ByStalls:
 			part = float64(s.MicroOps)
 		case s.Traits&(mach.Loads|mach.Stores) != 0:

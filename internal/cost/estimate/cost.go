@@ -15,6 +15,7 @@ const (
 	ByPorts
 	ByIssue
 	ByLatency
+	ByWindow // too many micro-ops wait for their operands
 	ByCalls
 	ByBranches
 	ByStalls // loads wait until earlier stores have reached the cache
@@ -37,6 +38,8 @@ type Cost struct {
 	Latency float64
 	// Carried is the latency that each iteration of a loop adds.
 	Carried float64
+	// Waiting is the sum of the cycles for which each micro-op of an iteration waits for its operands.
+	Waiting float64
 	// Stalls is what each iteration adds because loads cannot take their bytes from the stores before them.
 	Stalls float64
 	// Calls and Mispredicts are the cycles that go to them.
@@ -64,7 +67,7 @@ func (c Cost) Bottleneck(m *mach.Model) string {
 
 var boundNames = [...]string{
 	ByIssue: "issue width", ByLatency: "carried latency", ByCalls: "calls", ByBranches: "mispredicted branches",
-	ByStalls: "loads that wait for stores",
+	ByStalls: "loads that wait for stores", ByWindow: "long chains of dependent instructions",
 }
 
 // Settled returns c with the Cycles and Bound that follow from its other fields.
@@ -73,17 +76,25 @@ func (c Cost) Settled(m *mach.Model) Cost {
 	c.atLeast(c.Pressure, ByPorts)
 	c.atLeast(c.issue(m), ByIssue)
 	c.atLeast(c.Carried, ByLatency)
+	running := c.Cycles + c.Calls
 	if c.IsLoop {
-		c.Cycles = contended(c.Pressure, c.issue(m), c.Carried)
+		// The window holds only so many waiting micro-ops, so each iteration takes its share of their time.
+		window := 0.0
+		if m.Window > 0 {
+			window = c.Waiting / float64(m.Window)
+		}
+		c.atLeast(window, ByWindow)
+		c.Cycles = contended(c.Pressure, c.issue(m), c.Carried, window)
+		c.atLeast(c.Taken, ByIssue) // a cycle fetches up to one taken branch
+		c.atLeast(c.Stalls, ByStalls)
+		running = max(c.Cycles, c.Calls+c.issue(m)) // the units go on while a function is called
 	}
-	c.atLeast(c.Taken, ByIssue) // a cycle fetches up to one taken branch
-	c.atLeast(c.Stalls, ByStalls)
 	if c.Calls > c.Cycles {
 		c.Bound = ByCalls
 	} else if c.Mispredicts > c.Cycles {
 		c.Bound = ByBranches
 	}
-	c.Cycles += c.Calls + c.Mispredicts
+	c.Cycles = running + c.Mispredicts
 	c.atLeast(c.Memory, ByMemory) // lines are prefetched while the core does all the rest
 	return c
 }
@@ -99,9 +110,12 @@ func (c *Cost) issue(m *mach.Model) float64 {
 // contended returns what a loop takes under several bounds. A processor sends each micro-op to a unit before it knows
 // which will be free, so it reaches a bound only if the others leave it slack. The fourth root of the sum of their
 // fourth powers adds 19% for two equal bounds, and 2% for a second one of half the size.
-func contended(a, b, c float64) float64 {
-	fourth := func(x float64) float64 { return float64(float64(x*x) * float64(x*x)) }
-	return math.Sqrt(math.Sqrt(fourth(a) + fourth(b) + fourth(c)))
+func contended(bounds ...float64) float64 {
+	sum := 0.0
+	for _, x := range bounds {
+		sum += float64(float64(x*x) * float64(x*x))
+	}
+	return math.Sqrt(math.Sqrt(sum))
 }
 
 func (c *Cost) atLeast(cycles float64, bound Bound) {
@@ -133,7 +147,7 @@ func (c Cost) Shared(m *mach.Model, runs int) Cost {
 // Times returns the cost of a body that does some runs of this one.
 func (c Cost) Times(runs int) Cost {
 	for _, figure := range [...]*float64{
-		&c.Cycles, &c.Pressure, &c.MicroOps, &c.Taken, &c.Carried, &c.Stalls, &c.Calls, &c.Mispredicts,
+		&c.Cycles, &c.Pressure, &c.MicroOps, &c.Taken, &c.Carried, &c.Waiting, &c.Stalls, &c.Calls, &c.Mispredicts,
 		&c.Traffic.Fetched, &c.Traffic.Stored, &c.Memory,
 	} {
 		*figure *= float64(runs)

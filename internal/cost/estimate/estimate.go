@@ -193,7 +193,7 @@ func (e *Estimator) finish(c Cost, repeats bool) Cost {
 		}
 	}
 	c.Pressure, c.Busiest = e.busiest()
-	c.Latency, c.Carried = e.chains.measure(e.steps, e.model, repeats)
+	e.chains.measure(&c, e.steps, e.model, repeats)
 	e.last = c.Settled(e.model)
 	return e.last
 }

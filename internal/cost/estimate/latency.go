@@ -14,6 +14,8 @@ type chains struct {
 	written []bool // by key
 	cells   []cell
 	last    int32
+	// waiting is the sum of the times at which the micro-ops could start.
+	waiting int
 	// trail has, for each run of each step so far, the operand that it waited for longest.
 	trail []arrival
 	// slowest is the register whose arrival each run delays most.
@@ -53,14 +55,16 @@ func key(o mach.Operand) int {
 // maxCells bounds the search for a store that a load depends on.
 const maxCells = 64
 
-// measure returns the latency of one run of the steps and, if they repeat, what each further run adds.
-func (c *chains) measure(steps []step, model *mach.Model, repeats bool) (latency, carried float64) {
+// measure finds the latency of one run of the steps and, if they repeat, what each further run adds.
+func (c *chains) measure(cost *Cost, steps []step, model *mach.Model, repeats bool) {
 	c.start(steps)
 	c.run(steps, model)
-	latency = float64(c.last)
+	cost.Latency = float64(c.last)
 	if !repeats {
-		return latency, 0
+		return
 	}
+	// Once the window is full, an iteration takes no longer than if it ran by itself.
+	cost.Waiting = min(float64(c.waiting), cost.Latency*float64(model.Window))
 	// A chain may pass through several registers before it closes, so the growth is taken over two runs.
 	// It is taken for each register, since a long chain that starts afresh would hide a short one that does not.
 	c.run(steps, model)
@@ -68,11 +72,10 @@ func (c *chains) measure(steps []step, model *mach.Model, repeats bool) (latency
 	c.run(steps, model)
 	c.run(steps, model)
 	for r, ready := range c.ready {
-		if growth := float64(ready.time-c.before[r].time) / 2; growth > carried {
-			carried, c.slowest = growth, r
+		if growth := float64(ready.time-c.before[r].time) / 2; growth > cost.Carried {
+			cost.Carried, c.slowest = growth, r
 		}
 	}
-	return latency, carried
 }
 
 func (c *chains) start(steps []step) {
@@ -85,7 +88,7 @@ func (c *chains) start(steps []step) {
 		}
 	}
 	c.ready, c.written = ir.Resize(c.ready, keys), ir.Resize(c.written, keys)
-	c.cells, c.trail, c.last, c.slowest = c.cells[:0], c.trail[:0], 0, 0
+	c.cells, c.trail, c.last, c.waiting, c.slowest = c.cells[:0], c.trail[:0], 0, 0, 0
 	for i := range steps {
 		for _, o := range steps[i].Operands {
 			if o.IsDef() && steps[i].weight >= usualWeight {
@@ -123,6 +126,9 @@ func (c *chains) run(steps []step, model *mach.Model) {
 			stored.ready = done
 		}
 		c.last = max(c.last, time)
+		if len(s.Uses) > 0 {
+			c.waiting += int(time) - (s.Latency - s.LoadLatency)
+		}
 	}
 }
 

@@ -94,6 +94,9 @@ func TimingKey(in *mach.Inst) (family string, variant int) {
 	return string(rows[in.Op].appendFamily(nil)), variantOfInst(in)
 }
 
+// AccessBytes returns the size of an instruction's operand in memory.
+func AccessBytes(in *mach.Inst) int { return rows[in.Op].rmBytes(in.Size) }
+
 // unlisted stands for an instruction that the modelled CPU lacks, though the target's features have it.
 var unlisted = mach.Timing{Latency: 4, MicroOps: 2}
 

@@ -65,11 +65,11 @@ var models = [...]*model{
 		},
 		CrossingLoad: cpumodel.Work{Ports: "FP45", Cycles: 1}, CrossingStore: cpumodel.Work{Ports: "FPSt", Cycles: 1},
 	}},
-	// These figures are from internal/tools/timex86 on an EPYC of family 26, model 2, but for the window and for
-	// Forward, which is a round figure for integers.
+	// These figures are from internal/tools/timex86 on an EPYC of family 26, model 2, but for two: Forward is a round
+	// figure for integers, and Window is fitted to loops with long chains.
 	{CPU: cpumodel.CPU{
 		Name: "znver5", Units: zen5Units, LineBytes: 64,
-		Penalties: mach.Penalties{Mispredict: 20, Forward: 5, Stall: 14, Window: 192},
+		Penalties: mach.Penalties{Mispredict: 20, Forward: 5, Stall: 14, Window: 88},
 		Levels: []mach.Level{
 			cpumodel.Cache(1, 48*cpumodel.KiB, 12, 128, 64), cpumodel.Cache(2, 1*cpumodel.MiB, 16, 48, 52),
 			cpumodel.Cache(3, 32*cpumodel.MiB, 16, 26, 26), cpumodel.MainMemory(7, 5),

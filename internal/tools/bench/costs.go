@@ -1,83 +1,129 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
-	"regexp"
+	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/weft/weft/internal/cost/price"
-	"github.com/weft/weft/internal/driver/compile"
-	"github.com/weft/weft/internal/target"
-	"github.com/weft/weft/internal/testing/oracle"
 )
 
-// operations returns a module whose functions each load, do one operation and store. Most of their types are not legal.
-func operations() string {
-	var module strings.Builder
-	integers, floats := []string{"i8", "i16", "i32", "i64"}, []string{"float", "double"}
-	for lanes := 2; lanes <= 32; lanes *= 2 {
-		add := func(elem, result, operation string) {
-			from, to := fmt.Sprintf("<%d x %s>", lanes, elem), fmt.Sprintf("<%d x %s>", lanes, result)
-			fmt.Fprintf(&module, "define void @f%d(ptr %%p, ptr %%q) {\n%%x = load %s, ptr %%p, align 1\n%%y = load %[2]s, ptr %%q, align 1\n%%r = %s\nstore %s %%r, ptr %%p, align 1\nret void\n}\n",
-				module.Len(), from, strings.NewReplacer("T", from, "R", to).Replace(operation), to)
-		}
-		for i, elem := range integers {
-			for _, op := range [...]string{"add", "mul", "shl", "ashr"} {
-				add(elem, elem, op+" T %x, %y")
-			}
-			for _, intrinsic := range [...]string{"smin", "umax", "sadd.sat"} {
-				add(elem, elem, "call T @llvm."+intrinsic+"(T %x, T %y)")
-			}
-			add(elem, elem, "call T @llvm.ctpop(T %x)")
-			for _, wider := range integers[i+1:] {
-				add(elem, wider, "sext T %x to R")
-				add(wider, elem, "trunc T %x to R")
-			}
-			for _, real := range floats {
-				add(elem, real, "uitofp T %x to R")
-				add(real, elem, "fptosi T %x to R")
-			}
-		}
-		for _, elem := range floats {
-			add(elem, elem, "fmul T %x, %y")
-			add(elem, elem, "call T @llvm.maximum(T %x, T %y)")
+// explained is what `weft explain -json` says of a function.
+type explained struct {
+	Function string
+	Loops    []struct {
+		Candidates []struct {
+			Width  int
+			Cycles float64 `json:"cycles_per_element"`
+			Chosen bool
 		}
 	}
-	return module.String()
 }
 
-var throughput = regexp.MustCompile(`Block RThroughput: (\S+)`)
+// prediction is the cycles for each element of a loop. Vector is 0 if it stays scalar.
+type prediction struct{ vector, scalar float64 }
 
-// costs compares weft's price of each operation with what llvm-mca finds for the instructions that weft makes of it.
-func (b *bench) costs() {
-	const tolerance = 1.5
-	for _, choice := range [...]target.Choice{{Triple: "x86_64-linux-gnu", CPU: "haswell"}, {Triple: "x86_64-linux-gnu", CPU: "skylake-avx512"}, {Triple: "aarch64-linux-gnu", CPU: "neoverse-n1"}} {
-		b.progress("pricing operations for %s", choice.CPU)
-		m, targets := must(compile.Parse("operations", operations(), compile.Options{Target: choice})), must(choice.Resolve(""))
-		var pricer price.Pricer
-		var regions strings.Builder
-		var prices []float64
-		for _, g := range m.Globals {
-			if g.Func == nil {
-				continue
-			}
-			block := pricer.Func(g.Func, targets.Base)[0]
-			regions.WriteString("# LLVM-MCA-BEGIN\n")
-			for _, in := range block.Instructions[:len(block.Instructions)-1] {
-				regions.WriteString(strings.Join(slices.Concat(in.Machine, []string{""}), "\n"))
-			}
-			regions.WriteString("# LLVM-MCA-END\n")
-			prices = append(prices, block.Cycles)
+// predict returns the prices of the kernels that are one loop, whose iterations their length counts.
+func (b *bench) predict(irPath string) map[string]prediction {
+	var functions []explained
+	check(json.Unmarshal([]byte(run(b.weft, "explain", "-json", "-mcpu=native", irPath)), &functions))
+	predictions := map[string]prediction{}
+	for _, f := range functions {
+		if len(f.Loops) != 1 || len(f.Loops[0].Candidates) == 0 {
+			continue
 		}
-		report := must(oracle.Output(regions.String(), llvm("llvm-mca"), "-mtriple="+choice.Triple, "-mcpu="+choice.CPU, "-iterations=1", "-all-views=false", "-summary-view"))
-		near := 0
-		for i, found := range throughput.FindAllStringSubmatch(report, -1) {
-			if cycles := must(strconv.ParseFloat(found[1], 64)); max(cycles/prices[i], prices[i]/cycles) <= tolerance {
-				near++
+		var p prediction
+		for _, c := range f.Loops[0].Candidates {
+			if c.Width == 1 {
+				p.scalar = c.Cycles
+			} else if c.Chosen {
+				p.vector = c.Cycles
 			}
 		}
-		fmt.Printf("%d operations on %s: %.1f%% of the costs are within %g times of llvm-mca's cycles\n", len(prices), choice.CPU, 100*float64(near)/float64(len(prices)), tolerance)
+		predictions[strings.TrimPrefix(f.Function, "vector_")] = p
 	}
+	return predictions
+}
+
+// buildClock compiles the C loops in a folder with and without vectors, and returns the program that times them.
+func (b *bench) buildClock(dir string) (driver string, predictions map[string]prediction) {
+	var declarations, timings strings.Builder
+	var objects []string
+	predictions = map[string]prediction{}
+	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.c"))) {
+		b.progress("pricing %s", filepath.Base(path))
+		source := string(must(os.ReadFile(path)))
+		for _, build := range [...][2]string{{"vector", "0"}, {"scalar", "1"}} {
+			stem := path + "." + build[0]
+			scalarIR(stem+".ll", flagsFor(path, source, build[0]))
+			run(b.weft, "build", "-mcpu=native", "-force-vector-width="+build[1], "-o", stem+".o", stem+".ll")
+			objects = append(objects, stem+".o")
+		}
+		priced := b.predict(path + ".vector.ll")
+		for _, k := range prototype.FindAllStringSubmatch(source, -1) {
+			result, name, parameters := k[1], k[2], k[3]
+			if p, ok := priced[name]; ok {
+				predictions[name] = p
+				fmt.Fprintf(&declarations, "%s vector_%s(%s), scalar_%[2]s(%[3]s);\n", result, name, parameters)
+				fmt.Fprintf(&timings, "  { LENGTH(%s); %s }\n", footprint(parameters), statements("CLOCK", name, parameters))
+			}
+		}
+	}
+	driver = filepath.Join(dir, "clock")
+	header := fmt.Appendf(nil, "%s\nstatic void clock_all(int prints) {\n%s}\n", &declarations, &timings)
+	check(os.WriteFile(driver+".h", header, 0o666))
+	link(driver, objects)
+	return driver, predictions
+}
+
+// footprint returns a C expression for the bytes of a kernel's arrays.
+func footprint(parameters string) string {
+	var terms []string
+	for spelled := range strings.SplitSeq(parameters, ", ") {
+		if p := parameter.FindStringSubmatch(spelled); p[3] != "" {
+			terms = append(terms, fmt.Sprintf("sizeof(%s) * (%s)", p[1], p[4]))
+		}
+	}
+	return strings.Join(terms, " + ")
+}
+
+// costs holds the cycles that weft predicts for the C loops against this machine's clock, with no scale factor.
+func (b *bench) costs(dir string, lists bool) {
+	driver, predictions := b.buildClock(dir)
+	b.progress("timing the priced loops")
+	var vector, scalar []float64 // by what factor each price is off
+	for line := range strings.Lines(run(driver)) {
+		var name string
+		var timed prediction
+		must(fmt.Sscan(line, &name, &timed.vector, &timed.scalar))
+		p := predictions[name]
+		scalar = append(scalar, factor(p.scalar, timed.scalar))
+		if p.vector != 0 {
+			vector = append(vector, factor(p.vector, timed.vector))
+		}
+		if lists {
+			fmt.Printf("%-24s scalar %7.3f, timed %7.3f; vector %7.3f, timed %7.3f\n",
+				name, p.scalar, timed.scalar, p.vector, timed.vector)
+		}
+	}
+	summarize("prices of loops", slices.Concat(vector, scalar))
+	summarize("of them vector", vector)
+	summarize("of them scalar", scalar)
+}
+
+// factor returns how far two figures are apart, as at least 1. A time that noise made negative is far from any price.
+func factor(predicted, timed float64) float64 {
+	timed = max(timed, 1e-9)
+	return max(predicted/timed, timed/predicted)
+}
+
+func summarize(what string, factors []float64) {
+	slices.Sort(factors)
+	within := func(limit float64) float64 {
+		count, _ := slices.BinarySearch(factors, limit)
+		return 100 * float64(count) / float64(len(factors))
+	}
+	fmt.Printf("%d %s: %.0f%% are within 1.25 times of the clock, %.0f%% within 1.5; the median error is %.0f%%\n",
+		len(factors), what, within(1.25), within(1.5), 100*(factors[len(factors)/2]-1))
 }

@@ -12,15 +12,14 @@ import (
 
 var (
 	prototype = regexp.MustCompile(`(?m)^(\w+) (\w+)\((.*)\) \{`)
-	parameter = regexp.MustCompile(`^(?:const )?(\w+) (\w+)(\[)?`)
+	parameter = regexp.MustCompile(`^(?:const )?(\w+) (\w+)(\[(?:restrict )?(.*)\])?`)
 	// The scalar arguments with a meaning. No element equals the key.
 	arguments = map[string]string{"n": "n", "taps": "16", "key": "-1", "a": "0.5", "b": "0.5"}
 	compilers = [...]string{"weft", "clang", "gcc"}
 )
 
 // loops returns the gain of each C loop over clang's, on long arrays.
-func (b *bench) loops() (overClang []ratio) {
-	dir := b.unpack("loops")
+func (b *bench) loops(dir string) (overClang []ratio) {
 	var declarations, races strings.Builder
 	var objects []string
 	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.c"))) {
@@ -29,23 +28,15 @@ func (b *bench) loops() (overClang []ratio) {
 		kernels := prototype.FindAllStringSubmatch(source, -1)
 		for _, k := range kernels {
 			fmt.Fprintf(&declarations, "%s weft_%s(%s), clang_%[2]s(%[3]s), gcc_%[2]s(%[3]s);\n", k[1], k[2], k[3])
-			races.WriteString(race(k[2], k[3]))
+			fmt.Fprintf(&races, "  { %s }\n", statements("RACE", k[2], k[3]))
 		}
 		for _, compiler := range compilers {
-			flags := []string{"-march=native", path}
-			if strings.Contains(source, "// options: fast-math") {
-				flags = append(flags, "-ffast-math")
-			}
-			for _, k := range kernels {
-				flags = append(flags, fmt.Sprintf("-D%s=%s_%[1]s", k[2], compiler))
-			}
-			objects = append(objects, b.compile(compiler, path+"."+compiler, flags))
+			objects = append(objects, b.compile(compiler, path+"."+compiler, flagsFor(path, source, compiler)))
 		}
 	}
 	driver := filepath.Join(dir, "driver")
 	check(os.WriteFile(driver+".h", fmt.Appendf(nil, "%s\nstatic void race_all(long n) {\n%s}\n", &declarations, &races), 0o666))
-	// With -ffast-math it flushes subnormals, which the loops that work in place would end up with.
-	run(append([]string{"gcc", "-O1", "-ffast-math", "-o", driver, "-x", "c", driver + ".c.txt", "-x", "none"}, append(objects, "-lm")...)...)
+	link(driver, objects)
 	for _, n := range [...]int{short, long} {
 		b.progress("timing C loops of %d elements", n)
 		var overGCC []ratio
@@ -63,10 +54,34 @@ func (b *bench) loops() (overClang []ratio) {
 	return overClang
 }
 
+// flagsFor returns the arguments that compile a source, with a prefix on the name of each kernel.
+func flagsFor(path, source, prefix string) []string {
+	flags := []string{"-march=native", path}
+	if strings.Contains(source, "// options: fast-math") {
+		flags = append(flags, "-ffast-math")
+	}
+	for _, k := range prototype.FindAllStringSubmatch(source, -1) {
+		flags = append(flags, fmt.Sprintf("-D%s=%s_%[1]s", k[2], prefix))
+	}
+	return flags
+}
+
+// link builds a driver. With -ffast-math it flushes subnormals, which the loops that work in place would end up with.
+func link(driver string, objects []string) {
+	command := []string{"gcc", "-O1", "-ffast-math", "-o", driver, "-x", "c", driver + ".c.txt", "-x", "none"}
+	run(slices.Concat(command, objects, []string{"-lm"})...)
+}
+
+// scalarIR has clang write IR in which no loop is vectorized or unrolled.
+func scalarIR(path string, flags []string) {
+	command := []string{llvm("clang"), "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"}
+	run(slices.Concat(command, []string{"-S", "-emit-llvm", "-o", path}, flags)...)
+}
+
 func (b *bench) compile(compiler, stem string, flags []string) (object string) {
 	switch object = stem + ".o"; compiler {
 	case "weft":
-		run(append([]string{llvm("clang"), "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-S", "-emit-llvm", "-o", stem + ".ll"}, flags...)...)
+		scalarIR(stem+".ll", flags)
 		run(b.weft, "build", "-mcpu=native", "-o", object, stem+".ll")
 	case "clang":
 		run(append([]string{llvm("clang"), "-O3", "-c", "-o", object}, flags...)...)
@@ -76,8 +91,8 @@ func (b *bench) compile(compiler, stem string, flags []string) (object string) {
 	return object
 }
 
-// race returns the driver's statements for a kernel.
-func race(name, parameters string) string {
+// statements returns a driver's code for a kernel: its arrays, and then a macro that times it.
+func statements(macro, name, parameters string) string {
 	var arrays, args []string
 	for spelled := range strings.SplitSeq(parameters, ", ") {
 		switch p := parameter.FindStringSubmatch(spelled); {
@@ -89,5 +104,5 @@ func race(name, parameters string) string {
 			args = append(args, "3")
 		}
 	}
-	return fmt.Sprintf("  { %s RACE(%s, %s); }\n", strings.Join(arrays, " "), name, strings.Join(args, ", "))
+	return fmt.Sprintf("%s %s(%s, %s);", strings.Join(arrays, " "), macro, name, strings.Join(args, ", "))
 }

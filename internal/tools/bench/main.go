@@ -1,5 +1,5 @@
 // Command bench measures the headline figures on this machine, and draws the README's chart. Run it from the
-// repository's root. It needs clang, llc and llvm-mca 22, gcc, and the headers of the stb libraries.
+// repository's root. It needs clang and llc 22, gcc, and the headers of the stb libraries.
 package main
 
 import (
@@ -69,6 +69,7 @@ func (b *bench) unpack(name string) string {
 
 func main() {
 	chart := flag.String("chart", "docs/speed.svg", "write the chart to this `file`")
+	onlyCosts := flag.Bool("costs", false, "only hold the predicted cycles against the clock, and list them")
 	flag.Parse()
 	defer func() {
 		if r := recover(); r != nil {
@@ -85,9 +86,13 @@ func main() {
 	b.weft = filepath.Join(b.scratch, "weft")
 	b.progress("building weft")
 	run("go", "build", "-o", b.weft, "./cmd/weft")
-	overGo, overClang := b.goKernels(), b.loops()
+	loops := b.unpack("loops")
+	b.costs(loops, *onlyCosts)
+	if *onlyCosts {
+		return
+	}
+	overGo, overClang := b.goKernels(), b.loops(loops)
 	b.compileTime()
-	b.costs()
 	check(os.WriteFile(*chart, draw([]panel{{"Go kernels, against the Go compiler", overGo}, {"C loops, against clang -O3", overClang}}), 0o666))
 	b.progress("wrote %s", *chart)
 }

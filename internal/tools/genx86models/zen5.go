@@ -20,9 +20,9 @@ import (
 //go:embed znver5.txt
 var zen5Measurements string
 
-// zen5Issue is what a long run of no-ops sustains. Only a loop of a dozen instructions or fewer reaches the 8 that
-// the core can dispatch.
-const zen5Issue = 6
+// zen5Issue is the 6.67 that a long run of no-ops sustains, rounded. Only a loop of a dozen instructions or fewer
+// reaches the 8 that the core can dispatch.
+const zen5Issue = 7
 
 var zen5Ports = strings.Fields("ALU0 ALU1 ALU2 ALU3 ALU4 ALU5 AGU AGU AGU AGU Load Load Load Load Store Store " +
 	"FP0 FP1 FP2 FP3 FP45 FP45 FPLoad FPLoad FPIn FPThird FPThird Mask Mask Divider FPDivider Microcode")

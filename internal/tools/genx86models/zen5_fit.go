@@ -151,6 +151,8 @@ func (f *fitter) registerPorts(in *mach.Inst, own, plain measured.Figures) []mac
 		return []mach.PortUse{{Ports: zen5("FPThird"), Cycles: 1.5}}
 	case isStore || !f.usesVectors(in):
 		return nil
+	case isMask(in.Operands[0]) && slices.ContainsFunc(in.Operands[1:], isMask):
+		return []mach.PortUse{{Ports: zen5("Mask"), Cycles: 1.5}}
 	case isMask(in.Operands[0]):
 		return []mach.PortUse{{Ports: zen5("Mask"), Cycles: 1}}
 	case sources == 3 && plain.Throughput >= 0.5:

@@ -67,7 +67,7 @@ func (h *host) timeMixes() {
 	size := h.widest()
 	product := func(i int) *mach.Inst {
 		result := h.Info().Registers.Names[h.regs(results[vector])[i%10]]
-		return h.inst(h.opcode("fmadd231ps.b8"), size, 0, result+" "+result+" xmm2 xmm3")
+		return h.inst(h.opcode("fmadd213ps.a8"), size, 0, result+" "+result+" xmm2 xmm3")
 	}
 	report("cycles of 4 fused multiply-adds and a store", h.repeated(func(i int) []*mach.Inst {
 		store := h.at(x86.MOVUPSM, size, i*int(size), "xmm4")
@@ -76,6 +76,10 @@ func (h *host) timeMixes() {
 	if h.hasMasks() {
 		report("cycles of a comparison into a mask and an or of masks", h.repeated(func(int) []*mach.Inst {
 			return []*mach.Inst{h.inst(x86.PCMPK[2], size, 0, "k2 xmm2 xmm3"), h.inst(x86.KOR, 2, 0, "k5 k3 k4")}
+		}))
+		underMask := h.sampleOf(x86.PCMPK[2], func(s *mach.Inst) bool { return s.Size == size && h.isMasked(s) })
+		report("cycles of a comparison and another under its mask", h.repeated(func(int) []*mach.Inst {
+			return []*mach.Inst{h.inst(x86.PCMPK[2], size, 0, "k1 xmm2 xmm3"), underMask}
 		}))
 	}
 }

@@ -109,11 +109,14 @@ func (h *host) inst(op mach.Opcode, size uint8, imm int64, names string) *mach.I
 // at returns an instruction that accesses the data at an offset. It is masked if it names %k1.
 func (h *host) at(op mach.Opcode, size uint8, offset int, names string) *mach.Inst {
 	in := h.inst(op, size, 0, names)
-	like := h.samples[slices.IndexFunc(h.samples, func(s *mach.Inst) bool {
-		return s.Op == op && isInMemory(s) && h.isMasked(s) == h.isMasked(in)
-	})]
+	like := h.sampleOf(op, func(s *mach.Inst) bool { return isInMemory(s) && h.isMasked(s) == h.isMasked(in) })
 	in.Form, in.Disp, in.Operands = like.Form, int32(offset), append(in.Operands, *like.Operand(mach.Base))
 	return in
+}
+
+// sampleOf returns the first sample of a row that fits.
+func (h *host) sampleOf(op mach.Opcode, fits func(*mach.Inst) bool) *mach.Inst {
+	return h.samples[slices.IndexFunc(h.samples, func(s *mach.Inst) bool { return s.Op == op && fits(s) })]
 }
 
 func isInMemory(in *mach.Inst) bool { return in.Operand(mach.Base) != nil }

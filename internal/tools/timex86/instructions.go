@@ -134,7 +134,7 @@ func (h *host) independent(sample *mach.Inst, filler []byte) (code []byte) {
 	}
 	for i := range copies {
 		in := *sample
-		in.Disp, in.Operands = int32(i*max(8, int(in.Size))), slices.Clone(in.Operands)
+		in.Disp, in.Operands = int32(i*max(8, x86.AccessBytes(&in))), slices.Clone(in.Operands)
 		for j := range in.Operands {
 			if in.Operands[j].Reg == pool[0] && !isDivision {
 				in.Operands[j].Reg = pool[i%len(pool)]

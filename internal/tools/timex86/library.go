@@ -56,7 +56,8 @@ func (h *host) timeLibrary() {
 		}
 	}
 	for i, cycles := range h.timeEach(probes) {
-		fmt.Printf("%s %.0f", names[i], cycles)
+		const loopCycles = 1 // of issue, for the instructions around the call
+		fmt.Printf("%s %.0f", names[i], cycles-loopCycles)
 	}
 	fmt.Println()
 }
