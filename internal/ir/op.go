@@ -148,6 +148,7 @@ const (
 	Interleave    // lanes of each operand in turn
 	Deinterleave  // lanes Sub, Sub+Aux, Sub+2*Aux...
 	Compress      // vector, mask, passthrough
+	Lookup        // table, indices: fixed integer vectors with one lane type; an index past the table gives any value
 	Reduce        // combines the lanes in any order by Op(Sub)
 	ReduceOrdered // start, vector: combines in lane order by Op(Sub), FAdd or FMul
 	PartialAdd    // sum, vector of a multiple of its lanes: adds each lane to any lane of sum

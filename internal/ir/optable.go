@@ -186,6 +186,7 @@ var ops = [NumOps]opInfo{
 	Interleave:      {"vector.interleave", Variadic, CrossLane, 0},
 	Deinterleave:    {"vector.deinterleave", 1, CrossLane, 0},
 	Compress:        {"experimental.vector.compress", 3, CrossLane, 0},
+	Lookup:          {"lookup", 2, CrossLane, 0},
 	Reduce:          {"vector.reduce", 1, CrossLane, 0},
 	ReduceOrdered:   {"vector.reduce", 2, CrossLane, 0},
 	PartialAdd:      {"vector.partial.reduce.add", 2, CrossLane, 0},

@@ -83,6 +83,8 @@ type Info struct {
 	// VectorBits is the width of the widest fixed vector register, and ScalableBits that of a scalable one
 	// at vscale 1. Either is 0 if there is none.
 	VectorBits, ScalableBits int
+	// LooksUpBytes says that one instruction picks bytes of a vector by the numbers in another, so Lower takes a Lookup.
+	LooksUpBytes bool
 	// IndexScales has the factors by which a vector access can scale an index register, beside an offset.
 	IndexScales []int64
 	// ProtectedBytes is the least memory that the hardware protects by itself: a page, or what one memory tag covers.

@@ -4,9 +4,10 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/peephole"
 )
 
-// findIdioms lets the target, and then the shared rules, rewrite the vector instructions of a block. It runs before
+// findIdioms lets the shared rules and the target rewrite the vector instructions of a block. It runs before
 // anything is split, while patterns are whole. What it builds is legalized later, like the source.
 func (l *Legalizer) findIdioms(b ir.Block) {
 	l.Block, l.source = b, l.Take(b, l.source)
@@ -31,6 +32,13 @@ func (l *Legalizer) isVectorWork(v ir.Value) bool {
 func (l *Legalizer) replaceIdiom(v ir.Value) {
 	l.Pos = l.At(v).Pos
 	l.ResolveArgs(v)
+	if l.opts.Optimize {
+		narrow := peephole.Idiom(&l.Builder, v)
+		if narrow != ir.None { // the target sees that in its stead
+			l.Replace(v, narrow)
+			v = narrow
+		}
+	}
 	with := l.target.Idiom(&l.Builder, v)
 	if with != ir.None {
 		l.note(Custom, l.Type(v))

@@ -160,6 +160,8 @@ func (l *Legalizer) needsRule(v ir.Value) bool {
 	switch l.Op(v) {
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Freeze, ir.ExtractLane, ir.Subvector, ir.Bitcast, ir.Constrained:
 		return true
+	case ir.Lookup:
+		return true
 	case ir.And:
 		return l.joinsMaskParts(v)
 	case ir.Store:

@@ -41,6 +41,8 @@ func (l *Legalizer) rewrite(v ir.Value) ir.Value {
 		return l.inParts(v)
 	case ir.Constrained:
 		return l.constrained(v)
+	case ir.Lookup:
+		return l.lookup(v)
 	}
 	shape, t := l.worstShape(v)
 	if shape == held && l.target.Selects(l.Func, v) {

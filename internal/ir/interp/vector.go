@@ -59,6 +59,8 @@ func (m *Machine) acrossLanes(in *ir.Inst, args []Value) Value {
 		return m.build(t, func(i int) Lane { return args[i%len(args)].Lanes[i/len(args)] })
 	case ir.Deinterleave:
 		return m.build(t, func(i int) Lane { return x[int(in.Sub)+i*int(in.Aux)] })
+	case ir.Lookup:
+		return m.build(t, func(i int) Lane { return m.entry(x, args[1].Lanes[i], t.ElemBits()) })
 	case ir.Compress:
 		var kept []Lane
 		for i, l := range x {
@@ -69,6 +71,18 @@ func (m *Machine) acrossLanes(in *ir.Inst, args []Value) Value {
 		return Value{Type: t, Lanes: append(kept, args[2].Lanes[len(kept):]...)}
 	}
 	return m.combineLanes(in, args)
+}
+
+// entry returns the lane of a table that an index picks.
+func (m *Machine) entry(table []Lane, index Lane, bits int) Lane {
+	isUnknown := index.Unknown != nil && index.Unknown.Sign() != 0
+	switch {
+	case index.Poison:
+		return m.poison(bits)
+	case isUnknown || index.Bits.Cmp(big.NewInt(int64(len(table)))) >= 0:
+		return m.garbage(bits)
+	}
+	return table[index.Bits.Int64()]
 }
 
 // firstLane returns where a part of type t starts in the vector that in extracts it from or inserts it into.

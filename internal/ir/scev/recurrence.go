@@ -25,6 +25,8 @@ type Analysis struct {
 	// check Assumptions at run time. Enter turns it off.
 	Assume      bool
 	Assumptions []Assumption
+	// Guesses has invariants that are taken for constants, which the caller must check too. Enter empties it.
+	Guesses []Guess
 
 	f     *ir.Func
 	loops *analysis.Loops
@@ -43,6 +45,12 @@ type Assumption struct {
 	Step   int64
 	Bits   int
 	Signed bool
+}
+
+// Guess says that an integer is the small positive number N.
+type Guess struct {
+	Value ir.Value
+	N     int64
 }
 
 // lift is a 64-bit expression that has a value's low bits. It is exact if it is also the value's extension.

@@ -69,6 +69,11 @@ func noWrap(signed bool) ir.Flags {
 
 // walk builds the lift of v from those of its operands. It returns no expression for what it cannot see through.
 func (a *Analysis) walk(v ir.Value, signed bool, depth int) lift {
+	for _, guess := range a.Guesses {
+		if guess.Value == v {
+			return lift{Expr: Constant(ir.I64, guess.N), exact: true}
+		}
+	}
 	f, in := a.f, *a.f.At(v)
 	switch in.Op {
 	case ir.Const:

@@ -43,6 +43,8 @@ func (b *bodyPrinter) acrossLanes(v ir.Value, args []operand) spelled {
 		return b.permutation(in, args)
 	case ir.Interleave:
 		name += strconv.Itoa(len(args))
+	case ir.Lookup:
+		return b.lookup(args[0], args[1])
 	case ir.Reduce, ir.ReduceOrdered:
 		return b.reduction(*in, args)
 	case ir.PartialAdd:
@@ -62,6 +64,22 @@ func (b *bodyPrinter) acrossLanes(v ir.Value, args []operand) spelled {
 		}
 	}
 	return b.intrinsic(in, mangled(name, t), args...)
+}
+
+// lookup spells a Lookup lane by lane, which is the form that LLVM makes a shuffle of.
+func (b *bodyPrinter) lookup(table, indices operand) spelled {
+	t, result := indices.t, undefined(indices.t)
+	lastEntry := integer(t.Elem(), int64(table.t.Lanes()-1))
+	withLane := func(i int) spelled {
+		index := b.temporary(b.extract(indices, i))
+		index = b.temporary(spell(t.Elem(), "and %s, %s", b.typed(index), lastEntry.text))
+		entry := b.temporary(spell(t.Elem(), "extractelement %s", b.typed(table, index)))
+		return spell(t, "insertelement %s, i32 %d", b.typed(result, entry), i)
+	}
+	for i := range t.Lanes() - 1 {
+		result = b.temporary(withLane(i))
+	}
+	return withLane(t.Lanes() - 1)
 }
 
 // permutation spells an operation on fixed vectors as shuffles.

@@ -49,6 +49,8 @@ func (c *Verifier) ofVector(x, t ir.Type) bool {
 		return aux >= 2 && aux <= maxFields && uint64(c.in.Sub) < aux && isMultiple(x, t, int(aux))
 	case ir.Compress:
 		return t == x && c.arg(1) == x.AsBool() && c.arg(2) == x
+	case ir.Lookup:
+		return isTable(x) && t == c.arg(1) && t.IsVector() && t == x.WithLanes(t.Lanes())
 	case ir.Reduce:
 		return reduces(ir.Op(c.in.Sub), x, t)
 	case ir.PartialAdd:
@@ -65,6 +67,12 @@ func (c *Verifier) shuffle(x, t ir.Type) bool {
 		}
 	}
 	return !x.IsScalable() && c.allAre(x) && len(mask) > 0 && t == x.WithLanes(len(mask))
+}
+
+// isTable reports whether a vector is a power of two of ordinary integers, each of which can number them all.
+func isTable(t ir.Type) bool {
+	isOrdinary := t.Elem() == ir.I8 || t.Elem() == ir.I16 || t.Elem() == ir.I32 || t.Elem() == ir.I64
+	return isOrdinary && !t.IsScalable() && ir.IsPow2(t.Lanes()) && ir.Log2(t.Lanes()) <= t.ElemBits()
 }
 
 // isMultiple reports whether the vector whole has n times the lanes of the vector part.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/peephole"
 )
 
 // Limits that keep the time for one loop bounded.
@@ -107,7 +108,7 @@ func (z *Vectorizer) plan(loop *analysis.Loop) (p *plan, stop *obstacle) {
 	p.classifyCarried()
 	p.classifyAccesses()
 	p.schedule()
-	p.rewrite(p.idiom)
+	p.rewrite(func(v ir.Value) ir.Value { return peephole.Idiom(&p.Builder, v) })
 	p.narrow()
 	p.guardSpeculation()
 	p.checkDependences()

@@ -53,6 +53,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		VectorBits: 128, LoopAlign: 16, FuncAlign: 16, VectorISAs: "n", KeepsLoadsWhole: true, VaListBytes: vaListSize,
 		FloatEnvironment: mach.FloatEnvironment{Exists: true, InVectors: true, RintSignals: true},
 		ProtectedBytes:   16, // a memory tag's granule: any code may come to run in a process that checks tags
+		LooksUpBytes:     true,
 		CarrierOf:        neon.Passing{HalfLanes: true, PadsOneLane: true}.CarrierOf,
 	}
 	t.object = mach.ObjectInfo{

@@ -50,6 +50,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		VectorBits: 128, LoopAlign: 4, FuncAlign: 4, KeepsLoadsWhole: true, VaListBytes: 4, SoftVariadics: true, Routines: routines,
 		FloatEnvironment: mach.FloatEnvironment{Exists: true}, // NEON always rounds to nearest
 		ProtectedBytes:   4096,                                // a page
+		LooksUpBytes:     true,
 		CarrierOf:        vectorPassing.CarrierOf,
 	}
 	return t, nil

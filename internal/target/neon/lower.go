@@ -36,6 +36,9 @@ func (u Unit) Lower(b *ir.Builder, v ir.Value) ir.Value {
 	if len(args) == 0 {
 		return ir.None
 	}
+	if in.Op == ir.Lookup {
+		return l.lookup(args[0], args[1])
+	}
 	if in.Op.IsCast() && in.Op != ir.Bitcast && in.Type.IsVector() && max(in.Type.ElemBits(), b.Type(args[0]).ElemBits()) <= 64 {
 		return l.cast(v)
 	}

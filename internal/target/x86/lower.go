@@ -148,6 +148,8 @@ func (l lowering) lowerAnyWidth(v ir.Value) ir.Value {
 		return ir.None
 	}
 	switch op := l.Op(v); op {
+	case ir.Lookup:
+		return l.lowerLookup(x, l.Arg(v, 1))
 	case ir.Trunc:
 		return l.truncate(v)
 	case ir.TruncSSat, ir.TruncSUSat:

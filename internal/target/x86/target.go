@@ -52,6 +52,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 			Exists: true, InVectors: true, ConvertsHalvesInLanes: true, TinyAfterRounding: true,
 		},
 		ProtectedBytes: 4096, // a page
+		LooksUpBytes:   t.has(ssse3),
 	}
 	return t, nil
 }

@@ -56,6 +56,8 @@ func takes(op ir.Op, t ir.Type) bool {
 		return t.IsInt()
 	case op == ir.ReduceOrdered:
 		return t.IsVector() && t.IsFloat()
+	case op == ir.Lookup:
+		return t.IsVector() && t.IsInt() && isAddressable(t) && t.ElemBits() <= 64
 	case op == ir.PartialAdd, op == ir.StepVector:
 		return t.IsVector() && t.IsInt() && t.ElemBits() >= 8
 	case op.IsCrossLane():
@@ -69,7 +71,7 @@ func takes(op ir.Op, t ir.Type) bool {
 
 // scales reports whether op can be done on scalable vectors without a library.
 func scales(op ir.Op) bool {
-	return op != ir.Shuffle && op != ir.Math && op != ir.FRem && op != ir.ExpandLoad
+	return !op.IsOneOf(ir.Shuffle, ir.Lookup, ir.Math, ir.FRem, ir.ExpandLoad)
 }
 
 func (g *generator) values(t ir.Type, n int) (values []ir.Value) {

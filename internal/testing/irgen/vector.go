@@ -29,6 +29,9 @@ func (g *generator) acrossLanes(op ir.Op, t ir.Type) ir.Value {
 		return b.Emit(ir.Inst{Op: op, Type: t, Aux: uint64(g.IntN(2*n) - n)}, g.values(t, 2)...)
 	case ir.Compress:
 		return b.Apply(op, g.value(t), g.mask(t), g.value(t))
+	case ir.Lookup:
+		entries := 2 << g.IntN(ir.Log2(mostLanes))
+		return b.Make(op, t, g.value(t.WithLanes(entries)), g.below(t, entries))
 	case ir.Reduce:
 		return g.reduce(t)
 	case ir.ReduceOrdered:
