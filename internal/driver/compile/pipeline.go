@@ -179,14 +179,16 @@ func (w *worker) vectorize() {
 }
 
 // tune runs the passes after the vectorizer on a loop that it is pricing.
-func (w *worker) tune(loop *ir.Func, target mach.Target) {
+func (w *worker) tune(loop *ir.Func, target mach.Target, packs bool) {
 	if w.tuner == nil {
 		w.tuner = new(worker)
 	}
 	w.tuner.job, w.tuner.target = w.job, target
 	w.tuner.optimizer.Start(loop, target)
 	for _, pass := range tuning {
-		pass.run(w.tuner)
+		if packs || pass.group != VectorPasses {
+			pass.run(w.tuner)
+		}
 	}
 }
 

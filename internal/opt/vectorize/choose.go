@@ -16,7 +16,7 @@ type chooser struct {
 	spared   float64 // the cycles of each iteration that vectorizing the inner loops instead would save
 
 	leftover      price // of the scalar loop behind the vector code
-	scalar        price // of the scalar loop by itself; see scalarPrice
+	rival         price // of the loop by itself; see rivalPrice
 	options       []option
 	entry         float64
 	isEntryPriced bool
@@ -129,7 +129,7 @@ func (c *chooser) beatsScalar(perElement float64) bool {
 	case perElement > beatsScalar*c.leftover.perElement(): // they only make it faster
 		return false
 	}
-	return perElement <= beatsScalar*(c.scalarPrice().perElement()-c.spared)
+	return perElement <= beatsScalar*(c.rivalPrice().perElement()-c.spared)
 }
 
 // storesRecords reports whether the loop stores all fields of a record, which straight-line vectors do unshuffled.
@@ -143,16 +143,20 @@ func (c *chooser) gainsAmply(perElement float64) bool {
 	return ample*perElement <= c.leftover.perElement()
 }
 
-// scalarPrice returns the price of the loop if it stays scalar. It is compiled when it is first needed.
-func (c *chooser) scalarPrice() price {
-	if c.scalar.lanes == 0 {
-		trips := longTrips + 1 // which leaves an unrolled loop one iteration
-		if !c.trips.isLong() {
-			trips = c.trips.mean() + c.lastIteration()
-		}
-		c.scalar = c.priceScalar(trips)
+// rivalPrice returns the price of the loop if it is left to the later passes. It is compiled when it is first needed.
+func (c *chooser) rivalPrice() price {
+	if c.rival.lanes == 0 {
+		c.rival = c.priceScalar(c.scalarTrips(), true)
 	}
-	return c.scalar
+	return c.rival
+}
+
+// scalarTrips returns the count that the scalar loop is priced for.
+func (c *chooser) scalarTrips() int {
+	if c.trips.isLong() {
+		return longTrips + 1 // which leaves an unrolled loop one iteration
+	}
+	return c.trips.mean() + c.lastIteration()
 }
 
 // describe fills in the report on a layout, which may be nil, and compiles some more candidates for comparison.
@@ -172,7 +176,11 @@ func (c *chooser) describe(report *LoopReport, l *layout) {
 			c.try(Shape{width, l.main.Scalable, 1}, l.variant)
 		}
 	}
-	scalar := c.scalarPrice()
+	scalar := c.priceScalar(c.scalarTrips(), false)
+	lostOnPrice := report.Reason == NoFaster || report.Reason == TooShortToPay
+	if lostOnPrice && c.rivalPrice().Cycles < beatsScalar*scalar.Cycles {
+		report.Reason = StraightCodeIsBetter
+	}
 	if scalar.valid {
 		report.Candidates = []Candidate{{scalarShape, "", scalar.perElement(), scalar.Bottleneck(c.model()), l == nil}}
 	}

@@ -61,7 +61,7 @@ func (z *Vectorizer) weighInnerLoops(outer *plan) (spared float64, isAmple bool)
 	}
 	for i, d := range decisions {
 		if d.layout != nil && !isAmple {
-			inScalars := d.scalarPrice().perElement() * float64(outer.inners[i].trips)
+			inScalars := d.rivalPrice().perElement() * float64(outer.inners[i].trips)
 			spared += max(0, inScalars-inVectors[i])
 		}
 	}

@@ -100,11 +100,12 @@ func (p *plan) priceLoop(lanes, parts int) price {
 }
 
 // priceScalar compiles the loop in the form in which it is emitted if it stays scalar, which may be unrolled in part
-// or in full. The body of its price is the whole loop, for some trips.
-func (p *plan) priceScalar(trips int) price {
+// or in full, and with packs set may have straight-line vectors.
+// The body of its price is the whole loop, for some trips.
+func (p *plan) priceScalar(trips int, packs bool) price {
 	p.copyLoop(trips)
 	if p.opts.Tune != nil {
-		p.opts.Tune(p.pricer.Func, p.target)
+		p.opts.Tune(p.pricer.Func, p.target, packs)
 	}
 	whole, ok := p.pricer.Price(p.target, p.opts.Library)
 	if trips >= longTrips && len(whole.Loops) > 0 {

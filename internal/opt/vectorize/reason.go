@@ -20,6 +20,7 @@ const (
 	TooFewIterations
 	ShortSearch
 	InnerLoopsAreBetter
+	StraightCodeIsBetter
 	InsideVectorLoop
 
 	// The options, the target or the source say no.

@@ -64,7 +64,8 @@ type Options struct {
 	Width, Interleave int
 	Library           *veclib.Library
 	// Tune, if it is not nil, does to a scalar loop what later passes will, so that it is priced as emitted.
-	Tune func(*ir.Func, mach.Target)
+	// With packs set, that includes vectorizing its straight-line code.
+	Tune func(f *ir.Func, target mach.Target, packs bool)
 	// Trips is the count to assume for loops whose own is not constant. With 0 they are taken to be long.
 	Trips int
 	// Portable keeps the result defined by LLVM's rules, and not only on the target: nothing is read beyond an object.
