@@ -99,7 +99,7 @@ func (c Cost) Settled(m *mach.Model) Cost {
 	return c
 }
 
-// lostToBranch is the cycles of issue that a taken branch loses, on average, since it ends a group of instructions early.
+// lostToBranch is the cycles of issue that a taken branch loses on average, by ending a group of instructions.
 const lostToBranch = 0.3
 
 // issue returns the cycles that the front end takes to deliver the micro-ops.

@@ -40,18 +40,18 @@ exit:
 var zen5 = target.Choice{Triple: "x86_64-linux-gnu", CPU: "znver5"}
 
 // priceLoop prices a body, whose statements are separated by bars, in a loop that steps by some bytes.
-func priceLoop(t *testing.T, e *estimate.Estimator, cpu target.Choice, step int, body string) (estimate.Cost, *mach.Model) {
+func priceLoop(t *testing.T, e *estimate.Estimator, step int, body string) (estimate.Cost, *mach.Model) {
 	t.Helper()
 	carried := "%s"
 	if strings.Contains(body, "%t =") {
 		carried = "%t"
 	}
 	source := fmt.Sprintf(loopText, carried, strings.NewReplacer("|", "\n", "V ", "<16 x float> ").Replace(body), step)
-	m, err := text.Parse("loop.ll", source, text.Options{Layout: cpu.Layout})
+	m, err := text.Parse("loop.ll", source, text.Options{Layout: zen5.Layout})
 	if err != nil {
 		t.Fatal(err)
 	}
-	targets, err := cpu.ResolveFor(m)
+	targets, err := zen5.ResolveFor(m)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func priceLoop(t *testing.T, e *estimate.Estimator, cpu target.Choice, step int,
 
 func price(t *testing.T, step int, body string) estimate.Cost {
 	t.Helper()
-	c, _ := priceLoop(t, new(estimate.Estimator), zen5, step, body)
+	c, _ := priceLoop(t, new(estimate.Estimator), step, body)
 	return c
 }
 
@@ -93,7 +93,7 @@ func TestLoadsThatWaitForStores(t *testing.T) {
 		{"across older stores", offset("%r", "%p", 4*64+4) + "%a = load V , ptr %p | store V %a, ptr %r", 0.25},
 		{"stores long gone", offset("%r", "%p", 100*64+4) + "%a = load V , ptr %p | store V %a, ptr %r", 0},
 	} {
-		cost, model := priceLoop(t, new(estimate.Estimator), zen5, 64, c.body)
+		cost, model := priceLoop(t, new(estimate.Estimator), 64, c.body)
 		want := c.waits * float64(model.Stall)
 		if math.Abs(cost.Stalls-want) > 0.2*want || (cost.Bound == estimate.ByStalls) != (want > 0) {
 			t.Errorf("%s: %g cycles of stalls, bound by %s; want %g", c.name, cost.Stalls, cost.Bottleneck(model), want)
@@ -145,8 +145,11 @@ func TestWorkingSet(t *testing.T) {
 	for _, c := range []struct {
 		bytes int64
 		bound string
-	}{{48 << 10, ""}, {1 << 20, "L2 cache bandwidth"}, {2 << 20, "L3 cache bandwidth"}, {1 << 30, "main memory bandwidth"}} {
-		cost, model := priceLoop(t, &estimate.Estimator{WorkingSet: c.bytes}, zen5, 64, copyVector)
+	}{
+		{48 << 10, ""}, {1 << 20, "L2 cache bandwidth"}, {2 << 20, "L3 cache bandwidth"},
+		{1 << 30, "main memory bandwidth"},
+	} {
+		cost, model := priceLoop(t, &estimate.Estimator{WorkingSet: c.bytes}, 64, copyVector)
 		if isMemory := cost.Bound == estimate.ByMemory; isMemory != (c.bound != "") || cost.Cycles <= last ||
 			isMemory && cost.Bottleneck(model) != c.bound {
 			t.Errorf("%d bytes: %g cycles after %g, bound by %s", c.bytes, cost.Cycles, last, cost.Bottleneck(model))
@@ -154,7 +157,7 @@ func TestWorkingSet(t *testing.T) {
 		last = cost.Cycles
 	}
 	const slow = "%a = load float, ptr %p | %t = fdiv float %s, %a"
-	if cost, _ := priceLoop(t, &estimate.Estimator{WorkingSet: 1 << 30}, zen5, 4, slow); cost.Bound != estimate.ByLatency {
+	if cost, _ := priceLoop(t, &estimate.Estimator{WorkingSet: 1 << 30}, 4, slow); cost.Bound != estimate.ByLatency {
 		t.Errorf("a chain of divisions has bound %d", cost.Bound)
 	}
 }
@@ -183,7 +186,7 @@ func TestSharesAddUp(t *testing.T) {
 		{"%a = load float, ptr %p | %t = call float @unknown(float %a)", "calls", "call"},
 	} {
 		var e estimate.Estimator
-		cost, model := priceLoop(t, &e, zen5, 64, c.body)
+		cost, model := priceLoop(t, &e, 64, c.body)
 		breakdown := e.Breakdown()
 		sum, dearest := 0.0, breakdown.Shares[0]
 		for _, share := range breakdown.Shares {
@@ -195,9 +198,11 @@ func TestSharesAddUp(t *testing.T) {
 		targets, _ := zen5.Resolve("")
 		name := targets.Base.Mnemonic(dearest.Inst)
 		if math.Abs(sum-cost.Cycles) > 1e-6 || !strings.Contains(name, c.dearest) || cost.Bottleneck(model) != c.bound {
-			t.Errorf("%s: shares of %g in %g, most for %s, bound by %s", c.body, sum, cost.Cycles, name, cost.Bottleneck(model))
+			t.Errorf("%s: shares of %g in %g, most for %s, bound by %s",
+				c.body, sum, cost.Cycles, name, cost.Bottleneck(model))
 		}
-		if busiest := breakdown.Units[0]; cost.Bound == estimate.ByPorts && (busiest.Name != c.bound || busiest.Cycles != cost.Pressure) {
+		busiest := breakdown.Units[0]
+		if cost.Bound == estimate.ByPorts && (busiest.Name != c.bound || busiest.Cycles != cost.Pressure) {
 			t.Errorf("%s: the busiest unit is %+v", c.body, busiest)
 		}
 	}
@@ -223,7 +228,8 @@ func TestEveryCPUNamesItsUnitsAndCaches(t *testing.T) {
 			}
 			for i, level := range m.Levels[1:] {
 				nearer, isLast := m.Levels[i], i+2 == len(m.Levels)
-				if (level.Bytes == 0) != isLast || !isLast && level.Bytes <= nearer.Bytes || level.Loads >= nearer.Loads {
+				isLarger := isLast && level.Bytes == 0 || !isLast && level.Bytes > nearer.Bytes
+				if !isLarger || level.Loads >= nearer.Loads {
 					t.Errorf("%s has %+v after %+v", cpu, level, nearer)
 				}
 			}

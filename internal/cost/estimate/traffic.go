@@ -42,7 +42,10 @@ func (a *accesses) join(own *access) {
 		return s.origin == own.origin && s.step == own.step && own.offset > s.offset-nearby && own.offset < s.end+nearby
 	})
 	if i < 0 {
-		a.streams = append(a.streams, stream{own.address, own.offset + own.bytes, 1, own.weight, own.lanes, own.isStore})
+		a.streams = append(a.streams, stream{
+			address: own.address, end: own.offset + own.bytes, count: 1,
+			weight: own.weight, lanes: own.lanes, stores: own.isStore,
+		})
 		return
 	}
 	s := &recent[i]

@@ -74,7 +74,8 @@ var models = [...]*model{
 			cpumodel.Cache(1, 48*cpumodel.KiB, 12, 128, 64), cpumodel.Cache(2, 1*cpumodel.MiB, 16, 48, 52),
 			cpumodel.Cache(3, 32*cpumodel.MiB, 16, 26, 26), cpumodel.MainMemory(7, 5),
 		},
-		CrossingLoad: cpumodel.Work{Ports: "FPLoad", Cycles: 1}, CrossingStore: cpumodel.Work{Ports: "Store", Cycles: 1},
+		CrossingLoad:  cpumodel.Work{Ports: "FPLoad", Cycles: 1},
+		CrossingStore: cpumodel.Work{Ports: "Store", Cycles: 1},
 	}},
 }
 

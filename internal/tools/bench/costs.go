@@ -66,7 +66,8 @@ func (b *bench) buildClock(dir string) (driver string, predictions map[string]pr
 			if p, ok := priced[name]; ok {
 				predictions[name] = p
 				fmt.Fprintf(&declarations, "%s vector_%s(%s), scalar_%[2]s(%[3]s);\n", result, name, parameters)
-				fmt.Fprintf(&timings, "  { LENGTH(%s); %s }\n", footprint(parameters), statements("CLOCK", name, parameters))
+				timing := statements("CLOCK", name, parameters)
+				fmt.Fprintf(&timings, "  { LENGTH(%s); %s }\n", footprint(parameters), timing)
 			}
 		}
 	}

@@ -35,7 +35,8 @@ func (b *bench) loops(dir string) (overClang []ratio) {
 		}
 	}
 	driver := filepath.Join(dir, "driver")
-	check(os.WriteFile(driver+".h", fmt.Appendf(nil, "%s\nstatic void race_all(long n) {\n%s}\n", &declarations, &races), 0o666))
+	header := fmt.Appendf(nil, "%s\nstatic void race_all(long n) {\n%s}\n", &declarations, &races)
+	check(os.WriteFile(driver+".h", header, 0o666))
 	link(driver, objects)
 	for _, n := range [...]int{short, long} {
 		b.progress("timing C loops of %d elements", n)
@@ -48,7 +49,8 @@ func (b *bench) loops(dir string) (overClang []ratio) {
 			overClang, overGCC = append(overClang, ratio{name, clang / weft}), append(overGCC, ratio{name, gcc / weft})
 		}
 		worst := slices.MinFunc(overClang, byTimes)
-		fmt.Printf("%d C loops of %d elements: %.3g times as fast as clang -O3, %.3g as gcc -O3; the worst against clang is %s, at %.2f\n",
+		fmt.Printf("%d C loops of %d elements: %.3g times as fast as clang -O3, %.3g as gcc -O3; "+
+			"the worst against clang is %s, at %.2f\n",
 			len(overClang), n, geomean(overClang), geomean(overGCC), worst.name, worst.times)
 	}
 	return overClang
@@ -97,7 +99,8 @@ func statements(macro, name, parameters string) string {
 	for spelled := range strings.SplitSeq(parameters, ", ") {
 		switch p := parameter.FindStringSubmatch(spelled); {
 		case p[3] != "":
-			arrays, args = append(arrays, fmt.Sprintf("ARRAY(%s, %s, %d);", p[1], p[2], len(arrays))), append(args, p[2])
+			arrays = append(arrays, fmt.Sprintf("ARRAY(%s, %s, %d);", p[1], p[2], len(arrays)))
+			args = append(args, p[2])
 		case arguments[p[2]] != "":
 			args = append(args, arguments[p[2]])
 		default:

@@ -93,6 +93,7 @@ func main() {
 	}
 	overGo, overClang := b.goKernels(), b.loops(loops)
 	b.compileTime()
-	check(os.WriteFile(*chart, draw([]panel{{"Go kernels, against the Go compiler", overGo}, {"C loops, against clang -O3", overClang}}), 0o666))
+	panels := []panel{{"Go kernels, against the Go compiler", overGo}, {"C loops, against clang -O3", overClang}}
+	check(os.WriteFile(*chart, draw(panels), 0o666))
 	b.progress("wrote %s", *chart)
 }

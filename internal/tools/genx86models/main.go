@@ -47,7 +47,8 @@ func samplesOf(cpus []string) (insts []*mach.Inst, samples []mca.Sample, err err
 		for in := range target.(*x86.Target).Samples() {
 			family, variant := x86.TimingKey(in)
 			text := string(target.Format(nil, in, anonymous{}))
-			insts, samples = append(insts, in), append(samples, mca.Sample{Family: family, Variant: variant, Text: text})
+			insts = append(insts, in)
+			samples = append(samples, mca.Sample{Family: family, Variant: variant, Text: text})
 		}
 	}
 	return insts, samples, nil

@@ -42,7 +42,8 @@ func (h *host) timeFrontEnd() {
 	model, nop := h.Info().Model, h.Pad(nil, 4)
 	report("no-ops a cycle", 1/h.time(h.loop(slices.Repeat(nop, 4*copies), 4*copies)), model.IssueWidth)
 	for n := 0; n <= 32; n += 4 {
-		report(fmt.Sprintf("cycles of a loop of %d no-ops and its counting", n), h.time(h.loop(slices.Repeat(nop, n), 1)))
+		cycles := h.time(h.loop(slices.Repeat(nop, n), 1))
+		report(fmt.Sprintf("cycles of a loop of %d no-ops and its counting", n), cycles)
 	}
 	report("cycles of a mispredicted branch", 2*(h.timeBranches(2)-h.timeBranches(1)), model.Mispredict)
 }
@@ -89,7 +90,9 @@ func (h *host) timeCrossings() {
 	for size := uint8(16); size <= h.widest(); size *= 2 {
 		for _, op := range [...]mach.Opcode{x86.MOVUPS, x86.MOVUPSM} {
 			from := func(start int) float64 {
-				return h.repeated(func(i int) []*mach.Inst { return []*mach.Inst{h.at(op, size, start+i*int(size), "xmm1")} })
+				return h.repeated(func(i int) []*mach.Inst {
+					return []*mach.Inst{h.at(op, size, start+i*int(size), "xmm1")}
+				})
 			}
 			what := map[mach.Opcode]string{x86.MOVUPS: "load", x86.MOVUPSM: "store"}[op]
 			aligned := from(0)
@@ -145,7 +148,8 @@ func (h *host) timeLevels() {
 				insts = append(insts, h.at(op, uint8(size), at, "xmm1"))
 			}
 			start := h.encode(h.inst(x86.MOVI32, 4, int64(bytes/stretch), "r9"), h.inst(x86.MOV, 8, 0, "r11 r10"))
-			insts = append(insts, h.inst(h.opcode("add.81"), 8, stretch, "r10 r10"), h.inst(h.opcode("sub.81"), 8, 1, "r9 r9"))
+			insts = append(insts, h.inst(h.opcode("add.81"), 8, stretch, "r10 r10"))
+			insts = append(insts, h.inst(h.opcode("sub.81"), 8, 1, "r9 r9"))
 			body := h.jump(slices.Concat(start, h.encode(insts...)), ifNotEqual, len(start))
 			p := h.loopOver(data, append(body, h.encode(h.inst(x86.MOV, 8, 0, "r10 r11"))...), bytes)
 			what, modelled := "loaded from", level.Loads

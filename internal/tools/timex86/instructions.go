@@ -61,7 +61,8 @@ func (h *host) timeInstructions(path string) {
 		h.printCorrection(s.Inst, all[keyOf(s.Inst)])
 	}
 	if path != "" {
-		header := "# Measured by internal/tools/timex86 on " + describeCPU() + ". Package measured explains the lines.\n"
+		header := "# Measured by internal/tools/timex86 on " + describeCPU() +
+			". Package measured explains the lines.\n"
 		check(os.WriteFile(path, []byte(header+measured.Format(all)), 0o644))
 	}
 }

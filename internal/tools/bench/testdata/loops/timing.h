@@ -27,7 +27,7 @@ static double now(void) {
 #define TIME(best, calls, call)                           \
   do {                                                    \
     double start = now();                                 \
-    for (long i = 0; i < calls; i++) call;                \
-    double each = (now() - start) / calls;                \
+    for (long i = 0; i < (calls); i++) call;              \
+    double each = (now() - start) / (calls);              \
     if (best == 0 || each < best) best = each;            \
   } while (0)
