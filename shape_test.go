@@ -2,6 +2,7 @@ package weft_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +57,17 @@ func TestTheReportedInterleaveIsEmitted(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestExplainHasNotesAndBottlenecks(t *testing.T) {
+	loop, _ := vectorized(t, "skylake-avx512", "sqrt", weft.Options{})
+	chosen := slices.IndexFunc(loop.Candidates, func(c weft.Candidate) bool { return c.Chosen })
+	if loop.CPU != "skylake-avx512" || !strings.Contains(strings.Join(loop.Notes, "\n"), "mask") {
+		t.Errorf("the report is %+v", loop)
+	}
+	if chosen < 0 || loop.Candidates[chosen].Shape != loop.Shape || !strings.Contains(loop.Candidates[chosen].Bottleneck, "divi") {
+		t.Errorf("the candidates are %+v", loop.Candidates)
 	}
 }
 

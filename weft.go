@@ -8,10 +8,9 @@ import (
 	"io"
 
 	"github.com/weft/weft/internal/driver/compile"
+	"github.com/weft/weft/internal/driver/explain"
 	"github.com/weft/weft/internal/driver/handle"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ir/text"
-	"github.com/weft/weft/internal/opt/vectorize"
 	"github.com/weft/weft/internal/target"
 )
 
@@ -98,14 +97,23 @@ func (m *Module) WriteIR(w io.Writer, o Options) error { return m.write(w, compi
 type Loop struct {
 	Function string
 	Header   string // the label of its first block
-	Line     int
+	Line     int    // of that label
 
 	Vectorized bool
 	Shape
-	// Reason is the ground for the choice, or the obstacle, and Remedy what would remove that. Both are prose.
+	// Reason is the ground for the choice, or the obstacle. Remedy has had the loop vectorized in a copy of its
+	// function, or is empty. Both are prose.
 	Reason, Remedy string
 	// Candidates are the forms that were priced, the scalar loop first.
 	Candidates []Candidate
+
+	// Notes say what the vector code does beyond widening, such as checks at run time. They are prose.
+	Notes []string
+	// CPU names the model that gave the prices.
+	CPU string
+	// SourceFile and SourceLine are where the loop is by the module's debug information, if it has any.
+	SourceFile string
+	SourceLine int
 }
 
 // Shape is how many iterations run at once: Interleave vectors of Width lanes, times vscale if they are Scalable.
@@ -118,9 +126,14 @@ type Shape struct {
 type Candidate struct {
 	Shape
 	CyclesPerElement float64
+	// Bottleneck is what bounds that, in words such as "vector multiply units".
+	Bottleneck string
+	// Variant tells candidates of one shape apart, in words. It may be empty.
+	Variant string
+	Chosen  bool
 }
 
-func shapeOf(s vectorize.Shape) Shape { return Shape{s.Width, s.Interleave, s.Scalable} }
+func shapeOf(s explain.Shape) Shape { return Shape{s.Width, s.Interleave, s.Scalable} }
 
 // Explain reports on every loop of the module.
 func (m *Module) Explain(o Options) ([]Loop, error) {
@@ -128,18 +141,26 @@ func (m *Module) Explain(o Options) ([]Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Passes |= compile.VectorPasses
-	functions, err := compile.Explain(module, opts)
+	functions, err := explain.Module(module, explain.Options{Options: opts})
 	var loops []Loop
-	lines := ir.LineCounter{Source: &module.Source}
 	for _, f := range functions {
-		for _, r := range f.Loops {
-			loop := Loop{f.Func.Name(), text.Name(&module.Source, r.Pos), lines.Line(r.Pos), r.Vectorized, shapeOf(r.Shape), r.Why(), r.Remedy.String(), nil}
-			for _, c := range r.Candidates {
-				loop.Candidates = append(loop.Candidates, Candidate{shapeOf(c.Shape), c.CyclesPerElement})
-			}
-			loops = append(loops, loop)
+		for _, l := range f.Loops {
+			loops = append(loops, loopOf(f, l))
 		}
 	}
 	return loops, exported(err)
+}
+
+func loopOf(f explain.Function, l explain.Loop) Loop {
+	loop := Loop{
+		Function: f.Function, Header: l.Header, Line: l.Line, Vectorized: l.Vectorized, Shape: shapeOf(l.Shape),
+		Reason: l.Reason, Remedy: l.Remedy, Notes: l.Notes, CPU: f.CPU,
+	}
+	if !l.Source.IsInIR() {
+		loop.SourceFile, loop.SourceLine = l.Source.File, l.Source.Line
+	}
+	for _, c := range l.Candidates {
+		loop.Candidates = append(loop.Candidates, Candidate{shapeOf(c.Shape), c.CyclesPerElement, c.Bottleneck, c.Variant, c.Chosen})
+	}
+	return loop
 }

@@ -23,7 +23,7 @@ func buildCommand() *cli.Command {
 
    weft build -mcpu=native kernels.ll            writes kernels.o
    weft build -mcpu=haswell kernels.ll -o -      shows the assembly`,
-		Flags:  compileFlags(&cli.StringFlag{Name: "o", Usage: "write to `FILE` (default: the input's name with .o)"}),
+		Flags:  codeFlags(&cli.StringFlag{Name: "o", Usage: "write to `FILE` (default: the input's name with .o)"}),
 		Action: build,
 	}
 }

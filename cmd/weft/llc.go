@@ -19,7 +19,7 @@ func llcCommand() *cli.Command {
 		Description: `Like llc, it never vectorizes, and writes assembly unless told otherwise.
 
    weft llc -mtriple=x86_64-linux-gnu -mattr=+avx2 < test.ll | FileCheck test.ll`,
-		Flags: compileFlags(
+		Flags: codeFlags(
 			&cli.StringFlag{Name: "o", Usage: "write to `FILE`"},
 			&cli.StringFlag{Name: "filetype", Value: "asm", Usage: "the `FORM` of the output: asm, obj or null", Validator: oneOf("asm", "obj", "null")},
 			&cli.StringFlag{Name: "relocation-model", Usage: "accepted: code is position independent under any `MODEL`",

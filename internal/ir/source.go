@@ -47,20 +47,6 @@ func (s *Source) Locate(pos Pos) Location {
 	return Location{file.Name, strings.Count(before, "\n") + 1, at - start + 1, strings.TrimSuffix(text, "\r")}
 }
 
-// LineCounter finds the lines of many places in a source of one file. Each takes time in step with its distance from the last.
-type LineCounter struct {
-	Source   *Source
-	at, line int
-}
-
-// Line returns the line of pos, from 1.
-func (c *LineCounter) Line(pos Pos) int {
-	text, at := c.Source.Text, max(0, int(pos)-1)
-	c.line += strings.Count(text[c.at:max(c.at, at)], "\n") - strings.Count(text[min(c.at, at):c.at], "\n")
-	c.at = at
-	return c.line + 1
-}
-
 // Errorf returns an error at pos.
 func (s *Source) Errorf(pos Pos, format string, args ...any) *Error {
 	return &Error{s.Locate(pos), fmt.Sprintf(format, args...)}

@@ -92,6 +92,8 @@ type ObjectInfo struct {
 	ReturnAddressPushed bool
 	// NoUnwinding says that the machine has no use for call frame information, and no exceptions.
 	NoUnwinding bool
+	// Debug is nil for a target whose output has no debug information.
+	Debug *DebugInfo
 	// MachO says that the target can spell its assembly for Darwin.
 	MachO    bool
 	Comment  string // starts a comment in assembly

@@ -28,6 +28,8 @@ type Frame struct {
 	SecondKey bool
 	// Size is the bytes of stack that the function uses, or in ir.ConvGo those that Go must give it. Finish sets it.
 	Size int64
+	// Origin is where the slots of fixed size are, once the prologue has run. Finish sets it.
+	Origin Origin
 	// SharedBytes is the memory of a kernel's workgroup, and Inputs the target's set of what its launch must provide.
 	SharedBytes int64
 	Inputs      uint32

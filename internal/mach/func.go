@@ -25,6 +25,7 @@ type Func struct {
 	VariantCallees []Ref
 	Assembled      Assembled
 	Demands        []Demand
+	Homes          []Home  // of IR.Bindings
 	Spare          []*Inst // memory for a pass that rewrites blocks
 
 	insts         arena[Inst]
@@ -80,6 +81,7 @@ func (f *Func) Reset(source *ir.Func, target Target) {
 	f.Blocks, f.Order, f.Constants, f.Tables = f.Blocks[:0], f.Order[:0], f.Constants[:0], f.Tables[:0]
 	f.VRegs, f.TypeInfos = append(f.VRegs[:0], VRegInfo{}), f.TypeInfos[:0]
 	f.VariantCallees, f.Demands, f.Assembled = f.VariantCallees[:0], f.Demands[:0], Assembled{}
+	f.Homes = f.Homes[:0]
 	f.Frame = Frame{Slots: f.Frame.Slots[:0]}
 	f.insts.reset()
 	f.operands.reset()

@@ -66,6 +66,7 @@ func (s *Selection) Run(out *Func, hoistTo []ir.Block) {
 		s.selectBlock(b)
 	}
 	s.resolveAliases()
+	s.findHomes()
 }
 
 func (s *Selection) declarePhis(b ir.Block) {

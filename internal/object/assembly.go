@@ -39,8 +39,9 @@ func (f *File) WriteAssembly(out *bufio.Writer) {
 	sections := f.gather()
 	w.printf("%s", f.Info.Preamble)
 	if f.SourceName != "" && !f.MachO {
-		w.printf("\t.file\t%s\n", appendString(nil, []byte(f.SourceName)))
+		w.printf("\t.file\t%s\n", AppendString(nil, []byte(f.SourceName)))
 	}
+	w.write(f.Header)
 	for _, a := range f.Atoms {
 		w.printf("\n")
 		d.enter(&sections[a.Home], a)
@@ -82,7 +83,8 @@ func CanSpell(name string) bool { return !strings.ContainsAny(name, "\x00\n\r\"\
 
 func spell(name string) []byte { return AppendName(nil, name) }
 
-func appendString(out, text []byte) []byte {
+// AppendString appends text as a string of assembly.
+func AppendString(out, text []byte) []byte {
 	out = append(out, '"')
 	for _, c := range text {
 		switch {
@@ -181,7 +183,7 @@ func dataLines(data []byte) iter.Seq[[]byte] {
 			n := min(len(rest), bytesPerLine)
 			if isText {
 				n = min(len(rest), charsPerLine)
-				line = append(appendString(append(line[:0], "\t.ascii\t"...), rest[:n]), '\n')
+				line = append(AppendString(append(line[:0], "\t.ascii\t"...), rest[:n]), '\n')
 			} else {
 				line = append(line[:0], "\t.byte\t"...)
 				for _, c := range rest[:n] {
@@ -209,6 +211,7 @@ func (w *assemblyWriter) ref(a *Atom, r *Ref) {
 // AppendRef appends the directive for a reference in data, of 1, 2, 4 or 8 bytes.
 func AppendRef(out []byte, r *Ref) []byte {
 	out = AppendName(fmt.Appendf(out, "\t%s\t", dataDirectives[r.Size]), r.Target.Name)
+	out = append(out, r.Suffix...)
 	if r.Base != nil {
 		out = AppendName(append(out, '-'), r.Base.Name)
 	} else if r.Relative {

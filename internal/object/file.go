@@ -23,8 +23,8 @@ type File struct {
 	Atoms       []*Atom
 	// Unplaced are the symbols that no atom defines: those of other files, and common ones.
 	Unplaced []*Symbol
-	// Trailer is the target's own directives, which end the assembly.
-	Trailer []byte
+	// Header is directives that stand before all code in assembly, and Trailer the target's own, which end it.
+	Header, Trailer []byte
 }
 
 // Section says where an atom belongs. Atoms with the same Name and Group share a section.
@@ -77,7 +77,7 @@ type Line struct {
 //
 // In code it has a Type. In data it has a Size in bytes instead, and is measured from Base if there is one, or
 // from the place itself if it is Relative. Layout gives data a Type too, or else leaves its value in Addend and
-// clears Target.
+// clears Target. Data that has a Type of its own needs a Suffix, with which assembly asks for that.
 type Ref struct {
 	Offset       uint64
 	Type         mach.Reloc
@@ -85,6 +85,7 @@ type Ref struct {
 	Relative     bool
 	Target, Base *Symbol
 	Addend       int64
+	Suffix       string
 }
 
 // Binding says who can see a symbol.

@@ -64,6 +64,9 @@ func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *v
 	f.Sweep()
 	p.scan()
 	protects := p.needsProtector()
+	if !optimize {
+		p.keepAddresses()
+	}
 	p.shareSlots()
 	p.isolateLabels()
 	for _, b := range p.order {

@@ -22,6 +22,7 @@ import (
 // Block is the price of a basic block.
 type Block struct {
 	Pos             ir.Pos // of its label
+	Label           string // in place of that, in emitted code
 	Cycles, Latency float64
 	Bottleneck      string
 	Instructions    []Instruction
@@ -173,7 +174,7 @@ func (p *Pricer) instruction(pos ir.Pos) Instruction {
 	cost := p.estimator.Insts(p.code, insts)
 	out := Instruction{Pos: pos, Throughput: cost.Cycles, Latency: cost.Latency, Steps: p.steps[pos]}
 	for i, in := range insts {
-		out.Machine = append(out.Machine, strings.Replace(string(t.Format(nil, in, namer{p.code})), "\t", " ", 1))
+		out.Machine = append(out.Machine, Spell(p.code, in))
 		out.Size += sizeOf(t, in)
 		if in.Traits&mach.Copies != 0 {
 			continue
@@ -199,6 +200,11 @@ func sizeOf(t mach.Target, in *mach.Inst) int {
 	var code mach.Code
 	encoder.Encode(&code, in)
 	return len(code.Bytes)
+}
+
+// Spell returns one of code's instructions as assembly, for people.
+func Spell(code *mach.Func, in *mach.Inst) string {
+	return strings.Replace(string(code.Target.Format(nil, in, namer{code})), "\t", " ", 1)
 }
 
 // namer spells references for people.

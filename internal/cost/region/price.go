@@ -25,6 +25,9 @@ type Price struct {
 	Trips int
 }
 
+// AssumeWorkingSet has loops priced as if they touched some bytes before any again. With 0 those are in the first cache.
+func (p *Pricer) AssumeWorkingSet(bytes int64) { p.estimator.WorkingSet = bytes }
+
 // Price compiles the scratch function, which that uses up. It reports false if the target refuses it.
 func (p *Pricer) Price(target mach.Target, library *veclib.Library) (Price, bool) {
 	p.cfg.Compute(p.Func)

@@ -24,8 +24,6 @@ import (
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
 	"github.com/weft/weft/internal/object/emit"
-	"github.com/weft/weft/internal/opt/slp"
-	"github.com/weft/weft/internal/opt/vectorize"
 	"github.com/weft/weft/internal/target"
 )
 
@@ -42,12 +40,20 @@ type Options struct {
 	Width, Interleave int
 	// ForceStraight vectorizes all straight-line code that can be, whatever its price. Tests use it.
 	ForceStraight bool
+	// Trips and WorkingSet are what it assumes of loops when it prices them: their iterations, and the bytes of their
+	// data. 0 stands for a long loop, and for data in the first cache.
+	Trips      int
+	WorkingSet int64
 	// Portable keeps the IR defined by LLVM's rules, and not only on the target. IR that is printed always is.
 	Portable bool
 	// Jobs bounds the functions in work at once; 0 means one for each processor.
 	Jobs int
 	// Lists asks Link for the text of each instruction too.
 	Lists bool
+	// FunctionSections and DataSections give each function, or each variable, a section that a linker can drop.
+	FunctionSections, DataSections bool
+	// FramePointer has every function keep a frame pointer, whatever its attributes say.
+	FramePointer bool
 	// Trace, if it is not nil, watches the passes.
 	Trace *Trace
 }
@@ -181,7 +187,9 @@ func Write(out io.Writer, m *ir.Module, form Form, opts Options) error {
 	if writer, ok := j.targets.Base.(mach.ModuleWriter); ok {
 		return j.writeText(out, writer)
 	}
-	file, err := j.object(form == Assembly)
+	file, err := j.object(emit.Options{
+		Assembly: form == Assembly, FunctionSections: opts.FunctionSections, DataSections: opts.DataSections,
+	})
 	if err != nil {
 		return err
 	}
@@ -264,28 +272,27 @@ func Link(m *ir.Module, opts Options) (*object.File, mach.Target, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	file, err := j.object(false)
+	file, err := j.object(emit.Options{ForLoader: true, Lists: opts.Lists})
 	return file, j.targets.Base, err
 }
 
-func (j *job) object(assembly bool) (file *object.File, err error) {
+func (j *job) object(opts emit.Options) (file *object.File, err error) {
 	assembler := j.targets.Base.(mach.Assembler)
 	switch triple := assembler.Info().Spec.Triple; {
 	case triple.OS == mach.Linux, assembler.Info().NoOperatingSystem:
 	case triple.OS != mach.Darwin || !assembler.Object().MachO:
 		return nil, fmt.Errorf("code for %s is not supported: weft writes ELF for Linux", triple.Text)
-	case !assembly:
+	case !opts.Assembly:
 		return nil, fmt.Errorf("Mach-O objects are not supported: for %s weft writes only assembly", triple.Text)
 	}
 	j.emits = true
 	var out *emit.Module
-	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, assembly) }); err != nil {
+	if err := Guard(j.module, func() { out = emit.NewModule(j.module, assembler, opts) }); err != nil {
 		return nil, err
 	}
 	if err := j.assemble(out); err != nil {
 		return nil, err
 	}
-	out.Lists = j.Lists
 	if err := j.each(func(w *worker) { w.generate(func(code *mach.Func) { w.emitter.Emit(out, code) }) }); err != nil {
 		return nil, err
 	}
@@ -299,32 +306,4 @@ func (j *job) assemble(out *emit.Module) error {
 		return nil
 	}
 	return Guard(j.module, func() { out.Assemble(asm.Module(j.module, j.targets.Base)) })
-}
-
-// Explanation is what the vectorizer did to a function.
-type Explanation struct {
-	Func     *ir.Func
-	Loops    []vectorize.LoopReport
-	Straight []slp.Report
-}
-
-// Explain reports on the loops of each defined function.
-func Explain(m *ir.Module, opts Options) ([]Explanation, error) {
-	j, err := newJob(m, opts)
-	if err != nil {
-		return nil, err
-	}
-	j.explain = true
-	reports := make([]Explanation, len(m.Globals))
-	record := func(w *worker) { reports[w.f.Global.ID] = Explanation{w.f.Global.Func, w.reports, w.packs} }
-	if err := j.each(record); err != nil {
-		return nil, err
-	}
-	var all []Explanation
-	for _, g := range m.Globals {
-		if g.Func != nil && g.IsDefined() {
-			all = append(all, reports[g.ID])
-		}
-	}
-	return all, nil
 }

@@ -88,6 +88,10 @@ func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 	w.job, w.target, w.reports = j, j.targets.For(&body.Header), nil
 	w.rerolled, w.packs = nil, nil
 	w.f.CopyFrom(body)
+	if j.FramePointer {
+		w.f.Sig = new(*body.Sig)
+		w.f.Sig.Attrs |= ir.KeepFramePointer
+	}
 	w.optimizer.Start(&w.f, w.target)
 	w.optimizer.Verify = j.Trace != nil && j.Trace.Verify
 	for _, pass := range pipeline {
@@ -167,7 +171,7 @@ func (w *worker) tidyUnrolled() {
 
 func (w *worker) vectorize() {
 	opts := vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain}
-	opts.Portable = w.Portable
+	opts.Portable, opts.Trips, opts.WorkingSet = w.Portable, w.Trips, w.WorkingSet
 	opts.Tune = w.tune
 	w.reports = w.vectorizer.Run(&w.f, w.target, opts)
 	w.settleRerolled()

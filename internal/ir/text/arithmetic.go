@@ -130,12 +130,22 @@ func (p *parser) libraryMath(g *ir.Global, flags ir.Flags) ir.Value {
 	if _, off := p.f.Options["no-builtin-"+name]; off {
 		return ir.None
 	}
+	in, arity := MathOperation(name, t)
+	if arity == 0 || len(p.sig.Params) != arity || p.sig.Params[0].Type != t || p.sig.Params[arity-1].Type != t {
+		return ir.None
+	}
+	return intrinsicCall{p, t, p.args[1:], flags}.plain(in)
+}
+
+// MathOperation returns the operation that a function of the C math library with a result of type t stands for, if it
+// need not set errno, and how many operands of that type it has. For any other function that is 0.
+func MathOperation(name string, t ir.Type) (in ir.Inst, arity int) {
 	if t == ir.Float && strings.HasSuffix(name, "f") {
 		name = name[:len(name)-1]
 	} else if t != ir.Double {
-		return ir.None
+		return ir.Inst{}, 0
 	}
-	in, arity := plainIntrinsic(name), 1
+	in, arity = plainIntrinsic(name), 1
 	switch name {
 	case "log1p":
 		in = ir.Inst{Op: ir.Math, Sub: uint8(ir.Log1p)}
@@ -148,12 +158,9 @@ func (p *parser) libraryMath(g *ir.Global, flags ir.Flags) ir.Value {
 	case "fmin", "fmax":
 		in, arity = plainIntrinsic(name[1:]+"num"), 2
 	default:
-		return ir.None
+		return ir.Inst{}, 0
 	}
-	if len(p.sig.Params) != arity || p.sig.Params[0].Type != t || p.sig.Params[arity-1].Type != t {
-		return ir.None
-	}
-	return intrinsicCall{p, t, p.args[1:], flags}.plain(in)
+	return in, arity
 }
 
 // defined reports whether the text gives the function g a body, which may not have been read yet.

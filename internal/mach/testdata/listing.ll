@@ -18,6 +18,8 @@ exit:
 ;; after legalize -O0
 ; func @sum(i64 v1, i64 v2)
 ; b0:
+;   v18 = alloca align 8 i64 [8]
+;   store align 8 v18, v1
 ;   br -> b1
 ; b1: <- b0 b1
 ;   v6 = phi i64 0, v14
@@ -35,6 +37,7 @@ exit:
 ; func @sum
 ; b0:
 ;   %7:rdi, %5:rsi = define
+;   mov %7, [slot0]
 ;   jump -> b1
 ; b1: <- b0 b1
 ;   %1 = phi %8, %4
@@ -50,6 +53,7 @@ exit:
 ;; after regalloc -O0
 ; func @sum
 ; b0:
+;   mov %7:rdi, [slot0]
 ;   %8:rax = movl
 ;   %9:rcx = movl
 ;   jump -> b1
@@ -66,6 +70,9 @@ exit:
 ;; after codegen -O0 -mtriple=aarch64-linux-gnu
 ; func @sum
 ; b0:
+;   sp = sub sp, $16
+;   cfa.define [31], $16
+;   str<bh> %7:x0, [sp]
 ;   x8 = movz
 ;   x9 = movz -> b1
 ; b1: <- b0 b1
@@ -76,6 +83,8 @@ exit:
 ;   b.<when> [b1] -> b2 b1
 ; b2: <- b1
 ;   x0 = mov x9
+;   sp = add sp, $16
+;   cfa.define [31]
 ;   ret %3:x0
 
 ;; after select -O0 -mtriple=nvptx64-nvidia-cuda | grep ld

@@ -42,7 +42,7 @@ func (e *Emitter) startAssembled() {
 			continue
 		}
 		e.labels[i] = &object.Symbol{Atom: e.atoms[s.Fragment]}
-		if e.mod.assembly {
+		if e.mod.Assembly {
 			e.labels[i].Name = e.labelName(blockLabel, int(s.Label))
 		}
 	}
@@ -85,7 +85,7 @@ func (e *Emitter) finishAssembled() {
 			byFragment[s.Fragment] = append(byFragment[s.Fragment], i)
 		}
 	}
-	if !e.mod.assembly && len(source.Statements) > 0 {
+	if !e.mod.Assembly && len(source.Statements) > 0 {
 		e.placeLabels(&e.assembler, byFragment[0])
 		e.addWords(&e.assembler, &e.out.atom)
 	}
@@ -96,7 +96,7 @@ func (e *Emitter) finishAssembled() {
 			continue
 		}
 		e.out.after = append(e.out.after, atom)
-		if e.mod.assembly {
+		if e.mod.Assembly {
 			e.printFragment(fr, atom)
 			continue
 		}
@@ -192,8 +192,8 @@ func (e *Emitter) addWords(a *assembler, atom *object.Atom) {
 		atom.Refs = append(atom.Refs, ref)
 	}
 	slices.SortFunc(atom.Refs, func(r, s object.Ref) int { return cmp.Compare(r.Offset, s.Offset) })
-	d := dataBuilder{bytes: atom.Chunks[0].Bytes, refs: atom.Refs}
-	d.fill(atom)
+	d := object.Data{Bytes: atom.Chunks[0].Bytes, Refs: atom.Refs}
+	d.Fill(atom)
 }
 
 func (e *Emitter) symbolsOfWord(word *mach.Inst) (target, base *object.Symbol) {

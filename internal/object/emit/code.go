@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
+	"github.com/weft/weft/internal/object/dwarf"
 )
 
 // assembler encodes a function. Whatever has a fixed size is encoded once, back to back. Jumps and padding are
@@ -21,6 +22,8 @@ type assembler struct {
 	notes   []note
 	lists   bool
 	lines   []note // every instruction and label, if it lists them
+	marks   bool
+	places  []mark // of every instruction and of the end, if it marks them
 	probe   []byte
 
 	// These serve inline assembly.
@@ -61,6 +64,7 @@ func (a *assembler) start(f *mach.Func) {
 // assemble encodes f, notes where its call sites start, and settles its gaps.
 func (a *assembler) assemble(f *mach.Func, sites []site) {
 	a.start(f)
+	a.places = a.places[:0]
 	for _, b := range f.Order {
 		block := &f.Blocks[b]
 		if block.Align > 1 {
@@ -76,9 +80,13 @@ func (a *assembler) assemble(f *mach.Func, sites []site) {
 			if a.lists && in.Op >= mach.FirstOpcode {
 				a.lines = append(a.lines, note{a.here(), in})
 			}
+			if a.marks && dwarf.IsCode(in) {
+				a.places = append(a.places, a.here())
+			}
 			a.add(in)
 		}
 	}
+	a.places = append(a.places, a.here())
 	a.relax()
 }
 
@@ -176,7 +184,7 @@ func (a *assembler) bytes() []byte {
 
 // encode gives the function's atom its machine code.
 func (e *Emitter) encode() {
-	e.lists = e.mod.Lists
+	e.lists, e.marks = e.mod.Lists, e.out.described != nil
 	e.assemble(e.f, e.sites)
 	atom, code := &e.out.atom, e.bytes()
 	if atom.Stack = e.f.Frame.Size; e.f.Frame.Dynamic || e.f.Target.Info().Spec.InGo && callsThroughPointer(e.f.IR) {
@@ -201,6 +209,9 @@ func (e *Emitter) encode() {
 		e.placeTakenBlocks()
 	}
 	e.out.frame.rules = e.frameRules(&e.assembler, e.notes, 0, len(code))
+	if e.marks {
+		e.out.described.Place(func(index int) int { return e.offset(e.places[index]) })
+	}
 }
 
 // addFixups gives an atom the references of the code that a has encoded.

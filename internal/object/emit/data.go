@@ -56,7 +56,7 @@ func (m *Module) address(a ir.Address) *object.Symbol {
 	s := m.blocks[a]
 	if s == nil {
 		s = &object.Symbol{}
-		if m.assembly {
+		if m.Assembly {
 			s.Name = string(m.appendLabel(nil, takenLabel, a.Global, int(a.Label)))
 		}
 		m.blocks[a] = s

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/debuginfo"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/object"
 )
 
 // site is a stretch of code, from a call up to the next site, whose exceptions all go the same way.
@@ -81,7 +83,7 @@ func (t *actionTable) action(f *mach.Func, pad ir.Value) int {
 	// The second number of a record is the distance from itself to the next record, or 0 for the last.
 	var chain []byte
 	for _, clause := range clauses {
-		chain = append(appendSigned(chain, t.selector(f, f.IR.Resolve(clause))), 1)
+		chain = append(debuginfo.AppendSigned(chain, t.selector(f, f.IR.Resolve(clause))), 1)
 	}
 	if isCleanup := f.IR.At(pad).Sub == 1; isCleanup {
 		chain = append(chain, 0, 0)
@@ -117,7 +119,7 @@ func (t *actionTable) selector(f *mach.Func, clause ir.Value) int64 {
 // the types in falling order, and the filters. Offsets take 32 bits, so its size does not depend on the code's.
 func (e *Emitter) fillExceptionTable() {
 	actions := actionTable{known: map[string]int{}}
-	var sites dataBuilder
+	var sites object.Data
 	entry, start := e.block(ir.Entry), e.place(siteLabel, 0, e.sites[0].start)
 	for i, s := range e.sites {
 		next := e.here()
@@ -125,31 +127,31 @@ func (e *Emitter) fillExceptionTable() {
 			next = e.sites[i+1].start
 		}
 		end, action := e.place(siteLabel, i+1, next), 0
-		sites.distance(start, entry)
-		sites.distance(end, start)
+		sites.Distance(start, entry)
+		sites.Distance(end, start)
 		if s.pad == ir.NoBlock {
-			sites.word(0)
+			sites.Word(0)
 		} else {
-			sites.distance(e.block(s.pad), entry)
+			sites.Distance(e.block(s.pad), entry)
 			action = actions.action(e.f, e.f.Blocks[s.pad].Pad.Inst)
 		}
-		sites.bytes, start = binary.AppendUvarint(sites.bytes, uint64(action)), end
+		sites.Bytes, start = binary.AppendUvarint(sites.Bytes, uint64(action)), end
 	}
 
-	sitesHeader := binary.AppendUvarint([]byte{unsigned32}, uint64(len(sites.bytes)))
-	toTypesEnd := len(sitesHeader) + len(sites.bytes) + len(actions.records) + 4*len(e.f.TypeInfos)
-	table := dataBuilder{bytes: append(binary.AppendUvarint([]byte{omitted, indirectPointer}, uint64(toTypesEnd)), sitesHeader...), refs: sites.refs}
-	for i := range table.refs {
-		table.refs[i].Offset += uint64(len(table.bytes))
+	sitesHeader := binary.AppendUvarint([]byte{unsigned32}, uint64(len(sites.Bytes)))
+	toTypesEnd := len(sitesHeader) + len(sites.Bytes) + len(actions.records) + 4*len(e.f.TypeInfos)
+	table := object.Data{Bytes: append(binary.AppendUvarint([]byte{omitted, indirectPointer}, uint64(toTypesEnd)), sitesHeader...), Refs: sites.Refs}
+	for i := range table.Refs {
+		table.Refs[i].Offset += uint64(len(table.Bytes))
 	}
-	table.bytes = append(append(table.bytes, sites.bytes...), actions.records...)
+	table.Bytes = append(append(table.Bytes, sites.Bytes...), actions.records...)
 	for _, g := range slices.Backward(e.f.TypeInfos) {
 		if g == nil {
-			table.word(0)
+			table.Word(0)
 		} else {
-			table.distance(e.mod.cell(g), nil)
+			table.Distance(e.mod.cell(g), nil)
 		}
 	}
-	table.bytes = append(table.bytes, actions.filters...)
-	table.fill(e.out.frame.table.Atom)
+	table.Bytes = append(table.Bytes, actions.filters...)
+	table.Fill(e.out.frame.table.Atom)
 }

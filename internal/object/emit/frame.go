@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/debuginfo"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
 )
@@ -112,7 +113,7 @@ func (s *frameState) appendRule(out []byte, in *mach.Inst) []byte {
 	case in.Op == mach.CFASaved && in.Disp < cfaOperandLimit && in.Imm <= 0:
 		return binary.AppendUvarint(append(out, cfaOffset|byte(in.Disp)), uint64(in.Imm/cfaDataFactor))
 	case in.Op == mach.CFASaved:
-		return appendSigned(binary.AppendUvarint(append(out, cfaOffsetSigned), uint64(in.Disp)), in.Imm/cfaDataFactor)
+		return debuginfo.AppendSigned(binary.AppendUvarint(append(out, cfaOffsetSigned), uint64(in.Disp)), in.Imm/cfaDataFactor)
 	case in.Op == mach.CFASigned:
 		return append(out, cfaNegateRAState)
 	case in.Op == mach.CFARule:
@@ -125,14 +126,6 @@ func (s *frameState) appendRule(out []byte, in *mach.Inst) []byte {
 
 func ruleBytes(in *mach.Inst) []byte {
 	return binary.LittleEndian.AppendUint64(nil, uint64(in.Imm))[:in.Size]
-}
-
-// appendSigned appends a signed LEB128 number.
-func appendSigned(out []byte, n int64) []byte {
-	for ; n < -0x40 || n >= 0x40; n >>= 7 {
-		out = append(out, byte(n)|0x80)
-	}
-	return append(out, byte(n)&0x7f)
 }
 
 // frameRules encodes the notes of a function that lies between two offsets of a's code.
@@ -160,67 +153,37 @@ func (e *Emitter) frameRules(a *assembler, notes []note, start, end int) []byte 
 	return bytes.Clone(out)
 }
 
-// dataBuilder collects the bytes and references of an atom.
-type dataBuilder struct {
-	bytes []byte
-	refs  []object.Ref
-}
-
-func (d *dataBuilder) word(n int) { d.bytes = binary.LittleEndian.AppendUint32(d.bytes, uint32(n)) }
-
-// distance appends the 32-bit distance to target from base, or from the place itself if base is nil.
-func (d *dataBuilder) distance(target, base *object.Symbol) {
-	d.refs = append(d.refs, object.Ref{Offset: uint64(len(d.bytes)), Size: 4, Relative: base == nil, Target: target, Base: base})
-	d.word(0)
-}
-
-// fill hands the data to an atom.
-func (d *dataBuilder) fill(a *object.Atom) {
-	a.Size, a.Refs, a.Chunks = uint64(len(d.bytes)), d.refs, make([]ir.Chunk, 0, len(d.refs)+1)
-	at := uint64(0)
-	add := func(end uint64) {
-		if at < end {
-			a.Chunks = append(a.Chunks, ir.Chunk{Offset: at, Bytes: d.bytes[at:end]})
-		}
-	}
-	for _, r := range d.refs {
-		add(r.Offset)
-		at = r.Offset + uint64(r.Size)
-	}
-	add(a.Size)
-}
-
 // addFrames adds .eh_frame: an entry for each function, after the common entry that it shares with others.
 // An assembler builds its own.
 func (m *Module) addFrames() {
-	if m.assembly || m.file.Info.NoUnwinding {
+	if m.Assembly || m.file.Info.NoUnwinding {
 		return
 	}
-	var d dataBuilder
+	var d object.Data
 	common := map[commonFrame]int{}
 	for _, g := range m.procedures() {
 		at, ok := common[g.commonFrame]
 		if !ok {
-			at, common[g.commonFrame] = len(d.bytes), len(d.bytes)
+			at, common[g.commonFrame] = len(d.Bytes), len(d.Bytes)
 			m.addCommonEntry(&d, g.commonFrame)
 		}
-		start := len(d.bytes)
-		d.word(0)
-		d.word(start + 4 - at)
-		d.distance(&object.Symbol{Atom: g.atom, Offset: g.start}, nil)
-		d.word(int(g.size))
+		start := len(d.Bytes)
+		d.Word(0)
+		d.Word(start + 4 - at)
+		d.Distance(&object.Symbol{Atom: g.atom, Offset: g.start}, nil)
+		d.Word(int(g.size))
 		if g.table == nil {
-			d.bytes = append(d.bytes, 0)
+			d.Bytes = append(d.Bytes, 0)
 		} else {
-			d.bytes = append(d.bytes, 4)
-			d.distance(&object.Symbol{Atom: g.table.Atom}, nil)
+			d.Bytes = append(d.Bytes, 4)
+			d.Distance(&object.Symbol{Atom: g.table.Atom}, nil)
 		}
-		d.bytes = append(d.bytes, g.rules...)
+		d.Bytes = append(d.Bytes, g.rules...)
 		m.closeEntry(&d, start)
 	}
-	if len(d.bytes) > 0 {
+	if len(d.Bytes) > 0 {
 		atom := &object.Atom{Section: frameSection, Align: uint64(m.file.PointerSize)}
-		d.fill(atom)
+		d.Fill(atom)
 		m.file.Atoms = append(m.file.Atoms, atom)
 	}
 }
@@ -237,9 +200,9 @@ func (m *Module) procedures() []procedure {
 	return all
 }
 
-func (m *Module) addCommonEntry(d *dataBuilder, common commonFrame) {
+func (m *Module) addCommonEntry(d *object.Data, common commonFrame) {
 	const version, codeFactor = 1, 1
-	info, start, augmentation := m.file.Info, len(d.bytes), "zR"
+	info, start, augmentation := m.file.Info, len(d.Bytes), "zR"
 	personality := common.personality
 	if personality != nil {
 		augmentation = "zPLR"
@@ -247,30 +210,36 @@ func (m *Module) addCommonEntry(d *dataBuilder, common commonFrame) {
 	if common.secondKey {
 		augmentation += "B"
 	}
-	d.word(0)
-	d.word(0)
-	d.bytes = append(append(d.bytes, version), augmentation+"\x00"...)
-	d.bytes = append(appendSigned(append(d.bytes, codeFactor), cfaDataFactor), info.ReturnAddress)
+	d.Word(0)
+	d.Word(0)
+	d.Bytes = append(append(d.Bytes, version), augmentation+"\x00"...)
+	d.Bytes = append(debuginfo.AppendSigned(append(d.Bytes, codeFactor), cfaDataFactor), info.ReturnAddress)
 	if personality == nil {
-		d.bytes = append(d.bytes, 1, relativePointer)
+		d.Bytes = append(d.Bytes, 1, relativePointer)
 	} else {
-		d.bytes = append(d.bytes, 7, indirectPointer)
-		d.distance(personality, nil)
-		d.bytes = append(d.bytes, relativePointer, relativePointer)
+		d.Bytes = append(d.Bytes, 7, indirectPointer)
+		d.Distance(personality, nil)
+		d.Bytes = append(d.Bytes, relativePointer, relativePointer)
 	}
-	state, pushed := frameState{-1}, int64(0)
-	if info.ReturnAddressPushed {
-		pushed = int64(m.file.PointerSize)
-	}
-	d.bytes = state.appendRule(d.bytes, &mach.Inst{Op: mach.CFADefine, Disp: int32(info.StackPointer), Imm: pushed})
-	if info.ReturnAddressPushed {
-		d.bytes = state.appendRule(d.bytes, &mach.Inst{Op: mach.CFASaved, Disp: int32(info.ReturnAddress), Imm: -pushed})
-	}
+	d.Bytes = m.appendEntryRules(d.Bytes)
 	m.closeEntry(d, start)
 }
 
+// appendEntryRules appends the state in which every function starts.
+func (m *Module) appendEntryRules(out []byte) []byte {
+	info, state, pushed := m.file.Info, frameState{-1}, int64(0)
+	if info.ReturnAddressPushed {
+		pushed = int64(m.file.PointerSize)
+	}
+	out = state.appendRule(out, &mach.Inst{Op: mach.CFADefine, Disp: int32(info.StackPointer), Imm: pushed})
+	if info.ReturnAddressPushed {
+		out = state.appendRule(out, &mach.Inst{Op: mach.CFASaved, Disp: int32(info.ReturnAddress), Imm: -pushed})
+	}
+	return out
+}
+
 // closeEntry pads the entry from start on, and fills in its length. Padding between sections would read as the end.
-func (m *Module) closeEntry(d *dataBuilder, start int) {
-	d.bytes = append(d.bytes, make([]byte, -len(d.bytes)&(m.file.PointerSize-1))...)
-	binary.LittleEndian.PutUint32(d.bytes[start:], uint32(len(d.bytes)-start-4))
+func (m *Module) closeEntry(d *object.Data, start int) {
+	d.Bytes = append(d.Bytes, make([]byte, -len(d.Bytes)&(m.file.PointerSize-1))...)
+	d.SetLength(start)
 }

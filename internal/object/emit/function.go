@@ -43,7 +43,10 @@ func (e *Emitter) Emit(m *Module, f *mach.Func) {
 	}
 	e.out.frame.secondKey = f.Frame.SecondKey
 	e.findSites()
-	if m.assembly {
+	if m.debug != nil {
+		e.out.described = m.debug.Describe(f, atom)
+	}
+	if m.Assembly {
 		e.print()
 	} else {
 		e.encode()
@@ -108,7 +111,7 @@ func (e *Emitter) labelName(kind labelKind, n int) string {
 
 // place returns a symbol for a place in the function: by its label in assembly, and else by its offset.
 func (e *Emitter) place(kind labelKind, n int, at mark) *object.Symbol {
-	if e.mod.assembly {
+	if e.mod.Assembly {
 		return &object.Symbol{Name: e.labelName(kind, n), Atom: &e.out.atom}
 	}
 	return &object.Symbol{Atom: &e.out.atom, Offset: uint64(e.offset(at))}
@@ -117,7 +120,7 @@ func (e *Emitter) place(kind labelKind, n int, at mark) *object.Symbol {
 func (e *Emitter) block(b ir.Block) *object.Symbol {
 	if e.blocks[b] == nil {
 		var at mark
-		if !e.mod.assembly {
+		if !e.mod.Assembly {
 			at = e.starts[b]
 		}
 		e.blocks[b] = e.place(blockLabel, int(b), at)

@@ -18,17 +18,27 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
+	"github.com/weft/weft/internal/object/dwarf"
 )
+
+// Options say what to make of a module.
+type Options struct {
+	// Assembly asks for that in place of machine code, and Lists for the text of machine code too.
+	Assembly, Lists bool
+	// ForLoader leaves out what only a file needs, such as debug information.
+	ForLoader bool
+	// FunctionSections and DataSections give each function, or each variable, a section that a linker can drop.
+	FunctionSections, DataSections bool
+}
 
 // Module is an object in the making. Its Emitters may run at the same time.
 type Module struct {
-	// Lists asks for the text of machine code too.
-	Lists bool
+	Options
 
-	source   *ir.Module
-	target   mach.Assembler
-	file     object.File
-	assembly bool
+	source *ir.Module
+	target mach.Assembler
+	file   object.File
+	debug  *dwarf.Module // nil without debug information
 	// What starts the name of a symbol that other files see, of a private one, and of a label.
 	globalPrefix, privatePrefix, labelPrefix string
 
@@ -54,6 +64,7 @@ type global struct {
 	before, after []*object.Atom // a function's constants, and its tables
 	frame         frame
 	record        []byte // from a mach.Describer
+	described     *dwarf.Function
 
 	// These come from inline assembly.
 	names      []name
@@ -61,9 +72,9 @@ type global struct {
 }
 
 // NewModule starts the machine code or the assembly of m, with its variables. It may refuse.
-func NewModule(m *ir.Module, target mach.Assembler, assembly bool) *Module {
+func NewModule(m *ir.Module, target mach.Assembler, opts Options) *Module {
 	mod := &Module{
-		source: m, target: target, assembly: assembly, privatePrefix: ".L", labelPrefix: ".L",
+		Options: opts, source: m, target: target, privatePrefix: ".L", labelPrefix: ".L",
 		globals: make([]global, len(m.Globals)), blocks: map[ir.Address]*object.Symbol{},
 		externs: map[string]*object.Symbol{}, cells: map[*object.Symbol]*object.Symbol{},
 	}
@@ -85,6 +96,7 @@ func NewModule(m *ir.Module, target mach.Assembler, assembly bool) *Module {
 			mod.defineAlias(g)
 		}
 	}
+	mod.startDebugInfo()
 	return mod
 }
 
@@ -263,6 +275,8 @@ func (m *Module) Finish() *object.File {
 	}
 	m.addFrames()
 	m.addProperties()
+	m.addDebugInfo()
+	m.addComment()
 	for i := range m.globals {
 		if s := &m.globals[i].symbol; s.Atom == nil {
 			f.Unplaced = append(f.Unplaced, s)

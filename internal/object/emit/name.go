@@ -22,7 +22,7 @@ type name struct {
 
 func (m *Module) checkSpelling(pos ir.Pos, names ...string) {
 	for _, name := range names {
-		if strings.IndexByte(name, 0) >= 0 || m.assembly && !object.CanSpell(name) {
+		if strings.IndexByte(name, 0) >= 0 || m.Assembly && !object.CanSpell(name) {
 			ir.Refuse(pos, "the name %q cannot be written in this form of output", name)
 		}
 	}
@@ -166,7 +166,7 @@ func (n namer) define(def *name, depth int) {
 	if !n.exported[s] {
 		s.Binding = object.Local
 	}
-	if !n.assembly {
+	if !n.Assembly {
 		s.Atom.Symbols = append(s.Atom.Symbols, s)
 		return
 	}
@@ -200,9 +200,9 @@ func (n namer) describe(def *name) {
 	switch {
 	case def.end != nil && (s.Atom == nil || def.end.Atom != s.Atom):
 		ir.Refuse(def.Pos, "the size of %q must end at a label in its own section", def.Name)
-	case n.assembly && def.end != nil:
+	case n.Assembly && def.end != nil:
 		n.trail("\t.size\t%s, %s-%[1]s\n", spell(s), spell(def.end))
-	case n.assembly && def.Size != 0:
+	case n.Assembly && def.Size != 0:
 		n.trail("\t.size\t%s, %d\n", spell(s), def.Size)
 	case def.end != nil:
 		s.Size = def.end.Offset - min(s.Offset, def.end.Offset)
@@ -216,7 +216,7 @@ func (n namer) addVersions(def *name) {
 	s := def.symbol
 	for _, version := range def.Versions {
 		switch {
-		case n.assembly:
+		case n.Assembly:
 			n.trail("\t.symver\t%s, %s\n", spell(s), version)
 		case s.Atom == nil:
 			s.Name = strings.Replace(version, "@@@", "@", 1)

@@ -26,7 +26,7 @@ func (m *Module) retaining(g *ir.Global, s object.Section) object.Section {
 	if m.file.MachO {
 		return s // there the symbol says it
 	}
-	isShared := g.Section == "" || object.HasOwnDirective(g.Section)
+	isShared := g.Section == "" && !m.hasOwnSections(g) || object.HasOwnDirective(g.Section)
 	if isShared && s.Group == nil {
 		s.Name += "." + m.globals[g.ID].symbol.Name
 	}

@@ -66,10 +66,16 @@ func (m *Module) namedSection(g *ir.Global, usual object.Section) object.Section
 
 // besides returns the section, of the usual kind, that the linker keeps or drops with g.
 func (m *Module) besides(g *ir.Global, usual object.Section) object.Section {
-	if usual.Group = m.groupOf(g); usual.Group != nil {
+	usual.Group = m.groupOf(g)
+	if m.hasOwnSections(g) {
 		usual.Name += "." + m.globals[g.ID].symbol.Name
 	}
 	return usual
+}
+
+func (m *Module) hasOwnSections(g *ir.Global) bool {
+	isAsked := m.FunctionSections && g.Kind == ir.Function || m.DataSections && g.Kind == ir.Variable
+	return m.groupOf(g) != nil || isAsked && !m.file.MachO
 }
 
 func (m *Module) groupOf(g *ir.Global) *ir.Comdat {

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
+	"github.com/weft/weft/internal/object/dwarf"
 )
 
 // AppendRef spells a reference of the instruction that is being printed.
@@ -24,6 +25,7 @@ type printer struct {
 	formatter mach.JumpFormatter
 	gaps      []gap
 	frame     frameState
+	printed   int // real instructions
 }
 
 // print gives the function's atom its assembly.
@@ -41,13 +43,14 @@ func (e *Emitter) print() {
 			e.printInst(&p, in)
 		}
 	}
+	e.printSource(&p)
 	for _, label := range e.out.taken {
 		e.printTaken(e.takenBlock(label)) // those that cannot be reached are left
 	}
 	if len(e.sites) > 0 {
 		e.printLabel(siteLabel, len(e.sites))
 	}
-	if !e.mod.file.Info.NoUnwinding {
+	if e.mod.describesFrames() {
 		e.text = append(e.text, "\t.cfi_endproc\n"...)
 	}
 	e.out.atom.Text = append([]byte{}, e.text...)
@@ -55,6 +58,14 @@ func (e *Emitter) print() {
 		e.callee = true
 		after, record := d.Describe(e.f, e)
 		e.out.atom.After, e.out.record = bytes.Clone(after), bytes.Clone(record)
+	}
+}
+
+// printSource prints what debug information says before the next instruction, or after the last.
+func (e *Emitter) printSource(p *printer) {
+	if e.out.described != nil {
+		e.text = e.out.described.AppendDirectives(e.text, p.printed)
+		p.printed++
 	}
 }
 
@@ -70,7 +81,7 @@ func (e *Emitter) printTaken(s *object.Symbol) {
 }
 
 func (e *Emitter) printFrameStart() {
-	if e.mod.file.Info.NoUnwinding {
+	if !e.mod.describesFrames() {
 		return
 	}
 	e.text = append(e.text, "\t.cfi_startproc\n"...)
@@ -102,10 +113,13 @@ func (e *Emitter) printInst(p *printer, in *mach.Inst) {
 	for len(p.gaps) > 0 && p.gaps[0].jump == nil {
 		p.gaps = p.gaps[1:]
 	}
+	if dwarf.IsCode(in) {
+		e.printSource(p)
+	}
 	e.callee = isCall(in)
 	switch {
 	case isFrameNote(in):
-		if !e.mod.file.Info.NoUnwinding {
+		if e.mod.describesFrames() {
 			e.text = p.frame.appendDirective(e.text, in)
 		}
 	case in.Op < mach.FirstOpcode:

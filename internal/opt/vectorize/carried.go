@@ -127,7 +127,7 @@ func (p *plan) classifyCarried() {
 	u, sources := p.usage(), p.carried
 	for _, classify := range [...]func(*carried){u.findSelection, u.classify} {
 		for _, c := range sources {
-			p.Pos = p.At(c.source).Pos
+			p.Pos = p.At(c.next).Pos
 			if c.kind == unknown {
 				classify(c)
 			}

@@ -16,6 +16,7 @@ import (
 //	                            |                          |
 //	                            +------- all done ------> exit
 func (p *plan) commit(l *layout) {
+	p.Pos = p.At(p.Terminator(p.loop.Latch)).Pos // the checks belong to the loop as a whole
 	entry := p.entryOf(l)
 	w := p.newWidener(p.Func, l.variant, func(v ir.Value) ir.Value { return v })
 	h := w.openHandover()

@@ -13,7 +13,7 @@ func (z *Vectorizer) decide(loop *analysis.Loop) *decision {
 	d := &decision{report: z.newReport(loop)}
 	p, stop := z.plan(loop)
 	if stop != nil {
-		d.report.Reason, d.report.At, d.report.Remedy = stop.reason, stop.at, stop.remedy
+		z.diagnose(loop, stop, &d.report)
 		return d
 	}
 	spared, isAmple := z.weighInnerLoops(p)

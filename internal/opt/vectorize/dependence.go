@@ -154,9 +154,9 @@ func (p *plan) limitLanes(c conflict) {
 	lanes := c.allowedLanes()
 	switch {
 	case lanes < 2 && c.first.stream.stride == 0:
-		p.stopWithRemedy(c.second.source, UpdatesOnePlace, UseLocalVariable)
+		p.stopAtConflict(c, UpdatesOnePlace, UseLocalVariable)
 	case lanes < 2:
-		p.stop(c.second.source, NeighbourDependence)
+		p.stopAtConflict(c, NeighbourDependence, NoRemedy)
 	case lanes < min(p.maxLanes, MaxWidth):
 		p.note(fmt.Sprintf("a dependence through memory %d iterations apart", lanes))
 	}
@@ -186,7 +186,7 @@ func (c conflict) reuse() int {
 func (p *plan) requireLongStep(c conflict) {
 	a, b := c.first, c.second
 	if c.swapped {
-		p.stop(b.source, ReloadsStore)
+		p.stopAtConflict(c, ReloadsStore, NoRemedy)
 	}
 	span := max(a.offset+a.size, b.offset+b.size) - min(a.offset, b.offset)
 	p.require(p.CmpInt(ir.UGE, p.Apply(ir.Abs, a.stream.step), span))

@@ -110,9 +110,9 @@ func (p *plan) requireApart(conflicts []conflict) {
 
 func (p *plan) stopAtOverlap(c conflict) {
 	if c.first.Object == c.second.Object {
-		p.stop(c.second.source, IndirectConflict)
+		p.stopAtConflict(c, IndirectConflict, NoRemedy)
 	}
-	p.stopWithRemedy(c.second.source, UncheckableOverlap, DeclareNoOverlap)
+	p.stopAtConflict(c, UncheckableOverlap, DeclareNoOverlap)
 }
 
 // couldSeeNewType reports whether the loop has an access that is allowed to touch the memory of both types of a

@@ -65,16 +65,17 @@ type derived struct{ source, value ir.Value }
 
 // obstacle is why a loop stays scalar.
 type obstacle struct {
-	at     ir.Pos
-	reason Reason
-	remedy Remedy
+	at       ir.Pos
+	reason   Reason
+	remedy   Remedy
+	accesses []Access // the two that meet, if that is it
 }
 
 // stop ends the planning, by a panic that plan recovers. The value at, which may be None, is what stands in the way.
 func (p *plan) stop(at ir.Value, reason Reason) { p.stopWithRemedy(at, reason, NoRemedy) }
 
 func (p *plan) stopWithRemedy(at ir.Value, reason Reason, remedy Remedy) {
-	panic(&obstacle{p.At(at).Pos, reason, remedy})
+	panic(&obstacle{at: p.At(at).Pos, reason: reason, remedy: remedy})
 }
 
 // plan returns the plan for a loop, or else the obstacle.

@@ -72,6 +72,7 @@ const (
 	ReloadsStore
 	IndirectConflict
 	UncheckableOverlap
+	ReloadsField
 
 	// Obstacles to vectorizing an outer loop.
 
@@ -87,7 +88,7 @@ const (
 	numReasons
 )
 
-// Remedy is what would remove an obstacle. Not every language can express each.
+// Remedy is a guess at what would remove an obstacle. Package explain tries it, and words it for each language.
 type Remedy uint8
 
 // The remedies.
@@ -99,6 +100,4 @@ const (
 	ProvideVectorMath         // math functions should have a vector form
 	DeclareNoOverlap          // the pointers should be declared not to overlap
 	UseLocalVariable          // the updated value should be kept out of memory
-
-	numRemedies
 )

@@ -34,6 +34,7 @@ type LoopReport struct {
 	Trips int
 	// Candidates are the forms that were priced, the scalar loop first.
 	Candidates []Candidate
+	Detail
 }
 
 // Shape is how many iterations a vector loop runs at once: Interleave vectors of Width lanes, times vscale if

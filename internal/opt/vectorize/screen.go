@@ -27,7 +27,7 @@ func (z *Vectorizer) screen(loop *analysis.Loop) *obstacle {
 		}
 		for _, v := range f.Blocks[b].Insts {
 			if reason, remedy := unfit(f, v); reason != NoReason {
-				return &obstacle{f.At(v).Pos, reason, remedy}
+				return &obstacle{at: f.At(v).Pos, reason: reason, remedy: remedy}
 			}
 		}
 	}

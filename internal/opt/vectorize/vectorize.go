@@ -68,6 +68,8 @@ type Options struct {
 	Tune func(f *ir.Func, target mach.Target, packs bool)
 	// Trips is the count to assume for loops whose own is not constant. With 0 they are taken to be long.
 	Trips int
+	// WorkingSet is the bytes of data that loops are priced for. With 0 they fit the first cache.
+	WorkingSet int64
 	// Portable keeps the result defined by LLVM's rules, and not only on the target: nothing is read beyond an object.
 	Portable bool
 	// Explain asks for reports.
@@ -81,6 +83,7 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 	if len(f.Blocks) == 1 || opts.Width == 1 && !opts.Explain {
 		return nil
 	}
+	z.pricer.AssumeWorkingSet(opts.WorkingSet)
 	z.analyze()
 	var lastVectorized *analysis.Loop
 	for i := range z.loops.All {
@@ -91,11 +94,13 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 		} else {
 			d = z.decide(loop)
 		}
+		firstBlock := ir.Block(len(f.Blocks))
 		if d.layout != nil {
 			d.commit(d.layout)
 			lastVectorized, z.changed, z.decidedEarly = loop, true, nil
 		}
 		if opts.Explain {
+			z.locate(loop, firstBlock, &d.report)
 			reports = append(reports, d.report)
 		}
 	}

@@ -13,9 +13,6 @@ func (r *LoopReport) Why() string {
 // String words a reason as a clause about the loop.
 func (r Reason) String() string { return reasonWords[r] }
 
-// String words a remedy with the flags and keywords of C and of IR. It is empty for NoRemedy.
-func (r Remedy) String() string { return remedyWords[r] }
-
 var reasonWords = [numReasons]string{
 	Faster: "vectors are faster, by their price",
 	Forced: "a flag or its metadata asks for it",
@@ -65,6 +62,7 @@ var reasonWords = [numReasons]string{
 	ReloadsStore:        "it accesses what it has just stored",
 	IndirectConflict:    "two iterations may access the same element, through indices that depend on data",
 	UncheckableOverlap:  "a store may overlap another access, at addresses that cannot be checked ahead",
+	ReloadsField:        "it loads a pointer or a bound anew in each iteration, since a store may change it",
 
 	DeepNest:               "it holds a nest of loops",
 	InnerLoopStores:        "its inner loop stores",
@@ -74,13 +72,4 @@ var reasonWords = [numReasons]string{
 	InnerLoopAndExit:       "it has both an inner loop and an exit that depends on data",
 	InnerLoopOrder:         "its work cannot be put in order around its inner loop",
 	RecurrenceInNest:       "a value crosses its iterations that is no reduction",
-}
-
-var remedyWords = [numRemedies]string{
-	InlineCallee:       "make the callee inline",
-	AllowReassociation: "-ffast-math, or reassoc on the operation",
-	DropErrno:          "-ffast-math, or -fno-math-errno with -vector-library",
-	ProvideVectorMath:  "-vector-library, or for exp, log, sin and cos -ffast-math (afn in IR)",
-	DeclareNoOverlap:   "restrict on the pointers (noalias in IR), if they never overlap",
-	UseLocalVariable:   "keep the value in a local variable, or use restrict",
 }

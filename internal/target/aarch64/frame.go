@@ -89,6 +89,14 @@ func (fr *framer) layOut() {
 		}
 	}
 	frame.Size = fr.pushed() + fr.size + fr.scalable*ir.MaxVScale + int64(fr.align-stackAlign)
+	switch {
+	case frame.Dynamic:
+		frame.Origin = mach.Origin{Register: x19}
+	case fr.hasUnknownSize():
+		frame.Origin = mach.Origin{Register: sp}
+	default:
+		frame.Origin = mach.Origin{Offset: -fr.pushed() - fr.size}
+	}
 }
 
 // layOutForGo puts the slots above the return address, which Go keeps at the stack pointer.
@@ -112,6 +120,8 @@ func (fr *framer) isSmall() bool {
 func (fr *framer) hasUnknownSize() bool { return fr.scalable > 0 || fr.realigns || !fr.isSmall() }
 
 func (fr *framer) pushed() int64 { return 16 * int64(len(fr.saved)) }
+
+var debugInfo = mach.DebugInfo{Register: func(r mach.Reg) (int32, bool) { return dwarfNumber(r), r < p0 }}
 
 func dwarfNumber(r mach.Reg) int32 {
 	if r >= v0 {

@@ -60,7 +60,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		Machine: elf.EM_AARCH64,
 		Abs32:   mach.Reloc(elf.R_AARCH64_ABS32), Abs64: mach.Reloc(elf.R_AARCH64_ABS64),
 		Rel32: mach.Reloc(elf.R_AARCH64_PREL32), Rel64: mach.Reloc(elf.R_AARCH64_PREL64),
-		StackPointer: 31, ReturnAddress: 30, Comment: "//", CodeMarker: "$x", MachO: true,
+		StackPointer: 31, ReturnAddress: 30, Comment: "//", CodeMarker: "$x", MachO: true, Debug: &debugInfo,
 		Preamble: "\t.arch\tarmv8.2-a+dotprod+sve\n", // a function may have more features than its module
 	}
 	if t.Has(sve) {

@@ -27,6 +27,7 @@ type framer struct {
 func (t *Target) Finish(f *mach.Func) {
 	fr := framer{Rewriter: fixed.Rewriter{Func: f, Table: &table}, t: t}
 	fr.layOut()
+	f.Frame.Origin = fr.origin()
 	fr.keepTailCallees()
 	fr.Rewrite(fr.prologue, fr.expand, fr.epilogue, tidy)
 }
@@ -99,10 +100,12 @@ func (fr *framer) transferList(op mach.Opcode, list int64) {
 }
 
 func (fr *framer) prologue() {
-	fr.transferList(PUSH, 1<<(fr.homed/4)-1)
-	fr.transferList(PUSH, fr.saved)
-	if fr.transferList(VPUSH, fr.doubles); fr.pointer {
+	depth := fr.push(PUSH, 1<<(fr.homed/4)-1, 0)
+	depth = fr.push(PUSH, fr.saved, depth)
+	depth = fr.push(VPUSH, fr.doubles, depth)
+	if fr.pointer {
 		fr.offsetOf(fp, sp, fr.belowPointer())
+		fr.track(fp, depth-fr.belowPointer())
 	}
 	switch isSmall := fr.size+int64(fr.align-stackAlign) <= fr.MaxUnprobed(); {
 	case !isSmall:
@@ -113,6 +116,9 @@ func (fr *framer) prologue() {
 		fr.alignDown(sp, ip)
 	default:
 		fr.offsetOf(sp, sp, -fr.size)
+	}
+	if fr.size > 0 && !fr.pointer {
+		fr.track(sp, depth+fr.size)
 	}
 	if fr.Frame.Dynamic {
 		fr.offsetOf(base, sp, 0)
@@ -139,15 +145,28 @@ func (fr *framer) probeDownTo(r mach.Reg) {
 	}
 }
 
-func (fr *framer) epilogue(*mach.Inst) {
+func (fr *framer) epilogue(exit *mach.Inst) {
 	if fr.pointer {
 		fr.offsetOf(sp, fp, -fr.belowPointer())
 	} else {
 		fr.offsetOf(sp, sp, fr.size)
 	}
-	fr.transferList(VPOP, fr.doubles)
+	if fr.pointer || fr.size > 0 {
+		fr.track(sp, fr.pushed())
+	}
+	if fr.doubles > 0 {
+		fr.transferList(VPOP, fr.doubles)
+		fr.track(sp, fr.homed+fr.coreBytes())
+	}
 	fr.transferList(POP, fr.saved)
-	fr.offsetOf(sp, sp, fr.homed)
+	popReturns := fr.homed == 0 && exit.Op == RET // see tidy
+	if fr.saved != 0 && !popReturns {
+		fr.track(sp, fr.homed)
+	}
+	if fr.homed > 0 {
+		fr.offsetOf(sp, sp, fr.homed)
+		fr.track(sp, 0)
+	}
 }
 
 // locate returns the register and the offset that reach a slot.

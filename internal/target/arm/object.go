@@ -12,6 +12,7 @@ const eabiVersion5 = 5 << 24
 var object = mach.ObjectInfo{
 	Machine: elf.EM_ARM, Flags: eabiVersion5, Abs32: mach.Reloc(elf.R_ARM_ABS32), Rel32: mach.Reloc(elf.R_ARM_REL32),
 	NoUnwinding: true, Comment: "@", CodeMarker: "$a", StoreAddend: storeAddend, Attributes: attributes(), AttributesName: ".ARM.attributes",
+	StackPointer: 13, ReturnAddress: 14, Debug: &debugInfo,
 	// A function may have more features than its module.
 	Preamble: "\t.syntax\tunified\n\t.arch\tarmv7-a\n\t.arch_extension\tidiv\n\t.fpu\tneon-vfpv4\n\t.eabi_attribute\t28, 1\n\t.arm\n",
 }

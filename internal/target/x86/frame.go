@@ -37,10 +37,7 @@ const pageSize = 4096
 // frameRecord is the bytes from the frame pointer to the caller's arguments: the old %rbp and the return address.
 const frameRecord = 16
 
-var (
-	calleeSaved  = [...]mach.Reg{rbp, r15, r14, r13, r12, rbx}
-	dwarfNumbers = [...]int32{rbx: 3, rbp: 6, rsp: 7, r11: 11, r12: 12, r13: 13, r14: 14, r15: 15}
-)
+var calleeSaved = [...]mach.Reg{rbp, r15, r14, r13, r12, rbx}
 
 // Finish lays out the frame, and adds the prologue and the epilogues.
 func (t *Target) Finish(f *mach.Func) {
@@ -95,6 +92,14 @@ func (fr *framer) layOut() {
 		fr.size -= fr.below
 	}
 	frame.Size = fr.pushed() + fr.size + fr.below + int64(fr.align-stackAlign)
+	switch {
+	case frame.Dynamic && frame.Realigned:
+		frame.Origin = mach.Origin{Register: rbx}
+	case fr.realigns && !frame.Dynamic:
+		frame.Origin = mach.Origin{Register: rsp}
+	default:
+		frame.Origin = mach.Origin{Offset: -fr.pushed() - fr.size - fr.below}
+	}
 }
 
 func (fr *framer) placeSlots(align int) int64 {

@@ -77,7 +77,7 @@ var objectInfo = mach.ObjectInfo{
 	Machine: elf.EM_X86_64,
 	Abs32:   mach.Reloc(elf.R_X86_64_32), Abs64: mach.Reloc(elf.R_X86_64_64),
 	Rel32: mach.Reloc(elf.R_X86_64_PC32), Rel64: mach.Reloc(elf.R_X86_64_PC64),
-	StackPointer: 7, ReturnAddress: 16, ReturnAddressPushed: true, Comment: "#",
+	StackPointer: 7, ReturnAddress: 16, ReturnAddressPushed: true, Comment: "#", Debug: &debugInfo,
 }
 
 // Object returns what object files need to know of x86-64.

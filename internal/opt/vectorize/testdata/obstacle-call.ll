@@ -18,5 +18,4 @@ declare void @g(i64)
 ; @f, loop %loop at line 5: scalar
 ;   it calls a function
 ;   at:  call void @g(i64 %i)
-;   try: make the callee inline
 ;; has calls a function

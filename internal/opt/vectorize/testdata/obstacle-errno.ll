@@ -22,5 +22,5 @@ declare double @exp(double)
 ; @f, loop %loop at line 5: scalar
 ;   it calls a math function that may set errno
 ;   at:  %y = call double @exp(double %x)
-;   try: -ffast-math, or -fno-math-errno with -vector-library
+;   try: -fno-math-errno and -vector-library=LIBMVEC; or -ffast-math (fast in IR)
 ;; has errno

@@ -20,5 +20,5 @@ exit:
 ; @f, loop %loop at line 5: scalar
 ;   it combines floating-point numbers in an order that vectors would change
 ;   at:  %s.next = fadd float %s, %x
-;   try: -ffast-math, or reassoc on the operation
+;   try: -ffast-math (reassoc in IR)
 ;; has try: -ffast-math

@@ -22,4 +22,5 @@ exit:
 ; @f, loop %loop at line 5: scalar
 ;   two iterations may access the same element, through indices that depend on data
 ;   at:  store i32 %more, ptr %count.at
+;   and: %count = load i32, ptr %count.at
 ;; has same element

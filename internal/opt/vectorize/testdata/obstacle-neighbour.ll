@@ -20,4 +20,5 @@ exit:
 ; @f, loop %loop at line 5: scalar
 ;   each iteration accesses memory that its neighbour stores to
 ;   at:  store i16 %y, ptr %to, align 1
+;   and: %x = load i16, ptr %at
 ;; has neighbour

@@ -17,9 +17,10 @@ exit:
   ret void
 }
 
-;; explain -mcpu=haswell | grep : scalar|^  [a-z-]
+;; explain -mcpu=haswell -force-vector-width=4 | grep : scalar|^  [a-z-]
 ; @f, loop %loop at line 5: scalar
 ;   a store may overlap another access, at addresses that cannot be checked ahead
 ;   at:  store i32 %y, ptr %to
-;   try: restrict on the pointers (noalias in IR), if they never overlap
+;   and: %y = load i32, ptr %y.at
+;   try: restrict on %table (noalias in IR), if no other pointer reaches the same memory
 ;; has try: restrict
