@@ -164,7 +164,7 @@ func (z *Vectorizer) priceObstructed(loop *analysis.Loop, report *LoopReport) {
 		}
 	}
 	p := &plan{Builder: ir.Builder{Func: z.f}, Vectorizer: z, loop: loop}
-	scalar := p.priceScalar(trips)
+	scalar := p.priceScalar(trips, false)
 	if !scalar.valid {
 		return
 	}
