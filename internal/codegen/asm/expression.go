@@ -154,6 +154,8 @@ func (a *Assembler) Factor() (v Value) {
 	start := a.Here()
 	a.nest()
 	switch c := a.Peek(); {
+	case c == '(' && strings.IndexAny(strings.TrimLeft(a.Rest()[1:], " \t"), "%,") == 0:
+		// The registers of an address in AT&T's syntax start here, so its displacement, or the last term, is left out.
 	case a.Accept("("):
 		v = a.Expression()
 		a.Expect(")")

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"strings"
@@ -125,6 +126,7 @@ func (m *Module) settleNames() {
 		n.describe(&all[i])
 	}
 	for i := range all {
+		n.inherit(&all[i])
 		n.addVersions(&all[i])
 	}
 }
@@ -156,10 +158,7 @@ func (n namer) define(def *name, depth int) {
 	if target.Atom == nil {
 		ir.Refuse(def.Pos, "%q must stand for a definition in this module", def.Name)
 	}
-	s.Atom, s.Offset, s.Size = target.Atom, target.Offset+uint64(def.Offset), target.Size
-	if s.Type == elf.STT_NOTYPE {
-		s.Type = target.Type
-	}
+	s.Atom, s.Offset = target.Atom, target.Offset+uint64(def.Offset)
 	if s.Atom.Section.Flags&elf.SHF_TLS != 0 {
 		s.Type = elf.STT_TLS
 	}
@@ -208,6 +207,13 @@ func (n namer) describe(def *name) {
 		s.Size = def.end.Offset - min(s.Offset, def.end.Offset)
 	case def.Size != 0:
 		s.Size = def.Size
+	}
+}
+
+// inherit gives a symbol the type and the size of the one that it stands for, unless it has its own.
+func (n namer) inherit(def *name) {
+	if s := def.symbol; def.equals != nil {
+		s.Type, s.Size = cmp.Or(s.Type, def.equals.Type), cmp.Or(s.Size, def.equals.Size)
 	}
 }
 

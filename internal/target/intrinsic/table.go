@@ -5,7 +5,7 @@
 // and any other a rule of the target's that names a row:
 //
 //	{"sse2.pavg.{b,w} avx2.pavg.{b,w}", intrinsic.Generic(ir.UAvg)},
-//	{"aesni.aesenc{,.256,.512}", instruction(AESENC, "12")},
+//	{"aesni.aesenc{,.256,.512}", instruction(one(AESENC), "12")},
 //
 // Rules run before legalization, so they may build any operation on any type, but a Machine operation only on types
 // that the target holds. The parser knows no intrinsic's signature, so a rule checks what it relies on.
@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/simplify"
 	"github.com/weft/weft/internal/mach"
 )
 
@@ -82,7 +83,15 @@ func (t *Table) Lower(target mach.Target, b *ir.Builder, call ir.Value) ir.Value
 	if rule == nil {
 		return ir.None
 	}
-	c := &Call{Builder: b, Target: target, Name: name, Sig: b.Signature(call), Returns: b.Type(call)}
+	folding := *b
+	folding.Place = func(v ir.Value) ir.Value {
+		if same := simplify.Fold(b.Func, v); same != ir.None {
+			return same
+		}
+		b.Append(b.Block, v)
+		return v
+	}
+	c := &Call{Builder: &folding, Target: target, Name: name, Sig: b.Signature(call), Returns: b.Type(call)}
 	c.Flags, c.Operands = b.At(call).Flags&ir.FastMath, append(c.Operands, b.Args(call)[1:]...)
 	v := rule(c)
 	c.Need(v != ir.None && (c.Returns == ir.Void || b.Type(v) == c.Returns))

@@ -26,6 +26,8 @@ func (s selector) condition(v ir.Value) uint8 {
 	switch {
 	case isComparison(op) && s.IsNear(v) && (!isDear || s.Folds(v, op)):
 		return s.compare(v)
+	case isFlagTest(s.At(v)) && s.IsNear(v):
+		return s.emitDirected(v, nil)
 	case s.complemented(v) != ir.None:
 		return negated(s.condition(s.complemented(v)))
 	case s.Folds(v, ir.Trunc) && s.FoldsLoad(s.Arg(v, 0)):
@@ -120,6 +122,8 @@ func (s selector) testZero(x ir.Value, foldLoads bool) uint8 {
 	switch {
 	case s.wholeMask(x) != ir.None:
 		s.testMask(s.wholeMask(x))
+	case s.Op(x) == ir.ZExt && isFlagTest(s.At(s.Arg(x, 0))):
+		return negated(s.condition(s.Arg(x, 0)))
 	case foldLoads && s.FoldsLoad(x):
 		s.emit(mach.Inst{Op: CMPI, Size: size}, s.source(x))
 	case foldLoads && s.Folds(x, ir.And):

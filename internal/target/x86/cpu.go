@@ -13,7 +13,10 @@ const (
 	levelAVX     = levelV2 | avx
 	levelV3      = levelAVX | avx2 | fma | f16c | bmi | bmi2 | lzcnt | movbe
 	levelV4      = levelV3 | avx512 | avx512CD
-	levelIceLake = levelV4 | avx512VBMI | avx512VBMI2 | avx512VNNI | avx512BITALG | avx512VPOPCNTDQ | gfni
+	levelIceLake = levelV4 | avx512VBMI | avx512VBMI2 | avx512VNNI | avx512BITALG | avx512VPOPCNTDQ | gfni | avx512IFMA | wideCrypto
+
+	crypto     = aes | pclmul
+	wideCrypto = crypto | sha | vaes | vpclmul
 )
 
 var cpus = feature.CPUs[features]{
@@ -21,26 +24,32 @@ var cpus = feature.CPUs[features]{
 	{Names: "nocona", Features: sse3 | cx16, Model: "sandybridge"},
 	{Names: "core2", Features: sse3 | ssse3 | cx16, Model: "sandybridge"},
 	{Names: "penryn", Features: sse3 | ssse3 | sse41 | cx16, Model: "sandybridge"},
-	{Names: "x86-64-v2 nehalem corei7 westmere", Features: levelV2, Model: "sandybridge"},
-	{Names: "silvermont slm goldmont goldmont-plus", Features: levelV2 | movbe, Model: "sandybridge"},
-	{Names: "tremont", Features: levelV2 | movbe | gfni, Model: "sandybridge"},
-	{Names: "sandybridge corei7-avx", Features: levelAVX, Model: "sandybridge"},
-	{Names: "ivybridge core-avx-i", Features: levelAVX | f16c, Model: "sandybridge"},
-	{Names: "bdver1", Features: levelAVX | lzcnt, Model: "sandybridge"},
-	{Names: "bdver2 bdver3", Features: levelAVX | lzcnt | f16c | fma | bmi, Model: "sandybridge"},
-	{Names: "btver2", Features: levelAVX | lzcnt | f16c | bmi | movbe, Model: "sandybridge"},
-	{Names: "x86-64-v3 haswell core-avx2 broadwell bdver4 knl knm", Features: levelV3, Model: "haswell"},
-	{Names: "skylake", Features: levelV3, Model: "skylake-avx512"},
-	{Names: "x86-64-v4 skylake-avx512 skx", Features: levelV4, Model: "skylake-avx512"},
-	{Names: "cascadelake cooperlake", Features: levelV4 | avx512VNNI, Model: "skylake-avx512"},
-	{Names: "cannonlake", Features: levelV4 | avx512VBMI, Model: "skylake-avx512"},
+	{Names: "x86-64-v2 nehalem corei7", Features: levelV2, Model: "sandybridge"},
+	{Names: "westmere", Features: levelV2 | pclmul, Model: "sandybridge"},
+	{Names: "silvermont slm", Features: levelV2 | movbe | pclmul, Model: "sandybridge"},
+	{Names: "goldmont goldmont-plus", Features: levelV2 | movbe | crypto | sha, Model: "sandybridge"},
+	{Names: "tremont", Features: levelV2 | movbe | gfni | crypto | sha, Model: "sandybridge"},
+	{Names: "sandybridge corei7-avx", Features: levelAVX | pclmul, Model: "sandybridge"},
+	{Names: "ivybridge core-avx-i", Features: levelAVX | f16c | pclmul, Model: "sandybridge"},
+	{Names: "bdver1", Features: levelAVX | lzcnt | crypto, Model: "sandybridge"},
+	{Names: "bdver2 bdver3", Features: levelAVX | lzcnt | f16c | fma | bmi | crypto, Model: "sandybridge"},
+	{Names: "btver2", Features: levelAVX | lzcnt | f16c | bmi | movbe | crypto, Model: "sandybridge"},
+	{Names: "x86-64-v3", Features: levelV3, Model: "haswell"},
+	{Names: "bdver4 knl knm", Features: levelV3 | crypto, Model: "haswell"},
+	{Names: "haswell core-avx2 broadwell", Features: levelV3 | pclmul, Model: "haswell"},
+	{Names: "skylake", Features: levelV3 | crypto, Model: "skylake-avx512"},
+	{Names: "x86-64-v4", Features: levelV4, Model: "skylake-avx512"},
+	{Names: "skylake-avx512 skx", Features: levelV4 | crypto, Model: "skylake-avx512"},
+	{Names: "cascadelake cooperlake", Features: levelV4 | avx512VNNI | crypto, Model: "skylake-avx512"},
+	{Names: "cannonlake", Features: levelV4 | avx512VBMI | avx512IFMA | crypto | sha, Model: "skylake-avx512"},
 	{Names: "icelake-client icelake-server tigerlake rocketlake", Features: levelIceLake, Model: "skylake-avx512"},
 	{Names: "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake",
 		Features: levelIceLake | avxVNNI, Model: "sapphirerapids"},
 	{Names: "alderlake raptorlake meteorlake gracemont arrowlake arrowlake-s lunarlake " +
 		"pantherlake wildcatlake sierraforest grandridge clearwaterforest",
-		Features: levelV3 | avxVNNI | gfni, Model: "sapphirerapids"},
-	{Names: "znver1 znver2 znver3", Features: levelV3, Model: "znver3"},
+		Features: levelV3 | avxVNNI | gfni | wideCrypto, Model: "sapphirerapids"},
+	{Names: "znver1 znver2", Features: levelV3 | crypto | sha, Model: "znver3"},
+	{Names: "znver3", Features: levelV3 | wideCrypto, Model: "znver3"},
 	{Names: "znver4", Features: levelIceLake, Model: "znver4"},
 	{Names: "znver5", Features: levelIceLake | avxVNNI, Model: "znver5"},
 }
@@ -49,8 +58,9 @@ var cpus = feature.CPUs[features]{
 func nearestCPU(fs features, amd bool) string {
 	var best *feature.CPU[features]
 	for i, c := range cpus {
-		fits := fs&c.Features == c.Features
-		isNewer := best == nil || c.Features&best.Features == best.Features
+		// A virtual machine may hide the extensions for cryptography, so they do not count.
+		fits := c.Features&^(fs|onlyIntrinsics) == 0
+		isNewer := best == nil || best.Features&^(c.Features|onlyIntrinsics) == 0
 		suitsVendor := amd || !strings.HasPrefix(c.Names, "znver")
 		if fits && isNewer && suitsVendor {
 			best = &cpus[i]

@@ -19,6 +19,8 @@
 //	arithmetic.go, shift.go, condition.go, address.go, access.go, x87.go, abi.go, protection.go
 //	                          selection of scalar work
 //	vector_*.go, lanes.go     selection of vector work
+//	intrinsic*.go             the CPU's own intrinsics: their table, their rules and their selection
+//	asm_*.go                  inline assembly: constraints, and an assembler that reads the rows
 //	move.go                   what the register allocator adds or changes
 //	frame.go, peephole.go, upper_halves.go
 //	                          the frame, and what is decided once registers are known

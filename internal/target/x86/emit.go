@@ -58,7 +58,7 @@ func (s selector) emit(in mach.Inst, args ...arg) *mach.Inst {
 	if len(operands) > 1 && operands[0].IsDef() && s.t.isTwoAddress(r) {
 		operands[0].Tie = tiedToFirstSource
 	}
-	if r.is(noEVEX) && s.t.has(avx512) {
+	if s.t.has(avx512) && s.t.lacksEVEX(r) {
 		for i, o := range operands {
 			if isVectorClass(s.Out.VRegs[o.VReg].Class) {
 				operands[i].Limit = vecLow

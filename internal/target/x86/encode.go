@@ -3,6 +3,7 @@ package x86
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
@@ -23,7 +24,7 @@ type encoded struct {
 var formPrefixes = [...]struct {
 	form uint16
 	code byte
-}{{threadSegment, 0x64}, {otherSegment, 0x65}, {untracked, 0x3E}, {locked, 0xF0}}
+}{{threadSegment, 0x64}, {otherSegment, 0x65}, {untracked, 0x3E}, {locked, 0xF0}, {shortAddress, 0x67}}
 
 // Encode appends an instruction: prefixes, opcode, ModRM, SIB, displacement and immediate, as far as it has them.
 func (t *Target) Encode(c *mach.Code, in *mach.Inst) {
@@ -36,7 +37,7 @@ func (t *Target) Encode(c *mach.Code, in *mach.Inst) {
 		}
 	}
 	switch {
-	case t.isLegacy(r):
+	case t.hasLegacyForm(in):
 		c.Bytes = e.appendLegacy(c.Bytes, r, in)
 	case isEVEX(r, in):
 		c.Bytes = e.appendEVEX(c.Bytes, r, in)
@@ -61,9 +62,29 @@ func (t *Target) Encode(c *mach.Code, in *mach.Inst) {
 	if reg := e.of[immField]; reg != mach.NoReg {
 		imm = int64(number(reg)) << 4
 	}
+	if in.Ref.Via == viaImmediate {
+		appendAbsolute(c, in, immBytes)
+		return
+	}
 	c.Bytes = binary.LittleEndian.AppendUint64(c.Bytes, uint64(imm))[:len(c.Bytes)+immBytes]
 	if r.is(relative) {
+		checkReach(in, false)
 		appendFixup(c, elf.R_X86_64_PLT32, in.Ref, int64(in.Disp)-4)
+	}
+}
+
+// appendAbsolute appends an immediate that is the address of a symbol.
+func appendAbsolute(c *mach.Code, in *mach.Inst, size int) {
+	isExtended := in.Size == 8 || !rows[in.Op].is(sized) && rows[in.Op].is(immShort)
+	kind := either(isExtended, elf.R_X86_64_32S, elf.R_X86_64_32)
+	appendFixup(c, either(size == 8, elf.R_X86_64_64, kind), in.Ref, in.Imm)
+	c.Bytes = append(c.Bytes, make([]byte, size-4)...)
+}
+
+// checkReach refuses a jump of inline assembly that has only a short form, unless it is near.
+func checkReach(in *mach.Inst, isNear bool) {
+	if !isNear && slices.Contains(shortJumps, in.Op) {
+		ir.Refuse(in.Pos, "inline assembly: %s reaches only a label within 127 bytes", rows[in.Op].name)
 	}
 }
 
@@ -92,11 +113,13 @@ func (r *row) immBytes(in *mach.Inst) int {
 	switch {
 	case r.is(imm8) || r.layout[3] == immField:
 		return 1
+	case r.is(imm16):
+		return 2
 	case r.is(imm64):
 		return 8
 	case !r.is(immSized):
 		return 0
-	case r.is(immShort) && fitsInt8(ir.SignExtend(uint64(in.Imm), 8*int(in.Size))):
+	case r.is(immShort) && in.Ref.Via != viaImmediate && fitsInt8(ir.SignExtend(uint64(in.Imm), 8*int(in.Size))):
 		return 1
 	case r.is(sized):
 		return min(4, int(in.Size))
@@ -142,13 +165,18 @@ func (e *encoded) appendLegacy(out []byte, r *row, in *mach.Inst) []byte {
 	if p := e.code.prefix(); p != 0 {
 		out = append(out, [...]byte{1: 0x66, 0xF3, 0xF2}[p])
 	}
-	// Without REX, the byte registers 4 to 7 are the high bytes of the first four.
-	byteReg := r.is(sized) && in.Size == 1 && e.of[regField] >= rsp
-	byteRM := !r.is(simd) && r.rmBytes(in.Size) == 1 && e.of[rmField] >= rsp
-	if rex := bit(e.w, 3) | e.extension(); rex != 0 || byteReg || byteRM {
-		out = append(out, 0x40|rex)
+	if e.needsREX(r, in) {
+		out = append(out, 0x40|bit(e.w, 3)|e.extension())
 	}
 	return append(out, [...]string{"", "\x0F", "\x0F\x38", "\x0F\x3A"}[e.code.opcodeMap()]...)
+}
+
+func (e *encoded) needsREX(r *row, in *mach.Inst) bool {
+	// Without REX, the byte registers 4 to 7 are the high bytes of the first four.
+	isLate := func(f field) bool { return e.of[f] >= rsp && !isHighByte(e.of[f]) }
+	byteReg := r.is(sized) && !r.is(wordFirst) && in.Size == 1 && isLate(regField)
+	byteRM := !r.is(simd) && r.rmBytes(in.Size) == 1 && (isLate(rmField) || isLate(opcodeField))
+	return e.w || e.extension() != 0 || byteReg || byteRM
 }
 
 // appendVEX appends one of these, in which R, X, B and vvvv are inverted:
@@ -157,6 +185,7 @@ func (e *encoded) appendLegacy(out []byte, r *row, in *mach.Inst) []byte {
 //	C4   R X B mmmmm   W vvvv L pp
 func (e *encoded) appendVEX(out []byte, r *row, in *mach.Inst) []byte {
 	const firstMap = 1
+	e.w = e.code&(w1|vw1) != 0
 	is256 := e.code&l1 != 0 || r.is(simd) && in.Size == 32
 	rxb, vvvvLpp := ^e.extension()<<5, (^e.vex&15)<<3|bit(is256, 2)|e.code.prefix()
 	if needsOnlyR := e.extension()&3 == 0; needsOnlyR && !e.w && e.code.opcodeMap() == firstMap {
@@ -181,9 +210,12 @@ func (e *encoded) appendEVEX(out []byte, r *row, in *mach.Inst) []byte {
 		mask = number(e.mask)
 	}
 	length, isLowV := in.Size/32, e.vex < 16 && e.index < 16
+	if in.Form&quiet != 0 { // b then says that LL is the direction
+		length, broadcasts = max(in.Cond, toNearest)-toNearest, true
+	}
 	return append(out, 0x62,
 		^extension<<5|bit(e.reg < 16, 4)|e.code.opcodeMap(),
-		bit(e.code&(w1|ew1) != 0, 7)|(^e.vex&15)<<3|1<<2|e.code.prefix(),
+		bit(e.code&(w1|ew1|vw1) != 0, 7)|(^e.vex&15)<<3|1<<2|e.code.prefix(),
 		bit(in.Form&zeroing != 0, 7)|length<<5|bit(broadcasts, 4)|bit(isLowV, 3)|mask)
 }
 
@@ -206,10 +238,14 @@ func modRM(mod, reg, rm byte) byte { return mod<<6 | (reg&7)<<3 | rm&7 }
 
 // appendAddress appends ModRM, SIB and the displacement of an operand in memory.
 func (e *encoded) appendAddress(c *mach.Code, in *mach.Inst, immBytes int) {
-	hasSymbol := in.Ref.Kind != mach.NoRef
-	if hasSymbol && in.Ref.Via != viaTPOff {
+	hasSymbol := hasAddressSymbol(in)
+	if isRelative(in) {
 		c.Bytes = append(c.Bytes, modRM(modNoDisp, e.reg, noBase))
-		appendFixup(c, e.relocation(in), in.Ref, int64(in.Disp)-4-int64(immBytes)) // from the instruction's end
+		if hasSymbol {
+			appendFixup(c, e.relocation(in), in.Ref, int64(in.Disp)-4-int64(immBytes)) // from the instruction's end
+		} else {
+			c.Bytes = binary.LittleEndian.AppendUint32(c.Bytes, uint32(in.Disp))
+		}
 		return
 	}
 	mod, dispBytes, disp, base := byte(modDisp32), 4, in.Disp, e.rm&7
@@ -231,7 +267,7 @@ func (e *encoded) appendAddress(c *mach.Code, in *mach.Inst, immBytes int) {
 		c.Bytes = append(c.Bytes, modRM(mod, e.reg, base))
 	}
 	if hasSymbol {
-		appendFixup(c, elf.R_X86_64_TPOFF32, in.Ref, int64(disp))
+		appendFixup(c, either(in.Ref.Via == viaTPOff, elf.R_X86_64_TPOFF32, elf.R_X86_64_32S), in.Ref, int64(disp))
 		return
 	}
 	c.Bytes = binary.LittleEndian.AppendUint32(c.Bytes, uint32(disp))[:len(c.Bytes)+dispBytes]
@@ -259,7 +295,7 @@ func appendFixup(c *mach.Code, kind elf.R_X86_64, ref mach.Ref, addend int64) {
 
 // IsJump reports whether in is a jump to a block.
 func (t *Target) IsJump(in *mach.Inst) bool {
-	return in.Ref.Kind == mach.BlockRef && rows[in.Op].is(relative)
+	return in.Ref.Kind == mach.BlockRef && (in.Op == JMP || in.Op == JCC || slices.Contains(shortJumps, in.Op))
 }
 
 const shortJumpSize = 2
@@ -268,6 +304,9 @@ const shortJumpSize = 2
 func (t *Target) EncodeJump(out []byte, in *mach.Inst, distance int64, minSize int) []byte {
 	start := len(out)
 	switch short := minSize <= shortJumpSize && fitsInt8(distance-shortJumpSize); {
+	case in.Op != JMP && in.Op != JCC:
+		checkReach(in, short)
+		return append(out, byte(rows[in.Op].code), byte(distance-shortJumpSize))
 	case short && in.Op == JMP:
 		return append(out, 0xEB, byte(distance-shortJumpSize))
 	case short:

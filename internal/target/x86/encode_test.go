@@ -73,11 +73,12 @@ func TestEncodingsAgreeWithLLVM(t *testing.T) {
 	}
 }
 
-// sameInstruction overlooks the short form of a shift by one, and the order of the operands of an exchange.
+// sameInstruction overlooks the short forms of int $3 and of a shift by one, and the order of the operands
+// of an exchange.
 func sameInstruction(a, b string) bool {
 	words := func(s string) []string {
 		s, _, _ = strings.Cut(s, "#")
-		all := strings.Fields(strings.NewReplacer("$1, ", "", ",", " ").Replace(s))
+		all := strings.Fields(strings.NewReplacer("$1, ", "", ",", " ", "int\t$3", "int3").Replace(s))
 		if strings.Contains(s, "xchg") {
 			slices.Sort(all)
 		}

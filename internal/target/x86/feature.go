@@ -3,7 +3,7 @@ package x86
 import "github.com/weft/weft/internal/target/feature"
 
 // features is a set of instruction set extensions beyond SSE2.
-type features uint32
+type features uint64
 
 const (
 	sse3 features = 1 << iota
@@ -32,9 +32,18 @@ const (
 	avx512VNNI
 	avx512BITALG
 	avx512VPOPCNTDQ
+	avx512IFMA
+	crc32
+	aes
+	pclmul
+	sha
+	vaes
+	vpclmul
 
 	sse2   features = 0
 	avx512          = avx512F | avx512BW | avx512DQ | avx512VL
+	// onlyIntrinsics are those that weft never uses by its own choice.
+	onlyIntrinsics = avx512IFMA | crc32 | aes | pclmul | sha | vaes | vpclmul
 )
 
 // cpuidWord names the word of CPUID's answer that reports a feature.
@@ -82,17 +91,24 @@ var featureTable = [...]struct {
 	{"avx512vnni", avx512VNNI, avx512F, leaf7ECX, 11},
 	{"avx512bitalg", avx512BITALG, avx512BW, leaf7ECX, 12},
 	{"avx512vpopcntdq", avx512VPOPCNTDQ, avx512F, leaf7ECX, 14},
+	{"avx512ifma", avx512IFMA, avx512F, leaf7EBX, 21},
+	{"crc32", crc32, 0, leaf1ECX, 20},
+	{"aes", aes, 0, leaf1ECX, 25},
+	{"pclmul", pclmul, 0, leaf1ECX, 1},
+	{"sha", sha, 0, leaf7EBX, 29},
+	{"vaes", vaes, aes | avx2, leaf7ECX, 9},
+	{"vpclmulqdq", vpclmul, pclmul | avx, leaf7ECX, 10},
 }
 
 // baselineFeatures are part of x86-64, and cannot be turned off.
 const baselineFeatures = "64bit cmov cx8 fxsr mmx sse sse2 x87"
 
 // idleFeatures are LLVM's names for extensions that weft makes no use of.
-const idleFeatures = "adx aes amx-bf16 amx-fp16 amx-int8 amx-tile avx10.1 avx10.2 avx512bf16 avx512fp16 " +
-	"avx512ifma avx512vp2intersect avxifma avxneconvert avxvnniint16 avxvnniint8 cldemote clflushopt clwb clzero " +
-	"cmpccxadd crc32 enqcmd evex512 fma4 fsgsbase hreset invpcid kl lwp movdir64b movdiri mwaitx pclmul pconfig " +
-	"pku prefetchi prfchw ptwrite rdpid rdpru rdrnd rdseed rtm sahf serialize sgx sha sha512 shstk sm3 sm4 sse4a " +
-	"tbm tsxldtrk uintr vaes vpclmulqdq waitpkg wbnoinvd widekl xop xsave xsavec xsaveopt xsaves"
+const idleFeatures = "adx amx-bf16 amx-fp16 amx-int8 amx-tile avx10.1 avx10.2 avx512bf16 avx512fp16 " +
+	"avx512vp2intersect avxifma avxneconvert avxvnniint16 avxvnniint8 cldemote clflushopt clwb clzero " +
+	"cmpccxadd enqcmd evex512 fma4 fsgsbase hreset invpcid kl lwp movdir64b movdiri mwaitx pconfig " +
+	"pku prefetchi prfchw ptwrite rdpid rdpru rdrnd rdseed rtm sahf serialize sgx sha512 shstk sm3 sm4 sse4a " +
+	"tbm tsxldtrk uintr waitpkg wbnoinvd widekl xop xsave xsavec xsaveopt xsaves"
 
 var extensions = func() (t feature.Table[features]) {
 	t.Arch, t.Baseline, t.Idle = "x86-64", baselineFeatures, idleFeatures

@@ -13,13 +13,14 @@ var (
 	condNames   = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
 	viaSuffixes = [...]string{
 		viaPLT: "@PLT", viaGOT: "@GOTPCREL", viaTPOff: "@TPOFF", viaGOTTPOff: "@GOTTPOFF", viaTLSGD: "@TLSGD",
+		viaAbsolute: "",
 	}
 )
 
 // Format appends the instruction in AT&T syntax.
 func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	r := &rows[in.Op]
-	fs, legacy := r.fields(in), t.isLegacy(r)
+	fs, legacy := r.fields(in), t.hasLegacyForm(in)
 	out = r.appendName(out, in, legacy)
 	separator := "\t"
 	next := func() {
@@ -28,10 +29,12 @@ func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	if in.Op == JBACK {
 		return strconv.AppendInt(append(out, "\t."...), in.Imm+shortJumpSize, 10)
 	}
-	if r.is(imm8 | immSized | imm64) {
+	if r.is(anyImmediate) {
 		next()
-		out = strconv.AppendInt(append(out, '$'), r.printedImm(in), 10)
+		out = r.appendImmediate(append(out, '$'), in, names)
 	}
+	// The rounding mode stands before the registers, but after a general one that is converted.
+	isRounded := in.Form&quiet == 0
 	if r.is(relative) {
 		next()
 		return appendSymbol(out, in, names)
@@ -39,6 +42,10 @@ func (t *Target) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	for _, f := range slices.Backward(r.layout[:]) {
 		if f == noField || f == tiedField || f == vexField && legacy {
 			continue
+		}
+		if !isRounded && !isGPR(fs.of[f]) {
+			next()
+			out, isRounded = append(out, "{"+roundingNames[in.Cond]+"}"...), true
 		}
 		next()
 		if r.is(indirect) {
@@ -88,6 +95,7 @@ func (r *row) appendName(out []byte, in *mach.Inst, legacy bool) []byte {
 		out = append(out, condNames[in.Cond]...)
 	}
 	switch {
+	case r.is(noSuffix):
 	case r.is(sized):
 		out = append(out, "bwlq"[ir.Log2(int(in.Size))])
 	case r.is(maskSized):
@@ -98,11 +106,20 @@ func (r *row) appendName(out []byte, in *mach.Inst, legacy bool) []byte {
 	return out
 }
 
+func (r *row) appendImmediate(out []byte, in *mach.Inst, names mach.Namer) []byte {
+	if in.Ref.Via != viaImmediate {
+		return strconv.AppendInt(out, r.printedImm(in), 10)
+	}
+	return strconv.AppendInt(append(names.AppendRef(out, in.Ref), '+'), in.Imm, 10)
+}
+
 func (r *row) printedImm(in *mach.Inst) int64 {
 	switch {
 	case r.is(imm8):
 		return int64(uint8(in.Imm))
-	case r.is(sized):
+	case r.is(imm16):
+		return int64(uint16(in.Imm))
+	case r.is(sized | immShort):
 		return ir.SignExtend(uint64(in.Imm), 8*int(in.Size))
 	}
 	return int64(uint32(in.Imm))
@@ -116,8 +133,10 @@ func (r *row) operandBytes(in *mach.Inst, f field, reg mach.Reg) int {
 		return 1
 	case isGPR(reg) && r.is(simd|vexOnly) && !r.is(sized):
 		return either(r.code&w1 != 0, 8, 4)
-	case f == rmField || f == opcodeField:
+	case f == rmField || f == opcodeField || f == accumulatorField:
 		return r.rmBytes(in.Size)
+	case r.is(wordFirst):
+		return max(4, size)
 	case r.is(halfReg):
 		return size / 2
 	}
@@ -144,18 +163,18 @@ func (r *row) appendAddress(out []byte, in *mach.Inst, fs *fields, names mach.Na
 	}
 	hasRegs := fs.base != mach.NoReg || fs.index != mach.NoReg
 	switch {
-	case in.Ref.Kind != mach.NoRef:
+	case hasAddressSymbol(in):
 		out = appendSymbol(out, in, names)
-		if in.Ref.Via != viaTPOff && !hasRegs {
-			out = append(out, "(%rip)"...)
-		}
 	case in.Disp != 0 || !hasRegs:
 		out = strconv.AppendInt(out, int64(in.Disp), 10)
+	}
+	if isRelative(in) && !hasRegs {
+		out = append(out, "(%rip)"...)
 	}
 	if hasRegs {
 		out = append(out, '(')
 		if fs.base != mach.NoReg {
-			out = appendRegName(append(out, '%'), fs.base, 8)
+			out = appendRegName(append(out, '%'), fs.base, either(in.Form&shortAddress != 0, 4, 8))
 		}
 		if fs.index != mach.NoReg {
 			out = appendRegName(append(out, ",%"...), fs.index, r.indexBytes(in))
@@ -177,6 +196,8 @@ func (r *row) indexBytes(in *mach.Inst) int {
 		return int(in.Size) / 2
 	case r.is(vectorIndex):
 		return int(in.Size)
+	case in.Form&shortAddress != 0:
+		return 4
 	}
 	return 8
 }

@@ -277,6 +277,8 @@ func (fr *framer) rewrite(block *mach.Block, dirty, last bool) {
 			fr.leave(in, last)
 		case in.Op == GROWSTACK:
 			fr.growStack(in.Operands[0].Reg)
+		case in.Op == ASM:
+			fr.keepAssembly(in)
 		case in.Op == TLSCALL:
 			fr.callThreadLocal(in)
 		case in.Traits&mach.Calls != 0:

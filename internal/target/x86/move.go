@@ -59,7 +59,7 @@ func (t *Target) FoldLoad(f *mach.Func, in *mach.Inst, i int, from mach.Ref, siz
 	r := &rows[in.Op]
 	rm := r.layout.index(rmField)
 	switch {
-	case i == rm-1 && r.is(commutes) && !t.isTwoAddress(r):
+	case i == rm-1 && r.is(commutes) && !t.isTwoAddress(r) && in.Form&keepsOrder == 0:
 		in.Operands[i], in.Operands[rm] = in.Operands[rm], in.Operands[i]
 	case i == 0 && in.Op == CMP:
 		in.Op, rm = CMPM, 0
@@ -79,7 +79,8 @@ func (t *Target) FoldLoad(f *mach.Func, in *mach.Inst, i int, from mach.Ref, siz
 // canReadMemory reports whether the r/m operand of an instruction may become some bytes in memory.
 func canReadMemory(in *mach.Inst, size int) bool {
 	r := &rows[in.Op]
-	hasAddress := in.Form&inMemory != 0 || in.Ref.Kind != mach.NoRef
+	// Where an instruction states its rounding mode, the encoding has no room for an address.
+	hasAddress := in.Form&(inMemory|quiet) != 0 || in.Ref.Kind != mach.NoRef
 	takesLaterLane := in.Op == INSERTPS && in.Imm>>6&3 != 0 // from memory it takes the first
 	return isRow(in.Op) && !hasAddress && !takesLaterLane && !r.is(regOnly|stores) && r.rmBytes(in.Size) <= size
 }
@@ -91,7 +92,7 @@ func (t *Target) Retie(in *mach.Inst, i int) bool {
 		return false
 	}
 	isInMemory := r.layout[i] == rmField && in.Form&inMemory != 0
-	keepsLanes := in.Form&masked != 0 // of the overwritten source, which must therefore stay
+	keepsLanes := in.Form&(masked|keepsOrder) != 0 // of the overwritten source, which must therefore stay
 	switch {
 	case isInMemory || keepsLanes:
 		return false

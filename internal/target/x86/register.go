@@ -30,6 +30,10 @@ const (
 	xmm0
 	k0       = xmm0 + 32
 	numUnits = k0 + 8
+
+	// The second bytes of the first four registers, which only inline assembly names.
+	ah = numUnits
+	bh = ah + 3
 )
 
 // The register classes.
@@ -41,9 +45,14 @@ const (
 	vec512
 	vecLow // what an instruction without an EVEX form can name; only ever a Limit
 	masks  // not k0, which cannot mask
+	// These are only ever a Limit, for inline assembly.
+	gprHalved // those with a name for their second byte
+	gprLow    // those that need no REX prefix
 )
 
-func isGPR(r mach.Reg) bool { return r < xmm0 }
+func isGPR(r mach.Reg) bool { return r < xmm0 || isHighByte(r) }
+
+func isHighByte(r mach.Reg) bool { return r >= ah && r <= bh }
 
 func isXMM(r mach.Reg) bool { return r >= xmm0 && r < k0 }
 
@@ -53,6 +62,8 @@ func needsEVEX(r mach.Reg) bool { return isXMM(r) && r >= xmm0+16 }
 // number returns a register's encoding.
 func number(r mach.Reg) byte {
 	switch {
+	case r >= ah:
+		return byte(r - ah + 4)
 	case r >= k0:
 		return byte(r - k0)
 	case r >= xmm0:
@@ -71,6 +82,8 @@ var gprNames = [4][16]string{
 // appendRegName appends the name of the part of r that has at least size bytes.
 func appendRegName(out []byte, r mach.Reg, size int) []byte {
 	switch {
+	case isHighByte(r):
+		return append(out, "acdb"[r-ah], 'h')
 	case isGPR(r):
 		return append(out, gprNames[ir.Log2(size)][number(r)]...)
 	case !isXMM(r):
@@ -96,6 +109,9 @@ func (t *Target) registers(features string) mach.Registers {
 	if t.has(avx512) {
 		vectors = mach.Range(xmm0, 32)
 	}
+	generalUpTo := func(last mach.Reg) []mach.Reg {
+		return slices.DeleteFunc(generalRegisters(features), func(r mach.Reg) bool { return r > last })
+	}
 	names := make([]string, numUnits)
 	for r := rax; r < numUnits; r++ {
 		names[r] = string(appendRegName(nil, r, 8))
@@ -109,6 +125,9 @@ func (t *Target) registers(features string) mach.Registers {
 			vec512: {Name: "vec512", Units: 1, Bytes: 64, Regs: vectors},
 			vecLow: {Name: "veclow", Units: 1, Bytes: 32, Regs: vectors[:16]},
 			masks:  {Name: "mask", Units: 1, Bytes: 8, Regs: mach.Range(k0+1, 7)},
+
+			gprHalved: {Name: "abcd", Units: 1, Bytes: 8, Regs: generalUpTo(rbx)},
+			gprLow:    {Name: "gprlow", Units: 1, Bytes: 8, Regs: generalUpTo(rdi)},
 		},
 		Names: names,
 		Saved: mach.SetOf(rbx, rbp, r12, r13, r14, r15),

@@ -18,7 +18,7 @@ type row struct {
 }
 
 // rows is indexed by opcode. It is complete once the package is initialized.
-var rows = make([]row, mach.FirstOpcode, 768)
+var rows = make([]row, mach.FirstOpcode, 1280)
 
 func define(r row) mach.Opcode {
 	rows = append(rows, r)
@@ -38,20 +38,37 @@ const (
 	threadSegment // the address is relative to %fs
 	otherSegment  // or to %gs
 	untracked     // an indirect jump or call that need not land on an endbr64
+	quiet         // it raises no floating-point exception, and Cond says how it rounds
+	keepsOrder    // its sources may not trade places, though its row commutes
+
+	// Only inline assembly has these.
+
+	asLegacy // it has this encoding, whatever the target's features are
+	asVEX
+	asEVEX
+	shortAddress // the registers of its address have 32 bits
+	fromNext     // its address has no symbol, and counts from the next instruction
+)
+
+// The values of Cond in a quiet instruction. The directions are in the order of their encodings.
+const (
+	onlyQuiet uint8 = 1 + iota
+	toNearest
 )
 
 // field is where an operand goes in the encoding.
 type field uint8
 
 const (
-	noField     field = iota
-	regField          // ModRM.reg
-	rmField           // ModRM.r/m: a register or memory
-	vexField          // VEX.vvvv; the legacy form lacks it, so there it is the same register as its neighbour
-	opcodeField       // the low bits of the opcode
-	immField          // the high bits of an immediate byte
-	tiedField         // not encoded: the same register as the first operand
-	countField        // not encoded: %cl
+	noField          field = iota
+	regField               // ModRM.reg
+	rmField                // ModRM.r/m: a register or memory
+	vexField               // VEX.vvvv; the legacy form lacks it, so there it is the same register as its neighbour
+	opcodeField            // the low bits of the opcode
+	immField               // the high bits of an immediate byte
+	tiedField              // not encoded: the same register as the first operand
+	accumulatorField       // not encoded: %rax
+	countField             // not encoded: %cl
 )
 
 // layout lists the fields of an instruction's operands, results first, as Intel's syntax orders them.
@@ -110,6 +127,8 @@ const (
 	ew1 encoding = 1 << 13 // W is set in the EVEX form
 	l1  encoding = 1 << 14 // VEX.L is set whatever the size
 
+	vw1 encoding = 1 << 19 // W is set in the VEX and EVEX forms
+
 	hasTail encoding = 1 << 15
 )
 
@@ -133,6 +152,7 @@ const (
 	imm8
 	immSized // as wide as the operand, but at most 32 bits
 	immShort // with immSized: opcode bit 1 makes it a sign-extended byte
+	imm16
 	imm64
 	relative // Ref is a 32-bit displacement
 	indirect // AT&T marks the operand with a star
@@ -145,6 +165,10 @@ const (
 	regOnly
 	addressOnly // the memory is not accessed
 	unsampled   // no instruction by itself, so no oracle is asked about it
+	untimed     // the models leave it out, so it has the timing of one that the CPU lacks
+	wordsOnly   // with sized: only 4 or 8 bytes
+	noSuffix    // with sized: GNU's assembler takes its name only without one
+	wordFirst   // with sized: its first operand has at least 4 bytes
 
 	simd        // has a legacy form, unless it needs AVX, and a VEX and an EVEX form
 	vexOnly     // has no other form; without simd, an instruction on general or mask registers
@@ -161,6 +185,14 @@ const (
 	atLeast256
 	only512
 	selfSourced // its one operand is in every field
+	takesMask   // it can be masked, though not as one that is maskable
+	rounds      // its EVEX form can state a rounding mode
+	quiets      // or that it raises no exception
+	gprFirst    // its first operand is a general register
+	gprRM       // or its r/m operand
+	maskFirst   // its first operand is a mask register
+
+	anyImmediate = imm8 | imm16 | immSized | imm64
 )
 
 // extent is how many bytes the r/m operand has: a constant, or one of these parts of Size.
@@ -194,12 +226,37 @@ func (t *Target) offers(op mach.Opcode, size int) bool {
 		return size == 64 && t.vectorBytes == 64
 	case size <= 16:
 		return !r.is(atLeast256)
-	case r.is(only128):
+	case r.is(only128) || !t.has(wideNeeds(r)):
 		return false
 	case size == 32:
 		return t.has(avx2) || t.has(avx) && !r.is(integer)
 	}
 	return t.vectorBytes == 64 && !r.is(noEVEX)
+}
+
+// wideNeeds returns the extension that gives a row its forms of more than 128 bits, and its EVEX form.
+func wideNeeds(r *row) features {
+	switch r.needs {
+	case aes:
+		return vaes
+	case pclmul:
+		return vpclmul
+	}
+	return 0
+}
+
+// lacksEVEX reports whether an instruction cannot name the upper 16 registers on this target.
+func (t *Target) lacksEVEX(r *row) bool { return r.is(noEVEX) || !t.has(wideNeeds(r)) }
+
+// isLegacyVector reports whether a row works on vector registers, and has no VEX form.
+func isLegacyVector(r *row) bool { return !r.is(simd) && r.lane != 0 }
+
+// hasLegacyForm is isLegacy for an instruction, which inline assembly may have spelled in either form.
+func (t *Target) hasLegacyForm(in *mach.Inst) bool {
+	if in.Form&(asLegacy|asVEX|asEVEX) != 0 {
+		return in.Form&asLegacy != 0
+	}
+	return t.isLegacy(&rows[in.Op])
 }
 
 // isLegacy reports whether an instruction takes its form without VEX or EVEX.
@@ -210,7 +267,7 @@ func isEVEX(r *row, in *mach.Inst) bool {
 	if !r.is(simd) {
 		return false
 	}
-	if r.is(evexOnly) || in.Size == 64 || in.Form&(masked|broadcast) != 0 {
+	if r.is(evexOnly) || in.Size == 64 || in.Form&(masked|broadcast|quiet|asEVEX) != 0 {
 		return true
 	}
 	for _, o := range in.Operands {
@@ -289,10 +346,22 @@ func takesTwoFlags(cond uint8) bool { return cond == condEAndNP || cond == condN
 
 // The values of Ref.Via.
 const (
-	viaRIP      uint8 = iota // relative to the instruction
-	viaPLT                   // the target of a call or jump
-	viaGOT                   // the GOT entry that holds the address
-	viaTPOff                 // the offset from the thread pointer
-	viaGOTTPOff              // the GOT entry that holds that offset
-	viaTLSGD                 // the argument of __tls_get_addr
+	viaRIP       uint8 = iota // relative to the instruction
+	viaPLT                    // the target of a call or jump
+	viaGOT                    // the GOT entry that holds the address
+	viaTPOff                  // the offset from the thread pointer
+	viaGOTTPOff               // the GOT entry that holds that offset
+	viaTLSGD                  // the argument of __tls_get_addr
+	viaAbsolute               // the displacement is the symbol's address
+	viaImmediate              // the immediate is that address, plus Imm
 )
+
+// hasAddressSymbol reports whether Ref belongs to an instruction's address.
+func hasAddressSymbol(in *mach.Inst) bool {
+	return in.Ref.Kind != mach.NoRef && in.Ref.Via != viaImmediate
+}
+
+// isRelative reports whether an instruction's address counts from the next instruction.
+func isRelative(in *mach.Inst) bool {
+	return in.Form&fromNext != 0 || hasAddressSymbol(in) && in.Ref.Via != viaTPOff && in.Ref.Via != viaAbsolute
+}

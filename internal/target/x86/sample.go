@@ -28,7 +28,8 @@ func (t *Target) Samples() iter.Seq[*mach.Inst] {
 	threeParts := plainSample
 	threeParts.index, threeParts.disp = rsi, 1
 	sums := []*mach.Inst{t.sample(LEA, 4, inMemory, &threeParts), t.sample(LEA, 8, inMemory, &threeParts)}
-	return slices.Values(append(slices.Collect(t.samples(&plainSample)), sums...))
+	timed := slices.DeleteFunc(slices.Collect(t.samples(&plainSample)), func(in *mach.Inst) bool { return rows[in.Op].is(untimed) })
+	return slices.Values(append(timed, sums...))
 }
 
 func (t *Target) samples(regs *sampleRegs) iter.Seq[*mach.Inst] {
@@ -56,7 +57,7 @@ func (t *Target) sizesOf(op mach.Opcode) []uint8 {
 		return []uint8{1, 2, 4, 8}
 	case r.is(imm64) || !r.is(sized) && r.code&w1 != 0:
 		return []uint8{8}
-	case r.is(sized) && (r.is(vexOnly) || r.extent > 0 || r.layout == layOT):
+	case r.is(sized) && (r.is(vexOnly|wordsOnly) || r.extent > 0 || r.layout == layOT):
 		return []uint8{4, 8}
 	case r.is(sized):
 		return []uint8{2, 4, 8}
@@ -107,13 +108,13 @@ func bankOf(op mach.Opcode, i int) mach.Class {
 	}
 	flat := func(ops convertOps) laneOps { return laneOps{ops[0][0], ops[0][1], ops[1][0], ops[1][1]} }
 	switch isRM := r.layout[i] == rmField; {
-	case isRM && among(KMOVIN, MOVIN, PINSR, BROADCASTR, flat(CVTS2F), flat(CVTU2F)),
+	case isRM && r.is(gprRM), i == 0 && r.is(gprFirst), isRM && among(KMOVIN, MOVIN, PINSR, BROADCASTR, flat(CVTS2F), flat(CVTU2F)),
 		i == 0 && among(KMOVOUT, MOVOUT, PEXTR, MOVMSK, laneOps{PEXTRW}, flat(CVTF2S), flat(CVTF2U), flat(RINTF2S)):
 		return gpr
-	case i == 0 && among(PCMPK, PCMPUK, PTESTM, PTESTNM, PMOV2M, laneOps{CMPFK.ps, CMPFK.pd, CMPFK.ss, CMPFK.sd}),
+	case i == 0 && r.is(maskFirst), i == 0 && among(PCMPK, PCMPUK, PTESTM, PTESTNM, PMOV2M, laneOps{CMPFK.ps, CMPFK.pd, CMPFK.ss, CMPFK.sd}),
 		isRM && among(PMOVM2), !r.is(simd) && r.needs == avx512:
 		return masks
-	case r.is(simd) || among(BLENDV0):
+	case r.is(simd) || isLegacyVector(r):
 		return vec128
 	}
 	return gpr
@@ -140,6 +141,8 @@ func (t *Target) sample(op mach.Opcode, size uint8, form uint16, regs *sampleReg
 		switch bank := bankOf(op, i); {
 		case f == countField:
 			reg = rcx
+		case f == accumulatorField:
+			reg = rax
 		case bank == masks:
 			reg = regs.masks[n]
 		case bank == vec128:
@@ -158,7 +161,7 @@ func (t *Target) sample(op mach.Opcode, size uint8, form uint16, regs *sampleReg
 
 // reachable returns reg, or the one 16 below it if the instruction cannot name it.
 func (t *Target) reachable(r *row, reg mach.Reg) mach.Reg {
-	if needsEVEX(reg) && (r.is(noEVEX) || !t.has(avx512)) {
+	if needsEVEX(reg) && (t.lacksEVEX(r) || !t.has(avx512)) {
 		return reg - 16
 	}
 	return reg

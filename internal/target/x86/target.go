@@ -41,6 +41,9 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	if fs&avx512 != avx512 { // weft uses it only where all four parts are there
 		fs = extensions.Without(fs, avx512F)
 	}
+	if fs&sse42 != 0 {
+		fs |= crc32
+	}
 	t := &Target{features: fs, model: modelOf(model)}
 	t.vectorBytes = t.widestVector(spec.Vectors)
 	t.info = mach.Info{
@@ -127,6 +130,9 @@ func (t *Target) Holds(ty ir.Type) bool {
 
 // Selects reports whether Select takes v as it is.
 func (t *Target) Selects(f *ir.Func, v ir.Value) bool {
+	if hasDirections(f.At(v)) {
+		return true
+	}
 	if isVectorWork(f, v) {
 		return t.selectsVector(f, v)
 	}
@@ -143,9 +149,14 @@ func (t *Target) Lower(b *ir.Builder, v ir.Value) ir.Value {
 
 // Select emits the code of v.
 func (t *Target) Select(s *mach.Selection, v ir.Value) {
-	if isVectorWork(s.Func, v) {
+	switch in := s.At(v); {
+	case in.Op == ir.Asm:
+		selector{s, t}.selectAssembly(v)
+	case hasDirections(in):
+		selector{s, t}.selectDirected(v)
+	case isVectorWork(s.Func, v):
 		selector{s, t}.selectVector(v)
-	} else {
+	default:
 		selector{s, t}.selectScalar(v)
 	}
 }
@@ -174,7 +185,7 @@ func isVectorWork(f *ir.Func, v ir.Value) bool {
 		return !isGuardLoad(in)
 	case ir.Gather, ir.Scatter, ir.MaskedStore, ir.CompressStore:
 		return true
-	case ir.Call, ir.Invoke, ir.Ret, ir.Result, ir.VaArg, ir.AtomicRMW, ir.CmpXchg, ir.Barrier, ir.Opaque:
+	case ir.Call, ir.Invoke, ir.Ret, ir.Result, ir.VaArg, ir.AtomicRMW, ir.CmpXchg, ir.Barrier, ir.Opaque, ir.Asm:
 		return false
 	case ir.FCmp:
 		return t.IsVector()

@@ -212,7 +212,7 @@ func (s selector) emitMultiplyAdd(dst mach.VReg, v ir.Value, fused mach.Multiply
 
 // takesMask reports whether the instruction for x can leave the lanes of rest where a mask is clear.
 func (s selector) takesMask(x, rest ir.Value) bool {
-	if !s.Folds(x, s.Op(x)) || isView(s.At(x)) {
+	if !s.Folds(x, s.Op(x)) || isView(s.At(x)) || hasDirections(s.At(x)) || s.At(x).HasEffect() {
 		return false
 	}
 	if fused, ok := s.multiplyAdd(x); ok {
@@ -222,8 +222,18 @@ func (s selector) takesMask(x, rest ir.Value) bool {
 	r := &rows[fm.op]
 	masksTheseLanes := r.is(maskable) && 8*int(r.lane) == s.Type(x).ElemBits()
 	hasMaskAlready := int(fm.sources) >= r.layout.count()
-	overwritesSource := r.layout[1] == tiedField // whose lanes it would keep, rather than those of rest
-	return ok && masksTheseLanes && !hasMaskAlready && (!overwritesSource || s.IsZero(rest))
+	if !ok || !masksTheseLanes || hasMaskAlready {
+		return false
+	}
+	// One that overwrites its first source keeps the lanes of that.
+	return r.layout[1] != tiedField || s.IsZero(rest) || s.beforeBitcasts(s.Arg(x, 0)) == s.beforeBitcasts(rest)
+}
+
+func (s selector) beforeBitcasts(v ir.Value) ir.Value {
+	for s.Op(v) == ir.Bitcast {
+		v = s.Arg(v, 0)
+	}
+	return v
 }
 
 func (s selector) maskingOf(mask, rest ir.Value) masking {

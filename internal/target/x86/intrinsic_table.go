@@ -1,0 +1,292 @@
+package x86
+
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/target/intrinsic"
+)
+
+// intrinsics has a line for each family. The comment on instruction explains the strings.
+var intrinsics = intrinsic.Table{Lines: func() map[string][]intrinsic.Line {
+	return map[string][]intrinsic.Line{
+		"llvm.": commonIntrinsics(), "llvm.x86.": append(vectorIntrinsics(), otherIntrinsics()...),
+		"llvm.x86.avx512.": avx512Intrinsics(),
+	}
+}}
+
+type lines = []intrinsic.Line
+
+func line(names string, rule intrinsic.Rule) intrinsic.Line {
+	return intrinsic.Line{Names: names, Rule: rule}
+}
+
+func commonIntrinsics() lines {
+	return lines{
+		line("get.rounding flt.rounds", getRounding),
+		line("set.rounding", setRounding),
+		line("thread.pointer", threadPointer),
+		line("clear_cache", intrinsic.Nothing), // the processor keeps its instruction cache coherent
+		line("readcyclecounter", inTwoHalves(RDTSC)),
+	}
+}
+
+// vectorIntrinsics has those through AVX2, each with its wider forms if they take the same arguments.
+func vectorIntrinsics() lines {
+	return lines{
+		line("sse.min.ps sse2.min.pd avx.min.p{s,d}.256 avx512.min.p{s,d}.512", instruction(packed(&MINF), "12r")),
+		line("sse.max.ps sse2.max.pd avx.max.p{s,d}.256 avx512.max.p{s,d}.512", instruction(packed(&MAXF), "12r")),
+		line("sse.min.ss sse2.min.sd", instruction(lowLane(&MINF), "12")),
+		line("sse.max.ss sse2.max.sd", instruction(lowLane(&MAXF), "12")),
+		line("sse.rcp.ps avx.rcp.ps.256", instruction(packed(&RCPF), "1")),
+		line("sse.rsqrt.ps avx.rsqrt.ps.256", instruction(packed(&RSQRTF), "1")),
+		line("sse.rcp.ss", instruction(lowLane(&RCPF), "b")),
+		line("sse.rsqrt.ss", instruction(lowLane(&RSQRTF), "b")),
+		line("sse3.addsub.p{s,d} avx.addsub.p{s,d}.256", instruction(packed(&ADDSUBF), "12")),
+		line("sse3.hadd.p{s,d} avx.hadd.p{s,d}.256", instruction(packed(&HADDF), "12")),
+		line("sse3.hsub.p{s,d} avx.hsub.p{s,d}.256", instruction(packed(&HSUBF), "12")),
+		line("sse41.dpp{s,d} avx.dp.ps.256", instruction(packed(&DOTF), "12i")),
+		line("sse41.round.p{s,d} avx.round.p{s,d}.256", instruction(packed(&ROUNDF), "1n")),
+		line("sse41.round.s{s,d}", instruction(lowLane(&ROUNDF), "12n")),
+		line("fma.vfmaddsub.p{s,d}{,.256} avx512.vfmaddsub.p{s,d}.512", alternatingMultiplyAdd),
+
+		line("sse.cmp.ps sse2.cmp.pd avx.cmp.p{s,d}.256", comparingFloats(packed(&CMPF))),
+		line("sse.cmp.ss sse2.cmp.sd", comparingFloats(lowLane(&CMPF))),
+		line("sse.{,u}comieq.ss sse2.{,u}comieq.sd", comparingLowLanes(ir.FOEQ)),
+		line("sse.{,u}comineq.ss sse2.{,u}comineq.sd", comparingLowLanes(ir.FUNE)),
+		line("sse.{,u}comilt.ss sse2.{,u}comilt.sd", comparingLowLanes(ir.FOLT)),
+		line("sse.{,u}comile.ss sse2.{,u}comile.sd", comparingLowLanes(ir.FOLE)),
+		line("sse.{,u}comigt.ss sse2.{,u}comigt.sd", comparingLowLanes(ir.FOGT)),
+		line("sse.{,u}comige.ss sse2.{,u}comige.sd", comparingLowLanes(ir.FOGE)),
+		line("sse41.ptestz avx.ptestz.256", flagOf(one(PTEST), "12", condE)),
+		line("sse41.ptestc avx.ptestc.256", flagOf(one(PTEST), "12", condB)),
+		line("sse41.ptestnzc avx.ptestnzc.256", flagOf(one(PTEST), "12", condA)),
+		line("avx.vtestz.p{s,d}{,.256}", flagOf(packed(&TESTF), "12", condE)),
+		line("avx.vtestc.p{s,d}{,.256}", flagOf(packed(&TESTF), "12", condB)),
+		line("avx.vtestnzc.p{s,d}{,.256}", flagOf(packed(&TESTF), "12", condA)),
+		line("sse.movmsk.ps sse2.movmsk.pd sse2.pmovmskb.128 avx.movmsk.p{s,d}.256 avx2.pmovmskb", signsOfLanes),
+		line("sse41.blendvp{s,d} sse41.pblendvb avx.blendv.p{s,d}.256 avx2.pblendvb", blendingBySigns),
+
+		line("sse.cvtss2si{,64} sse2.cvtsd2si{,64} avx512.vcvts{s,d}2si{32,64}", instruction(fromFloat(&RINTF2S), "1r")),
+		line("sse.cvttss2si{,64} sse2.cvttsd2si{,64} avx512.cvtts{s,d}2si{,64}", instruction(fromFloat(&CVTF2S), "1r")),
+		line("sse2.cvtp{s,d}2dq avx.cvt.p{s,d}2dq.256", instruction(fromFloat(&RINTP2S), "1")),
+		line("sse2.cvttp{s,d}2dq avx.cvtt.p{s,d}2dq.256", instruction(fromFloat(&CVTP2S), "1")),
+		line("sse2.cvtpd2ps avx.cvt.pd2.ps.256", instruction(one(CVTPD2PS), "1")),
+		line("sse2.cvtsd2ss", instruction(one(CVTSD2SS), "12")),
+		line("vcvtps2ph.{128,256}", instruction(one(CVTPS2PH), "1i")),
+
+		line("sse2.pavg.{b,w} avx2.pavg.{b,w} avx512.pavg.{b,w}.512", intrinsic.Generic(ir.UAvg)),
+		line("sse2.pmulh.w avx2.pmulh.w avx512.pmulh.w.512", intrinsic.Generic(ir.SMulHi)),
+		line("sse2.pmulhu.w avx2.pmulhu.w avx512.pmulhu.w.512", intrinsic.Generic(ir.UMulHi)),
+		line("ssse3.pmul.hr.sw.128 avx2.pmul.hr.sw avx512.pmul.hr.sw.512", instruction(one(PMULHRSW), "12")),
+		line("sse2.pmadd.wd avx2.pmadd.wd avx512.pmaddw.d.512", instruction(one(PMADDWD), "12")),
+		line("ssse3.pmadd.ub.sw.128 avx2.pmadd.ub.sw avx512.pmaddubs.w.512", instruction(one(PMADDUBSW), "12")),
+		line("sse2.psad.bw avx2.psad.bw avx512.psad.bw.512", instruction(one(PSADBW), "12")),
+		line("sse41.mpsadbw avx2.mpsadbw", instruction(one(MPSADBW), "12i")),
+		line("ssse3.phadd.{w,d}.128 avx2.phadd.{w,d}", instruction(byLanes(&PHADD), "12")),
+		line("ssse3.phsub.{w,d}.128 avx2.phsub.{w,d}", instruction(byLanes(&PHSUB), "12")),
+		line("ssse3.phadd.sw.128 avx2.phadd.sw", instruction(one(PHADDSW), "12")),
+		line("ssse3.phsub.sw.128 avx2.phsub.sw", instruction(one(PHSUBSW), "12")),
+		line("ssse3.psign.{b,w,d}.128 avx2.psign.{b,w,d}", instruction(byLanes(&PSIGN), "12")),
+		line("sse41.phminposuw", instruction(one(PHMINPOSUW), "1")),
+
+		line("sse2.psll.{w,d,q} avx2.psll.{w,d,q} avx512.psll.{w,d,q}.512", instruction(byLanes(&PSLL), "12")),
+		line("sse2.psrl.{w,d,q} avx2.psrl.{w,d,q} avx512.psrl.{w,d,q}.512", instruction(byLanes(&PSRL), "12")),
+		line("{sse,avx}2.psra.{w,d} avx512.psra.{w,d,q}.512 avx512.psra.q.{128,256}", instruction(byLanes(&PSRA), "12")),
+		line("sse2.pslli.{w,d,q} avx2.pslli.{w,d,q} avx512.pslli.{w,d,q}.512", shifting(ir.Shl, &PSLL)),
+		line("sse2.psrli.{w,d,q} avx2.psrli.{w,d,q} avx512.psrli.{w,d,q}.512", shifting(ir.LShr, &PSRL)),
+		line("{sse,avx}2.psrai.{w,d} avx512.psrai.{w,d,q}.512 avx512.psrai.q.{128,256}", shifting(ir.AShr, &PSRA)),
+		line("avx2.psllv.{d,q}{,.256} avx512.psllv.{d,q}.512 avx512.psllv.w.{128,256,512}", instruction(byLanes(&PSLLV), "12")),
+		line("avx2.psrlv.{d,q}{,.256} avx512.psrlv.{d,q}.512 avx512.psrlv.w.{128,256,512}", instruction(byLanes(&PSRLV), "12")),
+		line("avx2.psrav.d{,.256} avx512.psrav.d.512 avx512.psrav.{w,q}.{128,256,512}", instruction(byLanes(&PSRAV), "12")),
+
+		line("sse2.packss{wb,dw}.128 avx2.packss{wb,dw} avx512.packss{wb,dw}.512", instruction(byLanes(&PACKSS), "12")),
+		line("sse2.packuswb.128 sse41.packusdw avx2.packus{wb,dw} avx512.packus{wb,dw}.512", instruction(byLanes(&PACKUS), "12")),
+		line("ssse3.pshuf.b.128 avx2.pshuf.b avx512.pshuf.b.512", instruction(one(PSHUFB), "12")),
+		line("avx.vpermilvar.p{s,d}{,.256} avx512.vpermilvar.p{s,d}.512", instruction(packed(&PERMILF), "12")),
+		line("avx2.permd avx512.permvar.{si.512,di.256,di.512} avx512.permvar.{hi,qi}.{128,256,512}", instruction(byLanes(&PERM), "21")),
+		line("avx2.permps avx512.permvar.{sf.512,df.256,df.512}", instruction(packed(&PERMF), "21")),
+		line("sse41.insertps", instruction(one(INSERTPS), "12i")),
+
+		line("sse3.ldu.dq avx.ldu.dq.256", instruction(one(LDDQU), "m")),
+		line("avx.maskload.p{s,d}{,.256} avx2.maskload.{d,q}{,.256}", instruction(byLanes(&MASKMOV), "m1")),
+		line("avx.maskstore.p{s,d}{,.256} avx2.maskstore.{d,q}{,.256}", instruction(byData(&MASKMOVM), "m12")),
+		line("sse2.maskmov.dqu", instruction(one(MASKMOVDQ), "123")),
+		line("avx2.gather.{d,q}.{d,q,ps,pd}{,.256} avx512.{,mask.}gather.{d,q}p{s,d,i,q}.512 "+
+			"avx512.{,mask.}gather3{siv,div}{2.df,2.di,4.df,4.di,4.sf,4.si,8.sf,8.si}", gathering),
+		line("avx512.{,mask.}scatter.{d,q}p{s,d,i,q}.512 "+
+			"avx512.{,mask.}scatter{siv,div}{2.df,2.di,4.df,4.di,4.sf,4.si,8.sf,8.si}", scattering),
+
+		line("sse42.pcmpistri128", instruction(one(PCMPISTRI), "12i")),
+		line("sse42.pcmpistrm128", instruction(one(PCMPISTRM), "12i")),
+		line("sse42.pcmpistria128", flagOf(one(PCMPISTRI), "12i", condA)),
+		line("sse42.pcmpistric128", flagOf(one(PCMPISTRI), "12i", condB)),
+		line("sse42.pcmpistrio128", flagOf(one(PCMPISTRI), "12i", condO)),
+		line("sse42.pcmpistris128", flagOf(one(PCMPISTRI), "12i", condS)),
+		line("sse42.pcmpistriz128", flagOf(one(PCMPISTRI), "12i", condE)),
+		line("sse42.pcmpestri128", instruction(one(PCMPESTRI), "1324i")),
+		line("sse42.pcmpestrm128", instruction(one(PCMPESTRM), "1324i")),
+		line("sse42.pcmpestria128", flagOf(one(PCMPESTRI), "1324i", condA)),
+		line("sse42.pcmpestric128", flagOf(one(PCMPESTRI), "1324i", condB)),
+		line("sse42.pcmpestrio128", flagOf(one(PCMPESTRI), "1324i", condO)),
+		line("sse42.pcmpestris128", flagOf(one(PCMPESTRI), "1324i", condS)),
+		line("sse42.pcmpestriz128", flagOf(one(PCMPESTRI), "1324i", condE)),
+	}
+}
+
+// otherIntrinsics has those for cryptography, for general registers and for the system.
+func otherIntrinsics() lines {
+	return lines{
+		line("aesni.aesenc{,.256,.512}", instruction(one(AESENC), "12")),
+		line("aesni.aesenclast{,.256,.512}", instruction(one(AESENCLAST), "12")),
+		line("aesni.aesdec{,.256,.512}", instruction(one(AESDEC), "12")),
+		line("aesni.aesdeclast{,.256,.512}", instruction(one(AESDECLAST), "12")),
+		line("aesni.aesimc", instruction(one(AESIMC), "1")),
+		line("aesni.aeskeygenassist", instruction(one(AESKEYGEN), "1i")),
+		line("pclmulqdq{,.256,.512}", instruction(one(PCLMUL), "12i")),
+		line("vgf2p8mulb.{128,256,512}", instruction(one(GFMUL), "12")),
+		line("vgf2p8affineqb.{128,256,512}", instruction(one(GFAFFINE), "12i")),
+		line("vgf2p8affineinvqb.{128,256,512}", instruction(one(GFAFFINEINV), "12i")),
+		line("sha1rnds4", instruction(one(SHA1RNDS4), "12i")),
+		line("sha1nexte", instruction(one(SHA1NEXTE), "12")),
+		line("sha1msg1", instruction(one(SHA1MSG1), "12")),
+		line("sha1msg2", instruction(one(SHA1MSG2), "12")),
+		line("sha256rnds2", instruction(one(SHA256RNDS2), "123")),
+		line("sha256msg1", instruction(one(SHA256MSG1), "12")),
+		line("sha256msg2", instruction(one(SHA256MSG2), "12")),
+		line("sse42.crc32.{32.8,32.16,32.32,64.64}", instruction(one(CRC32), "12")),
+
+		line("bmi.bextr.{32,64}", instruction(one(BEXTR), "12")),
+		line("bmi.bzhi.{32,64}", instruction(one(BZHI), "12")),
+		line("bmi.pdep.{32,64}", instruction(one(PDEP), "12")),
+		line("bmi.pext.{32,64}", instruction(one(PEXT), "12")),
+		line("addcarry.{32,64}", withCarry(&ADD, &ADC)),
+		line("subborrow.{32,64}", withCarry(&SUB, &SBB)),
+
+		line("sse2.pause", instruction(one(PAUSE), "")),
+		line("sse2.lfence", instruction(one(LFENCE), "")),
+		line("sse.sfence", instruction(one(SFENCE), "")),
+		line("sse2.mfence", instruction(one(MFENCE), "")),
+		line("serialize", instruction(one(SERIALIZE), "")),
+		line("avx.vzeroupper", instruction(one(VZEROUPPER), "")),
+		line("avx.vzeroall", instruction(one(VZEROALL), "")),
+		line("int", instruction(one(INT), "i")),
+		line("sse.ldmxcsr", instruction(one(LDMXCSR), "m")),
+		line("sse.stmxcsr", instruction(one(STMXCSR), "m")),
+		line("sse2.clflush", instruction(one(CLFLUSH), "m")),
+		line("clflushopt", instruction(one(CLFLUSHOPT), "m")),
+		line("clwb", instruction(one(CLWB), "m")),
+		line("cldemote", instruction(one(CLDEMOTE), "m")),
+		line("sse3.monitor", instruction(one(MONITOR), "123")),
+		line("sse3.mwait", instruction(one(MWAIT), "12")),
+		line("rdtsc", inTwoHalves(RDTSC)),
+		line("rdtscp", inTwoHalves(RDTSCP)),
+		line("rdpmc", inTwoHalves(RDPMC)),
+		line("xgetbv", inTwoHalves(XGETBV)),
+		line("xsetbv", instruction(one(XSETBV), "123")),
+		line("rdrand.{16,32,64}", drawing(RDRAND)),
+		line("rdseed.{16,32,64}", drawing(RDSEED)),
+		line("rdpid", instruction(one(RDPID), "!")),
+		line("rdfsbase.{32,64}", instruction(one(RDFSBASE), "!")),
+		line("rdgsbase.{32,64}", instruction(one(RDGSBASE), "!")),
+		line("wrfsbase.{32,64}", instruction(one(WRFSBASE), "1")),
+		line("wrgsbase.{32,64}", instruction(one(WRGSBASE), "1")),
+		line("fxsave{,64}", instruction(byPointers(FXSAVE), "m")),
+		line("fxrstor{,64}", instruction(byPointers(FXRSTOR), "m")),
+		line("xsave{,64}", instruction(byPointers(XSAVE), "m12")),
+		line("xsaveopt{,64}", instruction(byPointers(XSAVEOPT), "m12")),
+		line("xsavec{,64}", instruction(byPointers(XSAVEC), "m12")),
+		line("xsaves{,64}", instruction(byPointers(XSAVES), "m12")),
+		line("xrstor{,64}", instruction(byPointers(XRSTOR), "m12")),
+		line("xrstors{,64}", instruction(byPointers(XRSTORS), "m12")),
+	}
+}
+
+func avx512Intrinsics() lines {
+	const sizes = ".{128,256,512}"
+	return lines{
+		line("add.p{s,d}.512", instruction(packed(&ADDF), "12r")),
+		line("sub.p{s,d}.512", instruction(packed(&SUBF), "12r")),
+		line("mul.p{s,d}.512", instruction(packed(&MULF), "12r")),
+		line("div.p{s,d}.512", instruction(packed(&DIVF), "12r")),
+		line("sqrt.p{s,d}.512", instruction(packed(&SQRTF), "1r")),
+		line("vfmadd.p{s,d}.512", instruction(packed(&FMADD[order213]), "123r")),
+		line("vfmadd.f{32,64}", instruction(lowLane(&FMADD[order213]), "123r")),
+		line("mask.add.s{s,d}.round", instruction(lowLane(&ADDF), "12pkr")),
+		line("mask.sub.s{s,d}.round", instruction(lowLane(&SUBF), "12pkr")),
+		line("mask.mul.s{s,d}.round", instruction(lowLane(&MULF), "12pkr")),
+		line("mask.div.s{s,d}.round", instruction(lowLane(&DIVF), "12pkr")),
+		line("mask.min.s{s,d}.round", instruction(lowLane(&MINF), "12pkr")),
+		line("mask.max.s{s,d}.round", instruction(lowLane(&MAXF), "12pkr")),
+		line("mask.sqrt.s{s,d}", instruction(lowLane(&SQRTF), "12pkr")),
+
+		line("rcp14.p{s,d}"+sizes, instruction(packed(&RCP14F), "1pk")),
+		line("rcp14.s{s,d}", instruction(lowLane(&RCP14F), "12pk")),
+		line("rsqrt14.p{s,d}"+sizes, instruction(packed(&RSQRT14F), "1pk")),
+		line("rsqrt14.s{s,d}", instruction(lowLane(&RSQRT14F), "12pk")),
+		line("mask.getexp.p{s,d}"+sizes, instruction(packed(&GETEXPF), "1pkr")),
+		line("mask.getexp.s{s,d}", instruction(lowLane(&GETEXPF), "12pkr")),
+		line("mask.getmant.p{s,d}"+sizes, instruction(packed(&GETMANTF), "1ipkr")),
+		line("mask.getmant.s{s,d}", instruction(lowLane(&GETMANTF), "12ipkr")),
+		line("mask.reduce.p{s,d}"+sizes, instruction(packed(&REDUCEF), "1ipkr")),
+		line("mask.reduce.s{s,d}", instruction(lowLane(&REDUCEF), "12pkir")),
+		line("mask.rndscale.p{s,d}"+sizes, instruction(packed(&RNDSCALEF), "1ipkr")),
+		line("mask.rndscale.s{s,d}", instruction(lowLane(&RNDSCALEF), "12pkir")),
+		line("mask.range.p{s,d}"+sizes, instruction(packed(&RANGEF), "12ipkr")),
+		line("mask.range.s{s,d}", instruction(lowLane(&RANGEF), "12pkir")),
+		line("mask.scalef.p{s,d}"+sizes, instruction(packed(&SCALEF), "12pkr")),
+		line("mask.scalef.s{s,d}", instruction(lowLane(&SCALEF), "12pkr")),
+		line("mask.fixupimm.p{s,d}"+sizes, instruction(packed(&FIXUPF), "t23ikr")),
+		line("mask.fixupimm.s{s,d}", instruction(lowLane(&FIXUPF), "t23ikr")),
+		line("maskz.fixupimm.p{s,d}"+sizes, instruction(packed(&FIXUPF), "123ikr")),
+		line("maskz.fixupimm.s{s,d}", instruction(lowLane(&FIXUPF), "123ikr")),
+
+		line("mask.cmp.p{s,d}"+sizes, instruction(packed(&CMPFK), "12ikr")),
+		line("mask.cmp.s{s,d}", instruction(lowLane(&CMPFK), "12ikr")),
+		line("vcomi.s{s,d}", instruction(lowLane(&CMPFK), "12ir")),
+		line("fpclass.p{s,d}"+sizes, instruction(packed(&CLASSF), "1i")),
+		line("mask.fpclass.s{s,d}", instruction(lowLane(&CLASSF), "1ik")),
+		line("kadd.{b,w,d,q}", instruction(one(KADD), "12")),
+		line("ktestz.{b,w,d,q}", flagOf(one(KTEST), "12", condE)),
+		line("ktestc.{b,w,d,q}", flagOf(one(KTEST), "12", condB)),
+		line("broadcastm{b,w}"+sizes, broadcastingMask),
+
+		line("mask.cvtp{s,d}2{d,q}q"+sizes, instruction(fromFloat(&RINTP2S), "1pkr")),
+		line("mask.cvtp{s,d}2u{d,q}q"+sizes, instruction(fromFloat(&RINTP2U), "1pkr")),
+		line("mask.cvttp{s,d}2{d,q}q"+sizes, instruction(fromFloat(&CVTP2S), "1pkr")),
+		line("mask.cvttp{s,d}2u{d,q}q"+sizes, instruction(fromFloat(&CVTP2U), "1pkr")),
+		line("vcvts{s,d}2usi{32,64}", instruction(fromFloat(&RINTF2U), "1r")),
+		line("cvtts{s,d}2usi{,64}", instruction(fromFloat(&CVTF2U), "1r")),
+		line("sitofp.round", instruction(fromInteger(&CVTS2P, 0), "1r")),
+		line("uitofp.round", instruction(fromInteger(&CVTU2P, 0), "1r")),
+		line("mask.cvtqq2ps.128", instruction(fromInteger(&CVTS2P, 0), "1pk")),
+		line("mask.cvtuqq2ps.128", instruction(fromInteger(&CVTU2P, 0), "1pk")),
+		line("cvtsi2{ss32,ss64,sd64}", instruction(fromInteger(&CVTS2F, 1), "12r")),
+		line("cvtusi{2ss,642ss,642sd}", instruction(fromInteger(&CVTU2F, 1), "12r")),
+		line("mask.cvtpd2ps{,.512}", instruction(one(CVTPD2PS), "1pkr")),
+		line("mask.cvtps2pd.512", instruction(one(CVTPS2PD), "1pkr")),
+		line("mask.cvtsd2ss.round", instruction(one(CVTSD2SS), "12pkr")),
+		line("mask.cvtss2sd.round", instruction(one(CVTSS2SD), "12pkr")),
+		line("mask.vcvtph2ps.512", instruction(one(CVTPH2PS), "1pkr")),
+		line("mask.vcvtps2ph"+sizes, instruction(one(CVTPS2PH), "1ipk")),
+		line("mask.pmov.{wb,db,dw,qb,qw,qd}"+sizes, instruction(narrowing(&PMOV), "1pk")),
+		line("mask.pmovs.{wb,db,dw,qb,qw,qd}"+sizes, instruction(narrowing(&PMOVS), "1pk")),
+		line("mask.pmovus.{wb,db,dw,qb,qw,qd}"+sizes, instruction(narrowing(&PMOVUS), "1pk")),
+		line("mask.pmov.{wb,db,dw,qb,qw,qd}.mem"+sizes, instruction(narrowing(&PMOV), "m1k")),
+		line("mask.pmovs.{wb,db,dw,qb,qw,qd}.mem"+sizes, instruction(narrowing(&PMOVS), "m1k")),
+		line("mask.pmovus.{wb,db,dw,qb,qw,qd}.mem"+sizes, instruction(narrowing(&PMOVUS), "m1k")),
+
+		line("pternlog.{d,q}"+sizes, ternaryLogic),
+		line("conflict.{d,q}"+sizes, instruction(byLanes(&PCONFLICT), "1")),
+		line("dbpsadbw"+sizes, instruction(one(DBPSADBW), "12i")),
+		line("pmultishift.qb"+sizes, instruction(one(PMULTISHIFT), "12")),
+		line("vpshufbitqmb"+sizes, instruction(one(PSHUFBITQMB), "12")),
+		line("vpdpbusd"+sizes, instruction(one(PDPBUSD), "123")),
+		line("vpdpbusds"+sizes, instruction(one(PDPBUSDS), "123")),
+		line("vpdpwssd"+sizes, instruction(one(PDPWSSD), "123")),
+		line("vpdpwssds"+sizes, instruction(one(PDPWSSDS), "123")),
+		line("vpmadd52l.uq"+sizes, instruction(one(PMADD52L), "123")),
+		line("vpmadd52h.uq"+sizes, instruction(one(PMADD52H), "123")),
+		line("vpermi2var.{qi,hi,d,q,ps,pd}"+sizes, instruction(byLanes(&PERMT2), "123")),
+		line("mask.compress", instruction(byLanes(&PCOMPRESS), "1pk")),
+		line("mask.expand", instruction(byLanes(&PEXPAND), "1pk")),
+	}
+}
