@@ -47,7 +47,7 @@ func readGoPackage(c *cli.Command) (*goInput, error) {
 		in.files[path] = explain.NewFile(path, string(file.Text))
 	}
 	in.opts = opts
-	in.opts.Target.InGo = true
+	in.opts.Target.InGo, in.opts.NeverTile = true, true
 	return in, nil
 }
 

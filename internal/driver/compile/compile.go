@@ -24,6 +24,7 @@ import (
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object"
 	"github.com/weft/weft/internal/object/emit"
+	"github.com/weft/weft/internal/opt/nest"
 	"github.com/weft/weft/internal/target"
 )
 
@@ -44,6 +45,9 @@ type Options struct {
 	// data. 0 stands for a long loop, and for data in the first cache.
 	Trips      int
 	WorkingSet int64
+	// NeverTile leaves nests as they are. AlwaysTile and Pauses are the options of package nest.
+	NeverTile, AlwaysTile bool
+	Pauses                nest.Pauses
 	// Portable keeps the IR defined by LLVM's rules, and not only on the target. IR that is printed always is.
 	Portable bool
 	// Jobs bounds the functions in work at once; 0 means one for each processor.

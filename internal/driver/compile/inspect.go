@@ -63,6 +63,7 @@ func (in *Inspection) Generate() (code *mach.Func) {
 // the vectorizer run again after each edit, and the next one sees what a Try without it would have reported on.
 func (in *Inspection) Try(edits []func(*ir.Func), library *veclib.Library) (loops []vectorize.LoopReport) {
 	trial := *in.worker.job
+	trial.NeverTile = true // a remedy is for the loop vectorizer
 	at := slices.IndexFunc(pipeline, func(p Pass) bool { return p.Name == "loop-vectorize" })
 	leading := slices.DeleteFunc(slices.Clone(pipeline[:at]), func(p Pass) bool { return trial.Passes&p.group == 0 })
 	trial.Passes, trial.Then, trial.Trace = 0, slices.Clone(leading), nil

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/object/emit"
 	"github.com/weft/weft/internal/opt"
+	"github.com/weft/weft/internal/opt/nest"
 	"github.com/weft/weft/internal/opt/slp"
 	"github.com/weft/weft/internal/opt/vectorize"
 )
@@ -45,6 +46,7 @@ var pipeline = append([]Pass{
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
 	{"reroll", VectorPasses, (*worker).reroll},
 	{"forward-neighbours", ScalarPasses, func(w *worker) { w.optimizer.ForwardStores(1) }},
+	{"tile-nests", VectorPasses, (*worker).tileNests},
 	{"loop-vectorize", VectorPasses, (*worker).vectorize},
 }, tuning...)
 
@@ -78,6 +80,7 @@ type worker struct {
 
 	optimizer  opt.Optimizer
 	tuner      *worker // works on the loops that the vectorizer prices
+	tiler      nest.Tiler
 	vectorizer vectorize.Vectorizer
 	packer     slp.Vectorizer
 	backend    codegen.Context
@@ -92,6 +95,7 @@ func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 		w.f.Sig = new(*body.Sig)
 		w.f.Sig.Attrs |= ir.KeepFramePointer
 	}
+	w.tiler.Reset()
 	w.optimizer.Start(&w.f, w.target)
 	w.optimizer.Verify = j.Trace != nil && j.Trace.Verify
 	for _, pass := range pipeline {
@@ -169,13 +173,30 @@ func (w *worker) tidyUnrolled() {
 	w.optimizer.HoistInvariants()
 }
 
-func (w *worker) vectorize() {
+func (w *worker) vectorOptions() vectorize.Options {
 	opts := vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain}
 	opts.Portable, opts.Trips, opts.WorkingSet = w.Portable, w.Trips, w.WorkingSet
 	opts.Tune = w.tune
-	w.reports = w.vectorizer.Run(&w.f, w.target, opts)
+	return opts
+}
+
+// tileNests leaves its clean-up to vectorize, so that the blocks keep the numbers that its reports have.
+func (w *worker) tileNests() {
+	if w.NeverTile || !w.optimizer.HasPlainNest() {
+		return
+	}
+	opts := nest.Options{Options: w.vectorOptions(), Always: w.AlwaysTile, Pauses: w.Pauses}
+	for _, r := range w.rerolled {
+		opts.Reserved = append(opts.Reserved, r.Header, r.Source)
+	}
+	w.tiler.Run(&w.f, w.target, opts)
+}
+
+func (w *worker) vectorize() {
+	w.reports = w.vectorizer.Run(&w.f, w.target, w.vectorOptions())
 	w.settleRerolled()
-	if w.vectorizer.Changed() || len(w.rerolled) > 0 {
+	w.reports = w.tiler.Explain(w.reports)
+	if w.vectorizer.Changed() || w.tiler.Changed() || len(w.rerolled) > 0 {
 		w.optimizer.Simplify()
 		w.optimizer.SimplifyBranches()
 		w.optimizer.HoistInvariants()

@@ -25,7 +25,7 @@ func (e *explainer) addCode(loops []Loop) {
 	}
 	code := e.Generate() // in which blocks keep their numbers
 	for i := range loops {
-		if e.Loops[i].Reason != vectorize.InsideVectorLoop { // whose code is part of that around it
+		if r := e.Loops[i].Reason; r != vectorize.InsideVectorLoop && r != vectorize.InsideTiles { // whose code is part of that around it
 			loops[i].Code = e.list(code, nests[i])
 		}
 	}

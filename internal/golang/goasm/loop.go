@@ -42,6 +42,7 @@ type Options struct {
 // CompileLoop compiles a function of package stretch for each tier.
 func CompileLoop(code *ir.Func, opts Options) (*Loop, error) {
 	l := new(Loop)
+	opts.NeverTile = true // a stretch is too short for tiles
 	for i := range arches {
 		a := &arches[i]
 		module, least := a.withGoArithmetic(code.Module), beatsGo

@@ -12,6 +12,7 @@ const (
 
 	Faster
 	Forced
+	Tiled // by package nest, with the loops inside it
 
 	// A loop that could be vectorized, but is not worth it.
 
@@ -22,6 +23,7 @@ const (
 	InnerLoopsAreBetter
 	StraightCodeIsBetter
 	InsideVectorLoop
+	InsideTiles
 
 	// The options, the target or the source say no.
 

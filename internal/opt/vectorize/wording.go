@@ -7,6 +7,9 @@ func (r *LoopReport) Why() string {
 	if r.Reason == Faster {
 		return fmt.Sprintf("%.1f times as fast as the scalar loop, by its price", r.Speedup)
 	}
+	if r.Reason == Tiled {
+		return fmt.Sprintf("its nest is tiled, and %.1f times as fast as the plain one, by its price", r.Speedup)
+	}
 	return r.Reason.String()
 }
 
@@ -16,6 +19,7 @@ func (r Reason) String() string { return reasonWords[r] }
 var reasonWords = [numReasons]string{
 	Faster: "vectors are faster, by their price",
 	Forced: "a flag or its metadata asks for it",
+	Tiled:  "tiles are faster than the plain nest, by their price",
 
 	NoFaster:             "vectors would be no faster",
 	TooShortToPay:        "it has too few iterations to repay the work around a vector loop",
@@ -24,6 +28,7 @@ var reasonWords = [numReasons]string{
 	InnerLoopsAreBetter:  "its inner loops are the better ones to vectorize",
 	StraightCodeIsBetter: "it is as fast with its body vectorized as straight-line code",
 	InsideVectorLoop:     "it runs in every lane of the loop around it",
+	InsideTiles:          "it runs in the tiles of the nest around it",
 
 	TurnedOff:         "-force-vector-width=1 turns the vectorizer off",
 	ThreadsAreLanes:   "the lanes of a GPU are its threads",

@@ -21,6 +21,6 @@ exit:
   ret void
 }
 
-;; explain -mcpu=haswell | grep inner loop
+;; explain -mcpu=haswell -force-vector-width=8 | grep inner loop
 ;   its inner loop stores
 ;; has its inner loop stores

@@ -27,7 +27,7 @@ exit:
   ret void
 }
 
-;; explain -mcpu=haswell | grep - each lane|every lane
+;; explain -mcpu=haswell -force-vector-interleave=4 | grep - each lane|every lane
 ;   - each lane runs the inner loop, in its own order
 ;   it runs in every lane of the loop around it
 ;; has runs in every lane
