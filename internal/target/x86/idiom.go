@@ -13,6 +13,10 @@ func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 		return l.widenedProduct(v)
 	case ir.Trunc:
 		return l.shiftedProduct(ty, b.Arg(v, 0))
+	case ir.Shuffle:
+		return l.shuffledLanes(v)
+	case ir.InsertLane:
+		return l.aloneInVector(v)
 	case ir.PartialAdd:
 		if isI32OrI64(ty) && ir.IsPow2(b.Type(b.Arg(v, 1)).Lanes()) {
 			return l.partialAdd(b.Arg(v, 0), b.Arg(v, 1))
@@ -31,15 +35,10 @@ func (l lowering) widenedProduct(v ir.Value) ir.Value {
 	if op == 0 || isShift {
 		return ir.None
 	}
-	withoutMask := func(x ir.Value) ir.Value {
-		x = l.Resolve(x)
-		ignoresHighHalves := op != PMADDWD
-		if ignoresHighHalves && l.Op(x) == ir.And && l.IsUint(l.Arg(x, 1), 1<<32-1) {
-			return l.Arg(x, 0)
-		}
-		return x
+	if ignoresHighHalves := op != PMADDWD; ignoresHighHalves {
+		x, y = l.lowHalves(x), l.lowHalves(y)
 	}
-	return l.machine(op, l.Type(v), 0, withoutMask(x), withoutMask(y))
+	return l.machine(op, l.Type(v), 0, x, y)
 }
 
 // shiftedProduct takes 16 bits of a product of words from its two halves, so that nothing is widened.
