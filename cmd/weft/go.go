@@ -25,12 +25,13 @@ func goCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "go",
 		Usage:     "write vectorized assembly for the kernels of Go packages",
-		ArgsUsage: "[DIR | DIR/...]... | IN.ll",
+		ArgsUsage: "[DIR | DIR/...]... | IN.ll [OTHER.ll]",
 		Description: `For each function below a comment "//weft:kernel Name", it writes Name, with the same signature.
 Add "reassociate" to the comment to let floating-point sums be reordered.
 
    weft go ./...
-   weft go -package kernels -o ./kernels kernels.ll`,
+   weft go -package kernels -o ./kernels kernels.ll
+   weft go -package kernels -o ./kernels amd64.ll arm64.ll`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "check", Usage: "write nothing, and fail if the generated files are stale"},
 			&cli.StringFlag{Name: "package", Usage: "make a package of this `NAME` from IR"},
@@ -55,8 +56,8 @@ func generateGo(_ context.Context, c *cli.Command) error {
 		patterns = []string{"."}
 	}
 	switch other := slices.IndexFunc(patterns, func(pattern string) bool { return !namesPackages(pattern) }); {
-	case other >= 0 && len(patterns) > 1:
-		return fmt.Errorf("%s is no folder: weft go takes folders or one file of IR, after its flags", patterns[other])
+	case other >= 0 && (len(patterns) > 2 || slices.ContainsFunc(patterns, namesPackages)):
+		return fmt.Errorf("%s is no folder: weft go takes folders, or one or two files of IR, after its flags", patterns[other])
 	case other >= 0:
 		return generateFromIR(c)
 	case c.IsSet("package") || c.IsSet("o"):
@@ -107,16 +108,25 @@ func writeKernels(p *gokernel.Package, onlyChecks bool) error {
 }
 
 func generateFromIR(c *cli.Command) error {
-	m, _, err := readOnlyInput(c)
-	if err != nil {
-		return err
-	}
-	if !token.IsIdentifier(c.String("package")) {
-		return errors.New("-package must give the name of the Go package to make from IR")
-	}
 	var p *goasm.Package
-	if err := compile.Guard(m, func() { p = goasm.FromIR(m, c.String("package")) }); err != nil {
-		return err
+	for _, path := range c.Args().Slice() {
+		m, _, err := readModule(c, path)
+		if err != nil {
+			return err
+		}
+		if !token.IsIdentifier(c.String("package")) {
+			return errors.New("-package must give the name of the Go package to make from IR")
+		}
+		err = compile.Guard(m, func() {
+			if part := goasm.FromIR(m, c.String("package")); p == nil {
+				p = part
+			} else {
+				p.Join(part)
+			}
+		})
+		if err != nil {
+			return err
+		}
 	}
 	files, err := p.Files(compile.Optimized())
 	if err != nil {

@@ -19,6 +19,11 @@ type Package struct {
 	name      string
 	functions []*function
 	data      *data
+
+	// These concern a package that depends on its target; see bound.go.
+	arch    *arch // that its triple names, or nil
+	isBound bool
+	twin    *Package // that serves the other architecture
 }
 
 // function is one that such a package exports.
@@ -29,6 +34,7 @@ type function struct {
 	// keeps says that a pointer that it is given, or one that is reached through that, may outlive the call.
 	keeps bool
 	code  *ir.Func
+	needs needs
 }
 
 // field is a parameter or a result, in Go's spelling.
@@ -39,7 +45,7 @@ func FromIR(m *ir.Module, name string) *Package {
 	if len(m.Assembly) > 0 {
 		ir.Refuse(m.Assembly[0].Pos, "module-level inline assembly (module asm) is not supported in Go's assembly")
 	}
-	p := &Package{name: name, data: layOutData(m)}
+	p := &Package{name: name, data: layOutData(m), arch: archOf(m)}
 	owners, sources := map[string]*ir.Global{}, slices.Clone(m.Globals)
 	for _, g := range sources {
 		if g.Func == nil || g.Linkage != ir.External || g.Visibility == ir.Hidden {
@@ -53,6 +59,9 @@ func FromIR(m *ir.Module, name string) *Package {
 		var o opt.Optimizer
 		o.Start(f.code, nil)
 		o.InlineAll()
+		if pos := firstBound(f.code); pos != 0 {
+			p.bind(pos)
+		}
 		p.data.reach(f.code)
 		f.keeps = f.keeps || yieldsPointer(f.code)
 		Finish(f.code)

@@ -12,8 +12,16 @@ import (
 	"github.com/weft/weft/internal/golang/gosource"
 )
 
-// foreignConstraint has no way out, since there is no Go code to fall back on.
-const foreignConstraint = "amd64 || arm64"
+// constraint has no way out, since there is no Go code to fall back on.
+func (p *Package) constraint() string {
+	var names []string
+	for i := range arches {
+		if p.partFor(&arches[i]) != nil {
+			names = append(names, arches[i].name)
+		}
+	}
+	return strings.Join(names, " || ")
+}
 
 // Files compiles the package.
 func (p *Package) Files(opts compile.Options) ([]File, error) {
@@ -21,12 +29,16 @@ func (p *Package) Files(opts compile.Options) ([]File, error) {
 	usesDotProd := false
 	for i := range arches {
 		a := &arches[i]
-		versions, err := p.compileAll(a, opts)
+		part := p.partFor(a)
+		if part == nil {
+			continue
+		}
+		versions, err := part.compileAll(a, opts)
 		if err != nil {
 			return nil, err
 		}
 		usesDotProd = usesDotProd || slices.ContainsFunc(versions, hasDotProd)
-		files = append(files, File{AssemblyFiles[i], p.assembly(a, versions)})
+		files = append(files, File{AssemblyFiles[i], part.assembly(a, p.constraint(), versions)})
 	}
 	text, err := p.source(usesDotProd)
 	return append(files, File{gosource.FastFile, text}), err
@@ -34,6 +46,9 @@ func (p *Package) Files(opts compile.Options) ([]File, error) {
 
 // compileAll returns the versions of each function.
 func (p *Package) compileAll(a *arch, opts compile.Options) ([][]version, error) {
+	if p.isBound {
+		return p.compileBound(a, opts)
+	}
 	all := make([][]version, len(p.functions))
 	for _, t := range a.tiers {
 		bodies, err := a.compile(p.functions[0].code.Module, t, opts)
@@ -41,17 +56,22 @@ func (p *Package) compileAll(a *arch, opts compile.Options) ([][]version, error)
 			return nil, err
 		}
 		for i, f := range p.functions {
-			next := version{t, bodies[f.code.Name()]}
-			if n := len(all[i]); n == 0 || !bytes.Equal(all[i][n-1].bytes, next.bytes) {
-				all[i] = append(all[i], next)
-			}
+			all[i] = appendVersion(all[i], version{t, bodies[f.code.Name()]})
 		}
 	}
 	return all, nil
 }
 
-func (p *Package) assembly(a *arch, all [][]version) []byte {
-	out := a.startFile(foreignConstraint)
+// appendVersion appends one unless the last has the same code.
+func appendVersion(versions []version, next version) []version {
+	if n := len(versions); n > 0 && bytes.Equal(versions[n-1].bytes, next.bytes) {
+		return versions
+	}
+	return append(versions, next)
+}
+
+func (p *Package) assembly(a *arch, constraint string, all [][]version) []byte {
+	out := a.startFile(constraint)
 	for i, f := range p.functions {
 		versions := all[i]
 		writeText(out, "weft"+f.name+"Code", f.argumentBytes, versions)
@@ -98,7 +118,7 @@ func declared(fields []field) string {
 
 // ownParams returns the parameters under names that hide nothing which the function's body needs.
 func (f *function) ownParams() []field {
-	taken := map[string]bool{"_": true, "": true, "unsafe": true}
+	taken := map[string]bool{"_": true, "": true, "unsafe": true, "panic": true}
 	params := slices.Clone(f.params)
 	for i := range params {
 		name := params[i].name
@@ -110,10 +130,11 @@ func (f *function) ownParams() []field {
 	return params
 }
 
-func (f *function) write(out *bytes.Buffer) {
-	params := f.ownParams()
+func (f *function) write(out *bytes.Buffer, checks []check) {
+	params, checking := f.ownParams(), f.writeChecks(out, checks)
 	fmt.Fprintf(out, "\n// %s is compiled by weft.\nfunc %[1]s(%s) (%s) {\n", f.name, declared(params), declared(f.results))
 	out.WriteString("_ = weftLevel // which the assembly reads, so it must be initialized before any caller is\n")
+	out.WriteString(checking)
 	if len(f.results) > 0 {
 		out.WriteString("return ")
 	}
@@ -127,7 +148,10 @@ func (f *function) write(out *bytes.Buffer) {
 func (p *Package) source(usesDotProd bool) ([]byte, error) {
 	var body bytes.Buffer
 	for _, f := range p.functions {
-		f.write(&body)
+		f.write(&body, p.checksOf(f.name))
+	}
+	if p.needsExtensions() {
+		body.WriteString(extensionTests)
 	}
 	imports := ""
 	if strings.Contains(body.String(), pointerType) {
@@ -139,5 +163,5 @@ func (p *Package) source(usesDotProd bool) ([]byte, error) {
 		return path
 	}))
 	const layout = "%s\n//go:build %s\n\npackage %s\n\nimport (\n%s)\n%s"
-	return format.Source(fmt.Appendf(nil, layout, Header, foreignConstraint, p.name, imports, &body))
+	return format.Source(fmt.Appendf(nil, layout, Header, p.constraint(), p.name, imports, &body))
 }
