@@ -78,7 +78,7 @@ func (in *goInput) place(pos ir.Pos) *explain.Place {
 }
 
 func (in *goInput) placeOfLoop(l *gokernel.Loop) *explain.Place {
-	at := in.place(ir.Pos(l.Stmt.Pos()))
+	at := in.place(ir.Pos(l.Pos()))
 	at.LastLine = in.Model.Place(l.Stmt.End()).Line
 	return at
 }

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -138,12 +139,22 @@ func generateFromIR(c *cli.Command) error {
 // updateFiles makes some files the generated ones of a folder, and removes any others.
 // It changes nothing if a file of the user's is in the way.
 func updateFiles(dir string, files []goasm.File, onlyChecks bool) error {
-	var stale []goasm.File // without text if it is to go
-	for _, name := range slices.Sorted(slices.Values(gokernel.FileNames)) {
-		file := goasm.File{Name: filepath.Join(dir, name)}
-		if i := slices.IndexFunc(files, func(f goasm.File) bool { return f.Name == name }); i >= 0 {
-			file.Text = files[i].Text
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	texts := map[string][]byte{} // none for a file that is to go
+	for _, entry := range entries {
+		if gokernel.IsGenerated(entry.Name()) {
+			texts[entry.Name()] = nil
 		}
+	}
+	for _, file := range files {
+		texts[file.Name] = file.Text
+	}
+	var stale []goasm.File
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		file := goasm.File{Name: filepath.Join(dir, name), Text: texts[name]}
 		old, err := os.ReadFile(file.Name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

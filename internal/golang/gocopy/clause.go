@@ -25,7 +25,7 @@ func (w *writer) loop(l *Loop) {
 	case *ast.ForStmt:
 		c = w.forClauses(loop)
 	case *ast.RangeStmt:
-		c = w.rangeClauses(l, loop)
+		c = w.rangeClauses(l)
 	}
 	hook := w.Hook(l)(c.length)
 	w.print("{\n")
@@ -154,7 +154,7 @@ func isBlank(x ast.Expr) bool {
 	return x == nil || ok && name.Name == "_"
 }
 
-func (w *writer) rangeClauses(l *Loop, loop *ast.RangeStmt) (c clauses) {
+func (w *writer) rangeClauses(l *Loop) (c clauses) {
 	index := fmt.Sprint("weftI", l.Ordinal)
 	// once returns an operand as it is if it cannot change, and else a variable that has its value.
 	once := func(text string, isSteady bool) string {
@@ -165,49 +165,54 @@ func (w *writer) rangeClauses(l *Loop, loop *ast.RangeStmt) (c clauses) {
 		c.setup += name + " := " + text + "\n"
 		return name
 	}
-	operand, isSteady := w.spell(loop.X), w.isSteady(loop.X, l)
+	operand, isSteady := w.spell(l.operand), w.isSteady(l.operand, l)
 	var count, element string
-	switch measured := w.measuredBy(loop.X); {
+	switch measured := w.measuredBy(l.operand); {
 	case l.over == integerOperand && measured != nil:
 		count = once(operand, isSteady || w.isSteady(measured, l))
 	case l.over == integerOperand:
-		if _, isBinary := loop.X.(*ast.BinaryExpr); isBinary && isSteady {
+		if _, isBinary := l.operand.(*ast.BinaryExpr); isBinary && isSteady {
 			operand = "(" + operand + ")"
 		}
 		count = once(operand, isSteady)
-		return w.countClauses(loop, index, count, c.setup)
-	case l.over == elementsOperand && isBlank(loop.Value):
+		return w.countClauses(l, index, count, c.setup)
+	case l.over == elementsOperand && isBlank(l.value):
 		// Like the range clause, len does not evaluate an array unless that takes a call.
-		count = once("len("+operand+")", isSteady || w.arrayOf(loop.X) != nil && w.hasNoEffect(loop.X))
+		count = once("len("+operand+")", isSteady || w.arrayOf(l.operand) != nil && w.hasNoEffect(l.operand))
 	default:
-		operand = once(operand, isSteady && w.Package.Info.Types[loop.X].Value == nil)
+		operand = once(operand, isSteady && w.Package.Info.Types[l.operand].Value == nil)
 		count, element = "len("+operand+")", operand+"["+index+"]"
 	}
-	c.setup += index + " := 0"
 	// The unsigned test is that of a bounds check, which Go then drops although it does not know the index to be positive.
 	c.goesOn, c.resumed, c.length = index+" < "+count, "uint("+index+") < uint("+count+")", Length{count, 1}
+	if l.runsBackwards {
+		c.setup += index + " := " + count + " - 1"
+		c.goesOn, c.post, c.prologue = c.resumed, index+"--", w.assignment(l, index, element)
+		return c
+	}
+	c.setup += index + " := 0"
 	if l.over != stringOperand {
-		c.post, c.prologue = index+"++", w.assignment(loop, index, element)
+		c.post, c.prologue = index+"++", w.assignment(l, index, element)
 		return c
 	}
 	at, r := fmt.Sprint("weftAt", l.Ordinal), fmt.Sprint("weftRune", l.Ordinal)
 	c.prologue = fmt.Sprintf("%[1]s, %[2]s := %[3]s, rune(%[4]s)\n%[3]s++\nif %[2]s >= 0x80 {\n%[2]s, %[3]s = %[5]s(%[6]s, %[1]s)\n}\n",
-		at, r, index, element, DecodeName, "string("+operand+")") + w.assignment(loop, at, r)
+		at, r, index, element, DecodeName, "string("+operand+")") + w.assignment(l, at, r)
 	return c
 }
 
 // countClauses is for a range over an integer of any type.
-func (w *writer) countClauses(loop *ast.RangeStmt, index, count, setup string) clauses {
+func (w *writer) countClauses(l *Loop, index, count, setup string) clauses {
 	zero, distance := count+" & 0", "int("+count+")"
-	if t := types.Default(w.Package.Info.TypeOf(loop.X)); types.Identical(t, types.Typ[types.Int]) {
+	if t := types.Default(w.Package.Info.TypeOf(l.operand)); types.Identical(t, types.Typ[types.Int]) {
 		zero, distance = "0", count
 	}
-	if !w.isPlainInteger(loop.X) && w.Package.Info.Types[loop.X].Value != nil {
+	if !w.isPlainInteger(l.operand) && w.Package.Info.Types[l.operand].Value != nil {
 		distance = "" // the constant is too large for an int
 	}
 	return clauses{
 		setup: setup + index + " := " + zero, post: index + "++", goesOn: index + " < " + count, resumed: index + " < " + count,
-		prologue: w.assignment(loop, index, ""), length: Length{distance, 1},
+		prologue: w.assignment(l, index, ""), length: Length{distance, 1},
 	}
 }
 
@@ -220,15 +225,15 @@ func (w *writer) measuredBy(count ast.Expr) ast.Expr {
 }
 
 // assignment returns the statement that gives a range loop's variables their values.
-func (w *writer) assignment(loop *ast.RangeStmt, key, value string) string {
-	switch op := " " + loop.Tok.String() + " "; {
-	case isBlank(loop.Key) && isBlank(loop.Value):
+func (w *writer) assignment(l *Loop, key, value string) string {
+	switch op := " " + l.Stmt.(*ast.RangeStmt).Tok.String() + " "; {
+	case isBlank(l.key) && isBlank(l.value):
 		return ""
-	case isBlank(loop.Value):
-		return w.spell(loop.Key) + op + key
-	case isBlank(loop.Key):
-		return w.spell(loop.Value) + op + value
+	case isBlank(l.value):
+		return w.spell(l.key) + op + key
+	case isBlank(l.key):
+		return w.spell(l.value) + op + value
 	default:
-		return w.spell(loop.Key) + ", " + w.spell(loop.Value) + op + key + ", " + value
+		return w.spell(l.key) + ", " + w.spell(l.value) + op + key + ", " + value
 	}
 }

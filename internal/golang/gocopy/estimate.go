@@ -172,24 +172,27 @@ func (l Length) Below(iterations int) string {
 	return fmt.Sprintf("%s < %d", l.distance, int64(iterations)*l.step)
 }
 
-// isFixed reports whether a loop runs up to a constant that is not large.
-func (s *Set) isFixed(l *Loop) bool {
+// fixedCount returns the iterations of a loop that runs up to a constant that is not large, and otherwise 0.
+func (s *Set) fixedCount(l *Loop) int {
 	const most = 1 << 10
 	var count constant.Value
-	switch loop := l.Stmt.(type) {
-	case *ast.ForStmt:
+	step := int64(1)
+	if loop, ok := l.Stmt.(*ast.ForStmt); ok {
 		if high, _, ok := s.distanceIn(firstCondition(loop.Cond)); ok {
-			count = s.Package.Info.Types[high].Value
+			count, step = s.Package.Info.Types[high].Value, s.stepOf(loop, loop.Cond)
 		}
-	case *ast.RangeStmt:
-		if array := s.arrayOf(loop.X); array != nil {
-			return array.Len() <= most
-		}
-		if l.over == integerOperand {
-			count = s.Package.Info.Types[loop.X].Value
-		}
+	} else if array := s.arrayOf(l.operand); array != nil {
+		count = constant.MakeInt64(array.Len())
+	} else if l.over == integerOperand {
+		count = s.Package.Info.Types[l.operand].Value
 	}
-	return count != nil && constant.Compare(count, token.LEQ, constant.MakeInt64(most))
+	if count == nil {
+		return 0
+	}
+	if n, fits := constant.Int64Val(constant.ToInt(count)); fits && n > 0 && n/step <= most {
+		return int((n + step - 1) / step)
+	}
+	return 0
 }
 
 // arrayOf returns the type of an array, or of one that is pointed at. It returns nil for anything else.

@@ -14,8 +14,10 @@
 package gocopy
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -40,6 +42,10 @@ type Function struct {
 	products map[ast.Node]bool        // to be converted, so that Go fuses them as little as weft does
 	uses     map[*ast.Ident]*Function // where it names other functions
 	callees  []*Function
+	// usedAt is where the package first names it, if it is another's. All of its copy counts as standing there.
+	usedAt token.Pos
+	// typeArgs has the type arguments of each use. They are nil where they are not known.
+	typeArgs []*types.TypeList
 }
 
 // Set is the kernels of a package and the functions that they use.
@@ -52,11 +58,17 @@ type Set struct {
 
 	decls   map[*types.Func]*ast.FuncDecl
 	kernels map[*types.Func]*Function // by the name that the directive gives
+	adopts  bool
 }
 
-// NewSet finds the functions and loops for the kernels of a package.
-func NewSet(p *gosource.Package) *Set {
-	s := &Set{Package: p, decls: map[*types.Func]*ast.FuncDecl{}, kernels: map[*types.Func]*Function{}}
+// Kernels returns the functions that are marked.
+func (s *Set) Kernels() []*Function {
+	return s.Functions[:len(s.Package.Kernels):len(s.Package.Kernels)]
+}
+
+// NewSet finds the functions and loops for the kernels of a package. If it adopts, those may be of other packages.
+func NewSet(p *gosource.Package, adopts bool) *Set {
+	s := &Set{Package: p, adopts: adopts, decls: map[*types.Func]*ast.FuncDecl{}, kernels: map[*types.Func]*Function{}}
 	for _, file := range p.Syntax {
 		for _, decl := range file.Decls {
 			if f, ok := decl.(*ast.FuncDecl); ok && f.Body != nil {
@@ -68,7 +80,7 @@ func NewSet(p *gosource.Package) *Set {
 		f := s.add(k.Name, k.Decl, k.Reassociate)
 		f.IsKernel, s.kernels[s.stubOf(f)] = true, f
 	}
-	for _, kernel := range slices.Clone(s.Functions) {
+	for _, kernel := range s.Kernels() {
 		limit := len(s.Functions) + maxCallees
 		for work := []*Function{kernel}; len(work) > 0; work = work[1:] {
 			known := len(s.Functions)
@@ -106,9 +118,9 @@ func (s *Set) obstacleOf(f *Function) string {
 	p := s.Package
 	file := p.FileOf(f.Decl.Pos())
 	switch {
-	case file.Limited:
-		return "its file has a build constraint"
-	case !sameLanguage(p.Info.FileVersions[file.Syntax], p.Types.GoVersion()):
+	case !p.RelyOn(file):
+		return "some platform leaves its file out"
+	case !file.Standard && !sameLanguage(p.Info.FileVersions[file.Syntax], p.Types.GoVersion()):
 		return "its file is for another version of Go than its module"
 	case slices.ContainsFunc(f.TypeParams(), func(t *types.TypeParam) bool { return t.Obj().Name() == "_" }):
 		return "a type parameter of it has no name"
@@ -132,12 +144,16 @@ func (s *Set) findUses(f *Function, limit int) {
 		if !ok {
 			continue
 		}
-		decl, reassociate := s.decls[used.Origin()], f.Reassociate
+		decl, reassociate := s.declOf(used.Origin()), f.Reassociate
 		if kernel := s.kernels[used.Origin()]; kernel != nil {
 			decl, reassociate = kernel.Decl, reassociate || kernel.Reassociate
 		}
 		if callee := s.copyOf(decl, reassociate, limit); callee != nil && callee.Obstacle == "" {
 			f.uses[name], f.callees = callee, append(f.callees, callee)
+			callee.typeArgs = append(callee.typeArgs, s.Package.Info.Instances[name].TypeArgs)
+			if !s.Package.Owns(used.Pkg()) && !callee.usedAt.IsValid() {
+				callee.usedAt = f.placeOf(name.Pos())
+			}
 		}
 	}
 }
@@ -162,6 +178,9 @@ func capitalized(name string) string {
 	letters := []rune(name)
 	return strings.ToUpper(string(letters[:1])) + string(letters[1:])
 }
+
+// placeOf returns where a position in the function counts as standing.
+func (f *Function) placeOf(pos token.Pos) token.Pos { return cmp.Or(f.usedAt, pos) }
 
 // Title returns a capitalized name for the function, which starts with that of its receiver's type if it has one.
 func (f *Function) Title() string {
@@ -204,8 +223,8 @@ func (s *Set) Needed(isHooked func(*Loop) bool) map[*Function]bool {
 	hasHook := func(f *Function) bool { return slices.ContainsFunc(f.Loops, isHooked) }
 	differs := func(f *Function) bool { return hasHook(f) || len(f.products) > 0 }
 	needed := map[*Function]bool{}
-	for _, kernel := range s.Functions {
-		if !kernel.IsKernel || !slices.ContainsFunc(kernel.Reach(), hasHook) {
+	for _, kernel := range s.Kernels() {
+		if !slices.ContainsFunc(kernel.Reach(), hasHook) {
 			continue
 		}
 		for _, f := range kernel.Reach() {

@@ -47,7 +47,44 @@ func (s *Set) Instances(f *Function) []Instance {
 			instances = slices.DeleteFunc(instances, Instance.isMixed)
 		}
 	}
-	return instances
+	if f.IsKernel {
+		return instances
+	}
+	return slices.DeleteFunc(instances, func(in Instance) bool { return !slices.ContainsFunc(f.typeArgs, in.mayServe) })
+}
+
+// mayServe reports whether an instance may be the one for some type arguments.
+func (in Instance) mayServe(args *types.TypeList) bool {
+	for i := range min(len(in), args.Len()) {
+		_, isOpen := types.Unalias(args.At(i)).(*types.TypeParam)
+		if !isOpen && len(in[i].Kinds) > 0 && !slices.Contains(in[i].Kinds, capitalized(KindOf(args.At(i)))) {
+			return false
+		}
+	}
+	return true
+}
+
+// KindOf returns the name of a type's reflect.Kind, as its String method gives it.
+func KindOf(t types.Type) string {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return types.Typ[u.Kind()].String()
+	case *types.Pointer:
+		return "ptr"
+	case *types.Signature:
+		return "func"
+	case *types.Slice:
+		return "slice"
+	case *types.Array:
+		return "array"
+	case *types.Struct:
+		return "struct"
+	case *types.Map:
+		return "map"
+	case *types.Chan:
+		return "chan"
+	}
+	return "interface"
 }
 
 func (in Instance) isMixed() bool {

@@ -7,6 +7,8 @@ import (
 	"go/version"
 	"slices"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/weft/weft/internal/golang/gosource"
 )
 
@@ -21,13 +23,22 @@ type Loop struct {
 	Obstacle string
 	// Searches says that it may end at any iteration, in the ordinary course of things.
 	Searches bool
-	// HasLength says that its header tells how long it may run, and IsFixed that this is a small constant.
-	HasLength, IsFixed bool
+	// HasLength says that its header tells how long it may run. If that is a small constant, FixedCount is not 0.
+	HasLength  bool
+	FixedCount int
 
 	label *ast.LabeledStmt
 	body  *ast.BlockStmt
-	over  operand // of a range loop
+
+	// Of a range loop, with an iterator of package slices seen through:
+	over          operand
+	operand       ast.Expr
+	key, value    ast.Expr
+	runsBackwards bool
 }
+
+// Pos returns where the package's source has the loop, or the call that leads to it.
+func (l *Loop) Pos() token.Pos { return l.Function.placeOf(l.Stmt.Pos()) }
 
 // Depth returns 1 for an outermost loop.
 func (l *Loop) Depth() int {
@@ -72,11 +83,29 @@ func (s *Set) findLoops(f *Function) {
 		case *ast.ForStmt:
 			s.addLoop(&Loop{Function: f, Stmt: n, body: n.Body}, path)
 		case *ast.RangeStmt:
-			s.addLoop(&Loop{Function: f, Stmt: n, body: n.Body, over: operandOf(s.Package.Info.TypeOf(n.X))}, path)
+			s.addLoop(s.rangeLoop(f, n), path)
 		}
 		path = append(path, node)
 		return true
 	})
+}
+
+func (s *Set) rangeLoop(f *Function, stmt *ast.RangeStmt) *Loop {
+	l := &Loop{Function: f, Stmt: stmt, body: stmt.Body, operand: stmt.X, key: stmt.Key, value: stmt.Value}
+	if call, ok := stmt.X.(*ast.CallExpr); ok && len(call.Args) == 1 {
+		if iterator := typeutil.StaticCallee(s.Package.Info, call); iterator != nil && !s.Package.Info.Types[call.Args[0]].IsNil() {
+			switch iterator.FullName() {
+			case "slices.Values":
+				l.operand, l.key, l.value = call.Args[0], nil, stmt.Key
+			case "slices.All":
+				l.operand = call.Args[0]
+			case "slices.Backward":
+				l.operand, l.runsBackwards = call.Args[0], true
+			}
+		}
+	}
+	l.over = operandOf(s.Package.Info.TypeOf(l.operand))
+	return l
 }
 
 func (s *Set) addLoop(l *Loop, path []ast.Node) {
@@ -92,7 +121,7 @@ func (s *Set) addLoop(l *Loop, path []ast.Node) {
 	if loop, ok := l.Stmt.(*ast.ForStmt); ok {
 		_, _, l.HasLength = s.distanceIn(firstCondition(loop.Cond))
 	}
-	l.Obstacle, l.Searches, l.IsFixed = s.loopObstacle(l), s.searches(l), s.isFixed(l)
+	l.Obstacle, l.Searches, l.FixedCount = s.loopObstacle(l), s.searches(l), s.fixedCount(l)
 	f.Loops, s.Loops = append(f.Loops, l), append(s.Loops, l)
 }
 
@@ -158,7 +187,7 @@ func (s *Set) loopObstacle(l *Loop) string {
 }
 
 func (s *Set) lookUp(name string, pos token.Pos) types.Object {
-	_, object := s.Package.Types.Scope().Innermost(pos).LookupParent(name, pos)
+	_, object := s.Package.Info.Scopes[s.Package.FileOf(pos).Syntax].Innermost(pos).LookupParent(name, pos)
 	return object
 }
 

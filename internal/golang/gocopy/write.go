@@ -67,7 +67,7 @@ func (w *writer) print(texts ...string) {
 
 // mark says that what follows is at a position.
 func (w *writer) mark(pos token.Pos) {
-	at := w.Package.Fset.Position(pos)
+	at := w.Package.Fset.Position(w.function.placeOf(pos))
 	fmt.Fprintf(w.out, " %s%s:%d:%d*/", markStart, filepath.Base(at.Filename), at.Line, max(1, at.Column))
 }
 
@@ -118,7 +118,11 @@ func (w *writer) changeOf(node ast.Node) func() {
 		}
 	case *ast.SelectorExpr:
 		qualifier, _ := n.X.(*ast.Ident)
-		if imported, ok := w.Package.Info.Uses[qualifier].(*types.PkgName); ok {
+		imported, isQualified := w.Package.Info.Uses[qualifier].(*types.PkgName)
+		if callee := w.function.uses[n.Sel]; isQualified && w.Copied[callee] {
+			return func() { w.print(callee.Name) }
+		}
+		if isQualified {
 			return func() { w.print(w.Imports.As(imported.Name(), imported.Imported().Path()), ".", n.Sel.Name) }
 		}
 	case *ast.LabeledStmt, *ast.ForStmt, *ast.RangeStmt:

@@ -80,7 +80,7 @@ func (t *translator) checkInlinable(f *ssa.Function) {
 	if syntax == nil || slices.Contains(t.out.Inlined, syntax) {
 		return
 	}
-	if t.FileOf(syntax.Pos()).Limited || t.PlatformPart(syntax) != nil {
+	if !t.RelyOn(t.FileOf(syntax.Pos())) || t.PlatformPart(syntax) != nil {
 		t.leave("a call of %s, which depends on the platform", name)
 	}
 	t.out.Inlined = append(t.out.Inlined, syntax)

@@ -127,7 +127,7 @@ func (t *translator) translateBlock(b *ssa.BasicBlock) {
 	start := t.Block
 	for _, in := range b.Instrs {
 		// Code of another package counts as standing where it is called.
-		if file := t.FileOf(in.Pos()); file != nil && file.Text != nil {
+		if file := t.FileOf(in.Pos()); file != nil && file.IsOwn {
 			t.Pos = ir.Pos(in.Pos())
 		}
 		if call, ok := in.(*ssa.Call); ok && t.isMarker(call) {

@@ -114,7 +114,7 @@ func (t *translator) global(g *ssa.Global) value {
 		return scalar(t.literal(" "))
 	case object == nil || !gocopy.CanName(t.Package, object) || t.FileOf(object.Pos()) == nil:
 		t.leave("the use of %s, which another package keeps to itself", g.RelString(nil))
-	case t.FileOf(object.Pos()).Limited:
+	case !t.RelyOn(t.FileOf(object.Pos())):
 		t.leave("the use of %s, which depends on the platform", g.Name())
 	case t.Owns(object.Pkg()) && t.lookUp(g.Name()) != object:
 		t.leaveWith("rename one of the two", "the use of a variable %s that another hides", g.Name())

@@ -6,7 +6,9 @@ import (
 	"go/constant"
 	"go/types"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/golang/gocopy"
@@ -109,7 +111,7 @@ func weftShape(t @name.Type) string {
 
 // shapeOf returns what weftShape does.
 func shapeOf(t types.Type) string {
-	shape := kindOf(t)
+	shape := gocopy.KindOf(t)
 	switch u := t.Underlying().(type) {
 	case *types.Struct:
 		for field := range u.Fields() {
@@ -118,25 +120,11 @@ func shapeOf(t types.Type) string {
 	case *types.Array:
 		shape = fmt.Sprintf("[%d]bool %s", u.Len(), shapeOf(u.Elem()))
 	case *types.Pointer:
-		shape += " " + kindOf(u.Elem())
+		shape += " " + gocopy.KindOf(u.Elem())
 	case *types.Slice:
-		shape += " " + kindOf(u.Elem())
+		shape += " " + gocopy.KindOf(u.Elem())
 	}
 	return shape
-}
-
-// kindOf returns the name of a type's reflect.Kind.
-func kindOf(t types.Type) string {
-	switch u := t.Underlying().(type) {
-	case *types.Basic:
-		return types.Typ[u.Kind()].String()
-	case *types.Pointer:
-		return "ptr"
-	case *types.Signature:
-		return "func"
-	default:
-		return strings.ToLower(strings.TrimPrefix(fmt.Sprintf("%T", u), "*types."))
-	}
 }
 
 // inlined returns the syntax of the functions that the assembly holds, as the model has them.
@@ -176,15 +164,17 @@ func (p *Package) named() (constants []*types.Const, named []types.Type) {
 	return constants, named
 }
 
-// literalOf spells a constant exactly, or returns "".
-func literalOf(value constant.Value) string {
+// stillEquals returns the Go condition that a constant has its value, or "".
+func stillEquals(name string, value constant.Value) string {
 	switch value.Kind() {
 	case constant.Float:
-		return strings.Replace(value.ExactString(), "/", ".0/", 1)
-	case constant.Complex, constant.Unknown:
-		return ""
+		if x, _ := constant.Float64Val(value); !math.IsInf(x, 0) {
+			return fmt.Sprintf("float64(%s) == %s", name, strconv.FormatFloat(x, 'g', -1, 64))
+		}
+	case constant.Bool, constant.Int, constant.String:
+		return name + " == " + value.ExactString()
 	}
-	return value.ExactString()
+	return ""
 }
 
 // assertions returns declarations that compile only while the assembly is current, and a condition under which it
@@ -203,8 +193,8 @@ func (p *Package) assertions(imports *gocopy.Imports) (declarations, disabledIf 
 	}
 	for _, c := range constants {
 		name := strings.TrimPrefix(imports.Qualifier(c.Pkg())+"."+c.Name(), ".")
-		if literal := literalOf(c.Val()); literal != "" {
-			lines[fmt.Sprintf("_ = map[bool]int{false: 0, %s == %s: 1}\n", name, literal)] = true
+		if holds := stillEquals(name, c.Val()); holds != "" {
+			lines["_ = map[bool]int{false: 0, "+holds+": 1}\n"] = true
 		}
 	}
 	for _, t := range l.shaped {

@@ -53,10 +53,13 @@ func (p *Package) chooseHooks(everywhere bool) {
 
 // isBestPlace reports whether, within its nest, a loop that gains should have a hook.
 func (p *Package) isBestPlace(l *Loop) bool {
+	if l.isTooShort() {
+		return false
+	}
 	if l.Parent != nil {
 		parent := p.Loops[l.Parent.Number]
 		// A search of unknown length within another loop, as in a merge, tends to end at once. Even counting would show.
-		if l.IsFixed && p.runsInAssembly(parent) || parent.servesAllRows() || !l.HasLength {
+		if l.FixedCount > 0 && p.runsInAssembly(parent) || parent.servesAllRows() || !l.HasLength {
 			return false
 		}
 	}
@@ -64,9 +67,11 @@ func (p *Package) isBestPlace(l *Loop) bool {
 	// That is worth a call for each row.
 	isOwnGain := l.gaining()[0].compiled.Report.Depth == 1
 	return isOwnGain || !slices.ContainsFunc(p.Loops, func(inner *Loop) bool {
-		return l.Runs(inner.Loop) && !inner.IsFixed && len(inner.gaining()) > 0
+		return l.Runs(inner.Loop) && inner.FixedCount == 0 && len(inner.gaining()) > 0
 	})
 }
+
+func (l *Loop) isTooShort() bool { return l.FixedCount > 0 && l.FixedCount < l.leastIterations() }
 
 // servesAllRows reports whether a loop has a hook, and runs its inner loops in each lane of its vectors.
 func (l *Loop) servesAllRows() bool {

@@ -107,7 +107,7 @@ func (p *Package) sources() (decls []*ast.FuncDecl) {
 		if !ok {
 			continue
 		}
-		if p.Model.FileOf(decl.Pos()).InModule {
+		if p.Package.FileOf(decl.Pos()) != nil {
 			decls = append(decls, decl)
 		}
 		for _, f := range p.Functions { // of which it may be the copy in the model
@@ -116,7 +116,7 @@ func (p *Package) sources() (decls []*ast.FuncDecl) {
 			}
 		}
 	}
-	return decls
+	return slices.DeleteFunc(decls, func(decl *ast.FuncDecl) bool { return !p.Package.FileOf(decl.Pos()).InModule })
 }
 
 func (p *Package) testFile() (goasm.File, error) {

@@ -3,7 +3,9 @@ package gokernel
 import (
 	"cmp"
 	"fmt"
+	"go/build/constraint"
 	"go/format"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,14 +16,28 @@ import (
 	"github.com/weft/weft/internal/golang/gosource"
 )
 
-// The tools that watch memory see only what Go's own code does.
-const (
-	fastConstraint  = "(amd64 || arm64) && gc && !purego && !race && !msan && !asan"
-	plainConstraint = "!(amd64 || arm64) || !gc || purego || race || msan || asan"
-)
+// fastConstraint returns that of the files with assembly. The tools that watch memory see only what Go's own code does.
+func (p *Package) fastConstraint() constraint.Expr {
+	const usual = "(amd64 || arm64) && gc && !purego && !race && !msan && !asan && !" + gosource.PlainTag
+	expr := parseConstraint(usual)
+	for _, condition := range p.Package.Conditions() {
+		if !slices.Contains(strings.Split(usual, " && "), condition) {
+			expr = &constraint.AndExpr{X: expr, Y: parseConstraint(condition)}
+		}
+	}
+	return expr
+}
 
-// FileNames has those of all files that may be generated.
-var FileNames = append([]string{gosource.FastFile, gosource.PlainFile, gosource.TestFile}, goasm.AssemblyFiles...)
+// parseConstraint reads one that is known to be well formed.
+func parseConstraint(text string) constraint.Expr {
+	expr, _ := constraint.Parse("//go:build " + text)
+	return expr
+}
+
+// IsGenerated reports whether weft may write a file of some name.
+func IsGenerated(name string) bool {
+	return gosource.IsGenerated(name) || slices.Contains(goasm.AssemblyFiles, name)
+}
 
 // Generate compiles the loops, and returns the package's generated files.
 func (p *Package) Generate(opts goasm.Options) ([]goasm.File, error) {
@@ -31,14 +47,14 @@ func (p *Package) Generate(opts goasm.Options) ([]goasm.File, error) {
 	p.chooseHooks(opts.Everywhere)
 	routines := p.routines()
 	if len(routines) == 0 {
-		plain, err := p.plainFile("")
-		return []goasm.File{plain}, err
+		return p.plainFiles(nil)
 	}
-	plain, plainErr := p.plainFile(plainConstraint)
+	// The assertions may rely on further files, so the constraint is complete only after them.
 	fast, fastErr := p.fastFile(routines)
+	plain, plainErr := p.plainFiles(&constraint.NotExpr{X: p.fastConstraint()})
 	test, testErr := p.testFile()
-	files := append(goasm.LoopFiles(routines, fastConstraint), fast, plain, test)
-	return files, cmp.Or(plainErr, fastErr, testErr)
+	files := slices.Concat(goasm.LoopFiles(routines, p.fastConstraint().String()), plain, []goasm.File{fast, test})
+	return files, cmp.Or(fastErr, plainErr, testErr)
 }
 
 func (p *Package) compile(opts goasm.Options) error {
@@ -83,28 +99,49 @@ func (p *Package) routines() (all []*goasm.Loop) {
 	return all
 }
 
-func (p *Package) fileText(constraint string, imports *gocopy.Imports, body string) string {
-	if constraint != "" {
-		constraint = "//go:build " + constraint + "\n\n"
+// fileText takes a constraint or nil.
+func (p *Package) fileText(when constraint.Expr, imports *gocopy.Imports, body string) string {
+	text := goasm.Header + "\n"
+	if when != nil {
+		text += "//go:build " + when.String() + "\n\n"
 	}
-	return goasm.Header + "\n" + constraint + "package " + p.Package.Types.Name() + "\n\n" + imports.Declaration() + body
+	return text + "package " + p.Package.Types.Name() + "\n\n" + imports.Declaration() + body
 }
 
 func comment(kernel *gocopy.Function) string {
 	return fmt.Sprintf("\n// %s is %s, with its loops in assembly where that gains.\n", kernel.Name, kernel.Decl.Name.Name)
 }
 
-// plainFile returns the file in which each kernel calls its plain function.
-func (p *Package) plainFile(constraint string) (goasm.File, error) {
-	imports := &gocopy.Imports{Package: p.Package}
-	var body strings.Builder
-	for _, f := range p.Functions {
-		if f.IsKernel {
-			body.WriteString(comment(f) + p.Wrapper(f, imports))
-		}
+// plainFiles returns those in which each kernel calls its plain function, under a constraint or nil.
+// There is one for each constraint that the kernels' own files have.
+func (p *Package) plainFiles(when constraint.Expr) (files []goasm.File, err error) {
+	groups := map[string][]*gocopy.Function{}
+	for _, kernel := range p.Kernels() {
+		condition := p.Package.FileOf(kernel.Decl.Pos()).Condition()
+		groups[condition] = append(groups[condition], kernel)
 	}
-	text, err := format.Source([]byte(p.fileText(constraint, imports, body.String())))
-	return goasm.File{Name: gosource.PlainFile, Text: text}, err
+	for i, condition := range slices.Sorted(maps.Keys(groups)) {
+		imports, body, own := &gocopy.Imports{Package: p.Package}, "", when
+		for _, kernel := range groups[condition] {
+			body += comment(kernel) + p.Wrapper(kernel, imports)
+		}
+		if condition != "" {
+			own = parseConstraint(condition)
+		}
+		if condition != "" && when != nil {
+			own = &constraint.AndExpr{X: own, Y: when}
+		}
+		file := goasm.File{Name: gosource.PlainFile}
+		if i > 0 {
+			file.Name = strings.Replace(file.Name, ".", fmt.Sprint(i+1, "."), 1)
+		}
+		file.Text, err = format.Source([]byte(p.fileText(own, imports, body)))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
 }
 
 // fastFile has the copies last, since their line directives hold to the end of the file.
@@ -135,6 +172,6 @@ func (p *Package) fastFile(routines []*goasm.Loop) (goasm.File, error) {
 	users := declarations.String() + copies.String() + disabledIf
 	support := goasm.LoopSupport(routines, disabledIf, imports.Standard) + helpersFor(users, imports)
 	body := support + assertions + declarations.String() + wrappers.String() + copies.String()
-	text, err := gocopy.Format(p.fileText(fastConstraint, imports, body))
+	text, err := gocopy.Format(p.fileText(p.fastConstraint(), imports, body))
 	return goasm.File{Name: gosource.FastFile, Text: text}, err
 }

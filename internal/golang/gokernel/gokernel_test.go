@@ -144,6 +144,7 @@ func TestKernelsAgreeWithGo(t *testing.T) {
 	vetForOtherSystems(t, dir)
 	runAtEachTier(t, dir)
 	t.Run("purego", func(t *testing.T) { goTool(t, dir, "", "test", "-vet=off", "-tags=purego", "-run=Twins") })
+	t.Run("appengine", func(t *testing.T) { goTool(t, dir, "", "build", "-tags=appengine") })
 	t.Run("race", func(t *testing.T) {
 		oracle.Tool(t, "gcc")
 		write(t, dir, "race_test.go", racingTest)

@@ -65,8 +65,14 @@ func Load(dir string) (p *Package, err error) {
 	}
 	p = &Package{}
 	bug := compile.Guard(new(ir.Module), func() {
-		p.Set = gocopy.NewSet(source)
-		p.Model, err = source.With([]byte(p.model()))
+		// A function of another package may need a newer Go than this one is written in.
+		for _, adopts := range []bool{true, false} {
+			p.Set = gocopy.NewSet(source, adopts)
+			p.Model, err = source.With([]byte(p.model()))
+			if err == nil {
+				break
+			}
+		}
 		if err != nil {
 			panic(fmt.Sprint("the copy of a kernel does not compile: ", err))
 		}
@@ -145,7 +151,7 @@ func (p *Package) translate(program *gofront.Program) {
 		case len(l.Instances) > 0:
 			l.Obstacle, l.At = "", token.NoPos
 		case l.Obstacle == "" && len(l.Function.TypeParams()) > 0:
-			l.Obstacle = "the constraint of a type parameter allows no plain number"
+			l.Obstacle = "a type parameter is no plain number"
 		case l.Obstacle == "":
 			l.Obstacle = "nothing leads to it"
 		}

@@ -14,10 +14,7 @@ import (
 // Report returns, after Generate, a line for each kernel, and below it one for each loop or part of one that stays Go.
 func (p *Package) Report() string {
 	var out strings.Builder
-	for _, kernel := range p.Functions {
-		if !kernel.IsKernel {
-			continue
-		}
+	for _, kernel := range p.Kernels() {
 		fmt.Fprintf(&out, "%s: %s: %s\n", p.placeOf(kernel.Decl.Pos()), kernel.Name, p.summaryOf(kernel))
 		var remarks []string
 		for _, l := range p.LoopsOf(kernel) {
@@ -59,12 +56,13 @@ func (p *Package) summaryOf(kernel *gocopy.Function) string {
 		if l.name == "" {
 			continue
 		}
-		lines = append(lines, filepath.Base(p.placeOf(l.Stmt.Pos())))
+		lines = append(lines, filepath.Base(p.placeOf(l.Pos())))
 		for _, in := range l.gaining() {
 			tiers = append(tiers, in.compiled.Tiers()...)
 		}
 	}
 	slices.Sort(tiers)
+	lines = slices.Compact(lines)
 	list := strings.Join(slices.Compact(tiers), ", ")
 	switch {
 	case kernel.Obstacle != "":
@@ -93,10 +91,10 @@ func (p *Package) remarksOn(l *Loop) (remarks []string) {
 		return nil
 	}
 	reason, at := p.reasonOf(l)
-	if at.IsValid() && p.placeOf(at) != p.placeOf(l.Stmt.Pos()) {
+	if at.IsValid() && p.placeOf(at) != p.placeOf(l.Pos()) {
 		reason = "at " + p.placeOf(at) + ", " + reason
 	}
-	return []string{fmt.Sprintf("%s: the loop stays Go: %s", p.placeOf(l.Stmt.Pos()), reason)}
+	return []string{fmt.Sprintf("%s: the loop stays Go: %s", p.placeOf(l.Pos()), reason)}
 }
 
 func advice(remedy string) string {
@@ -114,6 +112,8 @@ func (p *Package) reasonOf(l *Loop) (reason string, at token.Pos) {
 	switch report := compiled.Report; {
 	case compiled.Refusal != "":
 		return compiled.Refusal, token.NoPos
+	case compiled.Gains() && l.isTooShort():
+		return "it is too short to repay a call", token.NoPos
 	case compiled.Gains() && !l.HasLength:
 		return "it is a search of unknown length within another loop; try: test the length first in its condition", token.NoPos
 	case report.Vectorized:

@@ -26,6 +26,12 @@ const (
 	TestFile  = "weft_kernels_test.go"
 )
 
+// isGenerated matches the names of those files. Kernels under further build constraints have a plain file for each.
+var isGenerated = regexp.MustCompile(`^weft_(kernels|kernels_test|plain\d*)\.go$`).MatchString
+
+// IsGenerated reports whether weft may write a Go file of some name.
+func IsGenerated(name string) bool { return isGenerated(name) }
+
 // Kernel is a function that is marked.
 type Kernel struct {
 	Name        string
@@ -91,9 +97,8 @@ func (s *scanner) scanFile(name string) error {
 		return err
 	}
 	file, err := parser.ParseFile(s.fset, path, text, parser.ParseComments|parser.SkipObjectResolution)
-	isGenerated := name == FastFile || name == PlainFile || name == TestFile
 	switch {
-	case isGenerated:
+	case isGenerated(name):
 		s.overlay[absolute] = []byte("//go:build ignore\n\npackage generated\n")
 		return nil
 	case err != nil && bytes.Contains(text, []byte("weft:")):
@@ -176,8 +181,8 @@ func problemOf(name string, file *ast.File, decl *ast.FuncDecl, words []string) 
 		return "nothing can call this function: give it another name"
 	case strings.HasSuffix(name, "_test.go"):
 		return "a kernel cannot be in a test: move it to a file of the package"
-	case isLimited(name, file):
-		return "a kernel must be the same on every platform: move it to a file without a build constraint"
+	case reachOf(name, file).isLimited:
+		return "a kernel must be the same on every platform: move it to a file that each builds, for amd64 and arm64"
 	case recovers(decl.Body):
 		return "recover would stop no panic where the kernel only calls this function: move the loops to a function of their own"
 	}

@@ -1,7 +1,7 @@
 // Package gosource reads a Go package and finds its kernels.
 //
 // The package is read as linux/amd64 has it, so that the result does not depend on the host. What another platform
-// may see differently is found by platform.go. Imports are read from their source, with the tag purego, so that a
+// may see differently is found by platform.go. Imports are read from their source, with PlainTag, so that a
 // kernel of another package is its plain function.
 package gosource
 
@@ -32,9 +32,10 @@ type Package struct {
 	// Imported has every package that it depends on.
 	Imported []*packages.Package
 
-	loaded    *packages.Package
-	files     map[*token.File]*File
-	dependent map[types.Object]bool // on the platform
+	loaded     *packages.Package
+	files      map[*token.File]*File
+	dependent  map[types.Object]bool // on the platform
+	conditions map[string]bool
 }
 
 // File is a file of the package, or of one that it imports.
@@ -42,12 +43,12 @@ type File struct {
 	Path   string
 	Syntax *ast.File
 	Info   *types.Info
-	// Text is its content, if it is the package's own.
+	// Text is its content, if it is the package's own or adopted.
 	Text []byte
-	// Limited says that some platform leaves it out.
-	Limited bool
-	// Standard says that it is in Go's library, and InModule that it is in the package's module.
-	Standard, InModule bool
+	// Standard says that it is in Go's library, InModule that it is in the package's module, and IsOwn in the package.
+	Standard, InModule, IsOwn bool
+
+	reach
 }
 
 // Load reads the package in a folder. It returns nil if that has no kernel, and otherwise all problems at once.
@@ -56,7 +57,10 @@ func Load(dir string) (*Package, error) {
 	if err != nil || len(s.kernels) == 0 {
 		return nil, err
 	}
-	p := &Package{Dir: dir, Fset: token.NewFileSet(), files: map[*token.File]*File{}, dependent: map[types.Object]bool{}}
+	p := &Package{
+		Dir: dir, Fset: token.NewFileSet(),
+		files: map[*token.File]*File{}, dependent: map[types.Object]bool{}, conditions: map[string]bool{},
+	}
 	const mode = packages.NeedName | packages.NeedFiles | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo |
 		packages.NeedImports | packages.NeedDeps | packages.NeedTypesSizes | packages.NeedModule
 	config := configFor(dir, mode)
@@ -83,7 +87,7 @@ func Load(dir string) (*Package, error) {
 
 func configFor(dir string, mode packages.LoadMode) *packages.Config {
 	env := append(os.Environ(), "GOOS=linux", "GOARCH=amd64")
-	return &packages.Config{Mode: mode, Dir: dir, Env: env, BuildFlags: []string{"-tags=purego"}}
+	return &packages.Config{Mode: mode, Dir: dir, Env: env, BuildFlags: []string{"-tags=" + PlainTag}}
 }
 
 // errorsOf returns those of the type checker if there are any, since they have places.
@@ -110,8 +114,8 @@ func (p *Package) addFiles(from *packages.Package) {
 		file := p.Fset.File(syntax.FileStart)
 		p.files[file] = &File{
 			Path: file.Name(), Syntax: syntax, Info: from.TypesInfo,
-			Limited:  isLimited(file.Name(), syntax) && filepath.Base(file.Name()) != PlainFile,
-			Standard: from.Module == nil && from != p.loaded, InModule: inModule || from == p.loaded,
+			reach:    reachOf(file.Name(), syntax),
+			Standard: from.Module == nil && from != p.loaded, InModule: inModule || from == p.loaded, IsOwn: from == p.loaded,
 		}
 	}
 }
@@ -144,7 +148,7 @@ func (p *Package) With(text []byte) (*Package, error) {
 		Selections: map[*ast.SelectorExpr]*types.Selection{}, Scopes: map[ast.Node]*types.Scope{},
 		FileVersions: map[*ast.File]string{},
 	}
-	more.files[p.Fset.File(syntax.FileStart)] = &File{Syntax: syntax, Text: text}
+	more.files[p.Fset.File(syntax.FileStart)] = &File{Syntax: syntax, Text: text, IsOwn: true}
 	for _, own := range more.Syntax {
 		file := *more.FileOf(own.FileStart)
 		file.Info = more.Info
@@ -170,6 +174,22 @@ func (im importer) Import(path string) (*types.Package, error) {
 	return nil, fmt.Errorf("the package does not import %s", path)
 }
 
+// Adopt makes the syntax and types of an imported file known, as if it were the package's own.
+func (p *Package) Adopt(file *File) (err error) {
+	if file.Text != nil {
+		return nil
+	}
+	maps.Copy(p.Info.Types, file.Info.Types)
+	maps.Copy(p.Info.Defs, file.Info.Defs)
+	maps.Copy(p.Info.Uses, file.Info.Uses)
+	maps.Copy(p.Info.Selections, file.Info.Selections)
+	maps.Copy(p.Info.Instances, file.Info.Instances)
+	maps.Copy(p.Info.Scopes, file.Info.Scopes)
+	maps.Copy(p.Info.FileVersions, file.Info.FileVersions)
+	file.Text, err = os.ReadFile(file.Path)
+	return err
+}
+
 // FileOf returns the file that holds a position, or nil.
 func (p *Package) FileOf(pos token.Pos) *File { return p.files[p.Fset.File(pos)] }
 
@@ -184,7 +204,7 @@ func (p *Package) Owns(other *types.Package) bool {
 // Place returns the file and line of a position, with a file of the package named as the user named its folder.
 func (p *Package) Place(pos token.Pos) token.Position {
 	at := p.Fset.Position(pos)
-	if file := p.FileOf(pos); file != nil && file.Text != nil {
+	if file := p.FileOf(pos); file != nil && file.IsOwn {
 		at.Filename = filepath.Join(p.Dir, filepath.Base(at.Filename))
 	}
 	return at
@@ -216,9 +236,7 @@ func Folders(pattern string) ([]string, error) {
 	if !isTree {
 		return []string{pattern}, nil
 	}
-	// No tag is set, since a package is listed only if some file of it is built.
 	config := configFor(root, packages.NeedName|packages.NeedFiles|packages.NeedImports|packages.NeedDeps)
-	config.BuildFlags = nil
 	listed, err := packages.Load(config, "./...")
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the Go packages in %s: %w", pattern, err)

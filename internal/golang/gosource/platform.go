@@ -2,49 +2,12 @@ package gosource
 
 import (
 	"go/ast"
-	"go/build"
-	"go/build/constraint"
 	"go/token"
 	"go/types"
-	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 )
-
-// tagsOf returns the tags that a file's build constraint names.
-func tagsOf(file *ast.File) (tags []string) {
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() > file.Package {
-				return tags
-			}
-			if expr, err := constraint.Parse(comment.Text); err == nil {
-				expr.Eval(func(tag string) bool {
-					tags = append(tags, tag)
-					return true
-				})
-			}
-		}
-	}
-	return tags
-}
-
-// isLimited reports whether some platform leaves a file out, by its name or by a constraint on more than Go's version.
-func isLimited(path string, file *ast.File) bool {
-	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
-	isBuilt, _ := nowhere.MatchFile(".", filepath.Base(path))
-	return !isBuilt || slices.ContainsFunc(tagsOf(file), func(tag string) bool { return !strings.HasPrefix(tag, "go1.") })
-}
-
-// isIgnored reports whether a file is, by convention, never part of its folder's package.
-func isIgnored(name string, file *ast.File) bool {
-	return strings.HasPrefix(name, "_") || slices.Contains(tagsOf(file), "ignore")
-}
 
 // PlatformPart returns an expression within some syntax whose value or type may differ between platforms, or nil.
 // Only the platforms that get assembly count, so the size of an int does not.
@@ -100,8 +63,8 @@ func (p *Package) objectDepends(object types.Object) bool {
 	if known || file == nil || object.Pkg().Path() == "encoding/binary" {
 		return depends
 	}
-	p.dependent[object] = file.Limited
-	if !file.Limited {
+	p.dependent[object] = !p.RelyOn(file)
+	if !p.dependent[object] {
 		p.dependent[object] = p.declarationDepends(file, object.Pos())
 	}
 	return p.dependent[object]

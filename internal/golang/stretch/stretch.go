@@ -12,6 +12,7 @@
 package stretch
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
@@ -39,6 +40,7 @@ type Loop struct {
 	done   ir.Value // the store in back of the number of iterations
 	// fitsRows compares the count of the longest inner loop with a limit, if that count is known ahead.
 	fitsRows ir.Value
+	obstacle string // why the loop would never repeat
 
 	target mach.Target
 	cfg    analysis.CFG
@@ -116,7 +118,7 @@ func (l *Loop) analyze() *analysis.Loop {
 func (l *Loop) outermost() *analysis.Loop {
 	loop := l.analyze()
 	if loop == nil {
-		ir.Refuse(l.At(l.anchor).Pos, "it never repeats")
+		ir.Refuse(l.At(l.anchor).Pos, "%s", cmp.Or(l.obstacle, "it never repeats"))
 	}
 	return loop
 }
@@ -298,6 +300,7 @@ func (l *Loop) spellOutTransfers() {
 		switch n, isConstant := l.Uint(length); {
 		case !isConstant:
 			l.splitAt(v, func() { l.Check(l.Bool(false)) })
+			l.obstacle = "each iteration copies or clears a slice of unknown length, which Go's library does well"
 		case n <= 8 && ir.IsPow2(n) && l.writesOutside(v):
 			l.splitAt(v, func() {
 				word := l.Zero(ir.Int(8 * int(n))) // Go fills with nothing else

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 )
@@ -53,7 +55,9 @@ func (z *Vectorizer) weighInnerLoops(outer *plan) (spared float64, isAmple bool)
 		inVectors[i] = d.cyclesFor(d.layout, inner.trips-d.lastIteration())
 		// A short loop may be unrolled fully, and then the scalar loop that stays behind is no measure.
 		isLong := inner.trips >= 2*d.layout.main.Width*d.layout.main.Interleave || d.Op(d.total) != ir.Const
-		isAmple = isAmple && isLong && ample*inVectors[i] <= d.leftover.forRuns(z.model(), inner.trips)
+		// What lies far apart for the inner loop may lie side by side for the outer one.
+		isStrided := slices.ContainsFunc(d.accesses, func(a *access) bool { return a.pattern == strided })
+		isAmple = isAmple && isLong && !isStrided && ample*inVectors[i] <= d.leftover.forRuns(z.model(), inner.trips)
 	}
 	// The first inner loop is the next to be considered. The plans of the others may not outlive its vector code.
 	if len(decisions) > 0 {

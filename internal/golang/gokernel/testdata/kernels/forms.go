@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -193,4 +194,20 @@ func churn(state []int32, rounds int) {
 			state[i] = v ^ v<<5 + 1
 		}
 	}
+}
+
+//weft:kernel Span
+func span(x []celsius) (celsius, bool) {
+	return slices.Max(x) - slices.Min(x), slices.Contains(x, 77)
+}
+
+//weft:kernel Reversed
+func reversed(out, x []int32) (sum int32) {
+	for i, v := range slices.Backward(x) {
+		out[len(x)-1-i] = v
+	}
+	for v := range slices.Values(x) {
+		sum += v
+	}
+	return sum
 }

@@ -1,6 +1,9 @@
 package kernels
 
 var twins = []twin{
+	{"Span", Span, span},
+	{"Reversed", Reversed, reversed},
+	{"Tagged", Tagged, tagged},
 	{"Keep", Keep, keep},
 	{"KeepInPlace", KeepInPlace, keepInPlace},
 	{"Spread", Spread, spread},
