@@ -3,8 +3,8 @@
 //
 // Go's assembler makes each frame and each return, so the profiler, the tracer and the collector see nothing unusual.
 // Between them lies the code of one tier as plain bytes, with its constants. It is a leaf in ir.ConvGo. Its first
-// parameter points at a loop's state, or at the arguments and results on Go's stack, and its second at the variables
-// of a package from IR.
+// parameter points at a loop's state, or at the arguments and results on Go's stack, and its second at the loop's
+// results, or at the variables of a package from IR.
 package goasm
 
 import (

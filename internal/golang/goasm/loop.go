@@ -21,7 +21,7 @@ const (
 
 // Loop is the code of a kernel's loop, for the tiers on which that gains.
 type Loop struct {
-	// Name is that of its function, which takes the address of its state.
+	// Name is that of its function, which takes the addresses of its state and of its results.
 	Name string
 	// Report is on the vector code that gains most. If there is none, it says why, and Refusal may too.
 	Report  vectorize.LoopReport
@@ -131,13 +131,14 @@ func (l *Loop) HasCodeOf(other *Loop) bool {
 
 // LoopFiles returns the files of assembly for some loops.
 func LoopFiles(loops []*Loop, constraint string) (files []File) {
-	const argumentBytes = 8
+	const argumentBytes = 16
 	for i := range arches {
 		a := &arches[i]
 		out := a.startFile(constraint)
 		for _, l := range loops {
 			writeText(out, l.Name, argumentBytes, l.versions[i])
 			line(out, "%s", a.pointAtState)
+			line(out, "%s", a.pointAtResults)
 			line(out, a.loadTiers, "·weftLevel")
 			a.writeChoice(out, l.versions[i])
 			line(out, "RET")

@@ -27,8 +27,9 @@ type arch struct {
 	pointAtArguments, pointAtData, loadTiers string
 	// jumpIfTier takes a bit and a label.
 	jumpIfTier string
-	// pointAtState loads the argument of a loop, and jumpIfMore then goes to the label "more" if its budget was spent.
-	pointAtState, jumpIfMore string
+	// The first two load the arguments of a loop. After the first, jumpIfMore goes to the label "more" if the loop's
+	// budget was spent.
+	pointAtState, pointAtResults, jumpIfMore string
 	// directives has those for data, by its size. If alignsData is set, the assembler pads ahead of one that is not aligned.
 	directives map[int]string
 	alignsData bool
@@ -50,18 +51,18 @@ var arches = [...]arch{
 		name: "amd64", triple: "x86_64-linux-gnu", tiers: amd64Tiers, loopTiers: amd64Tiers[1:],
 		pointAtArguments: "LEAQ %s+0(FP), DI", pointAtData: "LEAQ %s(SB), SI", loadTiers: "MOVBLZX %s(SB), AX",
 		jumpIfTier:   "TESTL $%d, AX; JNE %s",
-		pointAtState: "MOVQ state+0(FP), DI",
-		jumpIfMore:   "CMPQ (DI), $0; JLT more",
-		directives:   map[int]string{8: "QUAD", 4: "LONG", 2: "WORD", 1: "BYTE"},
-		support:      amd64Support,
+		pointAtState: "MOVQ state+0(FP), DI", pointAtResults: "MOVQ results+8(FP), SI",
+		jumpIfMore: "CMPQ (DI), $0; JLT more",
+		directives: map[int]string{8: "QUAD", 4: "LONG", 2: "WORD", 1: "BYTE"},
+		support:    amd64Support,
 	},
 	{
 		name: "arm64", triple: "aarch64-linux-gnu", tiers: arm64Tiers, loopTiers: arm64Tiers,
 		pointAtArguments: "MOVD $%s+0(FP), R0", pointAtData: "MOVD $%s(SB), R1", loadTiers: "MOVBU %s(SB), R2",
 		jumpIfTier:   "TST $%d, R2; BNE %s",
-		pointAtState: "MOVD state+0(FP), R0",
-		jumpIfMore:   "MOVD (R0), R0; TBNZ $63, R0, more",
-		directives:   map[int]string{8: "DWORD", 4: "WORD"}, alignsData: true,
+		pointAtState: "MOVD state+0(FP), R0", pointAtResults: "MOVD results+8(FP), R1",
+		jumpIfMore: "MOVD (R0), R0; TBNZ $63, R0, more",
+		directives: map[int]string{8: "DWORD", 4: "WORD"}, alignsData: true,
 	},
 }
 

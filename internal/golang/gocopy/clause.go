@@ -178,7 +178,7 @@ func (w *writer) rangeClauses(l *Loop) (c clauses) {
 		return w.countClauses(l, index, count, c.setup)
 	case l.over == elementsOperand && isBlank(l.value):
 		// Like the range clause, len does not evaluate an array unless that takes a call.
-		count = once("len("+operand+")", isSteady || w.arrayOf(l.operand) != nil && w.hasNoEffect(l.operand))
+		count = once("len("+operand+")", isSteady || w.arrayOf(l.operand) != nil && w.hasNoCall(l.operand))
 	default:
 		operand = once(operand, isSteady && w.Package.Info.Types[l.operand].Value == nil)
 		count, element = "len("+operand+")", operand+"["+index+"]"
@@ -218,7 +218,7 @@ func (w *writer) countClauses(l *Loop, index, count, setup string) clauses {
 
 // measuredBy returns the x of len(x), or nil.
 func (w *writer) measuredBy(count ast.Expr) ast.Expr {
-	if call, ok := count.(*ast.CallExpr); ok && w.isBuiltin(call, "len") && operandOf(w.Package.Info.TypeOf(call.Args[0])) != otherOperand {
+	if call, ok := count.(*ast.CallExpr); ok && isBuiltin(w.Package.Info, call, "len") && operandOf(w.Package.Info.TypeOf(call.Args[0])) != otherOperand {
 		return call.Args[0]
 	}
 	return nil

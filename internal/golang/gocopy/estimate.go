@@ -15,7 +15,7 @@ import (
 
 // searches reports whether a loop has a way out besides its count, a panic and the return of an error.
 func (s *Set) searches(l *Loop) bool {
-	if loop, ok := l.Stmt.(*ast.ForStmt); ok && (!l.HasLength || s.readsElements(loop.Cond)) {
+	if loop, ok := l.Stmt.(*ast.ForStmt); ok && (!l.HasLength || s.readsElements(loop.Cond) || !s.hasNoEffect(loop.Cond)) {
 		return true
 	}
 	return s.leaves(l, l.body, true)
@@ -26,7 +26,7 @@ func (s *Set) readsElements(cond ast.Expr) (reads bool) {
 		_, isElement := node.(*ast.IndexExpr)
 		reads = reads || isElement
 		call, isCall := node.(*ast.CallExpr)
-		return !isCall || !s.isBuiltin(call, "len", "cap")
+		return !isCall || !isBuiltin(s.Package.Info, call, "len", "cap")
 	})
 	return reads
 }
@@ -98,29 +98,6 @@ func (s *Set) isPlainInteger(x ast.Expr) bool {
 	}
 	const others = types.IsFloat | types.IsComplex | types.IsString | types.IsBoolean
 	return gosource.MayBe(types.IsInteger, operand.Type) && !gosource.MayBe(others, operand.Type) && s.hasNoEffect(x)
-}
-
-// hasNoEffect reports whether an expression does nothing but give a value or panic.
-func (s *Set) hasNoEffect(x ast.Expr) bool {
-	for node := range ast.Preorder(x) {
-		switch n := node.(type) {
-		case *ast.CallExpr:
-			if !s.Package.Info.Types[n.Fun].IsType() && !s.isBuiltin(n, "len", "cap", "min", "max") {
-				return false
-			}
-		case *ast.UnaryExpr:
-			if n.Op == token.ARROW {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func (s *Set) isBuiltin(call *ast.CallExpr, names ...string) bool {
-	name, _ := call.Fun.(*ast.Ident)
-	_, isBuiltin := s.Package.Info.Uses[name].(*types.Builtin)
-	return isBuiltin && slices.Contains(names, name.Name)
 }
 
 // stepOf returns by how much an iteration brings the two sides of a condition closer, as far as that is constant.

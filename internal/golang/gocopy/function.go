@@ -55,6 +55,8 @@ type Set struct {
 	Functions []*Function
 	// Loops has those of all functions, by their numbers.
 	Loops []*Loop
+	// Getters has the functions that a copy may call more often than the original does, as they have no effect.
+	Getters []*ast.FuncDecl
 
 	decls   map[*types.Func]*ast.FuncDecl
 	kernels map[*types.Func]*Function // by the name that the directive gives

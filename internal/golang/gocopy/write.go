@@ -163,7 +163,7 @@ func operandOfProduct(product ast.Node) ast.Expr {
 // canConvert reports whether a conversion can be put around a product.
 func (s *Set) canConvert(product ast.Node) bool {
 	x := operandOfProduct(product)
-	if x != product && !s.hasNoEffect(x) {
+	if x != product && !s.hasNoCall(x) {
 		return false
 	}
 	switch t := s.Package.Info.TypeOf(x).(type) {

@@ -17,6 +17,9 @@ type Variable struct {
 	// ByAddress says that the field points at it. Otherwise the field has its value, which is to be copied back if it
 	// Changes.
 	ByAddress, Changes bool
+	// IsResult says that it changes and holds a pointer. The code then writes it to a second struct as well, from which
+	// Go takes it: the compiler's escape analysis would take it to point wherever any field of the first does.
+	IsResult bool
 }
 
 // variable is one that the translation has met.
@@ -24,6 +27,7 @@ type variable struct {
 	Variable
 	of      types.Type // in this instance
 	field   ir.Value   // its address in the struct, a PtrAdd whose offset is set last
+	result  ir.Value   // likewise in the second struct, if it is a result
 	address ir.Value   // that the code uses: of a slot, or the one in the field
 	initial value      // unless it goes by address
 }
@@ -164,6 +168,11 @@ func (t *translator) writeBack() {
 			}
 		}
 		t.storeLocal(v.of, v.field, noted)
+		v.IsResult = t.layoutOf(v.of).hasPointers
+		if v.IsResult {
+			v.result = t.PtrAdd(t.Params[1], t.Zero(ir.I64), 1, 0)
+			t.storeLocal(v.of, v.result, noted)
+		}
 	}
 }
 
@@ -194,6 +203,9 @@ func (t *translator) placeVariables(state []Variable) {
 		offset = ir.AlignUp(offset, align)
 		if v := t.variables[field.Object]; v != nil {
 			t.SetArg(v.field, 1, t.Int(ir.I64, offset))
+			if v.IsResult {
+				t.SetArg(v.result, 1, t.Int(ir.I64, offset))
+			}
 		}
 		offset += size
 	}

@@ -95,8 +95,8 @@ func (p *Package) digestOf(f *ast.FuncDecl, text []byte) string {
 }
 
 // sources returns the functions of the user's module that generated code is made from.
-func (p *Package) sources() (decls []*ast.FuncDecl) {
-	needed := p.Needed(p.isHooked)
+func (p *Package) sources() []*ast.FuncDecl {
+	decls, needed := slices.Clone(p.Getters), p.Needed(p.isHooked)
 	for _, f := range p.Functions {
 		if f.IsKernel || needed[f] {
 			decls = append(decls, f.Decl)

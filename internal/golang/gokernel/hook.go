@@ -22,7 +22,7 @@ import (
 //			if weftWait--; weftWait < 0 {
 //				var weftS weftSumLoop1State
 //				weftS.weftI, weftS.x, weftS.sum = weftI, x, sum
-//				weftSumLoop1(&weftS)
+//				weftSumLoop1(&weftS, nil)
 //				weftI, sum = weftS.weftI, weftS.sum
 //				weftRest = weftBackOff(weftS.weftDone, 32, weftRest)
 //				weftWait = weftRest
@@ -64,11 +64,17 @@ const (
 
 // call fills the state field by field. A composite literal would be built aside and copied, which stalls the processor.
 func (l *Loop) call(imports *gocopy.Imports) string {
-	var fields, values, changedFields, changed []string
+	var fields, values, changed, sources []string
+	states, results := "weftS", "nil"
 	for i, v := range l.state {
-		fields, values = append(fields, "weftS."+l.fieldName(i)), append(values, expressionOf(v, imports))
+		field, value := "weftS."+l.fieldName(i), expressionOf(v, imports)
+		fields, values = append(fields, field), append(values, value)
+		if v.IsResult {
+			states, results, field = "weftS, weftR", "&weftR", "weftR."+l.fieldName(i)
+			fields, values = append(fields, field), append(values, value)
+		}
 		if v.Changes {
-			changedFields, changed = append(changedFields, fields[i]), append(changed, values[i])
+			changed, sources = append(changed, value), append(sources, field)
 		}
 	}
 	assignment := func(to, from []string) string {
@@ -79,10 +85,10 @@ func (l *Loop) call(imports *gocopy.Imports) string {
 	}
 	return strings.Join([]string{
 		goasm.Prelude,
-		"var weftS " + l.name + "State" + l.typeArguments(),
+		"var " + states + " " + l.name + "State" + l.typeArguments(),
 		assignment(fields, values),
-		l.name + l.typeArguments() + "(&weftS)",
-		assignment(changed, changedFields),
+		l.name + l.typeArguments() + "(&weftS, " + results + ")",
+		assignment(changed, sources),
 	}, "\n")
 }
 
@@ -141,7 +147,7 @@ func (l *Loop) declarations(imports *gocopy.Imports) string {
 	}
 	out.WriteString("}\n")
 	// No pointer in the state outlives a call but in its variable, and Go's own code for the loop makes the same moves.
-	const prototype = "\n//go:noescape\nfunc %s(state %s)\n"
+	const prototype = "\n//go:noescape\nfunc %s(state, results %s)\n"
 	if params == "" {
 		return out.String() + fmt.Sprintf(prototype, l.name, "*"+l.name+"State")
 	}
@@ -153,9 +159,9 @@ func (l *Loop) declarations(imports *gocopy.Imports) string {
 			declared = append(declared, in.compiled)
 			fmt.Fprintf(&out, prototype, in.compiled.Name, pointer)
 		}
-		fmt.Fprintf(&cases, "case %s:\n%s(%s(weftS))\n", selectionOf(in, imports), in.compiled.Name, pointer)
+		fmt.Fprintf(&cases, "case %s:\n%s(%s(weftS), %[3]s(weftR))\n", selectionOf(in, imports), in.compiled.Name, pointer)
 	}
-	const dispatcher = "\nfunc %s%s(weftS *%[1]sState%[3]s) {\nswitch {\n%[4]s}\n}\n"
+	const dispatcher = "\nfunc %s%s(weftS, weftR *%[1]sState%[3]s) {\nswitch {\n%[4]s}\n}\n"
 	return out.String() + fmt.Sprintf(dispatcher, l.name, params, l.typeArguments(), &cases)
 }
 

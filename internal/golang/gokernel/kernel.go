@@ -183,10 +183,10 @@ func (p *Package) addInstance(l *Loop, instance gocopy.Instance, program *gofron
 		switch {
 		case i < 0:
 			state = append(state, v)
-		case state[i].ByAddress != v.ByAddress:
-			return // the variable is small in one instance and large in another
+		case state[i].ByAddress != v.ByAddress || state[i].Changes && v.Changes && state[i].IsResult != v.IsResult:
+			return // the variable is of another sort in this instance
 		default:
-			state[i].Changes = state[i].Changes || v.Changes
+			state[i].Changes, state[i].IsResult = state[i].Changes || v.Changes, state[i].IsResult || v.IsResult
 		}
 	}
 	l.state, l.Instances = state, append(l.Instances, &Instance{Instance: instance, translated: translated})

@@ -67,6 +67,13 @@ func choose[T any](c bool, a, b T) T {
 	return b
 }
 
+func size[T any](x []T) int { return len(x) }
+
+func tick() bool {
+	total++
+	return true
+}
+
 func (s *sheet) next() int32 {
 	s.count++
 	return int32(s.count)

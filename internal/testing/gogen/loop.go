@@ -42,6 +42,7 @@ func (k *kernel) header() string {
 		"for i := 1; i < len(%[1]s)-1; i++ {", "for i := len(%[1]s) - 1; i >= 0; i-- {", "for i := 0; i <= len(%[1]s); i++ {",
 		"for i := 0; i+%[2]d <= len(%[1]s); i += %[2]d {", "for i := range len(%[1]s) / %[2]d {",
 		"for c := range uint8(len(%[1]s)) {\ni := int(c)", "for c := int32(0); c < int32(len(%[1]s)); c++ {\ni := int(c)",
+		"for i := range slices.Backward(%[1]s) {", "for i := 0; i < size(%[1]s); i++ {", "for i := 0; tick() && i < len(%[1]s); i++ {",
 		"for i := 0; ; i++ {\nif i >= len(%[1]s) {\nbreak\n}",
 	), a.text, step)
 }

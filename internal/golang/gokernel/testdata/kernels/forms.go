@@ -211,3 +211,17 @@ func reversed(out, x []int32) (sum int32) {
 	}
 	return sum
 }
+
+type series []int32
+
+func (s series) Len() int { return len(s) }
+
+func (s series) At(i int) int32 { return s[i] }
+
+//weft:kernel Peak
+func (s series) peak() (top int32) {
+	for i := 0; i < s.Len(); i++ {
+		top = max(top, s.At(i))
+	}
+	return top
+}

@@ -105,6 +105,19 @@ func TestAPanicNamesTheLine(t *testing.T) {
 	}
 }
 
+var kept []int32
+
+func TestArgumentsStayOnTheStack(t *testing.T) {
+	dst := make([]int32, 200)
+	allocations := testing.AllocsPerRun(5, func() {
+		var src [200]int32
+		kept = Above(dst, src[:], -1)
+	})
+	if allocations != 0 || len(kept) != len(dst) {
+		t.Errorf("%v allocations, and %d elements", allocations, len(kept))
+	}
+}
+
 var early = Dot(harmonic(), harmonic())
 
 func harmonic() (x []float32) {

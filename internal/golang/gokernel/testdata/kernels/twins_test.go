@@ -1,6 +1,7 @@
 package kernels
 
 var twins = []twin{
+	{"Peak", series.Peak, series.peak},
 	{"Span", Span, span},
 	{"Reversed", Reversed, reversed},
 	{"Tagged", Tagged, tagged},
