@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,15 +89,20 @@ func generate(t *testing.T, dir string, everywhere bool) string {
 	return p.Report()
 }
 
-// runAtEachTier runs the tests of a package here, and for arm64 under qemu.
-func runAtEachTier(t *testing.T, dir string, buildFlags ...string) {
+// runAtEachTier runs the tests of a package here, and for arm64 under qemu, where they get some more flags.
+func runAtEachTier(t *testing.T, dir, compilerFlags string, emulatedFlags ...string) {
+	build := func(t *testing.T, environment, name string) (program string) {
+		program = filepath.Join(dir, name)
+		goTool(t, dir, environment, "test", "-vet=off", "-gcflags="+compilerFlags, "-ldflags=-w", "-c", "-o", program)
+		return program
+	}
 	t.Run("host", func(t *testing.T) {
 		if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
 			t.Skip("there is no assembly for ", runtime.GOARCH)
 		}
-		goTool(t, dir, "", append([]string{"test", "-vet=off", "-c", "-o", "host.exe"}, buildFlags...)...)
+		program := build(t, "", "host.exe")
 		for _, without := range []string{"", "avx512vnni", "avx512f", "avx2"} {
-			command := exec.Command(filepath.Join(dir, "host.exe"), "-test.timeout=2m")
+			command := exec.Command(program, "-test.timeout=2m")
 			command.Dir, command.Env = dir, append(os.Environ(), "GODEBUG=cpu."+without+"=off")
 			if out, err := command.CombinedOutput(); err != nil {
 				t.Errorf("without %q: %v\n%s", without, err, out)
@@ -103,16 +110,18 @@ func runAtEachTier(t *testing.T, dir string, buildFlags ...string) {
 		}
 	})
 	t.Run("arm64", func(t *testing.T) {
-		program := filepath.Join(dir, "arm64")
-		commands := [][]string{oracle.AArch64.Emulating("cortex-a53").Command(t, program), oracle.AArch64.Emulating("neoverse-n1").Command(t, program)}
-		goTool(t, dir, "GOOS=linux GOARCH=arm64", append([]string{"test", "-vet=off", "-c", "-o", program}, buildFlags...)...)
-		for _, command := range commands {
-			if out, err := oracle.Output("", command...); err != nil {
+		oracle.AArch64.Emulating("cortex-a53").Command(t, "") // which skips before the build if there is no qemu
+		program := build(t, "GOOS=linux GOARCH=arm64", "arm64")
+		for _, cpu := range []string{"cortex-a53", "neoverse-n1"} {
+			if out, err := oracle.Output("", oracle.AArch64.Emulating(cpu).Command(t, program, emulatedFlags...)...); err != nil {
 				t.Errorf("%v\n%s", err, out)
 			}
 		}
 	})
 }
+
+// fewInputs is for the driver under qemu.
+const fewInputs = "-inputs=12"
 
 func vetForOtherSystems(t *testing.T, dir string) {
 	t.Run("vet", func(t *testing.T) {
@@ -136,13 +145,15 @@ func TestKernelsAgreeWithGo(t *testing.T) {
 	t.Parallel()
 	dir := newKernels(t)
 	for line := range strings.Lines(generate(t, dir, false)) {
-		mustGain := strings.HasPrefix(line, filepath.Join(dir, "forms.go")) || strings.HasPrefix(line, filepath.Join(dir, "checked.go"))
+		mustGain := slices.ContainsFunc([]string{"forms.go", "checked.go", "approximate.go"}, func(name string) bool {
+			return strings.HasPrefix(line, filepath.Join(dir, name))
+		})
 		if mustGain && !strings.Contains(line, "avx512") && !strings.Contains(line, "avx2") {
 			t.Errorf("this should be vectorized: %s", line)
 		}
 	}
 	vetForOtherSystems(t, dir)
-	runAtEachTier(t, dir)
+	runAtEachTier(t, dir, "", fewInputs)
 	t.Run("purego", func(t *testing.T) { goTool(t, dir, "", "test", "-vet=off", "-tags=purego", "-run=Twins") })
 	t.Run("appengine", func(t *testing.T) { goTool(t, dir, "", "build", "-tags=appengine") })
 	t.Run("race", func(t *testing.T) {
@@ -181,14 +192,15 @@ func TestRacing(*testing.T) {
 func TestEveryLoopAgreesWithGo(t *testing.T) {
 	t.Parallel()
 	dir := newKernels(t)
-	// Of these, one has no loop, and the others have theirs in another function that takes a function.
-	staysGo := []string{"Nothing", "Iterate"}
-	for line := range strings.Lines(generate(t, dir, true)) {
-		if words := strings.Split(line, ": "); line[0] != '\t' && strings.HasPrefix(words[2], "stays Go") != strings.Contains(fmt.Sprint(staysGo), words[1]) {
-			t.Errorf("unexpected: %s", line)
-		}
+	var staysGo []string
+	for _, match := range regexp.MustCompile(`(?m)^\S.*: (\w+): stays Go`).FindAllStringSubmatch(generate(t, dir, true), -1) {
+		staysGo = append(staysGo, match[1])
 	}
-	runAtEachTier(t, dir)
+	// One ranges over a function, and the other has no loop.
+	if want := []string{"Iterate", "Nothing"}; !slices.Equal(staysGo, want) {
+		t.Errorf("these have no assembly: %s, want %s", staysGo, want)
+	}
+	runAtEachTier(t, dir, "", fewInputs, "-test.run=Twins|Long")
 }
 
 func TestRandomKernels(t *testing.T) {
@@ -201,12 +213,12 @@ func TestRandomKernels(t *testing.T) {
 			write(t, dir, "kernels.go", source)
 			write(t, dir, "twins_test.go", list)
 			write(t, dir, "driver_test.go", gogen.Driver)
-			everywhere := seed%4 != 0
+			everywhere := seed%4 != 2
 			report := generate(t, dir, everywhere)
 			if left := strings.Count(report, ": stays Go"); everywhere && left > kernels/4 {
 				t.Errorf("%d kernels have no assembly:\n%s", left, report)
 			}
-			runAtEachTier(t, dir, "-gcflags=-N")
+			runAtEachTier(t, dir, "-N", fewInputs)
 		})
 	}
 }
@@ -222,5 +234,5 @@ func TestPackageFromC(t *testing.T) {
 		write(t, dir, file.Name, string(file.Text))
 	}
 	vetForOtherSystems(t, dir)
-	runAtEachTier(t, dir)
+	runAtEachTier(t, dir, "")
 }

@@ -26,3 +26,13 @@ func sine(x []float32) {
 		x[i] = float32(math.Sin(float64(v)))
 	}
 }
+
+//weft:kernel Further reassociate
+func further(out [][7]float64, x []float64) {
+	for i, v := range x {
+		out[i][0], out[i][1], out[i][2], out[i][3] = math.Tanh(v), math.Exp2(v), math.Log2(v), math.Log1p(v)
+	}
+	for i, v := range x {
+		out[i][4], out[i][5], out[i][6] = math.Erf(v), math.Pow(v, 1.5), math.Atan2(v, -2)
+	}
+}

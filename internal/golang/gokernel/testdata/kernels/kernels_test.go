@@ -45,6 +45,20 @@ func TestApproximations(t *testing.T) {
 			t.Errorf("the sine of %g is %g, want %g", float32(v), narrow[i], plain[i])
 		}
 	}
+	some, others := make([][7]float64, len(x)), make([][7]float64, len(x))
+	Further(some, x)
+	further(others, x)
+	for i, v := range x {
+		for f := range some[i] {
+			floor := 0.0
+			if f == 2 { // Go's own Log2 is only absolutely accurate near 1
+				floor = 1
+			}
+			if !isNear(some[i][f], others[i][f], 0x1p-52, max(floor, 0x1p-1022)) {
+				t.Errorf("further function %d of %g is %g, want %g", f, v, some[i][f], others[i][f])
+			}
+		}
+	}
 	ones := slices.Repeat([]float32{1.5}, 1001)
 	if got := Dot(ones, ones); got != dot(ones, ones) {
 		t.Errorf("Dot is %g", got)
