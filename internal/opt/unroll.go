@@ -103,10 +103,16 @@ func (o *Optimizer) bestCopies(loop countedLoop) int {
 	// The copies' counters come straight from the phi, but any other carried value passes through each copy.
 	isChain := func(phi ir.Value) bool { return o.constantStep(phi, o.Incoming(phi, loop.Header)) == 0 }
 	independent := !slices.ContainsFunc(o.Phis(loop.Header), isChain)
-	if region.Unrolled(o.target.Info().Model, iteration, copies, independent).Cycles > worthwhile*iteration.Cycles {
-		return 1
+	model := o.target.Info().Model
+	unrolled := region.Unrolled(model, iteration, copies, independent)
+	// A long loop may only wait for its chain. A short one runs beside the code after it, as far as its size allows.
+	for _, trips := range [...]int{region.AssumedTrips, 4 * copies} {
+		before, after := region.Overlapped(model, iteration, trips), region.Overlapped(model, unrolled, trips)
+		if after.Cycles < worthwhile*before.Cycles {
+			return copies
+		}
 	}
-	return copies
+	return 1
 }
 
 // priceIfCopiesFit returns the price of one iteration of a loop that makes no call in the end. It spares the work if
