@@ -1006,93 +1006,87 @@ TEXT ·weftCountDigitsLoop1(SB), 0, $136-16
 
 	PCALIGN $64
 	QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030
-	QUAD $0x0101010101010101; QUAD $0x0101010101010101; QUAD $0x0101010101010101; QUAD $0x0101010101010101
 	QUAD $0x3939393939393939; QUAD $0x3939393939393939; QUAD $0x3939393939393939; QUAD $0x3939393939393939
-	QUAD $0x3030303030303030; QUAD $0x0000000000000000; QUAD $0x0001000100010001; QUAD $0x0001000100010001
-	QUAD $0x0101010101010101; QUAD $0x0000000000000000; QUAD $0x3939393939393939; QUAD $0x0000000000000000
+	QUAD $0x3030303030303030; QUAD $0x0000000000000000; QUAD $0x3939393939393939; QUAD $0x0000000000000000
 	QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000; QUAD $0x0000000000000000
 avx2:
-	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x3b48c02b4cc28b4c; QUAD $0x4d00000000b941c2
-	QUAD $0xfffff88149c1430f; QUAD $0x0001ffffb9410001; QUAD $0x08f88349c1430f4d; QUAD $0x8d4c0000020e820f
-	QUAD $0xe28349d08b4d010c; QUAD $0xc500000202840f80; QUAD $0xc5fffffee90510fc; QUAD $0xfd3510fcc5ed57d0
-	QUAD $0x153d10fcc5fffffe; QUAD $0xc5c957f0c5ffffff; QUAD $0xc5db57e0c5d257e8; QUAD $0x9066db3345e457d8
+	QUAD $0xe3834807245c8d48; QUAD $0x4f8b4808478b48f8; QUAD $0x778b4818578b4810; QUAD $0x48c02b4cc28b4c28
+	QUAD $0x00000000b941c23b; QUAD $0xfff88149c1430f4d; QUAD $0x01ffffb9410001ff; QUAD $0xf88349c1430f4d00
+	QUAD $0x4c000001a7820f08; QUAD $0x8349d08b4d010c8d; QUAD $0x0000019b840f80e2; QUAD $0x1d0510fcc5338948
+	QUAD $0x350d10fcc5ffffff; QUAD $0x3345db3345ffffff; QUAD $0x33e43345ff3345f6; QUAD $0x00000000801f0ff6
 	// .LBB0_17:
-	LONG $0x107c01c4; WORD $0x0b04 // vmovups (%r11,%r9), %ymm8
-	LONG $0xc8da3dc5 // vpminub %ymm0, %ymm8, %ymm9
-	LONG $0xc87435c5 // vpcmpeqb %ymm0, %ymm9, %ymm9
-	LONG $0xd7da3dc5 // vpminub %ymm7, %ymm8, %ymm10
-	LONG $0x742d41c4; BYTE $0xc0 // vpcmpeqb %ymm8, %ymm10, %ymm8
-	LONG $0xc6db3dc5 // vpand %ymm6, %ymm8, %ymm8
-	LONG $0xdb3541c4; BYTE $0xc0 // vpand %ymm8, %ymm9, %ymm8
-	LONG $0xc5f63dc5 // vpsadbw %ymm5, %ymm8, %ymm8
-	LONG $0xd45dc1c4; BYTE $0xe0 // vpaddq %ymm8, %ymm4, %ymm4
-	LONG $0x107c01c4; WORD $0x0b44; BYTE $0x20 // vmovups 32(%r11,%r9), %ymm8
-	LONG $0xc8da3dc5 // vpminub %ymm0, %ymm8, %ymm9
-	LONG $0xc87435c5 // vpcmpeqb %ymm0, %ymm9, %ymm9
-	LONG $0xd7da3dc5 // vpminub %ymm7, %ymm8, %ymm10
-	LONG $0x742d41c4; BYTE $0xc0 // vpcmpeqb %ymm8, %ymm10, %ymm8
-	LONG $0xc6db3dc5 // vpand %ymm6, %ymm8, %ymm8
-	LONG $0xdb3541c4; BYTE $0xc0 // vpand %ymm8, %ymm9, %ymm8
-	LONG $0xc5f63dc5 // vpsadbw %ymm5, %ymm8, %ymm8
-	LONG $0xd465c1c4; BYTE $0xd8 // vpaddq %ymm8, %ymm3, %ymm3
-	LONG $0x107c01c4; WORD $0x0b44; BYTE $0x40 // vmovups 64(%r11,%r9), %ymm8
-	LONG $0xc8da3dc5 // vpminub %ymm0, %ymm8, %ymm9
-	LONG $0xc87435c5 // vpcmpeqb %ymm0, %ymm9, %ymm9
-	LONG $0xd7da3dc5 // vpminub %ymm7, %ymm8, %ymm10
-	LONG $0x742d41c4; BYTE $0xc0 // vpcmpeqb %ymm8, %ymm10, %ymm8
-	LONG $0xc6db3dc5 // vpand %ymm6, %ymm8, %ymm8
-	LONG $0xdb3541c4; BYTE $0xc0 // vpand %ymm8, %ymm9, %ymm8
-	LONG $0xc5f63dc5 // vpsadbw %ymm5, %ymm8, %ymm8
-	LONG $0xd46dc1c4; BYTE $0xd0 // vpaddq %ymm8, %ymm2, %ymm2
-	LONG $0x107c01c4; WORD $0x0b44; BYTE $0x60 // vmovups 96(%r11,%r9), %ymm8
-	LONG $0xc8da3dc5 // vpminub %ymm0, %ymm8, %ymm9
-	LONG $0xc87435c5 // vpcmpeqb %ymm0, %ymm9, %ymm9
-	LONG $0xd7da3dc5 // vpminub %ymm7, %ymm8, %ymm10
-	LONG $0x742d41c4; BYTE $0xc0 // vpcmpeqb %ymm8, %ymm10, %ymm8
-	LONG $0xc6db3dc5 // vpand %ymm6, %ymm8, %ymm8
-	LONG $0xdb3541c4; BYTE $0xc0 // vpand %ymm8, %ymm9, %ymm8
-	LONG $0xc5f63dc5 // vpsadbw %ymm5, %ymm8, %ymm8
-	LONG $0xd475c1c4; BYTE $0xc8 // vpaddq %ymm8, %ymm1, %ymm1
-	LONG $0x80c38149; WORD $0x0000; BYTE $0x00 // addq $128, %r11
-	WORD $0x3b4d; BYTE $0xda // cmpq %r10, %r11
-	LONG $0xff49850f; WORD $0xffff // jne .LBB0_17
-	QUAD $0xc9d4e5c5c2d4ddc5; QUAD $0x4dd88b4dc1d4fdc5; QUAD $0x8d4fe0e38349da2b; QUAD $0x0d10fcc54b741a34
-	QUAD $0xd257e8c5fffffde5; QUAD $0xfffffdf91d10fcc5; QUAD $0xfffffe112510fcc5
+	LONG $0x107ca1c4; WORD $0x0e14 // vmovups (%rsi,%r9), %ymm2
+	LONG $0xd8daedc5 // vpminub %ymm0, %ymm2, %ymm3
+	LONG $0xd874e5c5 // vpcmpeqb %ymm0, %ymm3, %ymm3
+	LONG $0xe1daedc5 // vpminub %ymm1, %ymm2, %ymm4
+	LONG $0xd274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm2
+	LONG $0xd2dbe5c5 // vpand %ymm2, %ymm3, %ymm2
+	LONG $0xead77dc5 // vpmovmskb %ymm2, %r13d
+	LONG $0xb80f45f3; BYTE $0xed // popcntl %r13d, %r13d
+	WORD $0x034d; BYTE $0xe5 // addq %r13, %r12
+	LONG $0x107ca1c4; WORD $0x0e54; BYTE $0x20 // vmovups 32(%rsi,%r9), %ymm2
+	LONG $0xd8daedc5 // vpminub %ymm0, %ymm2, %ymm3
+	LONG $0xd874e5c5 // vpcmpeqb %ymm0, %ymm3, %ymm3
+	LONG $0xe1daedc5 // vpminub %ymm1, %ymm2, %ymm4
+	LONG $0xd274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm2
+	LONG $0xd2dbe5c5 // vpand %ymm2, %ymm3, %ymm2
+	LONG $0xead77dc5 // vpmovmskb %ymm2, %r13d
+	LONG $0xb80f45f3; BYTE $0xed // popcntl %r13d, %r13d
+	WORD $0x034d; BYTE $0xfd // addq %r13, %r15
+	LONG $0x107ca1c4; WORD $0x0e54; BYTE $0x40 // vmovups 64(%rsi,%r9), %ymm2
+	LONG $0xd8daedc5 // vpminub %ymm0, %ymm2, %ymm3
+	LONG $0xd874e5c5 // vpcmpeqb %ymm0, %ymm3, %ymm3
+	LONG $0xe1daedc5 // vpminub %ymm1, %ymm2, %ymm4
+	LONG $0xd274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm2
+	LONG $0xd2dbe5c5 // vpand %ymm2, %ymm3, %ymm2
+	LONG $0xead77dc5 // vpmovmskb %ymm2, %r13d
+	LONG $0xb80f45f3; BYTE $0xed // popcntl %r13d, %r13d
+	WORD $0x034d; BYTE $0xf5 // addq %r13, %r14
+	LONG $0x107ca1c4; WORD $0x0e54; BYTE $0x60 // vmovups 96(%rsi,%r9), %ymm2
+	LONG $0xd8daedc5 // vpminub %ymm0, %ymm2, %ymm3
+	LONG $0xd874e5c5 // vpcmpeqb %ymm0, %ymm3, %ymm3
+	LONG $0xe1daedc5 // vpminub %ymm1, %ymm2, %ymm4
+	LONG $0xd274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm2
+	LONG $0xd2dbe5c5 // vpand %ymm2, %ymm3, %ymm2
+	LONG $0xead77dc5 // vpmovmskb %ymm2, %r13d
+	LONG $0xb80f45f3; BYTE $0xed // popcntl %r13d, %r13d
+	WORD $0x034d; BYTE $0xdd // addq %r13, %r11
+	LONG $0x80c68148; WORD $0x0000; BYTE $0x00 // addq $128, %rsi
+	WORD $0x3b49; BYTE $0xf2 // cmpq %r10, %rsi
+	LONG $0xff55850f; WORD $0xffff // jne .LBB0_17
+	QUAD $0x034dfb034de6034d; QUAD $0x48f22b49f08b49e7; QUAD $0x74321c8d4de0e683; QUAD $0xfffe340510fcc53e
+	QUAD $0xfffe4c0d10fcc5ff; BYTE $0xff
 	// .LBB0_21:
-	LONG $0x107c81c4; WORD $0x0a2c // vmovups (%r10,%r9), %ymm5
-	LONG $0xf1dad5c5 // vpminub %ymm1, %ymm5, %ymm6
-	LONG $0xf174cdc5 // vpcmpeqb %ymm1, %ymm6, %ymm6
-	LONG $0xfcdad5c5 // vpminub %ymm4, %ymm5, %ymm7
-	LONG $0xed74c5c5 // vpcmpeqb %ymm5, %ymm7, %ymm5
-	LONG $0xebdbd5c5 // vpand %ymm3, %ymm5, %ymm5
-	LONG $0xeddbcdc5 // vpand %ymm5, %ymm6, %ymm5
-	LONG $0xeaf6d5c5 // vpsadbw %ymm2, %ymm5, %ymm5
-	LONG $0xc5d4fdc5 // vpaddq %ymm5, %ymm0, %ymm0
+	LONG $0x107c81c4; WORD $0x0a14 // vmovups (%r10,%r9), %ymm2
+	LONG $0xd8daedc5 // vpminub %ymm0, %ymm2, %ymm3
+	LONG $0xd874e5c5 // vpcmpeqb %ymm0, %ymm3, %ymm3
+	LONG $0xe1daedc5 // vpminub %ymm1, %ymm2, %ymm4
+	LONG $0xd274ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm2
+	LONG $0xd2dbe5c5 // vpand %ymm2, %ymm3, %ymm2
+	LONG $0xf2d7fdc5 // vpmovmskb %ymm2, %esi
+	LONG $0xf6b80ff3 // popcntl %esi, %esi
+	WORD $0x034c; BYTE $0xe6 // addq %rsi, %r12
 	LONG $0x20c28349 // addq $32, %r10
-	WORD $0x3b4d; BYTE $0xd6 // cmpq %r14, %r10
-	WORD $0xd175 // jne .LBB0_21
-	QUAD $0xf9c501c1197de3c4; QUAD $0xc50ec870f9c5c1d4; QUAD $0xc27ef9c1c4c1d4f9; QUAD $0x8349c62b4dd6034c
-	QUAD $0x00000094840ff8e0; QUAD $0xcf0d10f8c5c6034d; QUAD $0xd71510f8c5fffffd; QUAD $0xdf1d10f8c5fffffd
-	QUAD $0xe72510f8c5fffffd; QUAD $0x0fc057f8c5fffffd; WORD $0x001f
+	WORD $0x3b4d; BYTE $0xd3 // cmpq %r11, %r10
+	WORD $0xd275 // jne .LBB0_21
+	QUAD $0x8349c32b4d23034c; QUAD $0xc5c3034d7074f8e0; QUAD $0xc5fffffe270510f8; QUAD $0x33fffffe2f0d10f8
+	QUAD $0x0000841f0f2e66f6; LONG $0x0f000000; WORD $0x001f
 	// .LBB0_27:
-	LONG $0x107b81c4; WORD $0x0e2c // vmovsd (%r14,%r9), %xmm5
-	LONG $0xf1dad1c5 // vpminub %xmm1, %xmm5, %xmm6
-	LONG $0xf174c9c5 // vpcmpeqb %xmm1, %xmm6, %xmm6
-	LONG $0xfcdad1c5 // vpminub %xmm4, %xmm5, %xmm7
-	LONG $0xed74c1c5 // vpcmpeqb %xmm5, %xmm7, %xmm5
-	LONG $0xebdbd1c5 // vpand %xmm3, %xmm5, %xmm5
-	LONG $0xeddbc9c5 // vpand %xmm5, %xmm6, %xmm5
-	LONG $0x3079e2c4; BYTE $0xed // vpmovzxbw %xmm5, %xmm5
-	LONG $0xeaf5d1c5 // vpmaddwd %xmm2, %xmm5, %xmm5
-	LONG $0x257de2c4; BYTE $0xed // vpmovsxdq %xmm5, %ymm5
-	LONG $0x197de3c4; WORD $0x01ee // vextractf128 $1, %ymm5, %xmm6
-	LONG $0xeed4d1c5 // vpaddq %xmm6, %xmm5, %xmm5
-	LONG $0xc5d4f9c5 // vpaddq %xmm5, %xmm0, %xmm0
-	LONG $0x08c68349 // addq $8, %r14
-	WORD $0x3b4d; BYTE $0xf0 // cmpq %r8, %r14
-	WORD $0xbd75 // jne .LBB0_27
-	QUAD $0xd4f9c50ec870f9c5; QUAD $0x034cc67ef9e1c4c1; QUAD $0xebc00349f28b49d6; QUAD $0xf8c53cebc0334541
-	QUAD $0x49fffffee9e9c057; QUAD $0x66e5ebc68b4df28b; QUAD $0x00000000841f0f2e; LONG $0x401f0f00; BYTE $0x00
+	LONG $0x107b81c4; WORD $0x0b14 // vmovsd (%r11,%r9), %xmm2
+	LONG $0xd8dae9c5 // vpminub %xmm0, %xmm2, %xmm3
+	LONG $0xd874e1c5 // vpcmpeqb %xmm0, %xmm3, %xmm3
+	LONG $0xe1dae9c5 // vpminub %xmm1, %xmm2, %xmm4
+	LONG $0xd274d9c5 // vpcmpeqb %xmm2, %xmm4, %xmm2
+	LONG $0xd2dbe1c5 // vpand %xmm2, %xmm3, %xmm2
+	LONG $0xd2d779c5 // vpmovmskb %xmm2, %r10d
+	LONG $0xd2b60f45 // movzbl %r10b, %r10d
+	LONG $0xb80f45f3; BYTE $0xd2 // popcntl %r10d, %r10d
+	WORD $0x0349; BYTE $0xf2 // addq %r10, %rsi
+	LONG $0x08c38349 // addq $8, %r11
+	WORD $0x3b4d; BYTE $0xd8 // cmpq %r8, %r11
+	WORD $0xcd75 // jne .LBB0_27
+	QUAD $0x0349f48b49e6034c; QUAD $0x3aebc033453febc0; QUAD $0x36e9e43345338948; QUAD $0x8b4df48b49ffffff
+	QUAD $0x841f0f2e66e3ebc3; LONG $0x00000000; BYTE $0x00
 	// .LBB0_7:
 	LONG $0x01568d4c // leaq 1(%rsi), %r10
 	LONG $0x39f98041 // cmpb $57, %r9b
@@ -1116,74 +1110,66 @@ avx2:
 	RET
 
 	PCALIGN $64
-	QUAD $0x0101010101010101; QUAD $0x0101010101010101; QUAD $0x0101010101010101; QUAD $0x0101010101010101
-	QUAD $0x0101010101010101; QUAD $0x0101010101010101; QUAD $0x0101010101010101; QUAD $0x0101010101010101
 	QUAD $0x3939393939393939; QUAD $0x3939393939393939; QUAD $0x3939393939393939; QUAD $0x3939393939393939
 	QUAD $0x3939393939393939; QUAD $0x3939393939393939; QUAD $0x3939393939393939; QUAD $0x3939393939393939
 	QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030
 	QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030; QUAD $0x3030303030303030
 avx512:
-	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x3b48c02b4cc28b4c; QUAD $0x4d00000000b941c2
-	QUAD $0xfffff88149c1430f; QUAD $0x0001ffffb9410001; QUAD $0x03f88349c1430f4d; QUAD $0x8d4c000001e2820f
-	QUAD $0xe28149d08b4d010c; QUAD $0x01d3840fffffff00; QUAD $0xf162e457d8c50000; QUAD $0xfffffee02d10487c
-	QUAD $0xff163510487cf162; QUAD $0x3d10487cf162ffff; QUAD $0xc057f8c5ffffff4c; QUAD $0xd257e8c5c957f0c5
-	QUAD $0x66db3345db57e0c5; QUAD $0x0000000000841f0f
+	QUAD $0xe3834807245c8d48; QUAD $0x4f8b4808478b48f8; QUAD $0x778b4818578b4810; QUAD $0x48c02b4cc28b4c28
+	QUAD $0x00000000b941c23b; QUAD $0xfff88149c1430f4d; QUAD $0x01ffffb9410001ff; QUAD $0xf88349c1430f4d00
+	QUAD $0x4c0000015a820f03; QUAD $0x8149d08b4d010c8d; QUAD $0x4b840fffffff00e2; QUAD $0xf162338948000001
+	QUAD $0xffffff180510487c; QUAD $0xff4e0d10487cf162; QUAD $0xf63345db3345ffff; QUAD $0xf633e43345ff3345
 	// .LBB0_17:
-	LONG $0x487c1162; WORD $0x0410; BYTE $0x0b // vmovups (%r11,%r9), %zmm8
-	LONG $0x483df362; WORD $0xcf3e; BYTE $0x05 // vpcmpub $5, %zmm7, %zmm8, %k1
-	LONG $0x483df362; WORD $0xd63e; BYTE $0x02 // vpcmpub $2, %zmm6, %zmm8, %k2
-	LONG $0xca7f7162; WORD $0xc56f // vmovdqu8 %zmm5, %zmm8 {%k2} {z}
-	LONG $0xc97f5162; WORD $0xc06f // vmovdqu8 %zmm8, %zmm8 {%k1} {z}
-	LONG $0x483d7162; WORD $0xc4f6 // vpsadbw %zmm4, %zmm8, %zmm8
-	LONG $0x48e5d162; WORD $0xd8d4 // vpaddq %zmm8, %zmm3, %zmm3
-	QUAD $0x010b4410487c1162 // vmovups 64(%r11,%r9), %zmm8
-	LONG $0x483df362; WORD $0xcf3e; BYTE $0x05 // vpcmpub $5, %zmm7, %zmm8, %k1
-	LONG $0x483df362; WORD $0xd63e; BYTE $0x02 // vpcmpub $2, %zmm6, %zmm8, %k2
-	LONG $0xca7f7162; WORD $0xc56f // vmovdqu8 %zmm5, %zmm8 {%k2} {z}
-	LONG $0xc97f5162; WORD $0xc06f // vmovdqu8 %zmm8, %zmm8 {%k1} {z}
-	LONG $0x483d7162; WORD $0xc4f6 // vpsadbw %zmm4, %zmm8, %zmm8
-	LONG $0x48edd162; WORD $0xd0d4 // vpaddq %zmm8, %zmm2, %zmm2
-	QUAD $0x020b4410487c1162 // vmovups 128(%r11,%r9), %zmm8
-	LONG $0x483df362; WORD $0xcf3e; BYTE $0x05 // vpcmpub $5, %zmm7, %zmm8, %k1
-	LONG $0x483df362; WORD $0xd63e; BYTE $0x02 // vpcmpub $2, %zmm6, %zmm8, %k2
-	LONG $0xca7f7162; WORD $0xc56f // vmovdqu8 %zmm5, %zmm8 {%k2} {z}
-	LONG $0xc97f5162; WORD $0xc06f // vmovdqu8 %zmm8, %zmm8 {%k1} {z}
-	LONG $0x483d7162; WORD $0xc4f6 // vpsadbw %zmm4, %zmm8, %zmm8
-	LONG $0x48f5d162; WORD $0xc8d4 // vpaddq %zmm8, %zmm1, %zmm1
-	QUAD $0x030b4410487c1162 // vmovups 192(%r11,%r9), %zmm8
-	LONG $0x483df362; WORD $0xcf3e; BYTE $0x05 // vpcmpub $5, %zmm7, %zmm8, %k1
-	LONG $0x483df362; WORD $0xd63e; BYTE $0x02 // vpcmpub $2, %zmm6, %zmm8, %k2
-	LONG $0xca7f7162; WORD $0xc56f // vmovdqu8 %zmm5, %zmm8 {%k2} {z}
-	LONG $0xc97f5162; WORD $0xc06f // vmovdqu8 %zmm8, %zmm8 {%k1} {z}
-	LONG $0x483d7162; WORD $0xc4f6 // vpsadbw %zmm4, %zmm8, %zmm8
-	LONG $0x48fdd162; WORD $0xc0d4 // vpaddq %zmm8, %zmm0, %zmm0
-	LONG $0x00c38149; WORD $0x0001; BYTE $0x00 // addq $256, %r11
-	WORD $0x3b4d; BYTE $0xda // cmpq %r10, %r11
-	LONG $0xff39850f; WORD $0xffff // jne .LBB0_17
-	QUAD $0xf162c9d448e5f162; QUAD $0x48f5f162c0d448ed; QUAD $0x83840fc23b4dc0d4; QUAD $0x62c957f0c5000000
-	QUAD $0xfffdc01510487cf1; QUAD $0xf61d10487cf162ff; QUAD $0x10487cf162fffffd; LONG $0xfffe2c25; BYTE $0xff
+	LONG $0x487cb162; WORD $0x1410; BYTE $0x0e // vmovups (%rsi,%r9), %zmm2
+	LONG $0x486df362; WORD $0xc93e; BYTE $0x05 // vpcmpub $5, %zmm1, %zmm2, %k1
+	LONG $0x496df362; WORD $0xc83e; BYTE $0x02 // vpcmpub $2, %zmm0, %zmm2, %k1 {%k1}
+	LONG $0x93fb61c4; BYTE $0xe9 // kmovq %k1, %r13
+	LONG $0xb80f4df3; BYTE $0xed // popcntq %r13, %r13
+	WORD $0x034d; BYTE $0xe5 // addq %r13, %r12
+	QUAD $0x010e5410487cb162 // vmovups 64(%rsi,%r9), %zmm2
+	LONG $0x486df362; WORD $0xc93e; BYTE $0x05 // vpcmpub $5, %zmm1, %zmm2, %k1
+	LONG $0x496df362; WORD $0xc83e; BYTE $0x02 // vpcmpub $2, %zmm0, %zmm2, %k1 {%k1}
+	LONG $0x93fb61c4; BYTE $0xe9 // kmovq %k1, %r13
+	LONG $0xb80f4df3; BYTE $0xed // popcntq %r13, %r13
+	WORD $0x034d; BYTE $0xfd // addq %r13, %r15
+	QUAD $0x020e5410487cb162 // vmovups 128(%rsi,%r9), %zmm2
+	LONG $0x486df362; WORD $0xc93e; BYTE $0x05 // vpcmpub $5, %zmm1, %zmm2, %k1
+	LONG $0x496df362; WORD $0xc83e; BYTE $0x02 // vpcmpub $2, %zmm0, %zmm2, %k1 {%k1}
+	LONG $0x93fb61c4; BYTE $0xe9 // kmovq %k1, %r13
+	LONG $0xb80f4df3; BYTE $0xed // popcntq %r13, %r13
+	WORD $0x034d; BYTE $0xf5 // addq %r13, %r14
+	QUAD $0x030e5410487cb162 // vmovups 192(%rsi,%r9), %zmm2
+	LONG $0x486df362; WORD $0xc93e; BYTE $0x05 // vpcmpub $5, %zmm1, %zmm2, %k1
+	LONG $0x496df362; WORD $0xc83e; BYTE $0x02 // vpcmpub $2, %zmm0, %zmm2, %k1 {%k1}
+	LONG $0x93fb61c4; BYTE $0xe9 // kmovq %k1, %r13
+	LONG $0xb80f4df3; BYTE $0xed // popcntq %r13, %r13
+	WORD $0x034d; BYTE $0xdd // addq %r13, %r11
+	LONG $0x00c68148; WORD $0x0001; BYTE $0x00 // addq $256, %rsi
+	WORD $0x3b49; BYTE $0xf2 // cmpq %r10, %rsi
+	LONG $0xff65850f; WORD $0xffff // jne .LBB0_17
+	QUAD $0x034dfb034de6034d; QUAD $0x0084840fc23b4de7; QUAD $0x0510487cf1620000; QUAD $0x487cf162fffffe49
+	LONG $0xfe7f0d10; WORD $0xffff
 	// .LBB0_21:
-	WORD $0x8b4d; BYTE $0xd8 // movq %r8, %r11
-	WORD $0x2b4d; BYTE $0xda // subq %r10, %r11
-	LONG $0x40fb8349 // cmpq $64, %r11
-	LONG $0x0040be41; WORD $0x0000 // movl $64, %r14d
-	LONG $0xde430f4d // cmovaeq %r14, %r11
-	LONG $0xffc6c749; WORD $0xffff; BYTE $0xff // movq $-1, %r14
-	LONG $0xf5a042c4; BYTE $0xde // bzhiq %r11, %r14, %r11
-	LONG $0x92fbc1c4; BYTE $0xcb // kmovq %r11, %k1
-	LONG $0xc97f9162; WORD $0x2c6f; BYTE $0x0a // vmovdqu8 (%r10,%r9), %zmm5 {%k1} {z}
-	LONG $0x4855f362; WORD $0xd43e; BYTE $0x05 // vpcmpub $5, %zmm4, %zmm5, %k2
-	LONG $0x4855f362; WORD $0xdb3e; BYTE $0x02 // vpcmpub $2, %zmm3, %zmm5, %k3
-	LONG $0xcb7ff162; WORD $0xea6f // vmovdqu8 %zmm2, %zmm5 {%k3} {z}
-	LONG $0xca7ff162; WORD $0xed6f // vmovdqu8 %zmm5, %zmm5 {%k2} {z}
-	LONG $0xc97ff162; WORD $0xed6f // vmovdqu8 %zmm5, %zmm5 {%k1} {z}
-	LONG $0x4855f162; WORD $0xe9f6 // vpsadbw %zmm1, %zmm5, %zmm5
-	LONG $0x48fdf162; WORD $0xc5d4 // vpaddq %zmm5, %zmm0, %zmm0
+	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
+	WORD $0x2b49; BYTE $0xf2 // subq %r10, %rsi
+	LONG $0x40fe8348 // cmpq $64, %rsi
+	LONG $0x0040bb41; WORD $0x0000 // movl $64, %r11d
+	LONG $0xf3430f49 // cmovaeq %r11, %rsi
+	LONG $0xffc3c749; WORD $0xffff; BYTE $0xff // movq $-1, %r11
+	LONG $0xf5c8c2c4; BYTE $0xf3 // bzhiq %rsi, %r11, %rsi
+	LONG $0x92fbe1c4; BYTE $0xce // kmovq %rsi, %k1
+	LONG $0xc97f9162; WORD $0x146f; BYTE $0x0a // vmovdqu8 (%r10,%r9), %zmm2 {%k1} {z}
+	LONG $0x486df362; WORD $0xd13e; BYTE $0x05 // vpcmpub $5, %zmm1, %zmm2, %k2
+	LONG $0x4a6df362; WORD $0xd03e; BYTE $0x02 // vpcmpub $2, %zmm0, %zmm2, %k2 {%k2}
+	LONG $0x41f4e1c4; BYTE $0xca // kandq %k2, %k1, %k1
+	LONG $0x93fbe1c4; BYTE $0xf1 // kmovq %k1, %rsi
+	LONG $0xb80f48f3; BYTE $0xf6 // popcntq %rsi, %rsi
+	WORD $0x034c; BYTE $0xe6 // addq %rsi, %r12
 	LONG $0x40c28349 // addq $64, %r10
 	WORD $0x3b4d; BYTE $0xd0 // cmpq %r8, %r10
-	WORD $0x9f72 // jb .LBB0_21
-	QUAD $0xc501c11b48fdf362; QUAD $0xc1197de3c4c1d4fd; QUAD $0x70f9c5c1d4f9c501; QUAD $0xc1c4c1d4f9c50ec8
-	QUAD $0x0349f10349c17ef9; QUAD $0x28ebc033452debc0; QUAD $0xffff3be9c057f8c5; WORD $0x66ff; BYTE $0x90
+	WORD $0xab72 // jb .LBB0_21
+	QUAD $0x0349330348f48b49; QUAD $0x37ebc033453cebc0; QUAD $0x73e9e43345338948; QUAD $0xe3ebf48b49ffffff
+	QUAD $0x000000841f0f2e66; WORD $0x0000
 	// .LBB0_7:
 	LONG $0x01568d4c // leaq 1(%rsi), %r10
 	LONG $0x39f98041 // cmpb $57, %r9b

@@ -513,32 +513,32 @@ neon:
 	WORD $0x3dc00027 // ldr q7, [x1]
 	WORD $0x6e263cf0 // cmhs v16.16b, v7.16b, v6.16b
 	WORD $0x6e273ca7 // cmhs v7.16b, v5.16b, v7.16b
+	WORD $0x4e271e07 // and v7.16b, v16.16b, v7.16b
 	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
 	WORD $0x6e6028e7 // uaddlp v7.4s, v7.8h
 	WORD $0x6ea068e3 // uadalp v3.2d, v7.4s
 	WORD $0x3dc00427 // ldr q7, [x1, #16]
 	WORD $0x6e263cf0 // cmhs v16.16b, v7.16b, v6.16b
 	WORD $0x6e273ca7 // cmhs v7.16b, v5.16b, v7.16b
+	WORD $0x4e271e07 // and v7.16b, v16.16b, v7.16b
 	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
 	WORD $0x6e6028e7 // uaddlp v7.4s, v7.8h
 	WORD $0x6ea068e2 // uadalp v2.2d, v7.4s
 	WORD $0x3dc00827 // ldr q7, [x1, #32]
 	WORD $0x6e263cf0 // cmhs v16.16b, v7.16b, v6.16b
 	WORD $0x6e273ca7 // cmhs v7.16b, v5.16b, v7.16b
+	WORD $0x4e271e07 // and v7.16b, v16.16b, v7.16b
 	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
 	WORD $0x6e6028e7 // uaddlp v7.4s, v7.8h
 	WORD $0x6ea068e1 // uadalp v1.2d, v7.4s
 	WORD $0x3dc00c27 // ldr q7, [x1, #48]
 	WORD $0x6e263cf0 // cmhs v16.16b, v7.16b, v6.16b
 	WORD $0x6e273ca7 // cmhs v7.16b, v5.16b, v7.16b
+	WORD $0x4e271e07 // and v7.16b, v16.16b, v7.16b
 	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	WORD $0x6e2028e7 // uaddlp v7.8h, v7.16b
 	WORD $0x6e6028e7 // uaddlp v7.4s, v7.8h
 	WORD $0x6ea068e0 // uadalp v0.2d, v7.4s
@@ -551,8 +551,8 @@ neon:
 	WORD $0x3cc105c4 // ldr q4, [x14], #16
 	WORD $0x6e233c85 // cmhs v5.16b, v4.16b, v3.16b
 	WORD $0x6e243c44 // cmhs v4.16b, v2.16b, v4.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x6e202884 // uaddlp v4.8h, v4.16b
 	WORD $0x6e602884 // uaddlp v4.4s, v4.8h
 	WORD $0x6ea06880 // uadalp v0.2d, v4.4s
@@ -564,8 +564,8 @@ neon:
 	WORD $0xbc4045c4 // ldr s4, [x14], #4
 	WORD $0x2e233c85 // cmhs v5.8b, v4.8b, v3.8b
 	WORD $0x2e243c44 // cmhs v4.8b, v2.8b, v4.8b
+	WORD $0x0e241ca4 // and v4.8b, v5.8b, v4.8b
 	WORD $0x0e211c84 // and v4.8b, v4.8b, v1.8b
-	WORD $0x0e251c84 // and v4.8b, v4.8b, v5.8b
 	WORD $0x2f08a484 // ushll v4.8h, v4.8b, #0
 	WORD $0x2f10a484 // ushll v4.4s, v4.4h, #0
 	WORD $0x6ea06880 // uadalp v0.2d, v4.4s

@@ -41,6 +41,7 @@ var pipeline = append([]Pass{
 	{"remove-checks", ScalarPasses, (*worker).removeChecks},
 	{"merge-accesses", ScalarPasses, (*worker).mergeAccesses},
 	{"rotate-loops", ScalarPasses, (*worker).rotate},
+	{"count-ranges", ScalarPasses, func(w *worker) { w.optimizer.CountInclusiveRanges() }},
 	{"unroll-tiny", ScalarPasses, func(w *worker) { w.unrollFully(tinyLoop) }},
 	{"unroll-slots", VectorPasses, (*worker).unrollOverSlots},
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},

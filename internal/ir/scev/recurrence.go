@@ -81,6 +81,11 @@ func (a *Analysis) Of(v ir.Value) Expr {
 	return a.truncate(a.lift(v, true, 0).Expr, t.AsInt())
 }
 
+// Extension returns the expression of v once it is extended to type t, with its sign or with zeros.
+func (a *Analysis) Extension(v ir.Value, signed bool, t ir.Type) Expr {
+	return a.truncate(a.extended(v, signed, 0), t)
+}
+
 // Varies reports whether a factor of the term is defined in the loop.
 func (a *Analysis) Varies(t Term) bool {
 	return a.loop.Defines(a.f, t.Factors[0].Value) || a.loop.Defines(a.f, t.Factors[1].Value)

@@ -21,8 +21,9 @@ type access struct {
 	readsAhead  bool // it runs before an exit on data, in lanes that may lie past it
 	exitsBefore int  // on data, in the source
 
-	stream *stream // nil if its addresses are not evenly spaced
-	offset int64   // from its stream
+	expr   scev.Expr // its address
+	stream *stream   // nil if its addresses are not evenly spaced
+	offset int64     // from its stream
 
 	// What classifyAccesses finds.
 	pattern pattern
@@ -30,6 +31,12 @@ type access struct {
 	base    ir.Value // of an indexed access, whose address operand is then the index
 	scale   uint8    // bytes for each step of that index
 	limit   ir.Value // of that index, if a bounds check gives one
+	table   *table   // that an indexed load may look its lanes up in, or nil
+	window  *window
+	packing
+
+	isDeferred bool // it stores a cell
+	isSerial   bool // it runs one lane after another
 }
 
 // accessMask returns in which lanes an access runs.
@@ -78,13 +85,14 @@ func isNear(bytes int64) bool {
 	return bytes > -limit && bytes < limit
 }
 
-// access restates a load or a store.
-func (fl *flattener) access(v, mask ir.Value) ir.Value {
+// access restates one way of a load or a store.
+func (fl *flattener) access(v ir.Value, w way) ir.Value {
+	address, mask := w.address, w.mask
 	a := &access{
 		source: v, Location: analysis.Locate(fl.Func, v), isStore: fl.Op(v) == ir.Store,
-		size: int64(fl.DataType(v).Bytes()), exitsBefore: len(fl.exits),
+		size: int64(fl.DataType(v).Bytes()), exitsBefore: len(fl.exits), expr: w.expr,
 	}
-	a.align, a.Object = min(fl.At(v).Align(), int(a.size)), fl.objects[v]
+	a.align, a.Object = min(fl.At(v).Align(), int(a.size)), w.object
 	switch {
 	case len(fl.accesses) == maxAccesses:
 		fl.stop(v, TooManyAccesses)
@@ -92,11 +100,10 @@ func (fl *flattener) access(v, mask ir.Value) ir.Value {
 		fl.stop(v, InnerLoopStores)
 	}
 	fl.findStream(a)
-	address := fl.Arg(v, 0)
 	if a.stream != nil {
 		address = a.stream.base
+		fl.noticeStep(a)
 	}
-	address = fl.inPlan(address)
 	earlier := fl.takeStoreBefore(a)
 	if a.isStore {
 		value := fl.inPlan(fl.Arg(v, 1))
@@ -162,7 +169,7 @@ func (p *plan) samePlace(a, b *access) bool {
 // findStream gives an access its stream and offset, if its addresses are evenly spaced.
 func (fl *flattener) findStream(a *access) {
 	address := fl.Arg(a.source, 0)
-	e, s := fl.scev.Of(address), &stream{inner: fl.inner}
+	e, s := a.expr, &stream{inner: fl.inner}
 	if s.inner != nil {
 		e, s.innerExpr = fl.scev.Split(e, s.inner.Header)
 		if _, _, isAffine := fl.scev.Affine(s.innerExpr); !isAffine {

@@ -26,8 +26,9 @@ type role uint8
 const (
 	computed   role = iota
 	induction       // start + step*iteration
+	cycling         // the same, modulo a period
 	incoming        // a carried value at the start of the iteration
-	scanned         // a carried value combined with its operand in this and all earlier lanes
+	scanned         // term, and perhaps a factor: a carried value after this and all earlier lanes
 	outgoing        // hands its operand to the next iteration
 	loaded          // address, mask
 	stored          // address, mask, value
@@ -41,7 +42,9 @@ const (
 type node struct {
 	role        role
 	varies      bool     // from lane to lane
+	isSerial    bool     // it is computed one lane after another
 	start, step ir.Value // of an induction
+	period      int64
 	access      *access
 	carried     *carried
 	inner       *innerLoop
@@ -94,6 +97,10 @@ func (p *plan) place(v ir.Value) ir.Value {
 	better := peephole.Rewrite(&p.Builder, v)
 	if better != ir.None {
 		return better
+	}
+	if t := p.Type(v); p.Op(v) == ir.Trunc && t.Bits() >= 8 && p.is(p.Arg(v, 0), induction) {
+		wide := p.node(p.Arg(v, 0)) // a narrow counter takes one addition a vector, where a cast would take shuffles
+		return p.induction(p.Cast(ir.Trunc, t, wide.start), p.Cast(ir.Trunc, t, wide.step))
 	}
 	earlier := p.numbering.Intern(p.Func, v)
 	if earlier != v {

@@ -35,6 +35,31 @@ func (p *plan) boundsCheckOf(b ir.Block) (c boundsCheck, ok bool) {
 	return c, stays == ir.ULT && staysIfTrue != staysIfFalse && isIndex && !p.loop.Defines(p.Func, c.limit)
 }
 
+// checkCount returns for how many iterations the bounds check that ends a block is sure to pass, or None.
+func (p *plan) checkCount(b ir.Block) ir.Value {
+	c, isCheck := p.boundsCheckOf(b)
+	if !isCheck {
+		return ir.None
+	}
+	count := p.cursorCount(c)
+	if count == ir.None {
+		return p.quotientCount(c)
+	}
+	return count
+}
+
+// settleSmallIndex checks ahead that a bounds check passes for every value of an index with few, and reports whether a
+// block ends in such a check. An array that is indexed so is all but sure to be long enough.
+func (p *plan) settleSmallIndex(b ir.Block) bool {
+	const mostValues = 64
+	c, isCheck := p.boundsCheckOf(b)
+	if !isCheck || p.Op(c.limit) == ir.Const || p.upperBound(c.index) >= mostValues {
+		return false
+	}
+	p.require(p.CmpInt(ir.UGT, c.limit, int64(p.upperBound(c.index))))
+	return true
+}
+
 // cursorCount returns for how many iterations a check of a value that only grows is sure to pass, or None.
 // It takes the largest step for every iteration.
 //
@@ -42,11 +67,7 @@ func (p *plan) boundsCheckOf(b ir.Block) (c boundsCheck, ok bool) {
 //		out[n] = x     =>     the check of n passes for at least len(out) - n iterations
 //		n++
 //	}
-func (p *plan) cursorCount(b ir.Block) ir.Value {
-	c, ok := p.boundsCheckOf(b)
-	if !ok {
-		return ir.None
-	}
+func (p *plan) cursorCount(c boundsCheck) ir.Value {
 	const depth = 6
 	for _, phi := range p.Phis(p.loop.Header) {
 		lead, followsPhi := p.growth(c.index, phi, depth)
@@ -70,11 +91,15 @@ func (p *plan) growth(v, phi ir.Value, depth int) (most int64, ok bool) {
 	var choices []ir.Value
 	switch in, args := p.At(v), p.Args(v); {
 	case in.Op == ir.Add:
-		step, isConstant := p.Uint(args[1])
-		if !isConstant || step > largestStep {
+		x, y := args[0], args[1]
+		if p.upperBound(y) > largestStep {
+			x, y = y, x
+		}
+		step := p.upperBound(y)
+		if step > largestStep {
 			return 0, false
 		}
-		most, ok = p.growth(args[0], phi, depth-1)
+		most, ok = p.growth(x, phi, depth-1)
 		return most + int64(step), ok
 	case in.Op == ir.Select:
 		choices = args[1:]

@@ -10,7 +10,7 @@ import (
 // so each must be of some kind that vectors can compute in another way.
 type carried struct {
 	kind        carriedKind
-	source      ir.Value // the header's phi; None for a selection's stamp
+	source      ir.Value // the header's phi; None for a selection's stamp, and for a cell
 	phi         ir.Value // the incoming value of the body
 	start, next ir.Value
 	update      ir.Value // the outgoing value of the body
@@ -18,19 +18,25 @@ type carried struct {
 
 	op    ir.Op    // that combines its lanes
 	flags ir.Flags // that every such operation has
-	step  int64    // of a cursor
+	step  int64    // of a cursor, or of the number of a bit
+
+	factor   ir.Value // of a polynomial
+	firstBit ir.Value // the number of the first of some bits in turn
 }
 
 type carriedKind uint8
 
 const (
-	unknown  carriedKind = iota
-	reduced              // p *= x[i]: each lane accumulates by itself; see chain
-	summed               // s += x[i] on integers: the update is the term to add, so that any lane may take it
-	running              // s += x[i]; y[i] = s: a scan, which is a reduction whose every step is used
-	previous             // d = x[i] - last; last = x[i]: what the iteration before computed
-	cursor               // if c { y[n] = x[i]; n++ }: see findCursor
-	selected             // if c { last = i }: see selection
+	unknown    carriedKind = iota
+	reduced                // p *= x[i]: each lane accumulates by itself; see chain
+	summed                 // s += x[i] on integers: the update is the term to add, so that any lane may take it
+	running                // s += x[i]; y[i] = s: a scan, which is a reduction whose every step is used
+	previous               // d = x[i] - last; last = x[i]: what the iteration before computed
+	cursor                 // if c { y[n] = x[i]; n++ }: see findCursor
+	selected               // if c { last = i }: see selection
+	polynomial             // h = 31*h + x[i]: see findLinear
+	bitsInTurn             // word |= c << i: see carryBits
+	serial                 // any other: see serial.go
 )
 
 func (p *plan) newCarried(source, start ir.Value) *carried {
@@ -48,9 +54,16 @@ func (p *plan) carry(c *carried, kind carriedKind, value ir.Value) {
 // term returns what each iteration hands on for a carried value.
 func (p *plan) term(c *carried) ir.Value { return p.Arg(c.update, 0) }
 
-func (p *plan) hasScan() bool {
-	return slices.ContainsFunc(p.carried, func(c *carried) bool { return c.kind == running })
+// isStamp reports whether a carried value is the stamp of a selection.
+func (c *carried) isStamp() bool { return c.kind == selected && c.source == ir.None }
+
+// staysScalar reports whether the vector code keeps a carried value in a scalar.
+func (c *carried) staysScalar() bool {
+	return c.kind == cursor || c.kind == bitsInTurn || c.kind == serial
 }
+
+// needsFixedLanes reports whether the code of a carried value depends on the number of lanes.
+func (c *carried) needsFixedLanes() bool { return c.kind == running || c.kind == polynomial }
 
 // usage tells how the live values of the body depend on each other.
 type usage struct {
@@ -119,12 +132,25 @@ func (u usage) usedOnlyBy(v ir.Value, some ...ir.Value) bool {
 	return true
 }
 
-// classifyCarried finds the selections first, since each takes several values, and then the kind of every other.
+// isSeen reports whether anything but some links uses one of them.
+func (u usage) isSeen(links []ir.Value) bool {
+	return slices.ContainsFunc(links, func(v ir.Value) bool { return !u.usedOnlyBy(v, links...) })
+}
+
+// classifyCarried finds the selections early, since each takes several values, and then the kind of every other.
 func (p *plan) classifyCarried() {
 	if len(p.carried) == 0 {
 		return
 	}
+	for _, c := range p.carried {
+		p.joinGuards(c)
+	}
 	u, sources := p.usage(), p.carried
+	for _, c := range p.cells {
+		if c.isInMemory() {
+			u.classifyCell(c)
+		}
+	}
 	for _, classify := range [...]func(*carried){u.findSelection, u.classify} {
 		for _, c := range sources {
 			p.Pos = p.At(c.next).Pos
@@ -136,13 +162,19 @@ func (p *plan) classifyCarried() {
 }
 
 func (u usage) classify(c *carried) {
-	if !u.dependsOn(c.next, c) {
+	switch {
+	case u.isInCycleWithOthers(c):
+	case !u.dependsOn(c.next, c):
 		u.carryPrevious(c)
-		return
+	default:
+		for _, find := range [...]func(*carried){u.findCursor, u.findReduction, u.findLinear} {
+			if c.kind == unknown {
+				find(c)
+			}
+		}
 	}
-	u.findCursor(c)
 	if c.kind == unknown {
-		u.findReduction(c)
+		u.carrySerially(c, Recurrence, NoRemedy)
 	}
 }
 

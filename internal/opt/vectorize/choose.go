@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/scev"
 )
 
 // chooser prices the forms of one plan, and finds the best.
@@ -24,9 +25,10 @@ type chooser struct {
 
 // decision is what is to become of a loop.
 type decision struct {
-	*chooser         // nil if the loop has an obstacle
-	layout   *layout // nil if it stays scalar
-	report   LoopReport
+	*chooser          // nil if the loop has an obstacle
+	layout    *layout // nil if it stays scalar
+	report    LoopReport
+	unitSteps []scev.Guess // that a further version could guess
 }
 
 func (p *plan) newChooser() *chooser {

@@ -67,7 +67,7 @@ func (p *plan) entryOf(l *layout) entry {
 	if l.phases[0].scalable {
 		lanes *= ir.MaxVScale
 	}
-	checks := slices.Concat(p.checks, p.distanceChecks(lanes))
+	checks := slices.Concat(p.checks, p.distanceChecks(lanes), p.windowChecks(lanes))
 	peel, aligned := p.peelCount(lanes)
 	e := entry{enough: p.CmpInt(ir.UGE, p.total, int64(l.least)), passed: p.Bool(true), peel: peel}
 	for _, check := range append(checks, aligned...) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/scev"
 )
 
 // decide plans a loop and prices its forms. It changes nothing that runs.
@@ -12,8 +13,14 @@ func (z *Vectorizer) decide(loop *analysis.Loop) *decision {
 	if d := z.decidedEarly; d != nil && d.report.Header == loop.Header {
 		return d
 	}
-	d := &decision{report: z.newReport(loop)}
-	p, stop := z.plan(loop)
+	return z.decideOn(loop, nil)
+}
+
+// decideOn is decide for a version of the loop that takes some variables for constants.
+func (z *Vectorizer) decideOn(loop *analysis.Loop, guesses []scev.Guess) *decision {
+	z.unitSteps = nil
+	p, stop := z.plan(loop, guesses)
+	d := &decision{report: z.newReport(loop), unitSteps: z.unitSteps}
 	if stop != nil {
 		z.diagnose(loop, stop, &d.report)
 		return d
@@ -31,6 +38,9 @@ func (z *Vectorizer) decide(loop *analysis.Loop) *decision {
 	}
 	if z.opts.Explain {
 		d.describe(&d.report, d.layout)
+	}
+	if d.layout == nil && p.heldBack != nil { // that says more than the price of going round it
+		z.diagnose(loop, p.heldBack, &d.report)
 	}
 	return d
 }

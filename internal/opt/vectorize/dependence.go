@@ -53,7 +53,8 @@ func (p *plan) checkDependences() {
 // mayRereadStores reports whether a second run of an iteration could meet what the first one stored.
 func (p *plan) mayRereadStores() bool {
 	for i, a := range p.accesses {
-		if slices.ContainsFunc(p.accesses[i+1:], func(b *access) bool { return p.mayConflict(a, b) }) {
+		editsBits := a.isStore && a.pattern == bitwise
+		if editsBits || slices.ContainsFunc(p.accesses[i+1:], func(b *access) bool { return p.mayConflict(a, b) }) {
 			return true
 		}
 	}
@@ -110,7 +111,8 @@ func (p *plan) conflicts() (all []conflict) {
 			if p.position(a) > p.position(b) {
 				ahead, behind = b, a
 			}
-			if !p.canPass(behind, ahead) {
+			keepOrder := a.isSerial && b.isSerial && ahead == a
+			if !keepOrder && !p.canPass(behind, ahead) {
 				all = append(all, conflict{a, b, ahead == b, p.aliases.Distinct(&a.Location, &b.Location)})
 			}
 		}

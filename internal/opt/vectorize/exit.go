@@ -31,6 +31,7 @@ func (p *plan) countExits() {
 		}
 		count, isExact := p.exitCount(exit.From)
 		if count == ir.None {
+			p.counted[exit.From] = p.settleSmallIndex(exit.From)
 			continue
 		}
 		if !p.cfg.Dominates(exit.From, p.loop.Latch) {
@@ -61,7 +62,7 @@ func (p *plan) countExits() {
 func (p *plan) exitCount(b ir.Block) (n ir.Value, isExact bool) {
 	count, ok := p.scev.ExitCount(b)
 	if !ok || count.Type().Bits() > p.index.Bits() {
-		return p.cursorCount(b), false
+		return p.checkCount(b), false
 	}
 	return p.expandCount(count), count.Exact
 }

@@ -29,7 +29,7 @@ func (p *plan) flatten() {
 	for _, b := range p.loop.Blocks {
 		mask := fl.maskOf(b)
 		if p.isInnerHeader(b) {
-			fl.enterInner(p.loops.Of(b), mask)
+			mask = fl.enterInner(p.loops.Of(b), mask)
 		}
 		for _, v := range p.Blocks[b].Insts {
 			p.Pos = p.At(v).Pos
@@ -93,7 +93,12 @@ func (fl *flattener) restate(v, mask ir.Value) ir.Value {
 		fl.branch(in.Block, mask)
 		return ir.None
 	case in.Op.IsOneOf(ir.Load, ir.Store):
-		return fl.access(v, mask)
+		return fl.accessEachWay(v, mask)
+	case in.Op.IsOneOf(ir.URem, ir.SRem, ir.Sub):
+		remainder := fl.remainderOfCounter(v)
+		if remainder != ir.None {
+			return remainder
+		}
 	case in.Op.IsIntResize() && in.Type.Bits() >= 8 && fl.is(fl.inPlan(fl.Arg(v, 0)), induction):
 		// A counter of another width takes one addition a vector, where a cast would take shuffles.
 		if start, step, ok := fl.scev.Recurrence(v); ok {
@@ -129,8 +134,10 @@ func (fl *flattener) headerPhi(phi ir.Value) ir.Value {
 		value = fl.PtrAdd(start, offset, 1, 0)
 	case isAffine && !t.IsBool():
 		value = fl.induction(start, scev.Expand(&fl.Builder, step, t))
-	default:
+	case t.IsFloat():
 		value = fl.floatInduction(phi, start)
+	default:
+		value = fl.wrappingCounter(phi, start)
 	}
 	if value != ir.None {
 		fl.derived = append(fl.derived, derived{phi, value})
@@ -188,10 +195,18 @@ func (fl *flattener) blend(phi ir.Value) ir.Value {
 
 // branch gives each edge that leaves b its mask.
 func (fl *flattener) branch(b ir.Block, mask ir.Value) {
-	if fl.inner != nil && b == fl.inner.Latch {
+	endsInner := fl.inner != nil && b == fl.inner.Latch
+	if endsInner && !fl.inner.isDivergent() {
 		fl.leaveInner(mask)
 		return
 	}
+	fl.maskEdges(b, mask)
+	if endsInner {
+		fl.leaveDivergent()
+	}
+}
+
+func (fl *flattener) maskEdges(b ir.Block, mask ir.Value) {
 	conds, leaves := fl.conditions(b, mask), fl.Bool(false)
 	staying := 0
 	for i, edge := range fl.Blocks[b].Succs {

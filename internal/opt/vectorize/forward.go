@@ -95,6 +95,8 @@ func (t *truthTable) of(mask ir.Value) uint64 {
 		return 0
 	case t.IsOnes(mask):
 		return ^uint64(0)
+	case op == ir.Freeze:
+		return t.of(t.Arg(mask, 0))
 	case op == ir.And:
 		return t.of(t.Arg(mask, 0)) & t.of(t.Arg(mask, 1))
 	case op == ir.Or:
@@ -108,9 +110,9 @@ func (t *truthTable) of(mask ir.Value) uint64 {
 func (t *truthTable) ofCondition(cond ir.Value) uint64 {
 	for i, known := range t.conditions {
 		switch {
-		case known == cond:
+		case known == cond || t.comparesAlike(known, cond, t.At(cond).Pred()):
 			return outcomes[i]
-		case t.areOppositeComparisons(known, cond):
+		case t.comparesAlike(known, cond, t.At(cond).Pred().Not()):
 			return ^outcomes[i]
 		}
 	}
@@ -122,7 +124,20 @@ func (t *truthTable) ofCondition(cond ir.Value) uint64 {
 	return outcomes[len(t.conditions)-1]
 }
 
-func (p *plan) areOppositeComparisons(x, y ir.Value) bool {
-	areComparisons := p.Op(x).IsOneOf(ir.ICmp, ir.FCmp) && p.Op(x) == p.Op(y)
-	return areComparisons && p.At(x).Pred() == p.At(y).Pred().Not() && slices.Equal(p.Args(x), p.Args(y))
+// comparesAlike reports whether x is the comparison that y would be with some predicate.
+func (p *plan) comparesAlike(x, y ir.Value, pred ir.Pred) bool {
+	if !p.Op(x).IsOneOf(ir.ICmp, ir.FCmp) || p.Op(x) != p.Op(y) || p.Arg(x, 0) != p.Arg(y, 0) {
+		return false
+	}
+	own := p.At(x).Pred()
+	m, isConstant := p.Sint(p.Arg(x, 1))
+	n, isOtherConstant := p.Sint(p.Arg(y, 1))
+	if !isConstant || !isOtherConstant || !own.IsSigned() || own != pred^ir.IfEqual || !isNear(m) {
+		return own == pred && p.Arg(x, 1) == p.Arg(y, 1)
+	}
+	// v < 0 is v <= -1, and v >= 0 is v > -1.
+	if own == ir.SLT || own == ir.SGE {
+		return n == m-1
+	}
+	return n == m+1
 }

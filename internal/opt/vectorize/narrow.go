@@ -235,7 +235,7 @@ func (n narrower) laneFor(need, demanded int, args []ir.Value) int {
 	widest, second := 0, 0
 	for _, arg := range args {
 		own := n.natural(arg)
-		if n.Type(arg).IsBool() {
+		if n.Type(arg).IsBool() || n.is(n.Resolve(arg), induction) { // these are as easy to have at any width
 			own = min(own, demanded)
 		}
 		widest, second = max(widest, own), max(second, min(widest, own))

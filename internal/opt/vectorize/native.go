@@ -9,7 +9,8 @@ import (
 // hasNative reports whether the target has one instruction for an access under a mask. Without one the legalizer
 // goes lane by lane, which is slow to compile and could not win as a variant or as a tail.
 func (p *plan) hasNative(a *access) bool {
-	if a.pattern == uniform {
+	needsNoMask := a.pattern == uniform || a.pattern == guarded || a.table != nil || a.window != nil
+	if needsNoMask || a.isSerial {
 		return true
 	}
 	info, vector := p.target.Info(), ir.Vector
@@ -47,7 +48,7 @@ func (p *plan) goesLaneByLane(a *access) bool {
 
 // canMaskAll reports whether the target has every access under a mask.
 func (p *plan) canMaskAll() bool {
-	return !slices.ContainsFunc(p.accesses, func(a *access) bool { return !p.hasNative(a) })
+	return len(p.serial) == 0 && !slices.ContainsFunc(p.accesses, func(a *access) bool { return !p.hasNative(a) })
 }
 
 // variants returns the ways to widen the body that give different code.
@@ -55,6 +56,9 @@ func (p *plan) variants() []variant {
 	all := []variant{0}
 	if slices.ContainsFunc(p.accesses, func(a *access) bool { return a.isScattered() && p.hasNative(a) }) {
 		all = append(all, byLanes)
+	}
+	if p.hasLargeTable() && !p.looksAhead {
+		all = append(all, byGathers)
 	}
 	if slices.ContainsFunc(p.carried, p.countsCondition) {
 		for _, v := range all {

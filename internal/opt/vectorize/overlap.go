@@ -91,7 +91,7 @@ func (p *plan) requireApart(conflicts []conflict) {
 			p.stopAtOverlap(c)
 		}
 		x, y := p.extentOf(c.first), p.extentOf(c.second)
-		trails := p.trails(c.first, c.second)
+		trails := p.Apply(ir.Or, p.trails(c.first, c.second), p.closeInOn(c.first, c.second, x, y))
 		mustBeApart := p.IsZero(trails)
 		if x == y && mustBeApart {
 			p.stopAtOverlap(c)
@@ -128,7 +128,7 @@ func (p *plan) couldSeeNewType(c conflict) bool {
 // That is a filter in place.
 func (p *plan) trails(load, store *access) ir.Value {
 	s := load.stream
-	staysAhead := !load.isStore && s != nil && s.constant && s.stride >= store.size
+	staysAhead := !load.isStore && s != nil && s.constant && s.stride >= store.advance && store.advance > 0
 	if store.pattern != packed || !staysAhead || p.position(load) > p.position(store) {
 		return p.Bool(false)
 	}
@@ -141,6 +141,9 @@ func (p *plan) isRunThrough(a *access) bool { return len(p.exits) == 0 && p.isUn
 
 // tableIndex returns the largest index of an indexed access, if its type alone bounds that tightly enough for a check.
 func (p *plan) tableIndex(a *access) (most int64, ok bool) {
+	if a.table != nil {
+		return a.table.entries - 1, true
+	}
 	bound := analysis.KnownBits(p.Func, p.Arg(a.value, 0)).Max()
 	return int64(bound), bound <= math.MaxUint16
 }
@@ -148,7 +151,7 @@ func (p *plan) tableIndex(a *access) (most int64, ok bool) {
 // hasExtent reports whether the addresses of an access have bounds that are known ahead of the loop.
 func (p *plan) hasExtent(a *access) bool {
 	switch a.pattern {
-	case packed:
+	case packed, windowed, bitwise:
 		return true
 	case indexed:
 		_, isTable := p.tableIndex(a)
@@ -171,9 +174,12 @@ func (p *plan) extentOf(a *access) extent {
 	var e extent
 	switch s := a.stream; a.pattern {
 	case packed:
-		requireShort(p.total, a.size)
-		e = p.bytesAt(p.atStart(p.Arg(a.value, 0)), 0, a.size)
-		e = p.swept(e, p.Int(p.index, a.size), last)
+		requireShort(p.total, a.recordBytes())
+		e = p.bytesAt(p.atStart(p.Arg(a.value, 0)), 0, a.recordBytes())
+		e = p.swept(e, p.Int(p.index, a.advance), last)
+	case windowed, bitwise:
+		base := p.asInteger(a.window.base)
+		e = extent{p.Apply(ir.Add, base, a.window.low), p.Apply(ir.Add, base, a.window.high)}
 	case indexed:
 		scale := int64(a.scale)
 		if most, isTable := p.tableIndex(a); isTable {

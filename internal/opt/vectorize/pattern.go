@@ -18,6 +18,9 @@ const (
 	adjacent                // x[i], x[-i] or x[2*i+1]: a field of consecutive records; see group
 	strided                 // x[n*i]: a gather or a scatter whose indices are invariant
 	packed                  // x[n++] under a mask: an expanding load or a compressing store; see findCursor
+	guarded                 // x[0] under a mask: one scalar load, if any lane needs it
+	windowed                // x[i/2]: one load and a shuffle; see window
+	bitwise                 // bit i of x: a mask; see bitmap.go
 )
 
 // group is accesses to the fields of one record, which become one wide access and shuffles.
@@ -60,7 +63,18 @@ func (g *group) dissolve() {
 }
 
 // isScattered reports whether an access takes a gather or a scatter.
-func (a *access) isScattered() bool { return a.pattern == indexed || a.pattern == strided }
+func (a *access) isScattered() bool { return a.isScatteredInSource() && a.table == nil && !a.isSerial }
+
+// isScatteredInSource reports whether each lane of an access has an address of its own.
+func (a *access) isScatteredInSource() bool { return a.pattern == indexed || a.pattern == strided }
+
+// indexExtension returns how the index of an indexed access becomes as wide as an address.
+func (a *access) indexExtension() ir.Op {
+	if a.table != nil {
+		return ir.ZExt
+	}
+	return ir.SExt
+}
 
 // stepsByRecord reports whether the addresses of an access are those of one field in an array of small records.
 func (a *access) stepsByRecord() bool {
@@ -75,11 +89,15 @@ func (p *plan) classifyAccesses() {
 		switch s := a.stream; {
 		case a.pattern == packed:
 			p.note("compressed or expanded elements")
+		case a.pattern == bitwise:
 		case s == nil:
-			p.findIndex(a)
-			p.note("gathers or scatters")
+			p.classifyIrregular(a)
+		case a.isSerial:
+			a.pattern = strided
 		case s.constant && s.stride == 0 && p.isUnmasked(a):
 			a.pattern, p.node(a.value).varies = uniform, false
+		case s.constant && s.stride == 0 && !a.isStore:
+			a.pattern = guarded
 		case a.stepsByRecord():
 			a.pattern = adjacent
 		default:
@@ -88,6 +106,26 @@ func (p *plan) classifyAccesses() {
 		}
 	}
 	p.formGroups()
+}
+
+// classifyIrregular finds the pattern of an access whose addresses are not evenly spaced.
+func (p *plan) classifyIrregular(a *access) {
+	if a.isSerial {
+		p.findIndex(a)
+		return
+	}
+	hasWindow := p.findWindow(a)
+	if hasWindow {
+		p.note("elements at a quotient of a counter, as a load and a shuffle")
+		return
+	}
+	p.findIndex(a)
+	p.findTable(a)
+	if a.table != nil {
+		p.note("lookups in a small table")
+	} else {
+		p.note("gathers or scatters")
+	}
 }
 
 // dropMask lets a load run in all lanes if it cannot fault, or if every iteration accesses that place anyway.

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/peephole"
+	"github.com/weft/weft/internal/ir/scev"
 )
 
 // Limits that keep the time for one loop bounded.
@@ -44,13 +45,20 @@ type plan struct {
 	derived    []derived
 	carried    []*carried
 	selections []*selection
+	cells      []cell
 	inners     []*innerLoop
 
+	// What runs lane by lane; see serial.go.
+	heldBack    *obstacle // the first reason for that, or nil
+	serial      []ir.Value
+	needsVector map[ir.Value]bool
+
 	// The memory; see access.go.
-	accesses []*access // in the order of the source
-	streams  []*stream
-	isSearch bool      // some load reads ahead of an exit on data
-	confined []*access // those among them that must stay in one unit of memory protection
+	accesses   []*access // in the order of the source
+	streams    []*stream
+	isSearch   bool      // some load reads ahead of an exit on data
+	looksAhead bool      // some table is looked up ahead of such an exit, where a gather could fault
+	confined   []*access // those among them that must stay in one unit of memory protection
 
 	checks    []ir.Value  // conditions for running the stages
 	distances []*distance // further ones, which depend on the lanes
@@ -79,7 +87,7 @@ func (p *plan) stopWithRemedy(at ir.Value, reason Reason, remedy Remedy) {
 }
 
 // plan returns the plan for a loop, or else the obstacle.
-func (z *Vectorizer) plan(loop *analysis.Loop) (p *plan, stop *obstacle) {
+func (z *Vectorizer) plan(loop *analysis.Loop, guesses []scev.Guess) (p *plan, stop *obstacle) {
 	z.findEntering(loop)
 	stop = z.screen(loop)
 	if stop != nil {
@@ -104,13 +112,20 @@ func (z *Vectorizer) plan(loop *analysis.Loop) (p *plan, stop *obstacle) {
 	z.scev.Enter(z.f, &z.loops, loop)
 	z.scev.Assume = true
 
+	p.guess(guesses)
 	p.countExits()
 	p.flatten()
+	p.findCells()
 	p.classifyCarried()
+	p.findBitmapStores()
+	p.findSerialAccesses()
 	p.classifyAccesses()
 	p.schedule()
+	p.screenSerialPart()
+	p.readBitmaps()
 	p.rewrite(func(v ir.Value) ir.Value { return peephole.Idiom(&p.Builder, v) })
 	p.narrow()
+	p.gatherSerialPart()
 	p.guardSpeculation()
 	p.checkDependences()
 	p.checkAssumptions() // last, since any step may have the analysis assume something

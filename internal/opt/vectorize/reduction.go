@@ -15,44 +15,54 @@ import (
 //	}}                         }
 //	                           s += sums[0] + sums[1] + sums[2] + sums[3]
 
-// findReduction classifies a carried value that depends on itself, or stops.
+// findReduction takes a carried value that depends on itself, if it does so through a chain.
 func (u usage) findReduction(c *carried) {
-	ch := chain{usage: u, carried: c, links: []ir.Value{c.phi}}
+	ch, isChain := u.chainOf(c)
+	switch t := u.Type(c.phi); {
+	case !isChain:
+	case t.IsFloat() && !canReorder(c.op, c.flags):
+		u.carrySerially(c, FloatOrder, AllowReassociation)
+	case !u.isSeen(ch.links): // a lane's partial result is not what the scalar loop has at that point
+		ch.reduce()
+	case t.IsBool():
+		u.carrySerially(c, NonIntegerScan, NoRemedy)
+	default:
+		u.carryScan(c, ch.termOf(c.next))
+		u.note("a scan by " + c.op.String())
+	}
+}
+
+// chainOf returns the chain from a carried value to its next one, if there is one.
+func (u usage) chainOf(c *carried) (*chain, bool) {
+	ch := &chain{usage: u, carried: c, links: []ir.Value{c.phi}}
 	c.flags = ir.FastMath
 	isChain := ch.follow(c.next)
-	if !isChain || c.op == ir.Invalid {
-		u.stop(c.next, Recurrence)
+	if c.op.IsFloatMinMax() {
+		c.flags &^= ir.NoInfs // its identity may be one
 	}
-	if u.Type(c.phi).IsFloat() && !canReorder(c.op, c.flags) {
-		u.stopWithRemedy(c.next, FloatOrder, AllowReassociation)
-	}
+	return ch, isChain && c.op != ir.Invalid
+}
+
+// reduce takes a chain whose links are not seen.
+func (ch *chain) reduce() {
 	for _, v := range ch.links {
-		u.At(v).Flags &^= ir.NSW | ir.NUW | ir.Disjoint // lanes combine in another order
+		ch.At(v).Flags &^= ir.NSW | ir.NUW | ir.Disjoint // lanes combine in another order
 	}
-	// A lane's partial result is not what the scalar loop has at that point, so nothing else may see it.
-	isSeen := func(v ir.Value) bool { return !u.usedOnlyBy(v, ch.links...) }
+	areBits := ch.carryBits()
 	switch {
-	case slices.ContainsFunc(ch.links, isSeen):
-		ch.scan()
-	case c.op == ir.Add && !u.Type(c.phi).IsBool():
-		u.carry(c, summed, ch.termOf(c.next))
-		u.note("a sum")
+	case areBits:
+	case ch.op == ir.Add && !ch.Type(ch.phi).IsBool():
+		ch.carry(ch.carried, summed, ch.termOf(ch.next))
+		ch.note("a sum")
 	default:
-		u.carry(c, reduced, c.next)
-		u.note("a reduction by " + c.op.String())
+		ch.carry(ch.carried, reduced, ch.next)
+		ch.note("a reduction by " + ch.op.String())
 	}
 }
 
 // canReorder reports whether the flags let a floating-point operation take its terms in any order.
-func canReorder(op ir.Op, flags ir.Flags) bool {
-	switch op {
-	case ir.FAdd, ir.FMul:
-		return flags&ir.Reassoc != 0
-	case ir.MinNum, ir.MaxNum: // the order decides only between 0 and -0
-		return flags&(ir.Reassoc|ir.NoSignedZeros) != 0
-	}
-	return true
-}
+// A minimum or a maximum always may: that decides only between 0 and -0, and where they are equal either will do.
+func canReorder(op ir.Op, flags ir.Flags) bool { return op.IsFloatMinMax() || flags&ir.Reassoc != 0 }
 
 // chain is the way from a carried value to its next one, through operations of one kind and choices between them.
 type chain struct {
@@ -118,28 +128,36 @@ func isIdempotent(op ir.Op) bool {
 // floatOnes has the bits of 1.0 in each type.
 var floatOnes = map[ir.Type]uint64{ir.Half: 0x3C00, ir.BFloat: 0x3F80, ir.Float: 0x3F8 << 20, ir.Double: 0x3FF << 52}
 
-// identity returns the value of type t that op leaves its other operand alone with.
-func identity(f *ir.Func, op ir.Op, t ir.Type) ir.Value {
+// infinities has the bits of +Inf in each type.
+var infinities = map[ir.Type]uint64{ir.Half: 0x7C00, ir.BFloat: 0x7F80, ir.Float: 0x7F8 << 20, ir.Double: 0x7FF << 52}
+
+// identity returns the value of type t that the operation of a reduction leaves its other operand alone with.
+func (c *carried) identity(f *ir.Func, t ir.Type) ir.Value {
 	sign := uint64(1) << (t.ElemBits() - 1)
-	switch op {
-	case ir.Mul:
+	skipsNaNs := c.op.IsFloatMinMax() && !c.op.IsOneOf(ir.Minimum, ir.Maximum) && c.flags&ir.NoNaNs == 0
+	switch op := c.op; {
+	case op == ir.Mul:
 		return f.Int(t, 1)
-	case ir.And, ir.UMin:
+	case op == ir.And || op == ir.UMin:
 		return f.Int(t, -1)
-	case ir.SMin:
+	case op == ir.SMin || skipsNaNs: // the greatest integer, and a quiet NaN
 		return f.Const(t, sign-1)
-	case ir.SMax, ir.FAdd: // the least integer, and -0
+	case op == ir.SMax || op == ir.FAdd && c.flags&ir.NoSignedZeros == 0: // the least integer, and -0
 		return f.Const(t, sign)
-	case ir.FMul:
+	case op == ir.FMul:
 		return f.Const(t, floatOnes[t.Elem()])
+	case op.IsOneOf(ir.MinNum, ir.Minimum, ir.MinimumNum):
+		return f.Const(t, infinities[t.Elem()])
+	case op.IsFloatMinMax():
+		return f.Const(t, sign|infinities[t.Elem()])
 	}
 	return f.Zero(t)
 }
 
-// termOf returns all that an integer link has combined with the carried value: of (s + a) - b, that is a - b.
+// termOf returns all that a link has combined with the carried value: of (s + a) - b, that is a - b.
 func (ch *chain) termOf(v ir.Value) ir.Value {
 	if v == ch.phi {
-		return identity(ch.Func, ch.op, ch.Type(v))
+		return ch.identity(ch.Func, ch.Type(v))
 	}
 	if known, ok := ch.terms[v]; ok {
 		return known
@@ -148,10 +166,14 @@ func (ch *chain) termOf(v ir.Value) ir.Value {
 	switch op, i := ch.Op(v), slices.IndexFunc(ch.Args(v), ch.isLink); {
 	case op == ir.Select:
 		term = ch.Select(ch.Arg(v, 0), ch.termOf(ch.Arg(v, 1)), ch.termOf(ch.Arg(v, 2)))
-	case ch.Arg(v, i) == ch.phi && op != ir.Sub:
+	case op.Arity() == 3 && ch.Arg(v, i) == ch.phi: // a multiply-add
+		term = ch.ApplyFlags(ir.FMul, ch.flags, ch.Arg(v, 0), ch.Arg(v, 1))
+	case op.Arity() == 3:
+		term = ch.ApplyFlags(op, ch.flags, ch.Arg(v, 0), ch.Arg(v, 1), ch.termOf(ch.Arg(v, i)))
+	case ch.Arg(v, i) == ch.phi && op == ch.op:
 		term = ch.Arg(v, 1-i)
 	default:
-		term = ch.Apply(op, ch.termOf(ch.Arg(v, i)), ch.Arg(v, 1-i))
+		term = ch.ApplyFlags(op, ch.flags, ch.termOf(ch.Arg(v, i)), ch.Arg(v, 1-i))
 	}
 	if ch.terms == nil {
 		ch.terms = map[ir.Value]ir.Value{}
@@ -160,20 +182,17 @@ func (ch *chain) termOf(v ir.Value) ir.Value {
 	return term
 }
 
-// scan takes a reduction whose steps are seen. Each lane then gets the exact value, from the terms of those before it.
+// carryScan takes a reduction whose steps are seen, given its term, or a linear recurrence given its factor too.
+// Each lane then gets the whole value, from the terms of those before it.
 //
 //	s += x[i]     =>     sums := s + {x[i], x[i] + x[i+1], x[i] + x[i+1] + x[i+2], ...}
 //	y[i] = s             y[i:] = sums
 //	                     s = the last lane of sums
-func (ch *chain) scan() {
-	if t := ch.Type(ch.phi); !t.IsInt() || t.IsBool() {
-		ch.stop(ch.next, NonIntegerScan)
-	}
-	ch.refuseInNest(ch.carried)
-	sums := ch.addRole(node{role: scanned, carried: ch.carried, varies: true}, ch.Type(ch.phi), ch.termOf(ch.next))
-	ch.SetArgs(ch.phi, sums)
-	ch.numbering.Reset()                  // which must not hold a value that changes
-	ch.Redefine(ch.next, ir.Freeze, sums) // no Copy, since other chains may be yet to follow through it
-	ch.carry(ch.carried, running, sums)
-	ch.note("a scan by " + ch.op.String())
+func (p *plan) carryScan(c *carried, operands ...ir.Value) {
+	p.refuseInNest(c)
+	sums := p.addRole(node{role: scanned, carried: c, varies: true}, p.Type(c.phi), operands...)
+	p.SetArgs(c.phi, sums)
+	p.numbering.Reset()                 // which must not hold a value that changes
+	p.Redefine(c.next, ir.Freeze, sums) // no Copy, since other chains may be yet to follow through it
+	p.carry(c, running, sums)
 }

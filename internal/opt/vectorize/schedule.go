@@ -14,7 +14,7 @@ const (
 )
 
 // schedule drops what is dead, and orders the rest as the source does, except that a value comes after its
-// operands and a store after the last exit on data. It also finds out which values vary.
+// operands, and after the last exit on data unless an exit needs it. It also finds out which values vary.
 func (p *plan) schedule() {
 	order := p.body
 	for _, v := range order {
@@ -29,7 +29,7 @@ func (p *plan) schedule() {
 		if len(p.inners) > 0 {
 			p.stop(p.exits[0], InnerLoopAndExit)
 		}
-		order = p.withStoresDeferred(order)
+		order = p.withExitsFirst(order)
 	}
 	p.body = make([]ir.Value, 0, len(order))
 	for _, v := range order {
@@ -60,19 +60,25 @@ func (p *plan) markLive(v ir.Value) {
 	}
 }
 
-// withStoresDeferred moves every store behind the last exit on data. When a lane leaves, nothing has been stored yet,
-// so the scalar loop can run those iterations again. checkDependences sees whether a load has been passed.
-func (p *plan) withStoresDeferred(order []ir.Value) []ir.Value {
-	var early, stores []ir.Value
-	end := slices.Index(order, p.exits[len(p.exits)-1]) + 1
-	for _, v := range order[:end] {
-		if p.is(v, stored) {
-			stores = append(stores, v)
-		} else {
-			early = append(early, v)
+// withExitsFirst moves all that no exit on data needs behind the last of them. When a lane leaves, nothing has been
+// stored yet, so the scalar loop can run those iterations again, and a load back there runs only in lanes that the
+// scalar loop would run too. checkDependences sees whether a store has passed a load.
+func (p *plan) withExitsFirst(order []ir.Value) []ir.Value {
+	isNeeded := map[ir.Value]bool{}
+	for work := slices.Clone(p.exits); len(work) > 0; work = work[1:] {
+		if v := work[0]; !p.isInvariant(v) && !isNeeded[v] {
+			isNeeded[v], work = true, append(work, p.Args(v)...)
 		}
 	}
-	return slices.Concat(early, stores, order[end:])
+	var early, late []ir.Value
+	for _, v := range order {
+		if isNeeded[v] {
+			early = append(early, v)
+		} else {
+			late = append(late, v)
+		}
+	}
+	return append(early, late...)
 }
 
 // enqueue appends a value to the body, after the operands that are not there yet.
@@ -88,7 +94,7 @@ func (p *plan) enqueue(v ir.Value) {
 		case operand.at == started: // a cycle, through the value of an earlier iteration
 			p.stop(v, Recurrence)
 		case operand.at == waiting:
-			canLeaveItsPlace := operand.role == computed || operand.role == induction
+			canLeaveItsPlace := operand.role == computed || operand.role == induction || operand.role == cycling
 			if len(p.inners) > 0 && !canLeaveItsPlace {
 				p.stop(v, InnerLoopOrder)
 			}

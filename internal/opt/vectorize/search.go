@@ -58,7 +58,13 @@ func (p *plan) guardSpeculation() {
 func (p *plan) guardLoad(a *access, trustsSlices bool) {
 	// The scalar loop makes this load in the first lane if it passes the exits that the vector code has tested by then.
 	firstLaneRuns := p.isUnmasked(a) && a.exitsBefore <= p.exitsAheadOf(a)
-	if a.safe || a.pattern == uniform && firstLaneRuns {
+	// Every lane has passed the check of this index by then.
+	isChecked := a.pattern == indexed && a.inSlice && a.limit != ir.None && firstLaneRuns
+	if a.safe || isChecked || a.pattern == uniform && firstLaneRuns {
+		return
+	}
+	if a.table != nil && (a.table.isReadable || firstLaneRuns) {
+		p.looksAhead = true
 		return
 	}
 	a.readsAhead, p.isSearch = true, true

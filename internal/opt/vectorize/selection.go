@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/peephole"
 )
 
 // selection is some carried values that all take a new value when one condition holds: whether anything matched, the
@@ -76,15 +77,68 @@ func (u usage) findSelection(c *carried) {
 	}
 }
 
+// withoutGuards returns the one condition that looks at carried values, among those that must all have the outcome of
+// a trigger. The others only keep an iteration out, as a test for a NaN does. It returns None if there is no such one.
+func (u usage) withoutGuards(on trigger) ir.Value {
+	for cond := on.cond; ; {
+		first, second := peephole.BothNeeded(u.Func, cond, on.outcome)
+		switch {
+		case u.Op(cond) == ir.Freeze:
+			first = u.Arg(cond, 0)
+		case first == ir.None:
+			return cond
+		case u.needs[first] == 0:
+			first, second = second, first
+		}
+		if u.needs[second] != 0 || !u.usedOnlyBy(first, cond) {
+			return ir.None
+		}
+		cond = first
+	}
+}
+
+// joinGuards makes one choice of two, where a branch stands around a comparison with a carried value.
+//
+//	ok ? (x < least ? x : least) : least     =>     ok && x < least ? x : least
+func (p *plan) joinGuards(c *carried) {
+	// taking returns when a select does not keep the old value, and what it then takes.
+	taking := func(v ir.Value) (trigger, ir.Value) {
+		switch {
+		case p.Op(v) != ir.Select:
+		case p.Arg(v, 2) == c.phi:
+			return trigger{p.Arg(v, 0), true}, p.Arg(v, 1)
+		case p.Arg(v, 1) == c.phi:
+			return trigger{p.Arg(v, 0), false}, p.Arg(v, 2)
+		}
+		return trigger{}, ir.None
+	}
+	holds := func(on trigger) ir.Value {
+		if on.outcome {
+			return on.cond
+		}
+		return p.Not(on.cond)
+	}
+	for {
+		outer, choice := taking(c.next)
+		inner, value := taking(choice)
+		if value == ir.None {
+			return
+		}
+		p.Pos = p.At(c.next).Pos
+		c.next = p.Select(p.both(holds(outer), holds(inner)), value, c.phi)
+	}
+}
+
 // findKey looks for a carried value that a trigger compares with a new one, and that becomes the better of the two.
 // It returns that and the order in which a better value stands to it, or nil.
 func (u usage) findKey(on trigger) (*carried, ir.Pred) {
-	in := *u.At(on.cond)
+	comparison := u.withoutGuards(on)
+	in := *u.At(comparison)
 	if !in.Op.IsOneOf(ir.ICmp, ir.FCmp) {
 		return nil, 0
 	}
 	order := in.Pred()
-	value, old := u.Args2(on.cond)
+	value, old := u.Args2(comparison)
 	if !on.outcome {
 		order = order.Not()
 	}
@@ -101,7 +155,7 @@ func (u usage) findKey(on trigger) (*carried, ir.Pred) {
 		return nil, 0
 	}
 	key := u.node(old).carried
-	isUnseen := u.usedOnlyBy(old, on.cond, key.next) && u.usedOnlyBy(key.next, old)
+	isUnseen := u.usedOnlyBy(old, comparison, key.next) && u.usedOnlyBy(key.next, old)
 	if key.kind != unknown || u.dependsOn(value, key) || !isUnseen || !u.becomesBetter(key, value, on, order) {
 		return nil, 0
 	}
@@ -113,7 +167,7 @@ func (u usage) findKey(on trigger) (*carried, ir.Pred) {
 func (u usage) becomesBetter(key *carried, value ir.Value, on trigger, order ir.Pred) bool {
 	next := u.At(key.next)
 	agreesWithComparison := !order.IsFloat() || next.Has(ir.NoNaNs|ir.NoSignedZeros)
-	if next.Op == extremum(order) && agreesWithComparison {
+	if next.Op == extremum(order) && agreesWithComparison && u.withoutGuards(on) == on.cond {
 		return slices.Contains(u.Args(key.next), value) && slices.Contains(u.Args(key.next), key.phi)
 	}
 	own, taken := u.takes(key)

@@ -165,7 +165,8 @@ func (c *chooser) narrow(best option, least int) option {
 
 // canScale reports whether the loop may have vectors whose length is known only at run time.
 func (p *plan) canScale() bool {
-	return p.target.Info().ScalableBits > 0 && p.maxLanes > MaxWidth*ir.MaxVScale && !p.hasScan()
+	needsFixedLanes := p.looksAhead || slices.ContainsFunc(p.carried, (*carried).needsFixedLanes)
+	return p.target.Info().ScalableBits > 0 && p.maxLanes > MaxWidth*ir.MaxVScale && !needsFixedLanes
 }
 
 // scale tries scalable vectors. They are priced at their least length and may be longer, so they win a near tie.

@@ -114,7 +114,7 @@ func (w *widener) run(phases []phase, peel, total ir.Value) (i ir.Value, scalars
 	values := []ir.Value{w.Zero(w.p.index)}
 	for _, c := range w.p.carried {
 		start := ir.None
-		if c.source != ir.None {
+		if !c.isStamp() {
 			start = w.outside(c.start)
 		}
 		values = append(values, start)
@@ -264,6 +264,7 @@ func (w *widener) stageBody(s stage, values []ir.Value, end ir.Value) (next, aga
 	p := w.p
 	step := w.lanes(p.index, s.parts)
 	w.i, w.limit, w.active, w.steppers, w.endTest = values[0], end, ir.None, w.steppers[:0], endTest{}
+	w.stepsBack = s.kind == overlapping
 	switch s.kind {
 	case masked:
 		w.remaining = w.Apply(ir.Sub, end, w.i)

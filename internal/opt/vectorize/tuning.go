@@ -40,6 +40,14 @@ const (
 	handoverCycles = 2
 )
 
+// What is assumed of an inner loop whose count differs by lane.
+const (
+	// searchTrips is its count, if it ends by what it finds.
+	searchTrips = 16
+	// slowestLane is the count of the vector loop, over that of an average lane.
+	slowestLane = 2
+)
+
 // accumulatorShare is the part of the vector registers that the sums of interleaved parts may take. The body of one
 // part needs the rest.
 const accumulatorShare = 0.75

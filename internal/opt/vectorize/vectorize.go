@@ -48,7 +48,8 @@ type Vectorizer struct {
 	restated        []ir.Value   // by value of a loop: what stands for it in the plan
 	numbering       ir.Table     // the values made so far, so that none is made twice
 	pricer          region.Pricer
-	decidedEarly    *decision // for an inner loop, while the one around it was weighed
+	unitSteps       []scev.Guess // what the last plan could have guessed; see noticeStep
+	decidedEarly    *decision    // for an inner loop, while the one around it was weighed
 }
 
 // The largest width and interleave count.
@@ -95,6 +96,9 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 			d = z.decide(loop)
 		}
 		firstBlock := ir.Block(len(f.Blocks))
+		if len(d.unitSteps) > 0 {
+			d = z.withUnitVersion(loop, d)
+		}
 		if d.layout != nil {
 			d.commit(d.layout)
 			lastVectorized, z.changed, z.decidedEarly = loop, true, nil

@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/simplify"
@@ -11,12 +12,22 @@ import (
 type variant uint8
 
 const (
-	byLanes variant = 1 << iota // gathers and scatters are one access for each lane
-	byCount                     // a sum of conditions counts the lanes of their mask
+	byLanes   variant = 1 << iota // gathers and scatters are one access for each lane
+	byCount                       // a sum of conditions counts the lanes of their mask
+	byGathers                     // loads from small tables are gathers
 )
 
 func (v variant) String() string {
-	return [...]string{byLanes: "lane by lane", byCount: "mask counts", byLanes | byCount: "lanes, counts"}[v]
+	if v == byLanes|byCount {
+		return "lanes, counts"
+	}
+	var names []string
+	for i, name := range [...]string{"lane by lane", "mask counts", "gathers"} {
+		if v>>i&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // widener writes vector code for a plan, into the loop's own function or a scratch one. Each value of the body that
@@ -43,6 +54,7 @@ type widener struct {
 	inside       ir.Block // the first block that repeats
 	start, i     ir.Value // the first iteration of the loop, and of this run of its body
 	parts, part  int
+	stepsBack    bool     // its last vector overlaps the one before
 	limit        ir.Value // the iteration at which the loop ends
 	steppers     []stepper
 	endTest      endTest
@@ -139,13 +151,22 @@ func (w *widener) ifActive(x, otherwise ir.Value) ir.Value {
 
 // widen writes the code of one value of the body.
 func (w *widener) widen(v ir.Value) ir.Value {
-	switch n := w.p.node(v); n.role {
+	n := w.p.node(v)
+	if n.isSerial {
+		if v == w.p.serial[0] {
+			w.runSerialPart()
+		}
+		return w.values[n.at]
+	}
+	switch n.role {
 	case induction:
 		return w.induction(n)
+	case cycling:
+		return w.cycling(v)
 	case incoming:
 		return w.incoming(v, n.carried)
 	case scanned:
-		return w.scan(n.carried, w.p.Arg(v, 0))
+		return w.scan(n.carried, slices.Clone(w.p.Args(v)))
 	case outgoing:
 		w.state[n.carried.number] = w.outgoing(n.carried, w.p.Arg(v, 0))
 	case loaded:
@@ -159,7 +180,7 @@ func (w *widener) widen(v ir.Value) ir.Value {
 	case innerPhi:
 		return w.values[n.at]
 	case innerAgain:
-		w.repeatInner(n.inner, w.valueOf(w.p.Arg(v, 0)))
+		w.repeatInner(n.inner, w.p.Arg(v, 0))
 	default:
 		return w.compute(v, n.varies)
 	}
@@ -167,6 +188,10 @@ func (w *widener) widen(v ir.Value) ir.Value {
 }
 
 func (w *widener) compute(v ir.Value, varies bool) ir.Value {
+	invariant := w.lowBitsOfCounter(v)
+	if invariant != ir.None {
+		return invariant
+	}
 	var space [4]ir.Value
 	in, args := *w.p.At(v), append(space[:0], w.p.Args(v)...)
 	for i, arg := range args {
@@ -206,6 +231,8 @@ func (w *widener) valueAt(v, i ir.Value) ir.Value {
 	switch n := w.p.node(v); {
 	case n == nil:
 		return w.outside(v)
+	case n.role == cycling:
+		return w.cycleAt(v, i)
 	case n.role == induction:
 		moved := w.Apply(ir.Mul, w.Resize(ir.ZExt, w.p.Type(v), i), w.outside(n.step))
 		return w.Apply(ir.Add, moved, w.outside(n.start))

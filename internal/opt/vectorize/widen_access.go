@@ -45,7 +45,7 @@ func (w *widener) memory(a *access, op ir.Op, t ir.Type, scale uint8, args ...ir
 	return w.Memory(op, t, a.align, ir.Access{Tag: a.Tag, Scale: scale}, args...)
 }
 
-// load widens a load. Its lanes that are off hold zero.
+// load widens a load. Where it is a masked load, its lanes that are off hold zero.
 func (w *widener) load(a *access) ir.Value {
 	elem, mask := w.p.Type(a.value), w.gated(w.p.accessMask(a))
 	t := w.typeOf(elem)
@@ -55,7 +55,16 @@ func (w *widener) load(a *access) ir.Value {
 	case adjacent:
 		return w.loadField(a, t)
 	case packed:
-		return w.memory(a, ir.ExpandLoad, t, 0, w.valueOf(w.p.Arg(a.value, 0)), mask, w.Zero(t))
+		return w.loadPacked(a)
+	case guarded:
+		return w.loadGuarded(a, mask)
+	case windowed:
+		return w.loadWindow(a)
+	case bitwise:
+		return w.loadBits(a)
+	}
+	if w.looksUp(a) {
+		return w.loadFromTable(a)
 	}
 	base, indices, scale := w.gatherOperands(a)
 	if !w.goesByLanes(mask) {
@@ -80,8 +89,10 @@ func (w *widener) fromLanes(t ir.Type, first int, lane func(i int) ir.Value) ir.
 }
 
 func (w *widener) store(a *access) {
-	place, _, value := w.p.Args3(a.value)
-	mask := w.gated(w.p.accessMask(a))
+	if a.isDeferred {
+		return
+	}
+	value, mask := w.p.Arg(a.value, 2), w.gated(w.p.accessMask(a))
 	switch a.pattern {
 	case uniform: // the last iteration overwrites the others
 		last := w.valueOf(value)
@@ -94,7 +105,9 @@ func (w *widener) store(a *access) {
 			w.storeGroup(a)
 		}
 	case packed:
-		w.memory(a, ir.CompressStore, ir.Void, 0, w.valueOf(place), w.vector(value), mask)
+		w.storePacked(a)
+	case bitwise:
+		w.storeBits(a)
 	default:
 		base, indices, scale := w.gatherOperands(a)
 		if !w.goesByLanes(mask) {
@@ -127,7 +140,11 @@ func (w *widener) laneAddress(base, indices ir.Value, scale uint8, i int) ir.Val
 // gatherOperands returns the operands of a gather or a scatter.
 func (w *widener) gatherOperands(a *access) (base, indices ir.Value, scale uint8) {
 	if a.pattern == indexed {
-		return w.outside(a.base), w.vector(w.p.Arg(a.value, 0)), a.scale
+		indices = w.vector(w.p.Arg(a.value, 0))
+		if a.table != nil && a.size < 4 {
+			indices = w.Cast(a.indexExtension(), w.typeOf(ir.I32), indices)
+		}
+		return w.outside(a.base), indices, a.scale
 	}
 	step := w.outside(a.stream.step)
 	if s := a.stream; s.constant && s.distance() < math.MaxInt32/(MaxWidth*MaxInterleave) {
@@ -176,7 +193,7 @@ func (w *widener) maskOfFields(a *access, records ir.Value) ir.Value {
 
 // inOrder turns the order of the lanes into that of their addresses, or back.
 func (w *widener) inOrder(a *access, x ir.Value) ir.Value {
-	if a.stream.stride < 0 {
+	if a.advance < 0 || a.stream != nil && a.stream.stride < 0 {
 		return w.Apply(ir.Reverse, x)
 	}
 	return x

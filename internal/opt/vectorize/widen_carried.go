@@ -16,7 +16,7 @@ type phaseState struct {
 // condition returns the mask and the amount of a term that is an invariant under a mask and else zero, or None.
 func (p *plan) condition(term ir.Value) (mask, amount ir.Value) {
 	switch op := p.Op(term); {
-	case !p.varies(term):
+	case p.isInvariant(term):
 	case op == ir.ZExt && p.Type(p.Arg(term, 0)).IsBool():
 		return p.Arg(term, 0), p.Int(p.Type(term), 1)
 	case op == ir.SExt && p.Type(p.Arg(term, 0)).IsBool():
@@ -63,10 +63,8 @@ func (w *widener) accumulator(c *carried) ir.Value {
 		}
 	case isIdempotent(c.op):
 		return w.splat(start)
-	case c.op == ir.FAdd && c.flags&ir.NoSignedZeros != 0:
-		return w.Zero(t)
 	}
-	return identity(w.Func, c.op, t)
+	return c.identity(w.Func, t)
 }
 
 // isSeparable reports whether each part of an interleaved body can have a value of its own.
@@ -87,9 +85,11 @@ func (w *widener) open() []ir.Value {
 		switch {
 		case c.isSeparable():
 			state[i] = w.accumulator(c)
-		case c.kind == cursor:
+		case c.staysScalar():
 			state[i] = w.scalars[i]
-		case c.source == ir.None:
+		case c.kind == polynomial:
+			state[i] = w.openPolynomial(w.scalars[i])
+		case c.isStamp():
 			state[i] = w.splat(w.outside(c.start))
 		case c.kind != selected || !w.p.isInvariant(w.p.term(c)):
 			state[i] = w.splat(w.scalars[i])
@@ -106,21 +106,31 @@ func (w *widener) close(state []ir.Value, i ir.Value) []ir.Value {
 		case reduced, summed:
 			scalars[n] = w.closeReduction(c, x)
 		case previous:
-			lane := w.ApplyInt(ir.Add, w.lanes(w.p.index, 1), -1)
-			if w.masked { // the last lane that ran is (i - opened - 1) modulo the lanes
-				lane = w.Apply(ir.And, w.Apply(ir.Add, i, w.Not(w.opened)), lane)
-			}
-			scalars[n] = w.Make(ir.ExtractLane, w.Type(x).Elem(), x, lane)
+			scalars[n] = w.Make(ir.ExtractLane, w.Type(x).Elem(), x, w.lastLane(i))
 		case running:
 			scalars[n] = w.Extract(x, 0)
-		case cursor:
+		case polynomial:
+			scalars[n] = w.closePolynomial(c, x, i)
+		case cursor, bitsInTurn, serial:
 			scalars[n] = x
 		}
 	}
 	for _, s := range w.p.selections {
 		w.closeSelection(s, state, scalars)
 	}
+	for _, c := range w.p.cells {
+		w.closeCell(c, scalars, i)
+	}
 	return scalars
+}
+
+// lastLane returns the lane that ran the iteration before i.
+func (w *widener) lastLane(i ir.Value) ir.Value {
+	lane := w.ApplyInt(ir.Add, w.lanes(w.p.index, 1), -1)
+	if w.masked { // (i - opened - 1) modulo the lanes
+		return w.Apply(ir.And, w.Apply(ir.Add, i, w.Not(w.opened)), lane)
+	}
+	return lane
 }
 
 // closeReduction combines the partial results of a reduction with the value that it had before them.
@@ -159,10 +169,14 @@ func (w *widener) outgoing(c *carried, term ir.Value) ir.Value {
 		return w.vector(term)
 	case running:
 		return w.scanned[c.number]
+	case polynomial:
+		return w.stepPolynomial(c, before, term)
+	case bitsInTurn:
+		return w.addBits(c, before, term)
 	case cursor:
 		count := w.Make(ir.CountSet, w.Type(before).AsInt(), w.gated(term))
 		if w.Type(before).IsPtr() {
-			return w.PtrAdd(before, count, uint64(c.step), 0)
+			return w.advance(before, count, w.Int(w.Type(count), c.step))
 		}
 		return w.Apply(ir.Add, before, w.ApplyInt(ir.Mul, count, c.step))
 	}
@@ -216,26 +230,49 @@ func (p *plan) isWideningProductOfLoad(term ir.Value) bool {
 // a step shifts the lanes, and beyond them it spreads the last lane of each lower half over the upper one.
 //
 //	a b c d     =>     a ab bc cd     =>     a ab abc abcd
-func (w *widener) scan(c *carried, term ir.Value) ir.Value {
-	x := w.vector(term)
-	t := w.Type(x)
-	n, neutral := t.Lanes(), identity(w.Func, c.op, t)
-	x = w.ifActive(x, neutral)
-	run := max(1, 128/t.ElemBits())
+//
+// In a linear recurrence, what comes from earlier lanes is first multiplied by the factors of those in between.
+func (w *widener) scan(c *carried, operands []ir.Value) ir.Value {
+	t := w.typeOf(w.p.Type(c.phi))
+	n, neutral, one := t.Lanes(), c.identity(w.Func, t), w.Int(t.AsInt(), 1)
+	x, factors := w.ifActive(w.vector(operands[0]), neutral), ir.None
+	if len(operands) > 1 {
+		factors = w.ifActive(w.vector(operands[1]), one)
+	}
+	follow := func(earlier, x, factors ir.Value) ir.Value {
+		if factors != ir.None {
+			earlier = w.Apply(ir.Mul, earlier, factors)
+		}
+		return w.merge(c, x, earlier)
+	}
 	for reach := 1; reach < n; reach *= 2 {
-		x = w.Apply(c.op, x, w.ShuffleBy(x, neutral, n, func(i int) int {
-			switch {
-			case reach < run && i%run >= reach:
-				return i - reach
-			case reach >= run && i&reach != 0:
-				return i&-reach - 1
-			}
-			return n + i
-		}))
+		x = follow(w.lanesBefore(x, neutral, reach), x, factors)
+		if factors != ir.None {
+			factors = w.Apply(ir.Mul, factors, w.lanesBefore(factors, one, reach))
+		}
+	}
+	lastLane := func(x ir.Value) ir.Value {
+		if x == ir.None {
+			return x
+		}
+		return w.ShuffleBy(x, ir.None, n, func(int) int { return n - 1 })
 	}
 	// The next state does not wait for a shuffle of this one.
 	before := w.state[c.number]
-	lastLane := w.ShuffleBy(x, ir.None, n, func(int) int { return n - 1 })
-	w.scanned[c.number] = w.Apply(c.op, before, lastLane)
-	return w.Apply(c.op, x, before)
+	w.scanned[c.number] = follow(before, lastLane(x), lastLane(factors))
+	return follow(before, x, factors)
+}
+
+// lanesBefore returns what each lane takes in the step of a scan that has some reach.
+func (w *widener) lanesBefore(x, neutral ir.Value, reach int) ir.Value {
+	n, run := w.Type(x).Lanes(), max(1, 128/w.Type(x).ElemBits())
+	return w.ShuffleBy(x, neutral, n, func(i int) int {
+		switch {
+		case reach < run && i%run >= reach:
+			return i - reach
+		case reach >= run && i&reach != 0:
+			return i&-reach - 1
+		}
+		return n + i
+	})
 }

@@ -60,7 +60,7 @@ var reasonWords = [numReasons]string{
 
 	Recurrence:     "each iteration needs a result of the one before, in a way that is no reduction",
 	FloatOrder:     "it combines floating-point numbers in an order that vectors would change",
-	NonIntegerScan: "it uses each step of a reduction that is not on integers",
+	NonIntegerScan: "it uses each step of a reduction of conditions",
 
 	UpdatesOnePlace:     "every iteration updates one place in memory",
 	NeighbourDependence: "each iteration accesses memory that its neighbour stores to",
@@ -72,8 +72,8 @@ var reasonWords = [numReasons]string{
 	DeepNest:               "it holds a nest of loops",
 	InnerLoopStores:        "its inner loop stores",
 	InnerLoopLeaves:        "an inner loop can leave it",
-	InnerLoopIsConditional: "it does not run its inner loop in every iteration",
-	InnerCountVaries:       "its inner loop may run a different number of times in each iteration",
+	InnerLoopIsConditional: "its inner loop has several ways in, or several ways back to its start",
+	InnerCountVaries:       "its inner loop can leave it, and may run a different number of times in each iteration",
 	InnerLoopAndExit:       "it has both an inner loop and an exit that depends on data",
 	InnerLoopOrder:         "its work cannot be put in order around its inner loop",
 	RecurrenceInNest:       "a value crosses its iterations that is no reduction",

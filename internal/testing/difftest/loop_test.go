@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,7 +59,11 @@ func TestPassesKeepMeaning(t *testing.T) {
 				keep(t, Case{Name: fmt.Sprint(seed), Program: p})
 			}
 		}
-		if _, err := compile.Optimize(p.Module, forced(seed, opts)); err != nil {
+		_, err := compile.Optimize(p.Module, forced(seed, opts))
+		if bug, ok := errors.AsType[*compile.Bug](err); ok {
+			t.Fatalf("seed %d: %v\n%s", seed, err, bug.Stack)
+		}
+		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 	}
@@ -67,7 +72,7 @@ func TestPassesKeepMeaning(t *testing.T) {
 // The random loops prove nothing of a capability that none of them reaches.
 func TestRandomLoopsReachEveryCapability(t *testing.T) {
 	var notes strings.Builder
-	for seed := range uint64(500) {
+	for seed := range uint64(1200) {
 		opts := compile.Optimized()
 		opts.Target = wideMachine(seed).choice()
 		notes.WriteString(notesOn(t, irgen.GenerateLoop(seed), forced(seed, opts)))
@@ -76,7 +81,10 @@ func TestRandomLoopsReachEveryCapability(t *testing.T) {
 		"a sum", "a reduction", "a scan", "iteration before", "place of a minimum", "last iteration in which", "compressed",
 		"exit that depends on data", "runs the inner loop", "do not overlap", "dependence through memory", "does not wrap",
 		"interleaved", "strided", "gathers", "reciprocal", "masked tail", "tail that overlaps", "narrower vectors",
-		"position that only grows", "bounds checks of its inner loop",
+		"position that only grows", "bounds checks of its inner loop", "step is one element", "second version",
+		"result in memory", "chosen address", "quotient of a counter", "starts over", "small table", "read as masks",
+		"written from masks", "bits of a word", "always stores", "records of several fields", "each lane by itself",
+		"scan of a linear", "scan by fadd", "reduction by minnum", "lane by lane", "differs by lane",
 	} {
 		if !strings.Contains(notes.String(), capability) {
 			t.Errorf("no loop was vectorized with %q", capability)

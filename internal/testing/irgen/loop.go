@@ -42,7 +42,14 @@ func GenerateLoop(seed uint64) *Program {
 	}
 	k := &kernel{trips: pick(g, g.IntN(4), g.IntN(40), g.IntN(maxTrips), g.IntN(maxTrips)), exit: b.NewBlock(), overlap: g.oneIn(4)}
 	g.kernel = k
-	g.countedLoop(k.trips, k.exit, func(i ir.Value) {
+	if g.oneIn(4) {
+		p.Func.Sig.Params[0].Deref = arrayBytes
+	}
+	loop := g.countedLoop
+	if k.trips > 0 && g.oneIn(10) {
+		loop = g.inclusiveLoop
+	}
+	loop(k.trips, k.exit, func(i ir.Value) {
 		k.i = i
 		for range 1 + g.IntN(3) {
 			g.loopStatement()

@@ -4,6 +4,11 @@ import "github.com/weft/weft/internal/ir"
 
 // loopStatement emits one thing that a loop over arrays does.
 func (g *generator) loopStatement() {
+	if g.oneIn(3) {
+		pick(g, g.throughChoice, g.repeatElements, g.repeatKey, g.lookUp, g.readBitmap, g.writeBitmap, g.updateCell,
+			g.hash, g.skipNaNs, g.scramble, g.appendRecords, g.partition, g.iterate)()
+		return
+	}
 	pick(g, g.assign, g.assign, g.assign, g.shift, g.accumulate, g.accumulate, g.conditional, g.conditional,
 		g.remember, g.choose, g.filter, g.search, g.convolve)()
 }

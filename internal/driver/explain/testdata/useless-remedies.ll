@@ -1,4 +1,4 @@
-; A running sum of floats is no reduction even under -ffast-math, so that is not advised.
+; Under -ffast-math this running sum would still be stored where it says, so that is not advised.
 define void @scan(ptr %x, i64 %n) {
 entry:
   br label %loop
@@ -8,7 +8,9 @@ loop:
   %at = getelementptr inbounds float, ptr %x, i64 %i
   %term = load float, ptr %at
   %new = fadd float %sum, %term
-  store float %new, ptr %at
+  %place = fptosi float %new to i64
+  %to = getelementptr inbounds float, ptr %x, i64 %place
+  store float %new, ptr %to
   %next = add nuw i64 %i, 1
   %done = icmp eq i64 %next, %n
   br i1 %done, label %exit, label %loop
@@ -57,11 +59,11 @@ exit:
 ; @scan, loop %loop at line 5: scalar
 ;   it combines floating-point numbers in an order that vectors would change
 ;   at:  %new = fadd float %sum, %term
-; @histogram, loop %loop at line 23: scalar
-;   a store may overlap another access, at addresses that cannot be checked ahead
+; @histogram, loop %loop at line 25: scalar
+;   two iterations may access the same element, through indices that depend on data
 ;   at:  store i64 %new, ptr %at
-;   and: %index = load i64, ptr %from
-; @calls, loop %loop at line 44: scalar
+;   and: %old = load i64, ptr %at
+; @calls, loop %loop at line 46: scalar
 ;   it calls a function
 ;   at:  %new = call i32 @elsewhere(i64 %i)
 ;; has (?s)(> scalar .*){3}

@@ -1,4 +1,4 @@
-; In a triangle, the lanes would run the inner loop different numbers of times.
+; In a triangle, the lanes run the inner loop different numbers of times.
 define void @f(ptr noalias %in, ptr noalias %out, i64 %n) {
 entry:
   br label %loop
@@ -25,6 +25,6 @@ exit:
   ret void
 }
 
-;; explain -mcpu=haswell | grep inner loop
-;   its inner loop may run a different number of times in each iteration
-;; has different number of times
+;; explain -mcpu=haswell -force-vector-width=8 | grep by lane
+;   - an inner loop whose count differs by lane, under a mask
+;; has count differs by lane
