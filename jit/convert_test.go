@@ -30,7 +30,8 @@ func convertsAsGo[To builder.Integer, From builder.Float](t *testing.T) {
 		want = append(want, To(x))
 	}
 	got := make([]To, len(in))
-	if err := must(jit.Func[func([]To, []From) error](code, "convert"))(got, in); err != nil || !slices.Equal(got, want) {
+	convert := must(jit.Func[func([]To, []From) error](code, "convert"))
+	if err := convert(got, in); err != nil || !slices.Equal(got, want) {
 		t.Errorf("%T to %T: %v\n got %v\nwant %v", in[0], got[0], err, got, want)
 	}
 }

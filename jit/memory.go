@@ -57,7 +57,8 @@ func consistsOf(t reflect.Type, number ir.Type) bool {
 // What a function outside the module does is not known, and is taken on trust.
 func (c *Code) mayStoreThrough(param handle.Param, seen map[handle.Param]bool) bool {
 	g := c.module.Globals[param.Func]
-	if g.Func == nil || seen[param] || param.Index >= len(g.Sig.Params) || g.Sig.Params[param.Index].Attrs&ir.ReadOnly != 0 {
+	isKnown := g.Func != nil && param.Index < len(g.Sig.Params)
+	if !isKnown || seen[param] || g.Sig.Params[param.Index].Attrs&ir.ReadOnly != 0 {
 		return false
 	}
 	seen[param] = true

@@ -28,7 +28,8 @@ func Shift(b *ir.Builder, left bool, x Number, count ir.Value) ir.Value {
 	if left {
 		op = ir.Shl
 	}
-	return b.Select(b.CmpInt(ir.ULE, count, most), b.Apply(op, x.Value, b.ApplyInt(ir.And, b.Resize(ir.ZExt, t, count), most)), b.Zero(t))
+	shifted := b.Apply(op, x.Value, b.ApplyInt(ir.And, b.Resize(ir.ZExt, t, count), most))
+	return b.Select(b.CmpInt(ir.ULE, count, most), shifted, b.Zero(t))
 }
 
 // Divide returns a quotient, or else a remainder, by a divisor that is not zero. The least integer over -1 wraps.

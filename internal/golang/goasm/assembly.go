@@ -74,9 +74,11 @@ func innermostLoops(listing []object.Line) (loops []span) {
 		if len(words) == 0 {
 			continue
 		}
+		first, goesBack := labels[words[len(words)-1]]
+		isConditional := words[0] != "jmp" && words[0] != "b"
 		if label, isLabel := strings.CutSuffix(words[0], ":"); isLabel {
 			labels[label] = i
-		} else if first, isEarlier := labels[words[len(words)-1]]; isEarlier && first >= free && words[0] != "jmp" && words[0] != "b" {
+		} else if goesBack && isConditional && first >= free {
 			loops, free = append(loops, span{first, i}), i+1
 		}
 	}
@@ -100,7 +102,8 @@ func (a *arch) spell(code []byte, offset int) string {
 		}
 		var word [8]byte
 		copy(word[:], code[:size])
-		directives = append(directives, fmt.Sprintf("%s $0x%0*x", a.directives[size], 2*size, binary.LittleEndian.Uint64(word[:])))
+		value := binary.LittleEndian.Uint64(word[:])
+		directives = append(directives, fmt.Sprintf("%s $0x%0*x", a.directives[size], 2*size, value))
 		code, offset = code[size:], offset+size
 	}
 	return strings.Join(directives, "; ")

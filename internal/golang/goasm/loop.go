@@ -72,8 +72,11 @@ func CompileLoop(code *ir.Func, opts Options) (*Loop, error) {
 	return l, nil
 }
 
+// nest is the reports on a loop and on those inside it.
+type nest = []vectorize.LoopReport
+
 // tryTier returns the body for a tier if that has some speedup, and otherwise nil.
-func (a *arch) tryTier(m *ir.Module, t tier, least float64, opts compile.Options) ([]vectorize.LoopReport, *body, error) {
+func (a *arch) tryTier(m *ir.Module, t tier, least float64, opts compile.Options) (nest, *body, error) {
 	explained, err := compile.Explain(m, a.options(t, opts))
 	if err != nil {
 		return nil, nil, err
@@ -87,7 +90,7 @@ func (a *arch) tryTier(m *ir.Module, t tier, least float64, opts compile.Options
 }
 
 // decisive returns the report on the loop of a nest that gains most, or else on the outermost.
-func decisive(reports []vectorize.LoopReport) vectorize.LoopReport {
+func decisive(reports nest) vectorize.LoopReport {
 	best := vectorize.LoopReport{Depth: 1, Reason: vectorize.TooFewIterations}
 	for i, r := range reports {
 		if i == 0 || r.Vectorized && r.Speedup > best.Speedup {
@@ -97,12 +100,14 @@ func decisive(reports []vectorize.LoopReport) vectorize.LoopReport {
 	return best
 }
 
+func (l *Loop) allVersions() []version { return slices.Concat(l.versions[:]...) }
+
 // Gains reports whether there is code for any tier.
 func (l *Loop) Gains() bool { return len(l.Tiers()) > 0 }
 
 // Tiers returns the names of those that have a version of their own.
 func (l *Loop) Tiers() (names []string) {
-	for _, v := range slices.Concat(l.versions[:]...) {
+	for _, v := range l.allVersions() {
 		names = append(names, v.label)
 	}
 	return names
@@ -113,7 +118,8 @@ func LacksCode(loops []*Loop) string {
 	var constants []string
 	for i, a := range arches {
 		first := slices.IndexFunc(a.loopTiers, func(t tier) bool {
-			return slices.ContainsFunc(loops, func(l *Loop) bool { return len(l.versions[i]) > 0 && l.versions[i][0].tier == t })
+			startsHere := func(l *Loop) bool { return len(l.versions[i]) > 0 && l.versions[i][0].tier == t }
+			return slices.ContainsFunc(loops, startsHere)
 		})
 		if first >= 0 {
 			constants = append(constants, a.loopTiers[first].constant)
@@ -124,7 +130,7 @@ func LacksCode(loops []*Loop) string {
 
 // HasCodeOf reports whether two loops are the same in every tier.
 func (l *Loop) HasCodeOf(other *Loop) bool {
-	return slices.EqualFunc(slices.Concat(l.versions[:]...), slices.Concat(other.versions[:]...), func(v, w version) bool {
+	return slices.EqualFunc(l.allVersions(), other.allVersions(), func(v, w version) bool {
 		return v.tier == w.tier && bytes.Equal(v.bytes, w.bytes)
 	})
 }
@@ -160,7 +166,7 @@ func LoopFiles(loops []*Loop, constraint string) (files []File) {
 // LoopSupport returns the Go code that the assembly of some loops needs. If a condition holds, none of them runs.
 // The function imports a package of Go's library, and returns its name.
 func LoopSupport(loops []*Loop, disabledIf string, imports func(path string) string) string {
-	usesDotProd := slices.ContainsFunc(loops, func(l *Loop) bool { return slices.ContainsFunc(l.versions[:], hasDotProd) })
+	usesDotProd := slices.ContainsFunc(loops, func(l *Loop) bool { return hasDotProd(l.allVersions()) })
 	return detectionText(usesDotProd, disabledIf, imports) + `
 // weftLevel has the tiers that can run here. A kernel may be called before init is.
 var weftLevel uint8 = weftUnknown

@@ -30,7 +30,7 @@ type arch struct {
 	// The first two load the arguments of a loop. After the first, jumpIfMore goes to the label "more" if the loop's
 	// budget was spent.
 	pointAtState, pointAtResults, jumpIfMore string
-	// directives has those for data, by its size. If alignsData is set, the assembler pads ahead of one that is not aligned.
+	// directives has those for data, by size. If alignsData is set, the assembler pads before a misaligned one.
 	directives map[int]string
 	alignsData bool
 	support    string

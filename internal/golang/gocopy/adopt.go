@@ -22,7 +22,10 @@ func (s *Set) declOf(f *types.Func) *ast.FuncDecl {
 	}
 	for _, d := range file.Syntax.Decls {
 		decl, ok := d.(*ast.FuncDecl)
-		if ok && decl.Name.Pos() == f.Pos() && decl.Body != nil && s.isPortable(decl, file.Info) && s.Package.Adopt(file) == nil {
+		if !ok || decl.Name.Pos() != f.Pos() || decl.Body == nil || !s.isPortable(decl, file.Info) {
+			continue
+		}
+		if err := s.Package.Adopt(file); err == nil {
 			s.decls[f] = decl
 		}
 	}
@@ -34,7 +37,7 @@ func (s *Set) isPortable(decl *ast.FuncDecl, info *types.Info) bool {
 	isHidden := func(name string) bool { return s.Package.Types.Scope().Lookup(name) != nil }
 	for node := range ast.Preorder(decl) {
 		switch n := node.(type) {
-		case *ast.FuncLit, *ast.CompositeLit, *ast.StructType: // which may rest on the version of Go, or on hidden fields
+		case *ast.FuncLit, *ast.CompositeLit, *ast.StructType: // which may rest on Go's version, or hidden fields
 			return false
 		case *ast.Ident:
 			used := info.Uses[n]

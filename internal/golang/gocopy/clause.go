@@ -42,7 +42,8 @@ func (w *writer) loop(l *Loop) {
 	if c.goesOn == "" || hook.Label != "" && c.resumed != "" {
 		w.iterations(l, "for ; "+c.resumed+"; "+c.post+" {", hook.Top, c.prologue)
 	} else {
-		w.iterations(l, "for ; ; "+c.post+" {", hook.Top, "if !("+cmp.Or(c.resumed, c.goesOn)+") {\nbreak\n}", c.prologue)
+		test := "if !(" + cmp.Or(c.resumed, c.goesOn) + ") {\nbreak\n}"
+		w.iterations(l, "for ; ; "+c.post+" {", hook.Top, test, c.prologue)
 	}
 	if hook.Unless != "" {
 		w.print("}\n")
@@ -106,7 +107,7 @@ func (w *writer) body(l *Loop) {
 func (w *writer) statements(l *Loop, texts ...string) {
 	for _, text := range texts {
 		lines := strings.Split(text, "\n")
-		if strings.Contains(text, "`") || strings.Contains(text, "//") { // its lines may be those of a string or a comment
+		if strings.Contains(text, "`") || strings.Contains(text, "//") { // it may hold a string or a comment
 			lines = []string{text}
 		}
 		for _, line := range lines {
@@ -183,7 +184,7 @@ func (w *writer) rangeClauses(l *Loop) (c clauses) {
 		operand = once(operand, isSteady && w.Package.Info.Types[l.operand].Value == nil)
 		count, element = "len("+operand+")", operand+"["+index+"]"
 	}
-	// The unsigned test is that of a bounds check, which Go then drops although it does not know the index to be positive.
+	// The unsigned test is that of a bounds check, which Go then drops without knowing the index to be positive.
 	c.goesOn, c.resumed, c.length = index+" < "+count, "uint("+index+") < uint("+count+")", Length{count, 1}
 	if l.runsBackwards {
 		c.setup += index + " := " + count + " - 1"
@@ -196,8 +197,14 @@ func (w *writer) rangeClauses(l *Loop) (c clauses) {
 		return c
 	}
 	at, r := fmt.Sprint("weftAt", l.Ordinal), fmt.Sprint("weftRune", l.Ordinal)
-	c.prologue = fmt.Sprintf("%[1]s, %[2]s := %[3]s, rune(%[4]s)\n%[3]s++\nif %[2]s >= 0x80 {\n%[2]s, %[3]s = %[5]s(%[6]s, %[1]s)\n}\n",
-		at, r, index, element, DecodeName, "string("+operand+")") + w.assignment(l, at, r)
+	c.prologue = strings.Join([]string{
+		fmt.Sprintf("%s, %s := %s, rune(%s)", at, r, index, element),
+		index + "++",
+		"if " + r + " >= 0x80 {",
+		fmt.Sprintf("%s, %s = %s(string(%s), %s)", r, index, DecodeName, operand, at),
+		"}",
+		w.assignment(l, at, r),
+	}, "\n")
 	return c
 }
 
@@ -211,14 +218,16 @@ func (w *writer) countClauses(l *Loop, index, count, setup string) clauses {
 		distance = "" // the constant is too large for an int
 	}
 	return clauses{
-		setup: setup + index + " := " + zero, post: index + "++", goesOn: index + " < " + count, resumed: index + " < " + count,
+		setup: setup + index + " := " + zero, post: index + "++",
+		goesOn: index + " < " + count, resumed: index + " < " + count,
 		prologue: w.assignment(l, index, ""), length: Length{distance, 1},
 	}
 }
 
 // measuredBy returns the x of len(x), or nil.
 func (w *writer) measuredBy(count ast.Expr) ast.Expr {
-	if call, ok := count.(*ast.CallExpr); ok && isBuiltin(w.Package.Info, call, "len") && operandOf(w.Package.Info.TypeOf(call.Args[0])) != otherOperand {
+	call, ok := count.(*ast.CallExpr)
+	if ok && isBuiltin(w.Package.Info, call, "len") && operandOf(w.Package.Info.TypeOf(call.Args[0])) != otherOperand {
 		return call.Args[0]
 	}
 	return nil

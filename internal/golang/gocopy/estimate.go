@@ -15,7 +15,8 @@ import (
 
 // searches reports whether a loop has a way out besides its count, a panic and the return of an error.
 func (s *Set) searches(l *Loop) bool {
-	if loop, ok := l.Stmt.(*ast.ForStmt); ok && (!l.HasLength || s.readsElements(loop.Cond) || !s.hasNoEffect(loop.Cond)) {
+	loop, hasCondition := l.Stmt.(*ast.ForStmt)
+	if hasCondition && (!l.HasLength || s.readsElements(loop.Cond) || !s.hasNoEffect(loop.Cond)) {
 		return true
 	}
 	return s.leaves(l, l.body, true)
@@ -63,7 +64,8 @@ func (s *Set) branchLeaves(l *Loop, branch *ast.BranchStmt, breaks bool) bool {
 
 func (s *Set) isError(x ast.Expr) bool {
 	result := s.Package.Info.Types[x]
-	return !result.IsNil() && types.Implements(result.Type, types.Universe.Lookup("error").Type().Underlying().(*types.Interface))
+	errorType := types.Universe.Lookup("error").Type().Underlying().(*types.Interface)
+	return !result.IsNil() && types.Implements(result.Type, errorType)
 }
 
 // firstCondition returns the part of a condition that is tested first, and must hold.

@@ -64,7 +64,8 @@ func (im *Imports) Declaration() string {
 	text := "import (\n"
 	for _, name := range slices.Sorted(maps.Keys(im.paths)) {
 		// A package outside the library need not have the name of its folder.
-		if importPath := im.paths[name]; name == importPath || name == path.Base(importPath) && im.isStandard(importPath) {
+		importPath := im.paths[name]
+		if name == importPath || name == path.Base(importPath) && im.isStandard(importPath) {
 			text += fmt.Sprintf("%q\n", importPath)
 		} else {
 			text += fmt.Sprintf("%s %q\n", name, importPath)
@@ -89,8 +90,9 @@ func CanSpell(p *gosource.Package, t types.Type) bool {
 	all := func(list ...types.Type) bool {
 		return !slices.ContainsFunc(list, func(t types.Type) bool { return !CanSpell(p, t) })
 	}
-	isVisible := func(object types.Object) bool {
-		return object.Pkg() == nil || object.Exported() || p.Owns(object.Pkg())
+	isHidden := func(member types.Object) bool {
+		isVisible := member.Pkg() == nil || member.Exported() || p.Owns(member.Pkg())
+		return !isVisible || !CanSpell(p, member.Type())
 	}
 	switch t := t.(type) {
 	case *types.Named:
@@ -102,14 +104,14 @@ func CanSpell(p *gosource.Package, t types.Type) bool {
 	case interface{ Elem() types.Type }:
 		return all(t.Elem())
 	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return !isVisible(f) || !all(f.Type()) })
+		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return isHidden(f) })
 	case *types.Signature:
 		return all(t.Params(), t.Results())
 	case *types.Tuple:
 		return !slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool { return !all(v.Type()) })
 	case *types.Interface:
 		return all(slices.Collect(t.EmbeddedTypes())...) &&
-			!slices.ContainsFunc(slices.Collect(t.ExplicitMethods()), func(m *types.Func) bool { return !isVisible(m) || !all(m.Type()) })
+			!slices.ContainsFunc(slices.Collect(t.ExplicitMethods()), func(m *types.Func) bool { return isHidden(m) })
 	}
 	return true
 }

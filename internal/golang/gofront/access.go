@@ -86,7 +86,8 @@ func (t *translator) storeLocal(of types.Type, address ir.Value, v value) (write
 		if l.t == ir.I1 {
 			x = t.Cast(ir.ZExt, ir.I8, x)
 		}
-		writes = append(writes, t.Memory(ir.Store, ir.Void, l.t.Bytes(), t.accessOf(l, address), t.Offset(address, l.offset), x))
+		place := t.Offset(address, l.offset)
+		writes = append(writes, t.Memory(ir.Store, ir.Void, l.t.Bytes(), t.accessOf(l, address), place, x))
 	}
 	return writes
 }

@@ -109,7 +109,8 @@ func (t *translator) append(slice, more ssa.Value) value {
 			t.store(elem, t.Offset(end, int64(i)*size), v)
 		}
 	} else {
-		t.writes = append(t.writes, t.Memory(ir.MemMove, ir.Void, 1, ir.Access{}, end, from.data, t.ApplyInt(ir.Mul, from.length, size)))
+		bytes := t.ApplyInt(ir.Mul, from.length, size)
+		t.writes = append(t.writes, t.Memory(ir.MemMove, ir.Void, 1, ir.Access{}, end, from.data, bytes))
 	}
 	return scalar(to.data, length, to.capacity)
 }

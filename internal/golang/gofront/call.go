@@ -51,11 +51,14 @@ func (t *translator) call(v *ssa.Call) value {
 }
 
 // sealed has the packages whose source does not say all that their functions do, or that are too large to be of use.
-var sealed = []string{"runtime", "sync", "reflect", "syscall", "os", "fmt", "log", "time", "errors", "crypto", "internal/runtime", "internal/abi"}
+var sealed = []string{
+	"runtime", "sync", "reflect", "syscall", "os", "fmt", "log", "time", "errors", "crypto",
+	"internal/runtime", "internal/abi",
+}
 
 // checkInlinable hands back unless a function can be inlined.
 func (t *translator) checkInlinable(f *ssa.Function) {
-	name := f.RelString(t.Package.Types)
+	name := f.RelString(t.Types)
 	if f == t.ssa.Func(gocopy.DecodeName) {
 		t.leave("a rune beyond ASCII")
 	}
@@ -125,7 +128,7 @@ func (t *translator) checkUnfused() {
 		t.fusable[syntax] = t.hasBareProduct(syntax)
 	}
 	if t.fusable[syntax] {
-		t.leaveWith(reassociateRemedy, "a product in %s that Go may fuse with a sum", t.function.RelString(t.Package.Types))
+		t.leaveWith(reassociateRemedy, "a product in %s that Go may fuse with a sum", t.function.RelString(t.Types))
 	}
 }
 

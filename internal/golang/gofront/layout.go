@@ -32,7 +32,7 @@ const (
 	lengthTag
 )
 
-var aliasTags = []ir.AliasNode{{}, numberTag: {Name: "number"}, pointerTag: {Name: "pointer"}, lengthTag: {Name: "length"}}
+var aliasTags = []ir.AliasNode{numberTag: {Name: "number"}, pointerTag: {Name: "pointer"}, lengthTag: {Name: "length"}}
 
 // leaf is a scalar within a type.
 type leaf struct {

@@ -58,7 +58,8 @@ func (t *translator) math(name string, args []ir.Value) (results []ir.Value) {
 		t.leaveWith(reassociateRemedy, "a call of math.%s, whose last bits would differ from Go's", name)
 	}
 	for _, fn := range approximateMath[name] {
-		results = append(results, t.Emit(ir.Inst{Op: ir.Math, Sub: uint8(fn), Flags: ir.ApproxFunc, Type: ir.Double}, args...))
+		in := ir.Inst{Op: ir.Math, Sub: uint8(fn), Flags: ir.ApproxFunc, Type: ir.Double}
+		results = append(results, t.Emit(in, args...))
 	}
 	if x := t.specialMath(name, args); x != ir.None {
 		return []ir.Value{x}
@@ -76,7 +77,8 @@ func (t *translator) specialMath(name string, args []ir.Value) ir.Value {
 			end = infinity(-1)
 		}
 		reached := t.Apply(ir.Or, t.Cmp(ir.FOEQ, args[0], end), t.Cmp(ir.FOEQ, args[1], end))
-		return t.Select(reached, end, goarith.Extreme(&t.Builder, name == "Min", goarith.Number{Value: args[0]}, args[1]))
+		extreme := goarith.Extreme(&t.Builder, name == "Min", goarith.Number{Value: args[0]}, args[1])
+		return t.Select(reached, end, extreme)
 	case "NaN":
 		return t.Const(ir.Double, math.Float64bits(math.NaN()))
 	case "Inf":

@@ -30,7 +30,8 @@ func (t *translator) address(v ssa.Value) value {
 		if array.Len() == 0 { // its pointer may lie past the end of an object
 			t.leave("a pointer to an empty array")
 		}
-		guard := stretch.Guard{Checks: []ir.Value{t.Check(t.CmpInt(ir.UGE, s.length, array.Len()))}, Limits: []ir.Value{s.length}}
+		check := t.Check(t.CmpInt(ir.UGE, s.length, array.Len()))
+		guard := stretch.Guard{Checks: []ir.Value{check}, Limits: []ir.Value{s.length}}
 		return scalar(t.guarded(s.data, t.Zero(ir.I64), t.layoutOf(array.Elem()).size, guard))
 	}
 	t.leave("the use of a map or a channel")

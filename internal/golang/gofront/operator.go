@@ -134,7 +134,8 @@ func (t *translator) compare(r goarith.Relation, of types.Type, x, y value) ir.V
 	if is(types.IsComplex, of) {
 		all = t.Cmp(ir.FOEQ, x.parts[1], y.parts[1])
 	}
-	return t.Apply(ir.And, all, goarith.Compare(&t.Builder, r, goarith.Number{Value: x.parts[0], Signed: isSigned(of)}, y.parts[0]))
+	first := goarith.Number{Value: x.parts[0], Signed: isSigned(of)}
+	return t.Apply(ir.And, all, goarith.Compare(&t.Builder, r, first, y.parts[0]))
 }
 
 // countWhile returns the first number below n for which a condition fails, or n.

@@ -30,7 +30,7 @@ func (t *translator) callInOrder(call *ssa.Call) value {
 	}
 	for _, load := range loadsAcross(call) {
 		if writesHeaders || !isHeader(load.Type()) {
-			t.leaveWith("give the call a statement of its own", "a call that may change another operand of its statement")
+			t.leaveWith("give the call a statement of its own", "a call that may change an operand beside it")
 		}
 	}
 	return result
@@ -44,7 +44,7 @@ func isHeader(t types.Type) bool {
 	return is(types.IsString, t)
 }
 
-// loadsAcross returns the loads before a call that are used after it, but for those of variables that no callee can reach.
+// loadsAcross returns the loads before a call that are used after it, of memory that the callee may reach.
 func loadsAcross(call *ssa.Call) (loads []*ssa.UnOp) {
 	for b := call.Block(); b != nil; b = b.Idom() {
 		var after map[*ssa.BasicBlock]bool

@@ -2,8 +2,8 @@
 //
 // It works on go/ssa's form of the model that package gocopy writes, in which every variable is in memory and a marker
 // starts each iteration. The variables from outside the loop come in a struct (variable.go). Every call is inlined
-// (call.go). A value is a list of scalars, or the address of a copy if it is bulky (layout.go). Wherever Go would panic,
-// or does what assembly cannot, the code hands the iteration back, so nothing is refused for what is rare in it.
+// (call.go). A value is a list of scalars, or the address of a copy if it is bulky (layout.go). Wherever Go would
+// panic, or does what assembly cannot, the code hands the iteration back. So no loop is refused for what is rare in it.
 package gofront
 
 import (
@@ -137,7 +137,7 @@ func (l *Loop) Finish(state []Variable) (*ir.Func, *ir.Refusal) {
 	t := l.translator
 	return t.Func, ir.Catch(func() {
 		t.placeVariables(state)
-		t.Loop.Finish()
+		t.Finish()
 		goasm.Finish(t.Func)
 	})
 }
@@ -152,12 +152,15 @@ func (p *Program) newTranslator(loop *Loop, site Site, reassociate bool) *transl
 	path, _ := astutil.PathEnclosingInterval(p.FileOf(site.marker.Pos()).Syntax, site.marker.Pos(), site.marker.Pos())
 	statement := path[slices.IndexFunc(path, func(n ast.Node) bool { _, isLoop := n.(*ast.ForStmt); return isLoop })]
 	if part := p.PlatformPart(statement); part != nil {
-		ir.Refuse(ir.Pos(part.Pos()), "%s depends on the platform: pass its value in a variable", types.ExprString(part))
+		const format = "%s depends on the platform; try: pass its value in a variable"
+		ir.Refuse(ir.Pos(part.Pos()), format, types.ExprString(part))
 	}
 	module, pos := &ir.Module{AliasTags: slices.Clone(aliasTags)}, ir.Pos(statement.Pos())
 	t := &translator{
-		Loop: stretch.New(goasm.NewCode(module, "loop", pos), pos, goasm.BaseTarget()), Program: p, out: loop, marker: site.marker,
-		variables: map[types.Object]*variable{}, privateTags: map[ir.Value]ir.AliasTag{}, strings: map[string]ir.Value{},
+		Loop:    stretch.New(goasm.NewCode(module, "loop", pos), pos, goasm.BaseTarget()),
+		Program: p, out: loop, marker: site.marker,
+		variables: map[types.Object]*variable{}, privateTags: map[ir.Value]ir.AliasTag{},
+		strings: map[string]ir.Value{},
 	}
 	if reassociate {
 		t.floats = ir.Reassoc | ir.Contract

@@ -18,7 +18,8 @@ func (t *translator) literal(text string) ir.Value {
 	}
 	if t.strings[text] == ir.None {
 		t.strings[text] = t.Symbol(t.Module.AddGlobal(&ir.Global{
-			Name: fmt.Sprint("text", len(t.strings)), Kind: ir.Variable, Linkage: ir.Private, Constant: true, DSOLocal: true, Align: 1,
+			Name: fmt.Sprint("text", len(t.strings)), Kind: ir.Variable, Linkage: ir.Private,
+			Constant: true, DSOLocal: true, Align: 1,
 			Type: t.Module.Array(uint64(len(text)), ir.I8), Init: &ir.Data{Chunks: []ir.Chunk{{Bytes: []byte(text)}}},
 		}))
 	}

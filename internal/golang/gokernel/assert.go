@@ -66,15 +66,17 @@ func (l *layouts) add(t types.Type) {
 	declared, isDeclared := t.(interface{ Obj() *types.TypeName })
 	_, isStruct := t.Underlying().(*types.Struct)
 	_, isInterface := t.Underlying().(*types.Interface)
+	isDeclared = isDeclared && declared.Obj().Pkg() != nil
+	isForeignStruct := isDeclared && isStruct && !l.Model.Owns(declared.Obj().Pkg())
 	switch {
-	case !isDeclared || declared.Obj().Pkg() == nil || isInterface || isStruct && len(partsOf(t)) == 0 && !l.Model.Owns(declared.Obj().Pkg()):
+	case !isDeclared || isInterface || isForeignStruct && len(partsOf(t)) == 0:
 	case gocopy.CanSpell(l.Model, t) && gocopy.CanSpell(l.Model, t.Underlying()):
 		l.spelled = append(l.spelled, t)
 	case gocopy.CanSpell(l.Model, t):
 		l.shaped = append(l.shaped, t)
 		l.addToShape(t)
 		return
-	case isStruct && !l.Model.Owns(declared.Obj().Pkg()) && declared.Obj().Parent() == declared.Obj().Pkg().Scope():
+	case isForeignStruct && declared.Obj().Parent() == declared.Obj().Pkg().Scope():
 		l.unchecked = append(l.unchecked, t)
 	}
 	for _, part := range partsOf(t) {
@@ -202,8 +204,8 @@ func (p *Package) assertions(imports *gocopy.Imports) (declarations, disabledIf 
 		shapes[fmt.Sprintf(differs, imports.Standard("reflect"), imports.Spell(t), shapeOf(t))] = true
 	}
 	if len(lines) > 0 {
-		declarations = "\n// An error here means that a type or a constant has changed: run weft go again.\nfunc _() {\n" +
-			strings.Join(slices.Sorted(maps.Keys(lines)), "") + "}\n"
+		declarations = "\n// An error here means that a type or a constant has changed: run weft go again.\n" +
+			"func _() {\n" + strings.Join(slices.Sorted(maps.Keys(lines)), "") + "}\n"
 	}
 	return declarations, strings.Join(slices.Sorted(maps.Keys(shapes)), " ||\n")
 }

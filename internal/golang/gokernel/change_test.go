@@ -76,7 +76,8 @@ func TestStaleCodeIsNoticed(t *testing.T) {
 		{"return a.n", "return a.n + 0", "Get in other/other.go has changed"},
 	} {
 		edit(c.old, c.changed)
-		if err := tryGo(dir, "", "test", "-vet=off"); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+		err := tryGo(dir, "", "test", "-vet=off")
+		if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s: got %v, want %q", c.changed, err, c.want)
 		}
 	}
@@ -86,8 +87,23 @@ func TestWhatStaysGoIsSaid(t *testing.T) {
 	t.Parallel()
 	dir := newModule(t, "1.23")
 	write(t, dir, "limited_amd64.go", "package kernels\n\nconst page = 4096\n\ntype word int32\n")
-	source := "package kernels\n\nimport (\"math\"; \"runtime\")\n\nconst onARM = runtime.GOARCH == \"arm64\"\n\n" +
-		"type holder struct{ w word }\n\nvar (m map[int]int; kept []int; p *int; held []holder; a, b *t12)\n\ntype t0 struct{ n int8 }\n"
+	source := `package kernels
+
+import (
+	"math"
+	"runtime"
+)
+
+const onARM = runtime.GOARCH == "arm64"
+
+var (
+	m    map[int]int
+	held []struct{ w word }
+	a, b *t12
+)
+
+type t0 struct{ n int8 }
+`
 	for i := range 12 { // of thousands of leaves
 		source += fmt.Sprintf("type t%d struct{ a, b t%d }\n", i+1, i)
 	}
@@ -104,7 +120,8 @@ func TestWhatStaysGoIsSaid(t *testing.T) {
 		{"if *a == *b { x[i]++ }", "stays Go"},
 	}
 	for i, c := range cases {
-		source += fmt.Sprintf("\n//weft:kernel F%d\nfunc f%[1]d(x []int) {\nfor i := range x {\n_ = i\n%s\n}\n}\n", i, c[0])
+		const kernel = "\n//weft:kernel F%d\nfunc f%[1]d(x []int) {\nfor i := range x {\n_ = i\n%s\n}\n}\n"
+		source += fmt.Sprintf(kernel, i, c[0])
 	}
 	write(t, dir, "k.go", source)
 	reports := strings.Split(generate(t, dir, false), ": F")[1:]

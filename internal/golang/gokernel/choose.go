@@ -12,8 +12,8 @@ import (
 	"github.com/weft/weft/internal/opt/vectorize"
 )
 
-// compile makes the code of an instance. Where the inner loop of a nest is the better one to vectorize, it has a hook of
-// its own. The outer one can then serve the short rows that this hook leaves to Go, as of a filter with few taps.
+// compile makes the code of an instance. Where the inner loop of a nest is the better one to vectorize, it has its own
+// hook. The outer one can then serve the short rows that this hook leaves to Go, as of a filter with few taps.
 func (in *Instance) compile(opts goasm.Options) (err error) {
 	const worthwhile = 10 // times as fast, which gathers are not
 	in.compiled, err = goasm.CompileLoop(in.Code, opts)
@@ -58,7 +58,8 @@ func (p *Package) isBestPlace(l *Loop) bool {
 	}
 	if l.Parent != nil {
 		parent := p.Loops[l.Parent.Number]
-		// A search of unknown length within another loop, as in a merge, tends to end at once. Even counting would show.
+		// A search of unknown length within another loop, as in a merge, tends to end at once.
+		// Even counting its iterations would show.
 		if l.FixedCount > 0 && p.runsInAssembly(parent) || parent.servesAllRows() || !l.HasLength {
 			return false
 		}

@@ -135,6 +135,7 @@ func (p *Package) testFile() (goasm.File, error) {
 		rows[fmt.Sprintf("{%q, %q, %q},", filepath.ToSlash(relative), decl.Name.Name, p.digestOf(decl, text))] = true
 	}
 	table := strings.Join(slices.Sorted(maps.Keys(rows)), "\n")
-	text, err := format.Source(fmt.Appendf([]byte(goasm.Header), testText, p.Package.Types.Name(), gosource.TestFile, table))
+	source := fmt.Appendf([]byte(goasm.Header), testText, p.Package.Types.Name(), gosource.TestFile, table)
+	text, err := format.Source(source)
 	return goasm.File{Name: gosource.TestFile, Text: text}, err
 }

@@ -109,7 +109,8 @@ func (p *Package) fileText(when constraint.Expr, imports *gocopy.Imports, body s
 }
 
 func comment(kernel *gocopy.Function) string {
-	return fmt.Sprintf("\n// %s is %s, with its loops in assembly where that gains.\n", kernel.Name, kernel.Decl.Name.Name)
+	const text = "\n// %s is %s, with its loops in assembly where that gains.\n"
+	return fmt.Sprintf(text, kernel.Name, kernel.Decl.Name.Name)
 }
 
 // plainFiles returns those in which each kernel calls its plain function, under a constraint or nil.
@@ -160,7 +161,8 @@ func (p *Package) fastFile(routines []*goasm.Loop) (goasm.File, error) {
 		case style.Copied[f] && f.IsKernel:
 			copies.WriteString(comment(f) + p.Copy(f, style))
 		case style.Copied[f]:
-			fmt.Fprintf(&copies, "\n// %s is %s as the kernels call it.\n%s", f.Name, f.Decl.Name.Name, p.Copy(f, style))
+			fmt.Fprintf(&copies, "\n// %s is %s as the kernels call it.\n", f.Name, f.Decl.Name.Name)
+			copies.WriteString(p.Copy(f, style))
 		case f.IsKernel:
 			wrappers.WriteString(comment(f) + p.Wrapper(f, imports))
 		}

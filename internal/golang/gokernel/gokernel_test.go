@@ -113,7 +113,8 @@ func runAtEachTier(t *testing.T, dir, compilerFlags string, emulatedFlags ...str
 		oracle.AArch64.Emulating("cortex-a53").Command(t, "") // which skips before the build if there is no qemu
 		program := build(t, "GOOS=linux GOARCH=arm64", "arm64")
 		for _, cpu := range []string{"cortex-a53", "neoverse-n1"} {
-			if out, err := oracle.Output("", oracle.AArch64.Emulating(cpu).Command(t, program, emulatedFlags...)...); err != nil {
+			command := oracle.AArch64.Emulating(cpu).Command(t, program, emulatedFlags...)
+			if out, err := oracle.Output("", command...); err != nil {
 				t.Errorf("%v\n%s", err, out)
 			}
 		}
@@ -159,14 +160,16 @@ func TestKernelsAgreeWithGo(t *testing.T) {
 	t.Run("race", func(t *testing.T) {
 		oracle.Tool(t, "gcc")
 		write(t, dir, "race_test.go", racingTest)
-		if err := tryGo(dir, "CGO_ENABLED=1", "test", "-vet=off", "-race", "-run=Racing"); !strings.Contains(fmt.Sprint(err), "DATA RACE") {
+		err := tryGo(dir, "CGO_ENABLED=1", "test", "-vet=off", "-race", "-run=Racing")
+		if !strings.Contains(fmt.Sprint(err), "DATA RACE") {
 			t.Errorf("the race is not seen: %v", err)
 		}
 	})
 	t.Run("windows", func(t *testing.T) {
 		wine := oracle.Wine(t)
 		goTool(t, dir, "GOOS=windows GOARCH=amd64", "test", "-vet=off", "-c", "-o", "windows.exe")
-		if out, err := oracle.Output("", append(wine, filepath.Join(dir, "windows.exe"))...); err != nil || !strings.Contains(out, "PASS") {
+		out, err := oracle.Output("", append(wine, filepath.Join(dir, "windows.exe"))...)
+		if err != nil || !strings.Contains(out, "PASS") {
 			t.Errorf("%v\n%s", err, out)
 		}
 	})
@@ -193,7 +196,8 @@ func TestEveryLoopAgreesWithGo(t *testing.T) {
 	t.Parallel()
 	dir := newKernels(t)
 	var staysGo []string
-	for _, match := range regexp.MustCompile(`(?m)^\S.*: (\w+): stays Go`).FindAllStringSubmatch(generate(t, dir, true), -1) {
+	report := generate(t, dir, true)
+	for _, match := range regexp.MustCompile(`(?m)^\S.*: (\w+): stays Go`).FindAllStringSubmatch(report, -1) {
 		staysGo = append(staysGo, match[1])
 	}
 	// One ranges over a function, and the other has no loop.
@@ -227,7 +231,8 @@ func TestPackageFromC(t *testing.T) {
 	t.Parallel()
 	dir := newModule(t, "1.21")
 	write(t, dir, "foreign_test.go", string(must(os.ReadFile("testdata/foreign/foreign_test.go"))))
-	source := oracle.Run(t, "", oracle.LLVM(t, "clang"), "--target=x86_64-linux-gnu", "-O2", "-fno-vectorize", "-fno-slp-vectorize",
+	source := oracle.Run(t, "", oracle.LLVM(t, "clang"), "--target=x86_64-linux-gnu", "-O2",
+		"-fno-vectorize", "-fno-slp-vectorize",
 		"-fno-unroll-loops", "-fno-math-errno", "-S", "-emit-llvm", "-o", "-", "testdata/foreign/foreign.c")
 	p := goasm.FromIR(must(text.Parse("foreign.ll", source, text.Options{})), "foreign")
 	for _, file := range must(p.Files(verifying())) {

@@ -37,9 +37,16 @@ func (p *Package) hook(l *Loop, length gocopy.Length, imports *gocopy.Imports) g
 		first = min(l.least, mostProbed)
 	}
 	wait, rest := fmt.Sprint("weftWait", l.Ordinal), fmt.Sprint("weftRest", l.Ordinal)
-	hook := gocopy.Hook{Before: fmt.Sprintf("%s, %s := %d, 0", wait, rest, first), Label: fmt.Sprint("weftLoop", l.Ordinal)}
-	hook.Top = fmt.Sprintf("if %s--; %[1]s < 0 {\n%s\n%[3]s = weftBackOff(weftS.weftDone, %d, %[3]s)\n%[1]s = %[3]s\ngoto %[5]s\n}",
-		wait, l.call(imports), rest, l.least, hook.Label)
+	hook := gocopy.Hook{Label: fmt.Sprint("weftLoop", l.Ordinal)}
+	hook.Before = fmt.Sprintf("%s, %s := %d, 0", wait, rest, first)
+	hook.Top = strings.Join([]string{
+		fmt.Sprintf("if %s--; %[1]s < 0 {", wait),
+		l.call(imports),
+		fmt.Sprintf("%s = weftBackOff(weftS.weftDone, %d, %[1]s)", rest, l.least),
+		wait + " = " + rest,
+		"goto " + hook.Label,
+		"}",
+	}, "\n")
 	if !length.IsKnown() || first+l.least <= 1 {
 		return hook
 	}
@@ -159,7 +166,8 @@ func (l *Loop) declarations(imports *gocopy.Imports) string {
 			declared = append(declared, in.compiled)
 			fmt.Fprintf(&out, prototype, in.compiled.Name, pointer)
 		}
-		fmt.Fprintf(&cases, "case %s:\n%s(%s(weftS), %[3]s(weftR))\n", selectionOf(in, imports), in.compiled.Name, pointer)
+		fmt.Fprintf(&cases, "case %s:\n", selectionOf(in, imports))
+		fmt.Fprintf(&cases, "%s(%s(weftS), %[2]s(weftR))\n", in.compiled.Name, pointer)
 	}
 	const dispatcher = "\nfunc %s%s(weftS, weftR *%[1]sState%[3]s) {\nswitch {\n%[4]s}\n}\n"
 	return out.String() + fmt.Sprintf(dispatcher, l.name, params, l.typeArguments(), &cases)
@@ -171,7 +179,8 @@ func selectionOf(in *Instance, imports *gocopy.Imports) string {
 	for _, argument := range in.Instance {
 		var either []string
 		for _, kind := range argument.Kinds {
-			either = append(either, fmt.Sprintf("weftKind[%s]() == %s.%s", argument.Param.Obj().Name(), imports.Standard("reflect"), kind))
+			name, reflect := argument.Param.Obj().Name(), imports.Standard("reflect")
+			either = append(either, fmt.Sprintf("weftKind[%s]() == %s.%s", name, reflect, kind))
 		}
 		if len(either) > 1 {
 			all = append(all, "("+strings.Join(either, " || ")+")")

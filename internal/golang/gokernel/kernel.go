@@ -114,7 +114,8 @@ func (p *Package) model() string {
 		}
 		text.WriteString(p.Copy(f, style))
 		for j, instance := range p.instancesOf(f) {
-			fmt.Fprintf(&text, "func %s() interface{} {\n%s\n}\n", mentionName(i, j), p.Mention(f, instance, style.Imports))
+			mention := p.Mention(f, instance, style.Imports)
+			fmt.Fprintf(&text, "func %s() interface{} {\n%s\n}\n", mentionName(i, j), mention)
 		}
 	}
 	return "package " + p.Package.Types.Name() + "\n" + style.Imports.Declaration() + text.String()

@@ -115,7 +115,7 @@ func (p *Package) reasonOf(l *Loop) (reason string, at token.Pos) {
 	case compiled.Gains() && l.isTooShort():
 		return "it is too short to repay a call", token.NoPos
 	case compiled.Gains() && !l.HasLength:
-		return "it is a search of unknown length within another loop; try: test the length first in its condition", token.NoPos
+		return "it is a search of unknown length in another loop" + advice("test the length first"), token.NoPos
 	case report.Vectorized:
 		return "vectors would gain too little", token.NoPos
 	default:

@@ -53,8 +53,8 @@ type scanner struct {
 	fset    *token.FileSet
 	texts   map[string][]byte // by the name of a file
 	kernels []directive
-	// overlay has what stands in for files. The package may use its kernels, which are missing or stale, so the generated
-	// files are empty there, and a stub of each kernel follows the file that marks it.
+	// overlay has what stands in for files. The package may use its kernels, which are missing or stale.
+	// So the generated files are empty there, and a stub of each kernel follows the file that marks it.
 	overlay  map[string][]byte
 	problems []error
 	// obstacles are problems only if the package has a kernel.
@@ -125,7 +125,8 @@ func (s *scanner) scanFile(name string) error {
 func (s *scanner) errorAt(pos token.Pos, message string) error {
 	at := s.fset.PositionFor(pos, false)
 	line := lineOf(s.texts[filepath.Base(at.Filename)], at.Line)
-	return &ir.Error{Location: ir.Location{File: at.Filename, Line: at.Line, Column: at.Column, Text: line}, Message: message}
+	place := ir.Location{File: at.Filename, Line: at.Line, Column: at.Column, Text: line}
+	return &ir.Error{Location: place, Message: message}
 }
 
 func (s *scanner) findObstacles(name string, file *ast.File) {
@@ -134,13 +135,13 @@ func (s *scanner) findObstacles(name string, file *ast.File) {
 	}
 	for _, spec := range file.Imports {
 		if spec.Path.Value == `"C"` {
-			const message = "Go allows no assembly in a package that uses cgo: move the kernels to a package of their own"
+			const message = "Go allows no assembly in a package that uses cgo: move the kernels to another"
 			s.obstacles = append(s.obstacles, s.errorAt(spec.Pos(), message))
 		}
 	}
 	for node := range ast.Preorder(file) {
 		if id, ok := node.(*ast.Ident); ok && isReserved(id.Name) {
-			message := fmt.Sprintf("generated code takes the names that start with weft and a capital: rename %s", id.Name)
+			message := "generated code takes the names that start with weft and a capital: rename " + id.Name
 			s.obstacles = append(s.obstacles, s.errorAt(id.Pos(), message))
 			return
 		}
@@ -148,7 +149,7 @@ func (s *scanner) findObstacles(name string, file *ast.File) {
 }
 
 // readDirective adds a kernel and returns its stub, or adds a problem.
-func (s *scanner) readDirective(name string, file *ast.File, group *ast.CommentGroup, comment *ast.Comment) (stub string) {
+func (s *scanner) readDirective(name string, file *ast.File, group *ast.CommentGroup, comment *ast.Comment) string {
 	var decl *ast.FuncDecl
 	for _, d := range file.Decls {
 		if f, ok := d.(*ast.FuncDecl); ok && f.Doc == group {
@@ -161,11 +162,13 @@ func (s *scanner) readDirective(name string, file *ast.File, group *ast.CommentG
 		return ""
 	}
 	offset := func(pos token.Pos) int { return s.fset.PositionFor(pos, false).Offset }
-	s.kernels = append(s.kernels, directive{name: words[1], reassociate: len(words) == 3, file: name, offset: offset(decl.Pos())})
+	d := directive{name: words[1], reassociate: len(words) == 3, file: name, offset: offset(decl.Pos())}
+	s.kernels = append(s.kernels, d)
 	text := s.texts[name]
-	before, after := text[offset(decl.Pos()):offset(decl.Name.Pos())], text[offset(decl.Name.End()):offset(decl.Type.End())]
+	before, after := text[d.offset:offset(decl.Name.Pos())], text[offset(decl.Name.End()):offset(decl.Type.End())]
 	// The line is the directive's, where a name that is taken is then reported.
-	return fmt.Sprintf("\n//line %s:%d:1\n%s%s%s { for {} }\n", name, s.fset.Position(comment.Pos()).Line, before, words[1], after)
+	line := s.fset.Position(comment.Pos()).Line
+	return fmt.Sprintf("\n//line %s:%d:1\n%s%s%s { for {} }\n", name, line, before, d.name, after)
 }
 
 func problemOf(name string, file *ast.File, decl *ast.FuncDecl, words []string) string {
@@ -184,7 +187,7 @@ func problemOf(name string, file *ast.File, decl *ast.FuncDecl, words []string) 
 	case reachOf(name, file).isLimited:
 		return "a kernel must be the same on every platform: move it to a file that each builds, for amd64 and arm64"
 	case recovers(decl.Body):
-		return "recover would stop no panic where the kernel only calls this function: move the loops to a function of their own"
+		return "recover would stop no panic where the kernel calls this function: move the loops to another"
 	}
 	return ""
 }

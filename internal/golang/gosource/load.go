@@ -61,8 +61,9 @@ func Load(dir string) (*Package, error) {
 		Dir: dir, Fset: token.NewFileSet(),
 		files: map[*token.File]*File{}, dependent: map[types.Object]bool{}, conditions: map[string]bool{},
 	}
-	const mode = packages.NeedName | packages.NeedFiles | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo |
-		packages.NeedImports | packages.NeedDeps | packages.NeedTypesSizes | packages.NeedModule
+	const mode = packages.NeedName | packages.NeedFiles | packages.NeedSyntax | packages.NeedTypes |
+		packages.NeedTypesInfo | packages.NeedImports | packages.NeedDeps | packages.NeedTypesSizes |
+		packages.NeedModule
 	config := configFor(dir, mode)
 	config.Fset, config.Overlay = p.Fset, s.overlay
 	loaded, err := packages.Load(config, ".")
@@ -115,7 +116,8 @@ func (p *Package) addFiles(from *packages.Package) {
 		p.files[file] = &File{
 			Path: file.Name(), Syntax: syntax, Info: from.TypesInfo,
 			reach:    reachOf(file.Name(), syntax),
-			Standard: from.Module == nil && from != p.loaded, InModule: inModule || from == p.loaded, IsOwn: from == p.loaded,
+			Standard: from.Module == nil && from != p.loaded,
+			InModule: inModule || from == p.loaded, IsOwn: from == p.loaded,
 		}
 	}
 }
@@ -144,7 +146,8 @@ func (p *Package) With(text []byte) (*Package, error) {
 	more.Syntax, more.files = append(slices.Clone(p.Syntax), syntax), maps.Clone(p.files)
 	more.Info = &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
-		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}, Implicits: map[ast.Node]types.Object{},
+		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Implicits:  map[ast.Node]types.Object{},
 		Selections: map[*ast.SelectorExpr]*types.Selection{}, Scopes: map[ast.Node]*types.Scope{},
 		FileVersions: map[*ast.File]string{},
 	}

@@ -46,11 +46,13 @@ func (p *Package) DependsOnPlatform(t types.Type) bool {
 	case *types.Alias:
 		return p.objectDepends(t.Obj())
 	case *types.Named:
-		return p.objectDepends(t.Obj()) || slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), p.DependsOnPlatform)
+		arguments := slices.Collect(t.TypeArgs().Types())
+		return p.objectDepends(t.Obj()) || slices.ContainsFunc(arguments, p.DependsOnPlatform)
 	case *types.Array:
 		return p.DependsOnPlatform(t.Elem())
 	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return p.DependsOnPlatform(f.Type()) })
+		depends := func(field *types.Var) bool { return p.DependsOnPlatform(field.Type()) }
+		return slices.ContainsFunc(slices.Collect(t.Fields()), depends)
 	}
 	return false
 }

@@ -115,8 +115,8 @@ func (h *hoister) choosesInvariantly(b ir.Block) bool {
 // leavesInvariantly reports whether a block may leave the loop by an invariant condition.
 func (h *hoister) leavesInvariantly(b ir.Block) bool {
 	branch := h.Terminator(b)
-	leaves := h.Op(branch) == ir.CondBr && !(h.loop.Contains(h.Succ(b, 0)) && h.loop.Contains(h.Succ(b, 1)))
-	return leaves && b != h.Head() && h.isInvariant(h.Arg(branch, 0))
+	leaves := slices.ContainsFunc(h.Blocks[b].Succs, func(e ir.Edge) bool { return !h.loop.Contains(e.Block) })
+	return leaves && h.Op(branch) == ir.CondBr && b != h.Head() && h.isInvariant(h.Arg(branch, 0))
 }
 
 // checkAhead adds a check just before the loop, and returns its branch.

@@ -56,12 +56,15 @@ func (h *hoister) hoistRanges() {
 		// With these in range the product cannot wrap. The indices then move one way, by less than the whole range,
 		// and so all lie between the first and the last.
 		h.checkAhead(func() ir.Value {
-			last, step, first, limit = h.Cast(ir.ZExt, ir.I64, count.Expand(&h.Builder)), expand(c.step), expand(c.start), expand(c.limit)
+			last = h.Cast(ir.ZExt, ir.I64, count.Expand(&h.Builder))
+			step, first, limit = expand(c.step), expand(c.start), expand(c.limit)
 			return h.CmpInt(ir.ULT, h.Apply(ir.Or, last, h.Apply(ir.Abs, step)), 1<<31)
 		})
 		h.checkAhead(func() ir.Value { return h.CmpInt(ir.SGE, limit, 0) })
 		h.checkAhead(func() ir.Value { return h.Cmp(c.pred, first, limit) })
-		h.checkAhead(func() ir.Value { return h.Cmp(c.pred, h.Apply(ir.Add, first, h.Apply(ir.Mul, last, step)), limit) })
+		h.checkAhead(func() ir.Value {
+			return h.Cmp(c.pred, h.Apply(ir.Add, first, h.Apply(ir.Mul, last, step)), limit)
+		})
 		h.SetArg(c.branch, 0, h.Bool(c.passes))
 	}
 }

@@ -60,7 +60,8 @@ type Guard struct {
 // New lays out an empty function as above, and leaves the builder where an iteration starts.
 // The target says only which accesses may be unaligned.
 func New(f *ir.Func, pos ir.Pos, target mach.Target) *Loop {
-	l := &Loop{Builder: ir.Builder{Func: f, Pos: pos}, target: target, Guards: map[ir.Value]Guard{}, moved: map[ir.Value]ir.Value{}}
+	l := &Loop{Builder: ir.Builder{Func: f, Pos: pos}, target: target}
+	l.Guards, l.moved = map[ir.Value]Guard{}, map[ir.Value]ir.Value{}
 	header, back, body := l.NewLabel(), l.NewLabel(), l.NewLabel()
 	goesOn := l.Make(ir.Opaque, ir.I1, l.Bool(true))
 	l.Jump(header)
@@ -268,94 +269,4 @@ func (l *Loop) instructions(wanted func(v ir.Value) bool) (found []ir.Value) {
 		}
 	}
 	return found
-}
-
-// writesOutside reports whether an instruction writes memory that Go can see.
-func (l *Loop) writesOutside(v ir.Value) bool {
-	in := l.At(v)
-	return in.Op.IsAccess() && in.Writes() && l.Op(analysis.Object(l.Func, l.Arg(v, 0))) != ir.Alloca
-}
-
-// keepPointers hands back where a pointer in memory would change, since the collector must be told of that.
-// An append to a field stores the pointer that is there already.
-func (l *Loop) keepPointers() {
-	storesPointer := func(v ir.Value) bool { return l.Op(v) == ir.Store && l.Type(l.Arg(v, 1)).IsPtr() && l.writesOutside(v) }
-	for _, store := range l.instructions(storesPointer) {
-		address, pointer := l.Args2(store)
-		l.splitAt(store, func() {
-			old := l.Memory(ir.Load, l.Type(pointer), l.At(store).Align(), l.At(store).Access(), address)
-			l.Check(l.Cmp(ir.EQ, old, pointer))
-		})
-		l.Remove(store)
-	}
-	l.Sweep()
-}
-
-// spellOutTransfers makes a load and a store of each copy or fill of one word. It leaves those of unknown length to
-// Go, whose library is good at them.
-func (l *Loop) spellOutTransfers() {
-	isTransfer := func(v ir.Value) bool { return l.Op(v) == ir.MemCopy || l.Op(v) == ir.MemMove || l.Op(v) == ir.MemSet }
-	for _, v := range l.instructions(isTransfer) {
-		to, from, length := l.Args3(v)
-		switch n, isConstant := l.Uint(length); {
-		case !isConstant:
-			l.splitAt(v, func() { l.Check(l.Bool(false)) })
-			l.obstacle = "each iteration copies or clears a slice of unknown length, which Go's library does well"
-		case n <= 8 && ir.IsPow2(n) && l.writesOutside(v):
-			l.splitAt(v, func() {
-				word := l.Zero(ir.Int(8 * int(n))) // Go fills with nothing else
-				if l.Op(v) != ir.MemSet {
-					word = l.Load(l.Type(word), from, 1)
-				}
-				l.Store(to, word, 1)
-			})
-			l.Remove(v)
-		}
-	}
-	l.Sweep()
-	l.simplify()
-}
-
-// CheckEscapes refuses the address of a variable that outlives it, since one slot serves all iterations.
-func (l *Loop) CheckEscapes() {
-	l.outermost()
-	if l.cfg.Irreducible {
-		ir.Refuse(l.At(l.anchor).Pos, "a goto in it leads into a cycle")
-	}
-	users := map[ir.Value][]ir.Value{}
-	var slots []ir.Value
-	for _, b := range l.cfg.Order {
-		for _, v := range l.Blocks[b].Insts {
-			if l.Op(v) == ir.Alloca {
-				slots = append(slots, v)
-			}
-			for _, arg := range l.Args(v) {
-				users[arg] = append(users[arg], v)
-			}
-		}
-	}
-	for _, slot := range slots {
-		seen := map[ir.Value]bool{}
-		for work := []ir.Value{slot}; len(work) > 0; work = work[1:] {
-			for _, user := range users[work[0]] {
-				if l.keeps(user, work[0], slot) {
-					ir.Refuse(l.At(slot).Pos, "the address of a variable in it may outlive an iteration")
-				}
-				if op := l.Op(user); op != ir.Load && op != ir.ICmp && !seen[user] {
-					seen[user], work = true, append(work, user)
-				}
-			}
-		}
-	}
-}
-
-// keeps reports whether an instruction may keep an address within a slot for longer than the slot's variable lives.
-func (l *Loop) keeps(user, address, slot ir.Value) bool {
-	in := l.At(user)
-	if in.Op == ir.Phi {
-		return l.loops.IsHeader(in.Block) && l.loops.Of(in.Block).Contains(l.At(slot).Block)
-	}
-	// A store of a pointer to memory outside hands back, and so keeps nothing.
-	handsBack := in.Block != l.Back() && l.Type(address).IsPtr() && l.writesOutside(user)
-	return in.Op == ir.Store && l.Arg(user, 1) == address && !handsBack
 }

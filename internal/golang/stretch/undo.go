@@ -25,10 +25,10 @@ func (l *Loop) addUndoing() {
 			continue
 		}
 		if l.loops.Of(l.At(store).Block) != outermost {
-			ir.Refuse(l.At(store).Pos, "an inner loop stores, and the iteration may have to be taken back after that")
+			ir.Refuse(l.At(store).Pos, "an inner loop stores, and may have to take that back")
 		}
 		if l.Op(store) != ir.Store {
-			ir.Refuse(l.At(store).Pos, "it copies a block of memory, and the iteration may have to be taken back after that")
+			ir.Refuse(l.At(store).Pos, "it copies a block of memory, which it may have to take back")
 		}
 		for _, exit := range exits {
 			last[exit] = len(undone)

@@ -30,9 +30,11 @@ func (k *kernel) leaf(of string) string {
 	case roll < 0.78:
 		return "(*" + k.param("*"+of) + ")"
 	case roll < 0.82:
-		return convert(pick(k, operand{"table[uint8(i*7)]", "int32"}, operand{"digits[i&15]", "uint8"}, operand{"total", "int64"}), of)
+		tables := []operand{{"table[uint8(i*7)]", "int32"}, {"digits[i&15]", "uint8"}, {"total", "int64"}}
+		return convert(pick(k, tables...), of)
 	case roll < 0.88 && k.form == method:
-		return convert(pick(k, operand{"s.gain", "float32"}, operand{"s.stride", "uint8"}, operand{"len(s.cells)", "int"}), of)
+		fields := []operand{{"s.gain", "float32"}, {"s.stride", "uint8"}, {"len(s.cells)", "int"}}
+		return convert(pick(k, fields...), of)
 	case roll < 0.92:
 		return convert(operand{"i", "int"}, of)
 	}
@@ -60,7 +62,8 @@ func (k *kernel) expression(of string, depth int) string {
 	case roll < 0.8 || of == "T": // the conversion keeps Go from fusing, on arm64, in the plain function
 		return fmt.Sprintf("%s(%s %s %s)", of, a, pick(k, "+", "-", "*", "*", "/"), b)
 	}
-	return fmt.Sprintf("%s(math.%s(float64(%s)))", of, pick(k, "Abs", "Ceil", "Floor", "Round", "RoundToEven", "Sqrt", "Trunc"), a)
+	name := pick(k, "Abs", "Ceil", "Floor", "Round", "RoundToEven", "Sqrt", "Trunc")
+	return fmt.Sprintf("%s(math.%s(float64(%s)))", of, name, a)
 }
 
 func (k *kernel) integerOperation(of, a, b string) string {
@@ -72,7 +75,8 @@ func (k *kernel) integerOperation(of, a, b string) string {
 	case roll < 0.9:
 		return fmt.Sprintf("(%s %s %s)", a, pick(k, "/", "%"), pick(k, b, "("+b+"|1)"))
 	}
-	return fmt.Sprintf("%s(bits.%s32(uint32(%s)))", of, pick(k, "OnesCount", "LeadingZeros", "TrailingZeros", "ReverseBytes"), a)
+	name := pick(k, "OnesCount", "LeadingZeros", "TrailingZeros", "ReverseBytes")
+	return fmt.Sprintf("%s(bits.%s32(uint32(%s)))", of, name, a)
 }
 
 func (k *kernel) condition(depth int) string {
@@ -82,6 +86,7 @@ func (k *kernel) condition(depth int) string {
 	case k.chance(0.15):
 		return pick(k, "(i&1 == 0)", "(i > 0)", k.param("bool"))
 	default:
-		return fmt.Sprintf("(%s %s %s)", k.expression(of, depth), pick(k, "<", "<=", ">", ">=", "==", "!="), pick(k, "50", k.leaf(of)))
+		relation := pick(k, "<", "<=", ">", ">=", "==", "!=")
+		return fmt.Sprintf("(%s %s %s)", k.expression(of, depth), relation, pick(k, "50", k.leaf(of)))
 	}
 }

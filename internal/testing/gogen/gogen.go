@@ -146,7 +146,9 @@ type kernel struct {
 	isLabelled      bool
 }
 
-var numbers = []string{"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "int", "float32", "float64"}
+var numbers = []string{
+	"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "int", "float32", "float64",
+}
 
 func newKernel(r *rand.Rand, number int) *kernel {
 	k := &kernel{Rand: r, number: number}
@@ -231,5 +233,6 @@ func (k *kernel) source() string {
 
 // mentions returns formats that turn the name of the kernel, or of its plain function, into a function value.
 func (k *kernel) mentions() []string {
-	return [...][]string{function: {"%s"}, method: {"(*sheet).%s"}, generic: {"%s[level]", "%s[uint32]", "%s[float32]"}}[k.form]
+	instances := []string{"%s[level]", "%s[uint32]", "%s[float32]"}
+	return [...][]string{function: {"%s"}, method: {"(*sheet).%s"}, generic: instances}[k.form]
 }

@@ -28,7 +28,7 @@ func (k *kernel) header() string {
 		}
 	case 1:
 		k.visible = append(k.visible, operand{"r", "int32"})
-		return fmt.Sprintf("for i, r := range %s {\n_ = r", pick(k, k.param("string"), k.param("[5]int32"), k.param("*[40]int32")))
+		return fmt.Sprintf("for i, r := range %s {\n_ = r", k.param(pick(k, "string", "[5]int32", "*[40]int32")))
 	case 2: // it advances by reslicing, and returns what is left
 		rest := k.variable("[]" + a.of)
 		k.opening = append(k.opening, rest+" = "+a.text)
@@ -39,10 +39,13 @@ func (k *kernel) header() string {
 	}
 	return fmt.Sprintf(pick(k,
 		"for i := range %[1]s {", "for i := range len(%[1]s) {", "for i := 0; i < len(%[1]s); i++ {",
-		"for i := 1; i < len(%[1]s)-1; i++ {", "for i := len(%[1]s) - 1; i >= 0; i-- {", "for i := 0; i <= len(%[1]s); i++ {",
+		"for i := 1; i < len(%[1]s)-1; i++ {", "for i := len(%[1]s) - 1; i >= 0; i-- {",
+		"for i := 0; i <= len(%[1]s); i++ {",
 		"for i := 0; i+%[2]d <= len(%[1]s); i += %[2]d {", "for i := range len(%[1]s) / %[2]d {",
-		"for c := range uint8(len(%[1]s)) {\ni := int(c)", "for c := int32(0); c < int32(len(%[1]s)); c++ {\ni := int(c)",
-		"for i := range slices.Backward(%[1]s) {", "for i := 0; i < size(%[1]s); i++ {", "for i := 0; tick() && i < len(%[1]s); i++ {",
+		"for c := range uint8(len(%[1]s)) {\ni := int(c)",
+		"for c := int32(0); c < int32(len(%[1]s)); c++ {\ni := int(c)",
+		"for i := range slices.Backward(%[1]s) {", "for i := 0; i < size(%[1]s); i++ {",
+		"for i := 0; tick() && i < len(%[1]s); i++ {",
 		"for i := 0; ; i++ {\nif i >= len(%[1]s) {\nbreak\n}",
 	), a.text, step)
 }
@@ -63,9 +66,11 @@ func (k *kernel) innerLoop(depth int) {
 	}
 	of := k.numberType()
 	sum := k.let("%s", k.leaf(of))
-	count := pick(k, "3", "4", "9", "min(i, 6)", "int("+k.param("uint8")+" & 15)", "len("+pick(k, k.sequences...).text+") / 4")
+	few, many := "int("+k.param("uint8")+" & 15)", "len("+pick(k, k.sequences...).text+") / 4"
+	count := pick(k, "3", "4", "9", "min(i, 6)", few, many)
 	k.isNested = true
-	header := pick(k, "for j := range %s {", "for j := range %s {", "for j := 0; j < %s; j += 2 {", "for j := range upTo(%s) {")
+	header := pick(k, "for j := range %s {", "for j := range %s {",
+		"for j := 0; j < %s; j += 2 {", "for j := range upTo(%s) {")
 	k.block(fmt.Sprintf(header, count)+"\n_ = j", func() {
 		k.update(operand{sum, of})
 		if k.chance(0.4) {
@@ -89,7 +94,8 @@ func (k *kernel) index(a operand) string {
 	case k.chance(0.25):
 		return k.leaf("uint8") + pick(k, "", "&7")
 	}
-	return pick(k, fmt.Sprint("i+", n), fmt.Sprint("i-", n), fmt.Sprint("i*", n), fmt.Sprint(n), "i/2", "uint8(i)", "len("+a.text+")-1-i")
+	return pick(k, fmt.Sprint("i+", n), fmt.Sprint("i-", n), fmt.Sprint("i*", n), fmt.Sprint(n),
+		"i/2", "uint8(i)", "len("+a.text+")-1-i")
 }
 
 // element returns a number in a sequence.

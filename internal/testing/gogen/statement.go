@@ -164,12 +164,14 @@ func (k *kernel) call() {
 	case 0:
 		k.line("%s += sumOf(%s[i/2 : i])", result, k.param("[]int32"))
 	case 1:
-		k.line("if n, failure := checked(%s); failure != nil {\nerr = failure\nreturn\n} else {\n%s ^= n\n}", k.value("int32"), result)
+		const format = "if n, failure := checked(%s); failure != nil {\nerr = failure\nreturn\n} else {\n%s ^= n\n}"
+		k.line(format, k.value("int32"), result)
 	case 2:
 		k.line("%s += int32(slices.Index(%s[:i/4], 7))", result, k.param("[]uint8"))
 	default: // the language leaves the order of the read and the call open
 		s := k.param("*sheet")
-		k.line(pick(k, "%s += int32(%s.count) - %[2]s.next()", "%s += %s.next()", "%s, %s.cells[%[2]s.count&3] = 1, %[2]s.next()"), result, s)
+		k.line(pick(k, "%s += int32(%s.count) - %[2]s.next()", "%s += %s.next()",
+			"%s, %s.cells[%[2]s.count&3] = 1, %[2]s.next()"), result, s)
 	}
 }
 
