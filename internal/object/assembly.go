@@ -205,13 +205,16 @@ func (w *assemblyWriter) ref(a *Atom, r *Ref) {
 	if int(r.Size) >= len(dataDirectives) || dataDirectives[r.Size] == "" {
 		ir.Refuse(a.Pos, "the address of %q in %d bytes is not supported", r.Target.Name, r.Size)
 	}
+	if debug := w.Info.Debug; debug != nil && r.Type != 0 && r.Type == debug.ThreadOffset {
+		w.printf("\t%s\t%s%s\n", dataDirectives[r.Size], spell(r.Target.Name), debug.ThreadSuffix)
+		return
+	}
 	w.write(AppendRef(w.out.AvailableBuffer(), r))
 }
 
 // AppendRef appends the directive for a reference in data, of 1, 2, 4 or 8 bytes.
 func AppendRef(out []byte, r *Ref) []byte {
 	out = AppendName(fmt.Appendf(out, "\t%s\t", dataDirectives[r.Size]), r.Target.Name)
-	out = append(out, r.Suffix...)
 	if r.Base != nil {
 		out = AppendName(append(out, '-'), r.Base.Name)
 	} else if r.Relative {

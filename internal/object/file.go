@@ -77,7 +77,7 @@ type Line struct {
 //
 // In code it has a Type. In data it has a Size in bytes instead, and is measured from Base if there is one, or
 // from the place itself if it is Relative. Layout gives data a Type too, or else leaves its value in Addend and
-// clears Target. Data that has a Type of its own needs a Suffix, with which assembly asks for that.
+// clears Target. Only the offset of a thread-local variable, in debug information, has both.
 type Ref struct {
 	Offset       uint64
 	Type         mach.Reloc
@@ -85,7 +85,6 @@ type Ref struct {
 	Relative     bool
 	Target, Base *Symbol
 	Addend       int64
-	Suffix       string
 }
 
 // Binding says who can see a symbol.

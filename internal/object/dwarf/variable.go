@@ -218,7 +218,7 @@ func (m *Module) addressOf(g *ir.Global) (e object.Data) {
 	case symbol == nil:
 	case isThreadLocal:
 		e.Byte([...]byte{4: opConst4, 8: opConst8}[size])
-		e.Ref(object.Ref{Size: size, Type: m.target.ThreadOffset, Suffix: m.target.ThreadSuffix, Target: symbol})
+		e.Ref(object.Ref{Size: size, Type: m.target.ThreadOffset, Target: symbol})
 		e.Byte(opThreadAddress)
 	default:
 		e.Byte(opAddress)
