@@ -160,7 +160,8 @@ func loopOf(f explain.Function, l explain.Loop) Loop {
 		loop.SourceFile, loop.SourceLine = l.Source.File, l.Source.Line
 	}
 	for _, c := range l.Candidates {
-		loop.Candidates = append(loop.Candidates, Candidate{shapeOf(c.Shape), c.CyclesPerElement, c.Bottleneck, c.Variant, c.Chosen})
+		candidate := Candidate{shapeOf(c.Shape), c.CyclesPerElement, c.Bottleneck, c.Variant, c.Chosen}
+		loop.Candidates = append(loop.Candidates, candidate)
 	}
 	return loop
 }

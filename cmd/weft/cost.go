@@ -185,7 +185,8 @@ func printFunction(out io.Writer, f pricedFunction) {
 	sigil, owner := "", "block"
 	switch {
 	case f.File != "":
-		printLine(out, "%s:%d: loop in %s on %s, as emitted", f.File, f.Line, strings.TrimSpace(f.Function+" "+f.Instance), f.CPU)
+		name := strings.TrimSpace(f.Function + " " + f.Instance)
+		printLine(out, "%s:%d: loop in %s on %s, as emitted", f.File, f.Line, name, f.CPU)
 	case f.Optimized:
 		printLine(out, "@%s on %s, as emitted", f.Function, f.CPU)
 	default:

@@ -30,7 +30,8 @@ IR that was made with -g is explained by the lines of its source.
 		Flags: compileFlags(
 			jsonFlag(),
 			&cli.BoolFlag{Name: "asm", Usage: "add the emitted loop, with each instruction's cycles and source line"},
-			&cli.StringFlag{Name: "html", Usage: "write a page with the source and the code to `FILE`", Validator: namesPage},
+			&cli.StringFlag{Name: "html", Validator: namesPage,
+				Usage: "write a page with the source and the code to `FILE`"},
 		),
 		Action: runExplain,
 	}

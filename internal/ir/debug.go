@@ -34,7 +34,8 @@ type DebugGlobal struct {
 
 // At returns the location that the text gives the instruction at pos, or nil.
 func (d *Debug) At(pos Pos) *debuginfo.Location {
-	i, found := slices.BinarySearchFunc(d.Locations, pos, func(l Located, pos Pos) int { return cmp.Compare(l.Pos, pos) })
+	byPos := func(l Located, pos Pos) int { return cmp.Compare(l.Pos, pos) }
+	i, found := slices.BinarySearchFunc(d.Locations, pos, byPos)
 	if !found {
 		return nil
 	}
@@ -89,7 +90,8 @@ func (f *Func) NewInlining(callee *Func, call Pos) Inlining {
 	for i := range callee.Insts {
 		last = max(last, callee.Insts[i].Pos) // a terminator, which follows every label and binding
 	}
-	in := Inlining{First: firstInlinedPos, Callee: first, Size: last - first + 1, Call: call, Known: callee.Subprogram != nil}
+	in := Inlining{First: firstInlinedPos, Callee: first, Size: last - first + 1, Call: call}
+	in.Known = callee.Subprogram != nil
 	if n := len(f.Inlinings); n > 0 {
 		in.First = f.Inlinings[n-1].First + f.Inlinings[n-1].Size
 	}
@@ -113,7 +115,8 @@ func (f *Func) inliningAt(pos Pos) int {
 	if pos < firstInlinedPos {
 		return -1
 	}
-	after, _ := slices.BinarySearchFunc(f.Inlinings, pos+1, func(in Inlining, pos Pos) int { return cmp.Compare(in.First, pos) })
+	byFirst := func(in Inlining, pos Pos) int { return cmp.Compare(in.First, pos) }
+	after, _ := slices.BinarySearchFunc(f.Inlinings, pos+1, byFirst)
 	return after - 1
 }
 

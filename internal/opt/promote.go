@@ -78,7 +78,9 @@ func (o *Optimizer) promoteFields() bool {
 	o.findStores()
 	o.findFrontiers()
 	o.placePhis()
+	stored := o.onlyStores()
 	o.rename()
+	o.rebind(stored)
 	o.Sweep()
 	return true
 }

@@ -28,8 +28,8 @@ func (p *Pricer) Emitted(code *mach.Func, sourceOf func(ir.Pos) ir.Pos) (blocks 
 			continue
 		}
 		cost := p.estimator.Block(code, b)
-		block := Block{Label: Label(code, b), Cycles: cost.Cycles, Latency: cost.Latency, Overhead: p.instruction(0).Machine}
-		block.Bottleneck = cost.Bottleneck(code.Target.Info().Model)
+		block := Block{Label: Label(code, b), Cycles: cost.Cycles, Latency: cost.Latency}
+		block.Bottleneck, block.Overhead = cost.Bottleneck(code.Target.Info().Model), p.instruction(0).Machine
 		for _, pos := range order {
 			block.Instructions = append(block.Instructions, p.instruction(pos))
 		}

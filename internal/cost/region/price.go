@@ -25,7 +25,7 @@ type Price struct {
 	Trips int
 }
 
-// AssumeWorkingSet has loops priced as if they touched some bytes before any again. With 0 those are in the first cache.
+// AssumeWorkingSet has loops priced as if they touched some bytes before any again. 0 means the first cache.
 func (p *Pricer) AssumeWorkingSet(bytes int64) { p.estimator.WorkingSet = bytes }
 
 // Price compiles the scratch function, which that uses up. It reports false if the target refuses it.

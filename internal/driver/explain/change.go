@@ -18,6 +18,8 @@ type change struct {
 	words   string
 	edit    func(*ir.Func)
 	library *veclib.Library // in place of an edit
+	// standsAlone keeps further changes from following it, since a milder one leads to the same.
+	standsAlone bool
 }
 
 // language is what a programmer can say. A change for which it has no words is not tried.
@@ -31,7 +33,7 @@ type language struct {
 var (
 	inC = language{
 		reassociate: "-ffast-math (reassoc in IR)", fastMath: "-ffast-math (fast in IR)", noErrno: "-fno-math-errno",
-		noAlias: "restrict on NAME (noalias in IR), if no other pointer reaches the same memory",
+		noAlias: "restrict on NAME (noalias in IR; only if no other pointer reaches that memory)",
 		inline:  "static always_inline on NAME", linksLibraries: true,
 	}
 	inRust = language{
@@ -63,7 +65,11 @@ func (e *explainer) changesFor(t *trial, r *vectorize.LoopReport) (kinds [][]cha
 	case vectorize.AllowReassociation:
 		reassociate := func(f *ir.Func) { allowOnFloats(f, ir.Reassoc) }
 		kinds = [][]change{{{name: "reassoc", words: says.reassociate, edit: reassociate}, fastMath}}
+		if t.hasMade("errno") {
+			kinds = [][]change{{fastMath}} // which may then prove to be enough by itself
+		}
 	case vectorize.DropErrno:
+		fastMath.standsAlone = true
 		kinds = [][]change{{{name: "errno", words: says.noErrno, edit: dropErrno}}, {fastMath}}
 	case vectorize.ProvideVectorMath:
 		kinds = [][]change{libraries(says), {fastMath}}

@@ -14,7 +14,8 @@ import (
 // The examples have reductions, searches, nests and scalar loops.
 func TestTheListedLoopIsEmittedAndIsThePricedOne(t *testing.T) {
 	names := regexp.MustCompile(`\.L\w+|\s+`)
-	for _, path := range []string{"../../../examples/similarity.ll", "../../../examples/pixels.ll", "testdata/useless-remedies.ll"} {
+	const examples = "../../../examples/"
+	for _, path := range []string{examples + "similarity.ll", examples + "pixels.ll", "testdata/useless-remedies.ll"} {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

@@ -95,7 +95,8 @@ func (fs *files) read(d *debuginfo.File) *File {
 		return NewFile(d.Name, d.Text)
 	}
 	missing := "it is not found"
-	for _, path := range []string{d.Path(), filepath.Join(fs.beside, d.Name), filepath.Join(fs.beside, filepath.Base(d.Name))} {
+	paths := []string{d.Path(), filepath.Join(fs.beside, d.Name), filepath.Join(fs.beside, filepath.Base(d.Name))}
+	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
 			continue

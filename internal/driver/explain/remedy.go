@@ -27,6 +27,10 @@ type trial struct {
 	next    map[string]*trial // by the name of one more change
 }
 
+func (t *trial) hasMade(name string) bool {
+	return slices.ContainsFunc(t.changes, func(c change) bool { return c.name == name })
+}
+
 // after returns the trial with one more change.
 func (e *explainer) after(t *trial, c change) *trial {
 	if known := t.next[c.name]; known != nil {
@@ -89,9 +93,8 @@ func (e *explainer) remedyFor(original *trial, id identity) string {
 	}
 	var words []string
 	for i, way := range ways {
-		isShorter := func(other []string) bool {
-			return len(other) < len(way) && !slices.ContainsFunc(other, func(s string) bool { return !slices.Contains(way, s) })
-		}
+		lacks := func(words string) bool { return !slices.Contains(way, words) }
+		isShorter := func(other []string) bool { return len(other) < len(way) && !slices.ContainsFunc(other, lacks) }
 		isSame := func(other []string) bool { return slices.Equal(other, way) }
 		if !slices.ContainsFunc(ways, isShorter) && !slices.ContainsFunc(ways[:i], isSame) {
 			words = append(words, strings.Join(way, " and "))
@@ -113,10 +116,7 @@ func (e *explainer) waysFrom(t *trial, id identity) (ways [][]string) {
 
 // firstWay returns the ways that start with the first of some changes that is enough, or else that leads anywhere.
 func (e *explainer) firstWay(t *trial, id identity, choices []change) [][]string {
-	isMade := func(c change) bool {
-		return slices.ContainsFunc(t.changes, func(made change) bool { return made.name == c.name })
-	}
-	choices = slices.DeleteFunc(choices, isMade)
+	choices = slices.DeleteFunc(choices, func(c change) bool { return t.hasMade(c.name) })
 	for _, c := range choices {
 		if e.after(t, c).find(id).Vectorized {
 			return [][]string{{c.words}}
@@ -124,8 +124,9 @@ func (e *explainer) firstWay(t *trial, id identity, choices []change) [][]string
 	}
 	for _, c := range choices {
 		next := e.after(t, c)
-		if next.find(id).Remedy == t.find(id).Remedy {
-			continue // it has changed nothing
+		changesNothing := next.find(id).Remedy == t.find(id).Remedy
+		if changesNothing || c.standsAlone {
+			continue
 		}
 		ways := e.waysFrom(next, id)
 		for i := range ways {

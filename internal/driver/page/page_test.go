@@ -96,7 +96,8 @@ const all = selector => [...document.querySelectorAll(selector)];
 const width = element => element.getBoundingClientRect().width;
 const luminance = colour => colour.match(/[\d.]+/g).slice(0, 3).map(c => ((c / 255 + 0.055) / 1.055) ** 2.4)
 	.reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0);
-const behind = e => getComputedStyle(e).backgroundColor == "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : getComputedStyle(e).backgroundColor;
+const behind = e => getComputedStyle(e).backgroundColor == "rgba(0, 0, 0, 0)" ?
+	behind(e.parentElement) : getComputedStyle(e).backgroundColor;
 const contrast = e => {
 	const [dark, light] = [getComputedStyle(e).color, behind(e)].map(luminance).sort((a, b) => a - b);
 	return (light + 0.05) / (dark + 0.05);
@@ -120,25 +121,32 @@ func TestThePageInABrowser(t *testing.T) {
 		}
 	}
 	run(chromedp.EmulateViewport(1100, 800), chromedp.Navigate(writePage(t)))
-	check("the source stays text", `all("script, img, b, i, u, s").length == 0 && document.title == "Loops of <s>in.ll" &&
+	check("the source stays text", `all("script, img, b, i, u, s").length == 0 &&
+		document.title == "Loops of <s>in.ll" &&
 		all(".line code")[1].textContent == "; " + `+"`"+markup+"`")
 	check("it loads nothing", `performance.getEntriesByType("resource").length == 0`)
-	check("the lines of each loop are marked", `[".vector", ".scalar"].map(kind => all(".line" + kind + " .number").map(n => n.textContent))
+	check("the lines of each loop are marked", `[".vector", ".scalar"]
+		.map(kind => all(".line" + kind + " .number").map(n => n.textContent))
 		.join(" ") == "6,7,8,9,10,11,12,13,14 21,22,23,24,25,26,27,28,29"`)
 	check("each bar is as long as its price", `const rows = all("#card-1 .candidates tr");
 		const scales = rows.map(row => width(row.querySelector(".bar")) / row.querySelector(".figure").textContent);
-		rows.length > 2 && all("#card-1 .candidates .chosen").length == 1 && scales.every(s => Math.abs(s / scales[0] - 1) < 0.05)`)
+		rows.length > 2 && all("#card-1 .candidates .chosen").length == 1 &&
+		scales.every(s => Math.abs(s / scales[0] - 1) < 0.05)`)
 	check("code stands beside its line", `all("#card-1 .code tbody").some(run => /vmulps/.test(run.textContent) &&
 		run.querySelector(".origin").textContent.includes("fmul") &&
-		run.querySelector(".origin").getBoundingClientRect().right <= run.querySelector(".instruction").getBoundingClientRect().left)`)
-	check("the units are shown", `all("#card-1 .units tr").some(row => /multiply/.test(row.textContent) && width(row.querySelector(".bar")) > 0)`)
+		run.querySelector(".origin").getBoundingClientRect().right <=
+		run.querySelector(".instruction").getBoundingClientRect().left)`)
+	check("the units are shown", `all("#card-1 .units tr").some(row => /multiply/.test(row.textContent) &&
+		width(row.querySelector(".bar")) > 0)`)
 	check("the remedy is shown", `all("#card-2 .remedy")[0].textContent.includes("-ffast-math")`)
 
 	run(chromedp.Click(chromedp.CSS(".index tr.scalar a")))
-	check("the index leads to the loop", `const top = all(":target")[0].getBoundingClientRect().top; scrollY > 0 && top >= 0 && top < innerHeight`)
+	check("the index leads to the loop", `const top = all(":target")[0].getBoundingClientRect().top;
+		scrollY > 0 && top >= 0 && top < innerHeight`)
 
 	for theme, isOwn := range map[string]string{"light": "> 0.8", "dark": "< 0.05"} {
-		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}}
+		preference := &emulation.MediaFeature{Name: "prefers-color-scheme", Value: theme}
+		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{preference}}
 		if _, err := chromedp.Call(browser, emulation.SetEmulatedMedia, media); err != nil {
 			t.Fatal(err)
 		}

@@ -13,9 +13,10 @@ var Kinds = map[string]dwarf.Tag{
 	"DIGlobalVariableExpression": TagGlobalValue,
 	"DIBasicType":                dwarf.TagBaseType, "DIDerivedType": 0, "DICompositeType": 0,
 	"DISubroutineType": dwarf.TagSubroutineType, "DIEnumerator": dwarf.TagEnumerator,
-	"DISubrange":              dwarf.TagSubrangeType,
-	"DITemplateTypeParameter": dwarf.TagTemplateTypeParameter, "DITemplateValueParameter": dwarf.TagTemplateValueParameter,
-	"DIImportedEntity": 0,
+	"DISubrange":               dwarf.TagSubrangeType,
+	"DITemplateTypeParameter":  dwarf.TagTemplateTypeParameter,
+	"DITemplateValueParameter": dwarf.TagTemplateValueParameter,
+	"DIImportedEntity":         0,
 }
 
 // GNU's tags for the parameters of templates.
@@ -42,7 +43,8 @@ var Tags = map[string]dwarf.Tag{
 // FlagsByName gives the flags by LLVM's words for them. Others tell a debugger nothing.
 var FlagsByName = map[string]Flags{
 	"DIFlagPrivate": Private, "DIFlagProtected": Protected, "DIFlagPublic": Public, "DIFlagFwdDecl": Declaration,
-	"DIFlagVirtual": Virtual, "DIFlagArtificial": Artificial, "DIFlagExplicit": Explicit, "DIFlagPrototyped": Prototyped,
+	"DIFlagVirtual": Virtual, "DIFlagArtificial": Artificial, "DIFlagExplicit": Explicit,
+	"DIFlagPrototyped":    Prototyped,
 	"DIFlagObjectPointer": ObjectPointer, "DIFlagVector": Vector, "DIFlagStaticMember": StaticMember,
 	"DIFlagLValueReference": LValueReference, "DIFlagRValueReference": RValueReference,
 	"DIFlagExportSymbols": ExportsSymbols, "DIFlagBitField": BitField, "DIFlagNoReturn": NoReturn,

@@ -182,7 +182,8 @@ func settlePlaces(f *ir.Func, stated []statedPlace, entryEnd ir.Pos) (bindings [
 	first := stated[0]
 	unknown := []ir.Binding{{Variable: first.Variable, Location: first.Location, Pos: first.Pos}}
 	stated = slices.DeleteFunc(stated, func(s statedPlace) bool { return s.isStored })
-	slices.SortStableFunc(stated, func(a, b statedPlace) int { return cmp.Compare(a.Fragment.Offset, b.Fragment.Offset) })
+	byOffset := func(a, b statedPlace) int { return cmp.Compare(a.Fragment.Offset, b.Fragment.Offset) }
+	slices.SortStableFunc(stated, byOffset)
 	for len(stated) > 0 {
 		n, own := 1, stated[0].Fragment
 		for n < len(stated) && stated[n].Fragment == own {
@@ -214,8 +215,8 @@ func settleFragment(f *ir.Func, stated []statedPlace, entryEnd ir.Pos) ir.Bindin
 }
 
 func samePlace(a, b *ir.Binding) bool {
-	if (a.Constant == nil) != (b.Constant == nil) || a.Constant != nil && a.Constant.Number.Cmp(b.Constant.Number) != 0 {
-		return false
+	if a.Constant != nil || b.Constant != nil {
+		return a.Constant != nil && b.Constant != nil && a.Constant.Number.Cmp(b.Constant.Number) == 0
 	}
 	return a.Value == b.Value && a.Global == b.Global && a.InMemory == b.InMemory && bytes.Equal(a.Path, b.Path)
 }

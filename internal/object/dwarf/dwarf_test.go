@@ -24,8 +24,8 @@ func front(t *testing.T, p oracle.Platform, file, level string) string {
 	if p == oracle.ARM {
 		command = append(command, "-mfpu=neon", "-fno-exceptions")
 	}
-	return oracle.Run(t, "", append(command,
-		"-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-S", "-emit-llvm", "-o-", filepath.Join("testdata", file))...)
+	command = append(command, "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops")
+	return oracle.Run(t, "", append(command, "-S", "-emit-llvm", "-o-", filepath.Join("testdata", file))...)
 }
 
 func read(t *testing.T, path string) string {
@@ -102,12 +102,14 @@ func TestObjectsAndAssemblyAreValidAndAgree(t *testing.T) {
 				// An assembler may choose other encodings on x86, so there the addresses differ.
 				if p != oracle.X86 && file == "values.c" {
 					tool, size := oracle.LLVM(t, "llvm-addr2line"), len(codeOf(t, object))
-					if own, assembled := framesOf(t, tool, object, size), framesOf(t, tool, byLLVM, size); own != assembled {
+					own, assembled := framesOf(t, tool, object, size), framesOf(t, tool, byLLVM, size)
+					if own != assembled {
 						t.Errorf("the object has\n%s\nand the assembly\n%s", own, assembled)
 					}
 				}
 
-				plain := build(t, strings.Replace(source, "!llvm.dbg.cu =", "!unused =", 1), compile.Object, optionsFor(level))
+				withoutUnit := strings.Replace(source, "!llvm.dbg.cu =", "!unused =", 1)
+				plain := build(t, withoutUnit, compile.Object, optionsFor(level))
 				if strings.Contains(read(t, plain), ".debug_") || !bytes.Equal(codeOf(t, object), codeOf(t, plain)) {
 					t.Error("debug information changes the code, or is there without a unit")
 				}
@@ -120,16 +122,19 @@ func TestFramesThatWeftInlines(t *testing.T) {
 	object := build(t, read(t, "testdata/calls.ir"), compile.Object, compile.Optimized())
 	frames := framesOf(t, oracle.Tool(t, "addr2line"), object, len(codeOf(t, object)))
 	for _, line := range []int{9, 10} {
-		want := fmt.Sprintf("leaf at calls.c:3\n (inlined by) middle at calls.c:6\n (inlined by) outer at calls.c:%d\n", line)
+		want := "leaf at calls.c:3\n (inlined by) middle at calls.c:6\n" +
+			fmt.Sprintf(" (inlined by) outer at calls.c:%d\n", line)
 		if !strings.Contains(frames, want) {
 			t.Errorf("no instruction is in\n%sbut only in\n%s", want, frames)
 		}
 	}
-	oracle.Run(t, "", oracle.LLVM(t, "llvm-dwarfdump"), "--verify", object)
-	entries := oracle.Run(t, "", oracle.LLVM(t, "llvm-dwarfdump"), "--debug-info", "--name=n", "--name=kept", "--name=count", object)
+	dump := oracle.LLVM(t, "llvm-dwarfdump")
+	oracle.Run(t, "", dump, "--verify", object)
+	entries := oracle.Run(t, "", dump, "--debug-info", "--name=n", "--name=kept", "--name=count", object)
 	_, entries, _ = strings.Cut(entries, `("count")`) // the callees' own code comes first
 	places := regexp.MustCompile(`DW_OP_\w+( RDI| 0x4 0x07)?`).FindAllString(entries, -1)
-	// count is assigned to before it leaves its register. The first call's n is a constant, and the second's is computed.
+	// count is assigned to before it leaves its register.
+	// The first call's n is a constant, and the second's is computed.
 	want := []string{"DW_OP_regx RDI", "DW_OP_implicit_value 0x4 0x07", "DW_OP_fbreg", "DW_OP_fbreg"}
 	if !slices.Equal(places, want) {
 		t.Errorf("the variables are at %q:\n%s", places, entries)
@@ -141,7 +146,8 @@ func TestVectorCodeKeepsItsLines(t *testing.T) {
 	opts.Target.CPU = "haswell"
 	assembly := read(t, build(t, front(t, oracle.X86, "values.c", "-O2"), compile.Assembly, opts))
 	before, _, _ := strings.Cut(read(t, "testdata/values.c"), "numbers[i] +=")
-	stores := regexp.MustCompile(`\.loc\t1 (\d+) .*\n(?:\t[^.].*\n|\..*\n)*?\tvmovups\t%ymm\d+, .*\(`).FindAllStringSubmatch(assembly, -1)
+	locatedStore := regexp.MustCompile(`\.loc\t1 (\d+) .*\n(?:\t[^.].*\n|\..*\n)*?\tvmovups\t%ymm\d+, .*\(`)
+	stores := locatedStore.FindAllStringSubmatch(assembly, -1)
 	if len(stores) == 0 {
 		t.Fatalf("no vector is stored:\n%s", assembly)
 	}

@@ -20,7 +20,8 @@ type row struct {
 	endsPrologue bool
 }
 
-// numberFiles lists each file once. The unit's own is both number 0, as DWARF 5 asks, and number 1, as older tools expect.
+// numberFiles lists each file once. The unit's own is both number 0, as DWARF 5 asks, and number 1,
+// as older tools expect.
 func (m *Module) numberFiles(own *debuginfo.File) {
 	m.files, m.fileNumbers = []*debuginfo.File{own, own}, make([]uint32, len(m.source.Files)+1)
 	numbers := map[string]uint32{own.Path(): 1}
@@ -74,7 +75,8 @@ func (d *describer) findRows(bodyStart int) {
 	var last, lastStatement row
 	var call *debuginfo.Location
 	for i, in := range d.code {
-		r := row{index: i, file: d.module.fileNumber(in.at.File()), line: min(in.at.Line, mostLines), endsPrologue: i == bodyStart}
+		r := row{index: i, file: d.module.fileNumber(in.at.File()), line: min(in.at.Line, mostLines)}
+		r.endsPrologue = i == bodyStart
 		if in.at.Column <= mostColumns {
 			r.column = in.at.Column
 		}

@@ -58,7 +58,8 @@ type section struct {
 }
 
 func (m *Module) newSection(name string) *section {
-	return &section{atom: &object.Atom{Section: object.Section{Name: name, Type: elf.SHT_PROGBITS}, Align: 1}, named: m.assembly}
+	atom := &object.Atom{Section: object.Section{Name: name, Type: elf.SHT_PROGBITS}, Align: 1}
+	return &section{atom: atom, named: m.assembly}
 }
 
 // here returns a symbol for the end of the section so far.

@@ -140,7 +140,8 @@ func (w *writer) fillFunction(e *entry, n *debuginfo.Node) {
 	w.addResult(e, n.Type)
 	e.flag(dwarf.AttrExternal, !n.Has(debuginfo.Local))
 	if n.Flags&(debuginfo.Virtual|debuginfo.PureVirtual) != 0 {
-		e.expression(dwarf.AttrVtableElemLoc, object.Data{Bytes: binary.AppendUvarint([]byte{opConstUnsigned}, uint64(n.Number))})
+		index := binary.AppendUvarint([]byte{opConstUnsigned}, uint64(n.Number))
+		e.expression(dwarf.AttrVtableElemLoc, object.Data{Bytes: index})
 		e.refer(dwarf.AttrContainingType, w.entryOf(n.VTableHolder))
 	}
 	if !n.Has(debuginfo.Definition) {

@@ -140,7 +140,8 @@ func (e *Emitter) fillExceptionTable() {
 
 	sitesHeader := binary.AppendUvarint([]byte{unsigned32}, uint64(len(sites.Bytes)))
 	toTypesEnd := len(sitesHeader) + len(sites.Bytes) + len(actions.records) + 4*len(e.f.TypeInfos)
-	table := object.Data{Bytes: append(binary.AppendUvarint([]byte{omitted, indirectPointer}, uint64(toTypesEnd)), sitesHeader...), Refs: sites.Refs}
+	header := binary.AppendUvarint([]byte{omitted, indirectPointer}, uint64(toTypesEnd))
+	table := object.Data{Bytes: append(header, sitesHeader...), Refs: sites.Refs}
 	for i := range table.Refs {
 		table.Refs[i].Offset += uint64(len(table.Bytes))
 	}

@@ -113,7 +113,8 @@ func (s *frameState) appendRule(out []byte, in *mach.Inst) []byte {
 	case in.Op == mach.CFASaved && in.Disp < cfaOperandLimit && in.Imm <= 0:
 		return binary.AppendUvarint(append(out, cfaOffset|byte(in.Disp)), uint64(in.Imm/cfaDataFactor))
 	case in.Op == mach.CFASaved:
-		return debuginfo.AppendSigned(binary.AppendUvarint(append(out, cfaOffsetSigned), uint64(in.Disp)), in.Imm/cfaDataFactor)
+		out = binary.AppendUvarint(append(out, cfaOffsetSigned), uint64(in.Disp))
+		return debuginfo.AppendSigned(out, in.Imm/cfaDataFactor)
 	case in.Op == mach.CFASigned:
 		return append(out, cfaNegateRAState)
 	case in.Op == mach.CFARule:

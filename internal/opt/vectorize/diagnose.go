@@ -150,7 +150,8 @@ func (z *Vectorizer) calleesOf(loop *analysis.Loop) (callees []*ir.Global) {
 // priceObstructed gives an innermost loop that has no plan the price of its scalar code.
 func (z *Vectorizer) priceObstructed(loop *analysis.Loop, report *LoopReport) {
 	endsOddly := func(b ir.Block) bool { return !isBranch(z.f.Op(z.f.Terminator(b))) }
-	if !loop.Innermost || loop.Latch == ir.NoBlock || loop.Entering == ir.NoBlock || slices.ContainsFunc(loop.Blocks, endsOddly) {
+	hasOneWayRound := loop.Latch != ir.NoBlock && loop.Entering != ir.NoBlock
+	if !loop.Innermost || !hasOneWayRound || slices.ContainsFunc(loop.Blocks, endsOddly) {
 		return
 	}
 	trips := longTrips + 1 // which leaves an unrolled loop one iteration
@@ -172,7 +173,8 @@ func (z *Vectorizer) priceObstructed(loop *analysis.Loop, report *LoopReport) {
 		report.Trips = trips
 	}
 	report.Candidates = []Candidate{{
-		Shape: scalarShape, CyclesPerElement: scalar.perElement(), Bottleneck: scalar.Bottleneck(z.model()), Chosen: true,
+		Shape: scalarShape, Chosen: true,
+		CyclesPerElement: scalar.perElement(), Bottleneck: scalar.Bottleneck(z.model()),
 	}}
 }
 

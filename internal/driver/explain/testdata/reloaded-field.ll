@@ -36,12 +36,12 @@ exit:
 ;   it loads a pointer or a bound anew in each iteration, since a store may change it
 ;   at:  %data = load ptr, ptr %buffer
 ;   and: store i8 %byte, ptr %to
-;   try: load the pointer or the bound into a local variable before the loop; or restrict on %buffer (noalias in IR), if no other pointer reaches the same memory
+;   try: load the pointer or the bound into a local variable before the loop; or restrict on %buffer (noalias in IR; only if no other pointer reaches that memory)
 ; @count, loop %loop at line 22: scalar
 ;   it loads a pointer or a bound anew in each iteration, since a store may change it
 ;   at:  %length = load i64, ptr %list
 ;   and: store i64 %i, ptr %to
-;   try: load the pointer or the bound into a local variable before the loop; or restrict on %list (noalias in IR), if no other pointer reaches the same memory
+;   try: load the pointer or the bound into a local variable before the loop; or restrict on %list (noalias in IR; only if no other pointer reaches that memory)
 ;; has anew in each iteration.*\n  at:  %data = load .*\n  and: store i8 .*\n  try: load .* local variable.*; or restrict on %buffer
 ;; has anew in each iteration.*\n  at:  %length = load .*\n  and: store i64 .*\n  try: load
 ;; lacks unmapped

@@ -33,10 +33,19 @@ OPAQUE long many(int v11, char v12, short v13, long v14, int v15, int v16, int v
 
 OPAQUE long tail(int v21, long v22) { return many(v21 - 10, 12 * source, 13, v22 - 8, 15, 16, 17, 18 * source, 19, 20); }
 
+OPAQUE void probe(void) { sink = 0; }
+
+// While probe runs, the parameter is no longer 30, though a register still is.
+OPAQUE int assigned(int changing) {
+  int first = changing++;
+  probe();
+  return first * changing;
+}
+
 void stop(void) {}
 
 int main(void) {
-  sink = tail(21 * source, 22 * source);
+  sink = tail(21 * source, 22 * source) + assigned(30 * source);
   void (*volatile finish)(void) = stop;
   finish();
   return 0;

@@ -22,5 +22,5 @@ exit:
 ;   a store may overlap another access, at addresses that cannot be checked ahead
 ;   at:  store i32 %y, ptr %to
 ;   and: %y = load i32, ptr %y.at
-;   try: restrict on %table (noalias in IR), if no other pointer reaches the same memory
+;   try: restrict on %table (noalias in IR; only if no other pointer reaches that memory)
 ;; has try: restrict
