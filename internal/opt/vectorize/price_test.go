@@ -43,7 +43,7 @@ func eachChooser(t *testing.T, visit func(name string, c *chooser, single option
 			}
 			z := Vectorizer{f: m.Lookup("f").Func, target: targets.Base}
 			z.analyze()
-			p, stop := z.plan(&z.loops.All[0])
+			p, stop := z.plan(&z.loops.All[0], nil)
 			if stop != nil || p.partsShareBranches() || p.reuse > 0 {
 				continue
 			}
