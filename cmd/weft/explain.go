@@ -62,7 +62,11 @@ func runExplain(_ context.Context, c *cli.Command) error {
 	case c.IsSet("html"):
 		return writeOutput(c.String("html"), func(file io.Writer) error {
 			out := bufio.NewWriter(file)
-			err := page.Write(out, c.Args().First(), functions, workingSetOf(c))
+			name := c.Args().First()
+			if name == standard {
+				name = "<stdin>"
+			}
+			err := page.Write(out, name, functions, workingSetOf(c))
 			if err != nil {
 				return fmt.Errorf("cannot write %s: %w", c.String("html"), err)
 			}

@@ -53,10 +53,13 @@ func mainLoop(f *ir.Func, loops *analysis.Loops, r *vectorize.LoopReport) *analy
 	return own
 }
 
-// firstVectorLoop finds the main stage, which is written before the tails. A search has scalar iterations ahead of it,
+// firstVectorLoop finds the main stage, which is written before the tails. A search has a loop of one lane ahead of it,
 // and may have a loop over pages around it, which carries no vector.
 func firstVectorLoop(f *ir.Func, loops *analysis.Loops, r *vectorize.LoopReport) *analysis.Loop {
-	isVector := func(v ir.Value) bool { return f.Type(v).IsVector() }
+	isVector := func(v ir.Value) bool {
+		t := f.Type(v)
+		return t.IsVector() && (t.Lanes() > 1 || t.IsScalable())
+	}
 	hasVectors := func(v ir.Value) bool { return isVector(v) || slices.ContainsFunc(f.Args(v), isVector) }
 	for b := r.FirstBlock; b < r.EndBlock; b++ {
 		loop := loops.Of(b)

@@ -11,7 +11,6 @@ import (
 	"github.com/weft/weft/internal/driver/compile"
 )
 
-// The examples have reductions, searches, nests and scalar loops.
 func TestTheListedLoopIsEmittedAndIsThePricedOne(t *testing.T) {
 	names := regexp.MustCompile(`\.L\w+|\s+`)
 	const examples = "../../../examples/"
