@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 )
@@ -51,7 +49,7 @@ func (o *Optimizer) storesFields(b ir.Block) bool {
 	stores := 0
 	for _, v := range o.Blocks[b].Insts {
 		switch in := o.At(v); {
-		case in.Has(ir.Volatile) || in.Type.IsVector():
+		case in.Has(ir.Volatile) || in.Type.IsVector() || in.Op == ir.Store && o.DataType(v).IsVector():
 			return false
 		case in.Op == ir.Store:
 			stores++
@@ -70,7 +68,7 @@ func (o *Optimizer) storesFields(b ir.Block) bool {
 // recordsPerRegister returns how many iterations fill a register with their stores. It returns 0 unless each array that
 // the loop stores to is stored without gaps, and is known to be apart from the others.
 func (o *Optimizer) recordsPerRegister(loop *analysis.Loop) int {
-	accesses := slices.DeleteFunc(slices.Clone(o.Blocks[loop.Header].Insts), func(v ir.Value) bool { return !o.Op(v).IsAccess() })
+	accesses := o.accessesIn(loop.Header)
 	if len(accesses) > maxHoistAccesses {
 		return 0
 	}

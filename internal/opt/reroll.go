@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/scev"
@@ -38,6 +36,7 @@ func (o *Optimizer) RerollLoops() (rerolled []Version) {
 		}
 		o.enterLoop(loop)
 		o.scev.Enter(o.Func, &o.loops, loop)
+		o.scev.Assume = true
 		u := unrolled{reroller: &r, loop: loop}
 		recognized := u.recognize()
 		if recognized {
@@ -194,10 +193,9 @@ func (u *unrolled) finishes() bool {
 	if len(u.exits) > 1 || exit.From != u.loop.Latch || !u.counts[0].Exact {
 		return false
 	}
-	isOutside := func(user ir.Value) bool { return !u.loop.Defines(u.Func, user) }
 	for _, b := range u.loop.Blocks {
 		for _, v := range u.Blocks[b].Insts {
-			if slices.ContainsFunc(u.usersOf(v), isOutside) {
+			if len(u.usersAfter(v)) > 0 {
 				return false
 			}
 		}
@@ -224,11 +222,14 @@ func (u *unrolled) build() Version {
 	t := u.Type(total)
 	limit := ahead.ApplyInt(ir.Mul, total, u.copies)
 	runs := ahead.Apply(ir.And, ahead.CmpInt(ir.NE, limit, 0), u.expandOrderChecks(ahead, total))
-	ahead.Branch(runs, likely, body, rest)
 
 	c := firstCopy{unrolled: u, ahead: ahead, b: b, values: map[ir.Value]ir.Value{}}
 	c.counter = u.NewPhi(body, t, u.Zero(t))
 	results := c.emit(rest)
+	for _, assumed := range u.scev.Assumptions { // last, since any step may have the analysis assume something
+		runs = ahead.Apply(ir.And, runs, assumed.Expand(ahead, total))
+	}
+	ahead.Branch(runs, likely, body, rest)
 	next := b.ApplyInt(ir.Add, c.counter, 1)
 	u.AppendArg(c.counter, next)
 	if finishes {

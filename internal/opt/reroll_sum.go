@@ -117,33 +117,21 @@ func (u *unrolled) mergeSums(partial []*sum) (matches []match, merged []*sum) {
 //	for ; i < n; i++ { s += x[i] }
 //	return (s + t) + (u + v)
 func (u *unrolled) onlyTotalIsUsed(sums []*sum) bool {
-	const mostValues = 4 * maxCopies
-	whole := ir.LowBits(len(sums))
-	parts := map[ir.Value]uint64{} // by value, the set of the sums that it holds
-	var work, reached []ir.Value
-	for i, s := range sums {
-		parts[s.next], work = 1<<i, append(work, s.next)
-		if len(sums) > maxCopies || !u.staysInChain(s) {
-			return false
-		}
-	}
-	for ; len(work) > 0 && len(reached) < mostValues; work = work[1:] {
-		for _, user := range u.usersOf(work[0]) {
-			held := parts[user] | parts[work[0]]
-			if !u.loop.Defines(u.Func, user) && held != parts[user] {
-				parts[user], reached = held, append(reached, user)
-				if held != whole {
-					work = append(work, user)
-				}
-			}
-		}
-	}
-	// A value that was passed on before it turned out to be the total has marked its users wrongly, which only refuses.
-	isFaulty := func(v ir.Value) bool { return !u.keepsParts(v, sums[0].op, parts) }
-	if len(work) > 0 || slices.ContainsFunc(reached, isFaulty) {
+	if len(sums) > maxCopies || slices.ContainsFunc(sums, func(s *sum) bool { return !u.staysInChain(s) }) {
 		return false
 	}
+	parts, reached := u.followParts(sums)
+	var seeing []ir.Value // the instructions after the loop that use less than the total
 	for _, v := range reached {
+		if parts[v] != ir.LowBits(len(sums)) {
+			seeing = append(seeing, u.usersAfter(v)...)
+		}
+	}
+	isFaulty := func(v ir.Value) bool { return !u.keepsParts(v, sums[0].op, parts) }
+	if reached == nil || slices.ContainsFunc(seeing, isFaulty) {
+		return false
+	}
+	for _, v := range seeing {
 		u.At(v).Flags &^= ir.Assumptions
 	}
 	for _, s := range sums {
@@ -152,6 +140,33 @@ func (u *unrolled) onlyTotalIsUsed(sums []*sum) bool {
 		}
 	}
 	return true
+}
+
+// followParts returns the values that some sums flow into, through phis and their own operation, and for each the set
+// of the sums that it holds. It returns nil if there are too many.
+func (u *unrolled) followParts(sums []*sum) (parts map[ir.Value]uint64, reached []ir.Value) {
+	const mostValues = 8 * maxCopies
+	parts = map[ir.Value]uint64{}
+	for i, s := range sums {
+		parts[s.next], reached = 1<<i, append(reached, s.next)
+	}
+	for i := 0; i < len(reached); i++ {
+		for _, user := range u.usersAfter(reached[i]) {
+			held := parts[user] | parts[reached[i]]
+			if u.Op(user).IsOneOf(ir.Phi, sums[0].op) && held != parts[user] {
+				parts[user], reached = held, append(reached, user)
+			}
+		}
+		if len(reached) > mostValues {
+			return nil, nil
+		}
+	}
+	return parts, reached
+}
+
+// usersAfter returns the users of a value that are outside the loop.
+func (u *unrolled) usersAfter(v ir.Value) []ir.Value {
+	return slices.DeleteFunc(slices.Clone(u.usersOf(v)), func(user ir.Value) bool { return u.loop.Defines(u.Func, user) })
 }
 
 // chainOf returns the instructions that lead from a sum's phi to its next value, or nil if one has another user.

@@ -45,29 +45,6 @@ func (o *Optimizer) UnrollFully(most uint64) bool {
 	})
 }
 
-// UnrollOverSlots is UnrollFully for the loops that index a small local array, which can then be kept in values.
-func (o *Optimizer) UnrollOverSlots(most uint64) bool {
-	isSmallSlot := func(in ir.Inst) bool { return in.Op == ir.Alloca && in.Block != ir.NoBlock && in.Aux <= maxTransfer }
-	if !slices.ContainsFunc(o.Insts, isSmallSlot) {
-		return false
-	}
-	o.aliases.Compute(o.Func)
-	indexesSlot := func(v ir.Value) bool {
-		if !o.Op(v).IsOneOf(ir.Load, ir.Store) {
-			return false
-		}
-		at := analysis.Locate(o.Func, v)
-		return at.Index != ir.None && isSmallSlot(*o.At(at.Object)) && !o.aliases.Escapes(at.Object)
-	}
-	return o.eachCountedLoop(func(loop countedLoop) {
-		backedges, constant := loop.backedges.Uint()
-		isShort := constant && backedges < most && int(backedges+1)*o.bulkIn(loop.Loop) <= 3*straightSize
-		if isShort && slices.ContainsFunc(o.Blocks[loop.Header].Insts, indexesSlot) {
-			o.peelAll(loop.Loop, int(backedges))
-		}
-	})
-}
-
 // UnrollLoops puts a loop of several iterations at once ahead of each small counted loop.
 //
 //	                              for ; i < (n-1)&^1; i += 2 {

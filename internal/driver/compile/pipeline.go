@@ -43,7 +43,7 @@ var pipeline = append([]Pass{
 	{"rotate-loops", ScalarPasses, (*worker).rotate},
 	{"count-ranges", ScalarPasses, func(w *worker) { w.optimizer.CountInclusiveRanges() }},
 	{"unroll-tiny", ScalarPasses, func(w *worker) { w.unrollFully(tinyLoop) }},
-	{"unroll-slots", VectorPasses, (*worker).unrollOverSlots},
+	{"unroll-lanes", VectorPasses, (*worker).unrollLanes},
 	{"hoist", ScalarPasses, func(w *worker) { w.optimizer.HoistInvariants() }},
 	{"reroll", VectorPasses, (*worker).reroll},
 	{"forward-neighbours", ScalarPasses, func(w *worker) { w.optimizer.ForwardStores(1) }},
@@ -82,6 +82,7 @@ type worker struct {
 	optimizer  opt.Optimizer
 	tuner      *worker // works on the loops that the vectorizer prices
 	tiler      nest.Tiler
+	isTuner    bool
 	vectorizer vectorize.Vectorizer
 	packer     slp.Vectorizer
 	backend    codegen.Context
@@ -207,7 +208,7 @@ func (w *worker) vectorize() {
 // tune runs the passes after the vectorizer on a loop that it is pricing.
 func (w *worker) tune(loop *ir.Func, target mach.Target, packs bool) {
 	if w.tuner == nil {
-		w.tuner = new(worker)
+		w.tuner = &worker{isTuner: true}
 	}
 	w.tuner.job, w.tuner.target = w.job, target
 	w.tuner.optimizer.Start(loop, target)

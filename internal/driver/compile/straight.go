@@ -9,14 +9,14 @@ import (
 
 // This file has the passes for work that lies side by side within one iteration.
 
-// unrollOverSlots goes outward through a nest, since a loop that is unrolled leaves the next one innermost.
-func (w *worker) unrollOverSlots() {
+// unrollLanes goes outward through a nest, since a loop that is unrolled leaves the next one innermost.
+func (w *worker) unrollLanes() {
 	const levels = 3
 	if w.Width == 1 {
 		return
 	}
 	for range levels {
-		changed := w.optimizer.UnrollOverSlots(shortLoop)
+		changed := w.optimizer.UnrollLanes(shortLoop)
 		if !changed {
 			return
 		}
@@ -67,6 +67,9 @@ func (w *worker) pack() slp.Result {
 	const beatsNarrow = 0.9
 	o := &w.optimizer
 	versions := o.UnrollRecords()
+	if w.isTuner && len(versions) == 0 { // only loops over records have been seen to beat the loop vectorizer
+		return slp.Result{}
+	}
 	opts := slp.Options{Analyze: o.Analyze, Library: w.Library, Force: w.ForceStraight, Explain: w.explain}
 	result := w.packer.Run(o.Func, w.target, opts)
 	for _, v := range versions {

@@ -94,3 +94,16 @@ func (x Factor) Extension() ir.Op {
 	}
 	return ir.ZExt
 }
+
+// Expand emits the condition that an assumption holds in iterations 0 to last.
+// A counter moves one way, so it is in range throughout if its first and its last value are.
+func (a Assumption) Expand(b *ir.Builder, last ir.Value) ir.Value {
+	const countBits = 31 // so that the product with a step of 32 bits cannot overflow
+	count, first := b.Cast(ir.ZExt, ir.I64, last), Expand(b, a.Start, ir.I64)
+	if a.Signed {
+		first = b.ApplyInt(ir.Add, first, 1<<(a.Bits-1)) // which makes its range start at zero
+	}
+	final := b.Apply(ir.Add, first, b.ApplyInt(ir.Mul, count, a.Step))
+	excess := b.ApplyInt(ir.LShr, b.Apply(ir.Or, first, final), int64(a.Bits))
+	return b.CmpInt(ir.EQ, b.Apply(ir.Or, excess, b.ApplyInt(ir.LShr, count, countBits)), 0)
+}

@@ -20,7 +20,7 @@ type emitter struct {
 // emit returns the edit that vectorizes a legal graph. It reports false if that would add work to some other loop.
 func (g *graph) emit() (*edit, bool) {
 	e := &emitter{Builder: ir.Builder{Func: g.Func}, g: g, edit: g.newEdit()}
-	e.Place = e.place
+	e.Place, g.isFresh = e.place, false
 	for _, r := range g.roots {
 		e.finish(r)
 	}

@@ -11,12 +11,13 @@ import (
 // elsewhere are gathered.
 type graph struct {
 	*Vectorizer
-	loop   *analysis.Loop // nil outside all loops
-	roots  []*root
-	nodes  []*node
-	phis   []*node              // whose operands are yet to be packed
-	known  map[ir.Value][]*node // by their first lane
-	owners map[ir.Value]pick    // for each scalar that a node computes, the first such node
+	loop    *analysis.Loop // nil outside all loops
+	isFresh bool           // neither it nor its seeds nor the function have changed since it was planned
+	roots   []*root
+	nodes   []*node
+	phis    []*node              // whose operands are yet to be packed
+	known   map[ir.Value][]*node // by their first lane
+	owners  map[ir.Value]pick    // for each scalar that a node computes, the first such node
 }
 
 // root is a seed with the vector of its lanes.
@@ -66,6 +67,9 @@ const maxPreds = 4
 // plan returns the graph of some seeds of one block. It is good until the next call.
 func (z *Vectorizer) plan(seeds ...*seed) *graph {
 	g, b := &z.graph, z.blockOf(seeds[0])
+	if g.isFresh && len(seeds) == 1 && len(g.roots) == 1 && g.roots[0].seed == seeds[0] {
+		return g
+	}
 	if g.owners == nil || len(g.owners) > maxLanes { // clearing a map takes time in step with the most that it held
 		g.known, g.owners = map[ir.Value][]*node{}, map[ir.Value]pick{}
 	}
@@ -80,6 +84,7 @@ func (z *Vectorizer) plan(seeds ...*seed) *graph {
 		g.phis = g.phis[1:]
 		g.packIncoming(n)
 	}
+	g.isFresh = true
 	return g
 }
 

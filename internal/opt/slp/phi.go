@@ -15,10 +15,11 @@ import (
 //		b = b*3 + x[i+1]                }
 //	}
 
-// phiSeeds returns the groups of like phis, if b heads a loop.
+// phiSeeds returns the groups of like phis, if b heads a small innermost loop. Those of a loop around it follow from
+// the vector that the inner one starts with.
 func (z *Vectorizer) phiSeeds(b ir.Block) (seeds []*seed) {
 	loop := z.loops.Of(b)
-	if loop == nil || loop.Header != b || loop.Latch == ir.NoBlock || len(z.Blocks[b].Preds) > maxPreds {
+	if loop == nil || loop.Header != b || !z.canPriceWhole(loop) {
 		return nil
 	}
 	var state []ir.Value
@@ -31,6 +32,9 @@ func (z *Vectorizer) phiSeeds(b ir.Block) (seeds []*seed) {
 		return nil
 	}
 	for _, phis := range groupBy(state, z.Type) {
+		if len(phis) < 2 {
+			continue
+		}
 		groups := z.groupsOfPhis(phis)
 		// A lane or two may lack an operation, as that whose factor is 1 does.
 		isNearlyAll := len(groups) == 1 && len(groups[0].lanes) < len(phis) && 2*len(groups[0].lanes) > len(phis)

@@ -83,20 +83,27 @@ func (z *Vectorizer) partOf(g *graph) *part {
 	return r
 }
 
-// isPricedAsLoop reports whether the graph is in a small innermost loop, and is either its whole concern or carried.
+// isPricedAsLoop reports whether the graph is in a small innermost loop, and runs in or depends on every iteration.
 func (g *graph) isPricedAsLoop() bool {
-	if g.loop == nil || !g.loop.Innermost || g.loop.Entering == ir.NoBlock || g.loop.Latch == ir.NoBlock {
+	if g.loop == nil || g.target.Info().ThreadsAreLanes || !g.canPriceWhole(g.loop) {
+		return false
+	}
+	isCarried := func(n *node) bool { return n.kind == merged && n.at.block == g.loop.Header }
+	return len(g.loop.Blocks) == 1 || slices.ContainsFunc(g.nodes, isCarried)
+}
+
+func (z *Vectorizer) canPriceWhole(loop *analysis.Loop) bool {
+	if !loop.Innermost || loop.Entering == ir.NoBlock || loop.Latch == ir.NoBlock {
 		return false
 	}
 	size := 0
-	for _, b := range g.loop.Blocks {
-		size += len(g.Blocks[b].Insts)
-		if size > maxPricedLoop || !g.Op(g.Terminator(b)).IsOneOf(ir.Br, ir.CondBr) || g.Blocks[b].Label != 0 {
+	for _, b := range loop.Blocks {
+		size += len(z.Blocks[b].Insts)
+		if size > maxPricedLoop || !z.Op(z.Terminator(b)).IsOneOf(ir.Br, ir.CondBr) || z.Blocks[b].Label != 0 {
 			return false
 		}
 	}
-	isCarried := func(n *node) bool { return n.kind == merged && n.at.block == g.loop.Header }
-	return len(g.loop.Blocks) == 1 && !g.target.Info().ThreadsAreLanes || slices.ContainsFunc(g.nodes, isCarried)
+	return true
 }
 
 // scalars returns all the instructions that a graph may make needless.

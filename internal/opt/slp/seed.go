@@ -66,11 +66,26 @@ func (z *Vectorizer) registerLanes(t ir.Type) int {
 	return min(maxLanes, max(2, z.target.Info().VectorBits/t.Bits()))
 }
 
+// storesComputed reports whether a store's own block computes its value.
+func (z *Vectorizer) storesComputed(store ir.Value) bool {
+	value := z.At(z.operand(store, 1))
+	isArithmetic := value.Op.IsLanewise() && value.Op != ir.PtrAdd || value.Op == ir.Phi
+	return isArithmetic && value.Block == z.At(store).Block || value.Op == ir.ExtractLane
+}
+
+// fewestCopied returns how many adjacent stores of a block are worth a look if they only copy or fill.
+func (z *Vectorizer) fewestCopied(b ir.Block) int {
+	if loop := z.loops.Of(b); z.opts.Force || loop != nil && len(loop.Blocks) == 1 {
+		return 2
+	}
+	return fewLanes
+}
+
 // storeSeeds cuts each run of adjacent stores into registers.
 func (z *Vectorizer) storeSeeds(b ir.Block) (seeds []*seed) {
 	for _, run := range z.runs(b, ir.Store) {
 		for lanes := range slices.Chunk(valuesOf(run), z.registerLanes(z.DataType(run[0].value))) {
-			if len(lanes) > 1 {
+			if len(lanes) >= z.fewestCopied(b) || len(lanes) > 1 && slices.ContainsFunc(lanes, z.storesComputed) {
 				seeds = append(seeds, &seed{kind: Stores, lanes: lanes})
 			}
 		}
@@ -199,6 +214,7 @@ func (z *Vectorizer) orderByLoads(s *seed) {
 		sorted := slices.SortedStableFunc(slices.Values(s.lanes), compare)
 		places := slices.CompactFunc(slices.Clone(sorted), func(a, b ir.Value) bool { return compare(a, b) == 0 })
 		if len(places) == len(sorted) {
+			z.graph.isFresh = slices.Equal(s.lanes, sorted)
 			s.lanes = sorted
 			return
 		}

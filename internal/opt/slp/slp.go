@@ -63,6 +63,7 @@ type Vectorizer struct {
 // Limits that keep the time in step with the size of a function.
 const (
 	maxLanes     = 64
+	fewLanes     = 4 // a seed of fewer is given up sooner
 	maxNodes     = 600
 	maxBlock     = 2048 // instructions; a longer block is cut up
 	maxTogether  = 32   // seeds in one graph
@@ -140,14 +141,13 @@ func (z *Vectorizer) vectorizeBlock(b ir.Block) {
 		return
 	}
 	seeds := z.phiSeeds(b)
-	if has.stores > 1 {
+	if has.computedStores > 1 || has.stores >= z.fewestCopied(b) {
 		seeds = append(seeds, z.storeSeeds(b)...)
 	}
 	for _, cluster := range z.clusters(seeds) {
 		z.tryCluster(cluster)
 	}
-	// The graphs of inner loops, and those just made, may have left vectors to build here.
-	if has.inserts > 1 || z.edited {
+	if has.inserts > 1 {
 		for _, s := range z.builtSeeds(b) {
 			z.try(s)
 		}
@@ -158,7 +158,7 @@ func (z *Vectorizer) vectorizeBlock(b ir.Block) {
 }
 
 // contents counts what a block has of the instructions that seeds are made of.
-type contents struct{ loads, stores, inserts, chains int }
+type contents struct{ loads, stores, computedStores, inserts, chains int }
 
 func (z *Vectorizer) glance(b ir.Block) (has contents) {
 	for _, v := range z.Blocks[b].Insts {
@@ -167,6 +167,9 @@ func (z *Vectorizer) glance(b ir.Block) (has contents) {
 			has.loads++
 		case op == ir.Store:
 			has.stores++
+			if z.storesComputed(v) {
+				has.computedStores++
+			}
 		case op == ir.InsertLane:
 			has.inserts++
 		case op.Commutes() && (z.Op(z.Arg(v, 0)) == op || z.Op(z.Arg(v, 1)) == op):
@@ -179,13 +182,19 @@ func (z *Vectorizer) glance(b ir.Block) (has contents) {
 // clusters puts together the seeds whose graphs share scalars. One alone would pay for extracting what the others
 // need.
 func (z *Vectorizer) clusters(seeds []*seed) (clusters [][]*seed) {
-	if len(seeds) <= 1 {
-		return slices.Collect(slices.Chunk(seeds, 1))
+	switch len(seeds) {
+	case 0:
+		return nil
+	case 1:
+		return [][]*seed{seeds}
 	}
 	clusterOf := map[ir.Value]int{}
 	for _, s := range seeds {
-		own := len(clusters)
-		covered := z.plan(s).covered()
+		g, own := z.plan(s), len(clusters)
+		covered := g.covered()
+		if len(s.lanes) < fewLanes && g.saved() <= 0 && !z.opts.Force {
+			continue
+		}
 		for _, v := range covered {
 			if other, shares := clusterOf[v]; shares && other < own && len(clusters[other]) < maxTogether {
 				own = other
@@ -232,12 +241,15 @@ func (z *Vectorizer) try(seeds ...*seed) outcome {
 		return hopeless
 	}
 	g := z.plan(seeds...)
-	if !g.isWorthPricing(0) || !g.isLegal() {
+	if !g.isWorthPricing(0) {
+		return g.failure()
+	}
+	if !g.isLegal() {
 		return failed
 	}
 	r := z.partOf(g)
 	if r.loop == nil && !g.isWorthPricing(r.extracted(g)) {
-		return failed
+		return g.failure()
 	}
 	e, placed := g.emit()
 	if !placed {
@@ -256,10 +268,18 @@ func (z *Vectorizer) try(seeds ...*seed) outcome {
 		return vectorized
 	}
 	e.undo()
-	if after.isFarAbove(before) || !g.hasOddParts() {
+	if after.isFarAbove(before) {
 		return hopeless
 	}
-	return failed
+	return g.failure()
+}
+
+// failure is the outcome of a graph that does not pay.
+func (g *graph) failure() outcome {
+	if g.hasOddParts() {
+		return failed
+	}
+	return hopeless
 }
 
 // record notes that an edit of a part stays.
