@@ -165,14 +165,10 @@ const shortReach = 4
 func (w *worker) unrollFully(most uint64) {
 	changed := w.optimizer.UnrollFully(most)
 	if changed {
-		w.tidyUnrolled()
+		w.simplify()
+		w.optimizer.PromoteSlots()
+		w.optimizer.HoistInvariants()
 	}
-}
-
-func (w *worker) tidyUnrolled() {
-	w.simplify()
-	w.optimizer.PromoteSlots()
-	w.optimizer.HoistInvariants()
 }
 
 func (w *worker) vectorOptions() vectorize.Options {

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/internal/opt/slp"
@@ -20,7 +21,8 @@ func (w *worker) unrollLanes() {
 		if !changed {
 			return
 		}
-		w.tidyUnrolled()
+		w.simplify()
+		w.optimizer.PromoteSlots()
 	}
 }
 
@@ -43,7 +45,12 @@ func (w *worker) settleRerolled() {
 	for _, r := range w.rerolled {
 		w.reports = slices.DeleteFunc(w.reports, func(l vectorize.LoopReport) bool { return l.Header == r.Source })
 		if i := slices.IndexFunc(w.reports, func(l vectorize.LoopReport) bool { return l.Header == r.Header }); i >= 0 {
-			w.reports[i].Copies = r.Copies
+			l := &w.reports[i]
+			l.Header, l.Copies = r.Source, r.Copies
+			if l.Vectorized {
+				note := fmt.Sprintf("rerolled from %d copies of its body, so an element is one copy", r.Copies)
+				l.Notes = append(l.Notes, note)
+			}
 		}
 	}
 }
@@ -54,10 +61,21 @@ func (w *worker) vectorizeStraightCode() {
 	}
 	result := w.pack()
 	w.packs = result.Reports
+	w.noteOnLoops()
 	if result.Untidy {
 		w.optimizer.Simplify()
 		w.optimizer.SimplifyBranches()
 		w.optimizer.HoistInvariants()
+	}
+}
+
+// noteOnLoops adds to the report on each scalar loop what was vectorized within its iterations.
+func (w *worker) noteOnLoops() {
+	for _, r := range w.packs {
+		i := slices.IndexFunc(w.reports, func(l vectorize.LoopReport) bool { return l.Header == r.Loop })
+		if r.Vectorized && i >= 0 && !slices.Contains(w.reports[i].Notes, r.Summary()) {
+			w.reports[i].Notes = append(w.reports[i].Notes, r.Summary())
+		}
 	}
 }
 
@@ -67,7 +85,9 @@ func (w *worker) pack() slp.Result {
 	const beatsNarrow = 0.9
 	o := &w.optimizer
 	versions := o.UnrollRecords()
-	if w.isTuner && len(versions) == 0 { // only loops over records have been seen to beat the loop vectorizer
+	// A copy that is being priced against a vector loop needs many lanes side by side to win.
+	const fewValues = 128
+	if w.isTuner && len(versions) == 0 && len(o.Insts) < fewValues {
 		return slp.Result{}
 	}
 	opts := slp.Options{Analyze: o.Analyze, Library: w.Library, Force: w.ForceStraight, Explain: w.explain}
@@ -81,10 +101,10 @@ func (w *worker) pack() slp.Result {
 			o.Abandon(v)
 		}
 		result.Untidy = true
-		result.Reports = slices.DeleteFunc(result.Reports, func(r slp.Report) bool { return r.Block == v.Header && !keeps })
+		result.Reports = slices.DeleteFunc(result.Reports, func(r slp.Report) bool { return r.Loop == v.Header && !keeps })
 		for i := range result.Reports {
-			if r := &result.Reports[i]; r.Block == v.Header {
-				r.Iterations = v.Copies
+			if r := &result.Reports[i]; r.Loop == v.Header {
+				r.Loop, r.Iterations = v.Source, v.Copies
 			}
 		}
 	}

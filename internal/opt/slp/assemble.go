@@ -32,6 +32,9 @@ func (g *graph) assemble(lanes []ir.Value, user ir.Block) *node {
 		loads = loads[size:]
 	}
 	n.at = g.placeOf(n)
+	if moves := g.movesOf(n); moves > 1 && n.isGathered() && g.loops.Of(n.at.block) == g.loop {
+		g.gathered += moves
+	}
 	return g.add(n)
 }
 

@@ -53,6 +53,9 @@ func (e *emitter) place(v ir.Value) ir.Value {
 	}
 	if e.Type(v).IsVector() {
 		better := peephole.Rewrite(&e.Builder, v)
+		if better == ir.None {
+			better = peephole.Idiom(&e.Builder, v)
+		}
 		if better != ir.None {
 			return better
 		}

@@ -11,13 +11,14 @@ import (
 // elsewhere are gathered.
 type graph struct {
 	*Vectorizer
-	loop    *analysis.Loop // nil outside all loops
-	isFresh bool           // neither it nor its seeds nor the function have changed since it was planned
-	roots   []*root
-	nodes   []*node
-	phis    []*node              // whose operands are yet to be packed
-	known   map[ir.Value][]*node // by their first lane
-	owners  map[ir.Value]pick    // for each scalar that a node computes, the first such node
+	loop     *analysis.Loop // nil outside all loops
+	isFresh  bool           // neither it nor its seeds nor the function have changed since it was planned
+	gathered int            // the scalars that are inserted each time that its code runs
+	roots    []*root
+	nodes    []*node
+	phis     []*node              // whose operands are yet to be packed
+	known    map[ir.Value][]*node // by their first lane
+	owners   map[ir.Value]pick    // for each scalar that a node computes, the first such node
 }
 
 // root is a seed with the vector of its lanes.
@@ -145,7 +146,7 @@ func (g *graph) pack(lanes []ir.Value, user ir.Block) *node {
 // canCompute reports whether distinct scalars call for a new operation. They do not if nodes hold them all, and cannot
 // have one if they are operands of their own.
 func (g *graph) canCompute(lanes []ir.Value) bool {
-	hasRoom := len(g.nodes) < maxNodes && g.fuel > 0
+	hasRoom := len(g.nodes) < maxNodes && g.fuel > 0 && !g.isAstray()
 	if len(lanes) < 2 || !hasRoom || !isComputable(g.Type(lanes[0])) || g.target.Info().ThreadsAreLanes {
 		return false
 	}
@@ -158,6 +159,12 @@ func (g *graph) canCompute(lanes []ir.Value) bool {
 		}
 	}
 	return owned < len(lanes)
+}
+
+// isAstray reports whether the graph has gathered so much that growing it further is a waste of time.
+func (g *graph) isAstray() bool {
+	const slack, scalarsPerGathered = 8, 4
+	return g.gathered > slack+len(g.owners)/scalarsPerGathered && !g.opts.Force
 }
 
 func (g *graph) add(n *node) *node {
@@ -284,8 +291,6 @@ func (g *graph) saved() int {
 			saved += len(r.links) + 1
 		case Reduction:
 			saved += len(r.lanes) - 1 - ir.Log2(len(r.lanes))
-		case Terms:
-			saved -= len(r.lanes) - 1
 		}
 	}
 	return saved

@@ -3,6 +3,7 @@ package slp
 import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
+	"github.com/weft/weft/internal/ir/peephole"
 )
 
 // C computes on int what it loads and stores as bytes. A truncation of new vector code is pushed toward the loads.
@@ -23,6 +24,10 @@ func (e *emitter) truncate(x ir.Value, t ir.Type) ir.Value {
 	const reach = 8
 	if t.ElemBits() < 8 || !e.comesFromNarrow(x, reach) {
 		return e.Cast(ir.Trunc, t, x)
+	}
+	saturated := peephole.Idiom(&e.Builder, e.New(ir.Inst{Op: ir.Trunc, Type: t}, x))
+	if saturated != ir.None {
+		return saturated
 	}
 	// An earlier narrowing may stand later in the block, so each truncation starts afresh.
 	e.narrowed = map[narrowing]ir.Value{}

@@ -27,7 +27,7 @@ const (
 )
 
 // opposites are the operations that alternate.
-var opposites = map[ir.Op]ir.Op{
+var opposites = [ir.NumOps]ir.Op{
 	ir.Add: ir.Sub, ir.Sub: ir.Add, ir.FAdd: ir.FSub, ir.FSub: ir.FAdd, ir.Shl: ir.LShr, ir.LShr: ir.Shl,
 	ir.SMin: ir.SMax, ir.SMax: ir.SMin, ir.UMin: ir.UMax, ir.UMax: ir.UMin, ir.MinNum: ir.MaxNum, ir.MaxNum: ir.MinNum,
 }
@@ -49,6 +49,9 @@ func (g *graph) recipeFor(lanes []ir.Value) (r recipe, columns [][]ir.Value) {
 			continue
 		}
 		tried = append(tried, g.Op(leader))
+		if !g.mayLead(leader, lanes) {
+			continue
+		}
 		r, rows := g.follow(leader, lanes)
 		if rows == nil {
 			continue
@@ -64,6 +67,14 @@ func (g *graph) recipeFor(lanes []ir.Value) (r recipe, columns [][]ir.Value) {
 		return r, columns
 	}
 	return recipe{}, nil
+}
+
+// mayLead is a quick test that follow could succeed.
+func (g *graph) mayLead(leader ir.Value, lanes []ir.Value) bool {
+	op, args := g.Op(leader), g.Args(leader)
+	mayBeLacking := op == ir.FNeg || g.Op(g.Resolve(args[len(args)-1])) == ir.Const
+	isUnlike := func(v ir.Value) bool { return g.Op(v) != op && !g.Op(v).IsOneOf(opposites[op], ir.Or, ir.Shl) }
+	return mayBeLacking || !slices.ContainsFunc(lanes, isUnlike)
 }
 
 // row is the operands of one lane.
@@ -151,7 +162,7 @@ func (g *graph) neutralOf(in *ir.Inst) (operand ir.Value, ok bool) {
 //
 //	x[0] * a, b * x[1]     =>     {x[0], x[1]} * {a, b}
 func (g *graph) align(r *recipe, rows []row) {
-	const reach, depth = 2, 3
+	const reach, depth = 2, 2
 	commutes := func(i int) bool {
 		return r.ways[i] == byMain && r.main.Op.Commutes() || r.ways[i] == byAlternate && r.alternate.Op.Commutes()
 	}

@@ -1,6 +1,7 @@
 package slp
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
@@ -8,8 +9,8 @@ import (
 
 // Report says what became of one graph that was priced.
 type Report struct {
-	Pos        ir.Pos // of its first seed
-	Block      ir.Block
+	Pos        ir.Pos   // of its first seed
+	Loop       ir.Block // the header of the innermost loop around it, or NoBlock
 	Seed       Seed
 	Type       ir.Type // of that seed's vector
 	Vectorized bool
@@ -23,6 +24,15 @@ type Report struct {
 	Notes []string
 }
 
+// Summary says in a line what was vectorized.
+func (r Report) Summary() string {
+	text := fmt.Sprintf("straight-line code as %s, from %s", r.Type, r.Seed)
+	if r.Iterations > 1 {
+		text += fmt.Sprintf(" of %d iterations", r.Iterations)
+	}
+	return text
+}
+
 // String names a kind of seed.
 func (s Seed) String() string {
 	return [...]string{
@@ -32,9 +42,12 @@ func (s Seed) String() string {
 }
 
 func (z *Vectorizer) report(g *graph, pos ir.Pos, before, after price, vectorized bool) {
-	first := g.roots[0]
+	first, loop := g.roots[0], ir.NoBlock
+	if g.loop != nil {
+		loop = g.loop.Header
+	}
 	z.Reports = append(z.Reports, Report{
-		Pos: pos, Block: first.at.block, Iterations: 1, Seed: first.kind, Type: first.vector.t, Vectorized: vectorized,
+		Pos: pos, Loop: loop, Iterations: 1, Seed: first.kind, Type: first.vector.t, Vectorized: vectorized,
 		Scalar: before.weight, Vector: after.weight, InLoop: before.ofLoop, Notes: g.notes(),
 	})
 }

@@ -67,7 +67,8 @@ const (
 	maxNodes     = 600
 	maxBlock     = 2048 // instructions; a longer block is cut up
 	maxTogether  = 32   // seeds in one graph
-	fuelPerValue = 24
+	fuelPerValue = 1
+	fuelPerGain  = 8 // for each scalar that a graph takes away
 	leastFuel    = 4096
 )
 
@@ -264,6 +265,7 @@ func (z *Vectorizer) try(seeds ...*seed) outcome {
 	}
 	if keeps {
 		e.commit()
+		z.fuel += fuelPerGain * len(e.changes)
 		z.record(r, after)
 		return vectorized
 	}
