@@ -25,6 +25,16 @@ func printExplanations(out io.Writer, functions []explain.Function, workingSet i
 				printCode(out, loop.Code)
 			}
 		}
+		for _, s := range f.Straight {
+			if s.InLoop { // its loop has a note
+				continue
+			}
+			if count > 0 {
+				printf(out, "\n")
+			}
+			count++
+			printStraight(out, f.Function, s)
+		}
 	}
 	if count == 0 {
 		printf(out, "There are no loops.\n")
@@ -59,6 +69,26 @@ func printVerdict(out io.Writer, function string, loop explain.Loop) {
 		printLine(out, "  try: %s", loop.Remedy)
 	}
 	for _, note := range loop.Notes {
+		printLine(out, "  - %s", note)
+	}
+}
+
+func printStraight(out io.Writer, function string, s explain.Straight) {
+	verdict := "scalar"
+	if s.Vectorized {
+		verdict = "vectorized"
+	}
+	if at := s.Source; at.IsInIR() {
+		printLine(out, "@%s, straight-line code at line %d: %s", function, s.Line, verdict)
+	} else {
+		printLine(out, "%s:%d: straight-line code in %s: %s", at.File, at.Line, cmp.Or(at.Function, function), verdict)
+	}
+	if s.VectorPrice == 0 {
+		printLine(out, "  the target cannot compile it as %s", s.Type)
+		return
+	}
+	printLine(out, "  as %s, from %s, its price is %.1f against %.1f", s.Type, s.From, s.VectorPrice, s.ScalarPrice)
+	for _, note := range s.Notes {
 		printLine(out, "  - %s", note)
 	}
 }

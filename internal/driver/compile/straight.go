@@ -23,6 +23,7 @@ func (w *worker) unrollLanes() {
 		}
 		w.simplify()
 		w.optimizer.PromoteSlots()
+		w.optimizer.HoistInvariants() // so that the next level copies less
 	}
 }
 

@@ -48,7 +48,7 @@ type explainer struct {
 }
 
 func (e *explainer) function() Function {
-	f := Function{Function: e.Func.Name(), CPU: e.Target.Info().CPU, Loops: []Loop{}}
+	f := Function{Function: e.Func.Name(), CPU: e.Target.Info().CPU, Loops: []Loop{}, Straight: e.straight()}
 	trials := &trial{loops: e.Loops}
 	for i := range e.Loops {
 		loop := e.loop(&e.Loops[i])

@@ -9,9 +9,10 @@ import "github.com/weft/weft/internal/opt/vectorize"
 
 // Function is a defined function and its loops, outer ones first.
 type Function struct {
-	Function string `json:"function"`
-	CPU      string `json:"cpu"` // whose model gives the prices
-	Loops    []Loop `json:"loops"`
+	Function string     `json:"function"`
+	CPU      string     `json:"cpu"` // whose model gives the prices
+	Loops    []Loop     `json:"loops"`
+	Straight []Straight `json:"straight"`
 }
 
 // Loop says what became of a loop.

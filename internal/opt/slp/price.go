@@ -24,7 +24,7 @@ type part struct {
 // price is what one run of a part takes.
 type price struct {
 	estimate.Cost
-	valid, ofLoop bool
+	valid bool
 	// weight is what decides. Code shares the processor with what is around it, so beside its own cycles its
 	// micro-ops count, and outside a loop a share of its latency.
 	weight float64
@@ -168,10 +168,10 @@ func (r *part) compile() price {
 	case !ok:
 		return price{}
 	case r.loop == nil:
-		return price{c, true, false, c.Cycles + c.MicroOps/width + c.Latency/overlapping}
+		return price{c, true, c.Cycles + c.MicroOps/width + c.Latency/overlapping}
 	}
 	c := whole.Loops[0].Own
-	return price{c, true, true, c.Cycles + issueInLoop*c.MicroOps/width}
+	return price{c, true, c.Cycles + issueInLoop*c.MicroOps/width}
 }
 
 func (r *part) copyLoop() {

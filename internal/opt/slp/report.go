@@ -16,9 +16,7 @@ type Report struct {
 	Vectorized bool
 	// Scalar and Vector are the two prices, in cycles. Vector is 0 if the target refuses the code.
 	Scalar, Vector float64
-	// InLoop says that they are those of an iteration of the whole loop.
-	InLoop bool
-	// Iterations is how many of the source loop's one of that loop stands for.
+	// Iterations is how many of its loop's are vectorized as one.
 	Iterations int
 	// Notes lists what the vector code does beyond widening.
 	Notes []string
@@ -48,7 +46,7 @@ func (z *Vectorizer) report(g *graph, pos ir.Pos, before, after price, vectorize
 	}
 	z.Reports = append(z.Reports, Report{
 		Pos: pos, Loop: loop, Iterations: 1, Seed: first.kind, Type: first.vector.t, Vectorized: vectorized,
-		Scalar: before.weight, Vector: after.weight, InLoop: before.ofLoop, Notes: g.notes(),
+		Scalar: before.weight, Vector: after.weight, Notes: g.notes(),
 	})
 }
 

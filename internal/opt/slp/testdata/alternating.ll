@@ -49,4 +49,12 @@ define void @f(ptr noalias %in, ptr noalias %out) {
 ;; has store <4 x i32>
 ;; lacks load i32
 
+;; explain -mcpu=haswell
+; @f, straight-line code at line 9: vectorized
+;   as <4 x i32>, from adjacent stores, its price is 5.2 against 8.9
+;   - alternating operations
+;   - exchanged operands
+;   - permuted loads
+;; has straight-line code at line \d+: vectorized
+
 ;; run -in=32 -out=16

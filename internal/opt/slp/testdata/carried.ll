@@ -103,6 +103,9 @@ exit:
 ;   - straight-line code as <8 x i32>, from carried values
 ;     lanes x vectors          cycles per element on haswell, in 20 iterations
 ;   > scalar                     7.291 ######################## issue width
+;
+; @f, straight-line code at line 60: vectorized
+;   as <8 x i32>, from adjacent stores, its price is 2.8 against 10.1
 ;; has from carried values
 
 ;; run -in=640 -out=32
