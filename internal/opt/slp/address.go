@@ -23,7 +23,8 @@ type index struct {
 }
 
 func compareIndices(a, b index) int {
-	return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.scale, b.scale), cmp.Compare(int(a.extension), int(b.extension)))
+	return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.scale, b.scale),
+		cmp.Compare(int(a.extension), int(b.extension)))
 }
 
 func (o *origin) compare(other *origin) int {
@@ -66,7 +67,8 @@ func (w *addressWalk) add(x index, depth int) {
 	x.value = w.f.Resolve(x.value)
 	in := w.f.At(x.value)
 	operand := func(i int, scale int64) { w.add(index{w.f.Arg(x.value, i), x.extension, scale}, depth-1) }
-	isExact := x.extension == ir.Invalid || x.extension == ir.SExt && in.Has(ir.NSW) || x.extension == ir.ZExt && in.Has(ir.NUW)
+	isExact := x.extension == ir.Invalid ||
+		x.extension == ir.SExt && in.Has(ir.NSW) || x.extension == ir.ZExt && in.Has(ir.NUW)
 	var factor int64
 	if in.Op == ir.Mul || in.Op == ir.Shl {
 		factor = w.constant(w.f.Resolve(w.f.Arg(x.value, 1)), x.extension)

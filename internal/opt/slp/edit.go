@@ -37,7 +37,9 @@ type savedBlock struct {
 }
 
 func (z *Vectorizer) newEdit() *edit {
-	return &edit{Vectorizer: z, first: ir.Value(len(z.Insts)), doomed: map[ir.Value]bool{}, offers: map[ir.Value]ir.Value{}}
+	return &edit{
+		Vectorizer: z, first: ir.Value(len(z.Insts)), doomed: map[ir.Value]bool{}, offers: map[ir.Value]ir.Value{},
+	}
 }
 
 // insert adds an instruction at a point, after those that were added there before.

@@ -228,7 +228,9 @@ func (e *emitter) gather(lanes []ir.Value) ir.Value {
 	case len(unique) == 1:
 		return e.Splat(ir.Vector(len(lanes), e.Type(lanes[0])), lanes[0])
 	case 2*len(unique) <= len(lanes) && slices.ContainsFunc(lanes, isVariable):
-		return e.ShuffleBy(e.insertAll(unique), ir.None, len(lanes), func(i int) int { return slices.Index(unique, lanes[i]) })
+		return e.ShuffleBy(e.insertAll(unique), ir.None, len(lanes), func(i int) int {
+			return slices.Index(unique, lanes[i])
+		})
 	}
 	return e.insertAll(lanes)
 }

@@ -76,7 +76,9 @@ func (z *Vectorizer) plan(seeds ...*seed) *graph {
 	}
 	clear(g.known)
 	clear(g.owners)
-	*g = graph{Vectorizer: z, loop: z.loops.Of(b), roots: g.roots[:0], nodes: g.nodes[:0], known: g.known, owners: g.owners}
+	*g = graph{
+		Vectorizer: z, loop: z.loops.Of(b), roots: g.roots[:0], nodes: g.nodes[:0], known: g.known, owners: g.owners,
+	}
 	for _, s := range seeds {
 		g.roots = append(g.roots, g.newRoot(s, b))
 	}

@@ -74,7 +74,9 @@ func (z *Vectorizer) groupsOfPhis(phis []ir.Value) (seeds []*seed) {
 }
 
 func (z *Vectorizer) seedOfPhis(phis []ir.Value) *seed {
-	inSourceOrder := func(a, b ir.Value) int { return cmp.Compare(z.spotOf(z.nextOf(a)).index, z.spotOf(z.nextOf(b)).index) }
+	inSourceOrder := func(a, b ir.Value) int {
+		return cmp.Compare(z.spotOf(z.nextOf(a)).index, z.spotOf(z.nextOf(b)).index)
+	}
 	s := &seed{kind: Phis, lanes: slices.SortedStableFunc(slices.Values(phis), inSourceOrder)}
 	z.orderByLoads(s)
 	return s

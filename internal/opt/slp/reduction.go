@@ -128,7 +128,9 @@ func (z *Vectorizer) seedOfTerms(whole *seed, terms []ir.Value) *seed {
 	if whole.kind == Terms {
 		return s
 	}
-	s = &seed{kind: Reduction, lanes: s.lanes, result: whole.result, links: whole.links, others: slices.Clone(whole.others)}
+	s = &seed{
+		kind: Reduction, lanes: s.lanes, result: whole.result, links: whole.links, others: slices.Clone(whole.others),
+	}
 	for _, v := range s.lanes {
 		i := slices.Index(s.others, v)
 		s.others = slices.Delete(s.others, i, i+1)
