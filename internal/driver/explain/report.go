@@ -49,8 +49,8 @@ type Shape struct {
 	Interleave int  `json:"interleave"`
 }
 
-// String spells a shape like "8 x 2" or "scalar".
-func (s Shape) String() string {
+// Spelling returns a shape like "8 x 2" or "scalar".
+func (s Shape) Spelling() string {
 	if s.Width == 1 && !s.Scalable {
 		return "scalar"
 	}
@@ -60,7 +60,7 @@ func (s Shape) String() string {
 // Verdict says in a word or two what became of a loop.
 func (l Loop) Verdict() string {
 	if l.Vectorized {
-		return "vectorized " + l.Shape.String()
+		return "vectorized " + l.Spelling()
 	}
 	return "scalar"
 }
@@ -92,9 +92,9 @@ type Candidate struct {
 // Name tells a candidate from the others of its loop.
 func (c Candidate) Name() string {
 	if c.Variant == "" {
-		return c.Shape.String()
+		return c.Spelling()
 	}
-	return c.Shape.String() + " " + c.Variant
+	return c.Spelling() + " " + c.Variant
 }
 
 // Code is the main loop that is emitted for a loop. It has no instructions if the loop is unrolled fully.
