@@ -70,6 +70,10 @@ func (c *Code) mayStoreThrough(param handle.Param, seen map[handle.Param]bool) b
 			if in.Op.IsAccess() && in.Writes() && derived[f.Arg(v, 0)] {
 				return true
 			}
+			isDerived := func(x ir.Value) bool { return derived[x] }
+			if isTargetsOwn(f, v) && in.Writes() && slices.ContainsFunc(f.Args(v), isDerived) {
+				return true
+			}
 			if in.Op != ir.Call && in.Op != ir.Invoke {
 				continue
 			}
@@ -82,6 +86,11 @@ func (c *Code) mayStoreThrough(param handle.Param, seen map[handle.Param]bool) b
 		}
 	}
 	return false
+}
+
+// isTargetsOwn reports whether v is inline assembly, or a call of one of the CPU's intrinsics.
+func isTargetsOwn(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.Asm || f.Op(v) == ir.Call && f.Callee(v) != nil && f.Callee(v).IsIntrinsic()
 }
 
 // derivedFrom marks the values that may point into the same memory as a pointer.

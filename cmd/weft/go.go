@@ -58,7 +58,8 @@ func generateGo(_ context.Context, c *cli.Command) error {
 	}
 	switch other := slices.IndexFunc(patterns, func(pattern string) bool { return !namesPackages(pattern) }); {
 	case other >= 0 && (len(patterns) > 2 || slices.ContainsFunc(patterns, namesPackages)):
-		return fmt.Errorf("%s is no folder: weft go takes folders, or one or two files of IR, after its flags", patterns[other])
+		return fmt.Errorf("%s is no folder: weft go takes folders, or one or two files of IR, after its flags",
+			patterns[other])
 	case other >= 0:
 		return generateFromIR(c)
 	case c.IsSet("package") || c.IsSet("o"):

@@ -92,7 +92,8 @@ func (s *Selection) Demand(r Reg) { s.Out.Demands = append(s.Out.Demands, Demand
 func (f *Func) CheckDemands() {
 	for _, d := range f.Demands {
 		if f.Frame.Reserved.Has(d.Reg) {
-			ir.Refuse(d.Pos, "this needs the register %s, which the function reserves for its frame", f.registerName(d.Reg))
+			ir.Refuse(d.Pos, "this needs the register %s, which the function reserves for its frame",
+				f.registerName(d.Reg))
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (a *Assembler) assemble() {
 func (a *Assembler) spend(steps int) {
 	a.work += steps
 	if a.work > a.most {
-		a.Fail("this text expands to more than the limit of %d statements, of which each 16 bytes of data are one", a.most)
+		a.Fail("this text expands to more than the limit of %d statements or 16 bytes of data", a.most)
 	}
 }
 

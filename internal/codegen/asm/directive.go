@@ -21,7 +21,7 @@ func init() {
 		".word":                      func(a *Assembler) { integers(a.machine.Syntax().WordBytes)(a) },
 		".float .single":             floats(32), ".double": floats(64),
 		".ascii": text(""), ".asciz .string": text("\x00"),
-		".uleb128":           func(a *Assembler) { a.list(func() { a.EmitBytes(binary.AppendUvarint(nil, uint64(a.Number()))) }) },
+		".uleb128":           (*Assembler).varints,
 		".zero .skip .space": (*Assembler).skip, ".fill": (*Assembler).fill,
 
 		".p2align": func(a *Assembler) { a.align(true) }, ".balign": func(a *Assembler) { a.align(false) },
@@ -36,7 +36,8 @@ func init() {
 		".local .extern": marking(func(*mach.Symbol) {}),
 		".hidden":        marking(func(s *mach.Symbol) { s.Visibility = ir.Hidden }),
 		".protected":     marking(func(s *mach.Symbol) { s.Visibility = ir.Protected }),
-		".type":          (*Assembler).symbolType, ".size": (*Assembler).symbolSize, ".symver": (*Assembler).symbolVersion,
+		".type":          (*Assembler).symbolType, ".size": (*Assembler).symbolSize,
+		".symver":   (*Assembler).symbolVersion,
 		".set .equ": (*Assembler).set,
 
 		".error": func(a *Assembler) { a.Fail("the text stops with %.200s", a.Rest()) },
@@ -108,6 +109,10 @@ func floats(bits int) func(*Assembler) {
 			}
 		})
 	}
+}
+
+func (a *Assembler) varints() {
+	a.list(func() { a.EmitBytes(binary.AppendUvarint(nil, uint64(a.Number()))) })
 }
 
 func text(terminator string) func(*Assembler) {

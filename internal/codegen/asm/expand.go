@@ -37,7 +37,8 @@ func checkNaked(f *mach.Func) {
 	}
 	changesFrame := func(in *mach.Inst) bool { return in.Op == mach.CFADefine || in.Op == mach.CFASaved }
 	if len(f.Frame.Slots) > 0 || slices.ContainsFunc(f.Blocks[f.Order[0]].Insts, changesFrame) {
-		ir.Refuse(f.IR.Global.Pos, "the naked function @%s needs a frame: it may hold only inline assembly", f.IR.Name())
+		ir.Refuse(f.IR.Global.Pos, "the naked function @%s needs a frame: it may hold only inline assembly",
+			f.IR.Name())
 	}
 }
 

@@ -140,6 +140,7 @@ func (a *Assembler) frameRule(rule []byte) {
 	for part := range slices.Chunk(rule, 8) {
 		var word [8]byte
 		copy(word[:], part)
-		a.frameNote(mach.Inst{Op: mach.CFARule, Size: uint8(len(part)), Imm: int64(binary.LittleEndian.Uint64(word[:]))})
+		packed := int64(binary.LittleEndian.Uint64(word[:]))
+		a.frameNote(mach.Inst{Op: mach.CFARule, Size: uint8(len(part)), Imm: packed})
 	}
 }

@@ -62,6 +62,7 @@ type Constraint struct {
 // Operand is an operand whose registers are allocated.
 type Operand struct {
 	Place   ir.AsmPlace
+	Code    string     // the constraint that it meets
 	Type    ir.Type    // of a register
 	Reg     mach.Reg   // InRegister
 	Address *mach.Inst // InMemory

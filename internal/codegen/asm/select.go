@@ -160,11 +160,12 @@ func (s *selection) addClobbers() {
 func (s *selection) noteStackUse() {
 	text := strings.ToLower(s.source.Template.Text)
 	words := strings.FieldsFunc(text, func(c rune) bool { return c < 'a' || c > 'z' })
-	grows := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(s.machine.Syntax().Growers, word) })
+	growers := s.machine.Syntax().Growers
+	grows := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(growers, word) })
 	switch {
 	case s.Sig == nil || s.Sig.Attrs&ir.Naked != 0:
 	case s.Sig.Conv == ir.ConvGo && grows:
-		ir.Refuse(s.pos, "inline assembly that calls or pushes is not supported in Go's assembly, whose frames are fixed")
+		ir.Refuse(s.pos, "inline assembly that calls or pushes is not supported in Go's assembly")
 	case s.Sig.Conv != ir.ConvGo && (grows || s.source.AlignsStack):
 		s.Out.Frame.HasCalls = true
 	}

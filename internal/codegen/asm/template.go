@@ -56,7 +56,8 @@ func (t *template) expand() string {
 			}
 			t.out, at = append(t.out, text[at:at+n]...), at+n
 		}
-		if isOwn := t.variant == 0 && !t.Source.Intel || t.variant == 1 && t.Source.Intel; t.variant != outside && !isOwn {
+		isOwn := t.variant == 0 && !t.Source.Intel || t.variant == 1 && t.Source.Intel
+		if t.variant != outside && !isOwn {
 			t.out = t.out[:start]
 		}
 	}
@@ -115,7 +116,7 @@ func (t *template) substitute(number, modifier string, at int) {
 			ir.Refuse(t.posInTemplate(at), "this inline assembly has no operand $%.20s", number)
 		}
 		if ok := t.appendOperand(t.operand(int(i)), modifier); !ok {
-			ir.Refuse(t.posInTemplate(at), "operand %d of this inline assembly cannot be written with the modifier %.20q",
+			ir.Refuse(t.posInTemplate(at), "operand %d of this inline assembly cannot take the modifier %.20q",
 				i, modifier)
 		}
 	}
@@ -139,7 +140,8 @@ func (t *template) appendOperand(o *Operand, modifier string) (ok bool) {
 
 func (t *template) operand(i int) *Operand {
 	source, argument := &t.Source.Operands[i], &t.Arguments[i]
-	o := &Operand{Place: source.Place, Type: source.Type, Number: argument.Number, Intel: t.Source.Intel, Names: t}
+	o := &Operand{Place: source.Place, Code: source.Code, Type: source.Type, Number: argument.Number}
+	o.Intel, o.Names = t.Source.Intel, t
 	switch source.Place {
 	case ir.InRegister:
 		o.Reg = t.in.Operands[argument.First].Reg

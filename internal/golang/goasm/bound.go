@@ -30,7 +30,8 @@ var extensions = map[string][]extension{
 	},
 	"arm64": {
 		{"sha3", 0, "weftHasCaps(1<<17 | 1<<21)"}, {"fp16fml", 0, "weftHasCaps(1 << 23)"},
-		{"aes", 0, "weftHasCaps(1<<3 | 1<<4)"}, {"sha2", 0, "weftHasCaps(1<<5 | 1<<6)"}, {"crc", 0, "weftHasCaps(1 << 7)"},
+		{"aes", 0, "weftHasCaps(1<<3 | 1<<4)"}, {"sha2", 0, "weftHasCaps(1<<5 | 1<<6)"},
+		{"crc", 0, "weftHasCaps(1 << 7)"},
 		{"fullfp16", 0, "weftHasCaps(1<<9 | 1<<10)"}, {"rdm", 0, "weftHasCaps(1 << 12)"},
 	},
 }
@@ -46,7 +47,7 @@ func weftHasBit(leaf uint32, register, bit int) bool {
 	return leaf <= leaves && [...]uint32{a, b, c}[register]>>bit&1 != 0
 }
 
-// weftHasCaps reports whether some bits of Linux's AT_HWCAP are set. Each of Apple's computers has all that weft asks for.
+// weftHasCaps reports whether some bits of Linux's AT_HWCAP are set. Apple's computers have them all.
 func weftHasCaps(bits uint32) bool {
 	auxv, _ := os.ReadFile("/proc/self/auxv")
 	for ; len(auxv) >= 16; auxv = auxv[16:] {
@@ -98,13 +99,12 @@ func (p *Package) Join(other *Package) {
 	if p.arch == nil || other.arch == nil || p.arch == other.arch {
 		ir.Refuse(0, "of two files, one must have a target triple for amd64 and the other one for arm64")
 	}
-	sameType := func(a, b field) bool { return a.goType == b.goType }
 	for _, theirs := range other.functions {
 		ours := p.functionNamed(theirs.name)
 		switch pos := theirs.code.Global.Pos; {
 		case ours == nil:
 			ir.Refuse(pos, "the file for %s does not export %s", p.arch.name, theirs.name)
-		case !slices.EqualFunc(ours.params, theirs.params, sameType) || !slices.EqualFunc(ours.results, theirs.results, sameType):
+		case typesOf(ours.params) != typesOf(theirs.params) || typesOf(ours.results) != typesOf(theirs.results):
 			ir.Refuse(pos, "%s is func(%s) (%s) here, but func(%s) (%s) for %s", theirs.name, typesOf(theirs.params),
 				typesOf(theirs.results), typesOf(ours.params), typesOf(ours.results), p.arch.name)
 		}
@@ -189,7 +189,8 @@ func (p *Package) compileBound(a *arch, opts compile.Options) ([][]version, erro
 func leastNeeds(a *arch, build func(needs, tier) (*body, error)) (n needs, err error) {
 	for n.tier = range a.tiers {
 		t := a.tiers[n.tier]
-		n.extensions = slices.DeleteFunc(slices.Clone(extensions[a.name]), func(e extension) bool { return e.tier > n.tier })
+		isLater := func(e extension) bool { return e.tier > n.tier }
+		n.extensions = slices.DeleteFunc(slices.Clone(extensions[a.name]), isLater)
 		if _, err = build(n, t); err != nil {
 			continue
 		}
@@ -197,7 +198,8 @@ func leastNeeds(a *arch, build func(needs, tier) (*body, error)) (n needs, err e
 			return needs{tier: n.tier}, nil
 		}
 		for _, e := range slices.Clone(n.extensions) {
-			fewer := needs{n.tier, slices.DeleteFunc(slices.Clone(n.extensions), func(other extension) bool { return other == e })}
+			i := slices.Index(n.extensions, e)
+			fewer := needs{n.tier, slices.Delete(slices.Clone(n.extensions), i, i+1)}
 			if _, without := build(fewer, t); without == nil {
 				n = fewer
 			}

@@ -35,7 +35,8 @@ func (e *Emitter) startAssembled() {
 	e.atoms, e.labels = append(e.atoms[:0], &e.out.atom), ir.Resize(e.labels, len(source.Symbols))
 	for i := range source.Fragments {
 		fr := &source.Fragments[i]
-		e.atoms = append(e.atoms, &object.Atom{Section: e.sectionOf(fr), Pos: fr.Pos, Align: fr.Align, Stack: object.Unbounded})
+		atom := &object.Atom{Section: e.sectionOf(fr), Pos: fr.Pos, Align: fr.Align, Stack: object.Unbounded}
+		e.atoms = append(e.atoms, atom)
 	}
 	for i, s := range source.Symbols {
 		if s.Label == ir.NoBlock {
@@ -146,7 +147,8 @@ func (e *Emitter) encodeFragment(a *assembler, fr *mach.Fragment, atom *object.A
 		case mach.CFAEnd:
 			start, end := a.offset(a.notes[first].mark), a.offset(n.mark)
 			rules := e.frameRules(a, a.notes[first+1:i], start, end)
-			e.out.procedures = append(e.out.procedures, procedure{atom, uint64(start), uint64(end - start), frame{rules: rules}})
+			p := procedure{atom, uint64(start), uint64(end - start), frame{rules: rules}}
+			e.out.procedures = append(e.out.procedures, p)
 		}
 	}
 }

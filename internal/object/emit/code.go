@@ -224,7 +224,8 @@ func (e *Emitter) addFixups(a *assembler, atom *object.Atom) {
 		}
 		e.callee = a.calls[i]
 		offset := uint64(fix.Offset + a.shifts[gaps])
-		atom.Refs = append(atom.Refs, object.Ref{Offset: offset, Type: fix.Type, Target: e.symbol(fix.Ref), Addend: fix.Addend})
+		ref := object.Ref{Offset: offset, Type: fix.Type, Target: e.symbol(fix.Ref), Addend: fix.Addend}
+		atom.Refs = append(atom.Refs, ref)
 	}
 }
 

@@ -103,8 +103,8 @@ func (m *Module) groupNamed(name string) *ir.Comdat {
 // namer carries out what assembly says of names.
 type namer struct {
 	*Module
-	definitions map[*object.Symbol]*name
-	exported    map[*object.Symbol]bool
+	definitions        map[*object.Symbol]*name
+	exported, repeated map[*object.Symbol]bool
 }
 
 // settleNames runs once all code is emitted.
@@ -113,7 +113,7 @@ func (m *Module) settleNames() {
 	for i := range m.globals {
 		all = append(all, m.globals[i].names...)
 	}
-	n := namer{m, map[*object.Symbol]*name{}, map[*object.Symbol]bool{}}
+	n := namer{m, map[*object.Symbol]*name{}, map[*object.Symbol]bool{}, map[*object.Symbol]bool{}}
 	for i := range all {
 		n.collect(&all[i])
 	}
@@ -141,6 +141,8 @@ func (n namer) collect(def *name) {
 		ir.Refuse(def.Pos, "inline assembly defines %q, which is defined already", def.Name)
 	case first == nil:
 		n.definitions[s] = def
+	default:
+		n.repeated[s] = true
 	}
 }
 
@@ -182,7 +184,9 @@ func (n namer) trail(format string, args ...any) {
 // describe gives a symbol its binding, visibility, type and size.
 func (n namer) describe(def *name) {
 	s := def.symbol
-	switch {
+	switch isUsedElsewhere := def.equals == nil || def.ByName || n.globalNamed(def.Name) != nil; {
+	case n.repeated[s] && isUsedElsewhere:
+		ir.Refuse(def.Pos, "inline assembly defines %q more than once, so only its own statement can use it", def.Name)
 	case s.Atom == nil && strings.HasPrefix(def.Name, n.labelPrefix) && n.globalNamed(def.Name) == nil:
 		ir.Refuse(def.Pos, "inline assembly uses the label %q, which is not defined", def.Name)
 	case def.Weak:
@@ -201,19 +205,29 @@ func (n namer) describe(def *name) {
 		ir.Refuse(def.Pos, "the size of %q must end at a label in its own section", def.Name)
 	case n.Assembly && def.end != nil:
 		n.trail("\t.size\t%s, %s-%[1]s\n", spell(s), spell(def.end))
-	case n.Assembly && def.Size != 0:
-		n.trail("\t.size\t%s, %d\n", spell(s), def.Size)
 	case def.end != nil:
 		s.Size = def.end.Offset - min(s.Offset, def.end.Offset)
 	case def.Size != 0:
-		s.Size = def.Size
+		n.setSize(s, def.Size)
+	}
+}
+
+func (n namer) setSize(s *object.Symbol, size uint64) {
+	s.Size = size
+	if n.Assembly {
+		n.trail("\t.size\t%s, %d\n", spell(s), size)
 	}
 }
 
 // inherit gives a symbol the type and the size of the one that it stands for, unless it has its own.
 func (n namer) inherit(def *name) {
-	if s := def.symbol; def.equals != nil {
-		s.Type, s.Size = cmp.Or(s.Type, def.equals.Type), cmp.Or(s.Size, def.equals.Size)
+	s, target := def.symbol, def.equals
+	if target == nil {
+		return
+	}
+	s.Type = cmp.Or(s.Type, target.Type)
+	if s.Size == 0 && def.end == nil && target.Size != 0 {
+		n.setSize(s, target.Size)
 	}
 }
 

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -20,7 +21,9 @@ func (t *Target) Syntax() *asm.Syntax { return &syntax }
 
 // The constraints that name one register, and those that take the constants of a range.
 var (
-	fixedConstraints = map[string]mach.Reg{"a": rax, "A": rax, "b": rbx, "c": rcx, "d": rdx, "S": rsi, "D": rdi, "Yz": xmm0}
+	fixedConstraints = map[string]mach.Reg{
+		"a": rax, "A": rax, "b": rbx, "c": rcx, "d": rdx, "S": rsi, "D": rdi, "Yz": xmm0,
+	}
 	rangeConstraints = map[string][2]int64{
 		"n": {math.MinInt64, math.MaxInt64}, "e": {math.MinInt32, math.MaxInt32}, "Z": {0, math.MaxUint32},
 		"I": {0, 31}, "J": {0, 63}, "K": {-128, 127}, "M": {0, 3}, "N": {0, 255}, "O": {0, 127},
@@ -38,6 +41,8 @@ func (t *Target) Constraint(code string, ty ir.Type) asm.Constraint {
 	switch cond, isCondition := conditionNamed(strings.TrimPrefix(name, "@cc")); {
 	case strings.HasPrefix(name, "@cc") && isCondition && ty.IsInt() && !ty.IsVector():
 		return asm.Constraint{InFlags: true, Cond: cond, Type: ir.I8}
+	case stackCodes[code] != mach.NoReg:
+		return asm.Constraint{Type: either(ty.IsFloat() && FLD[ty] != 0, ty, ir.Void)}
 	case code[0] == '{':
 		return t.inRegister(registersByName()[name].reg, ty)
 	case fixedConstraints[code] != mach.NoReg:
@@ -147,20 +152,24 @@ func (t *Target) ReadCondition(s *mach.Selection, dst mach.VReg, cond uint8) {
 }
 
 func (s selector) selectAssembly(v ir.Value) {
+	s.prepareStack(v)
 	in := asm.Select(s.Selection, s.t, v, ASM)
 	for _, o := range s.Assembly(v).Operands {
 		in.Size = max(in.Size, uint8(o.Type.Bytes())) // which tells whether it dirties the upper halves
 	}
 }
 
-// keepAssembly resolves the slots among the operands of a statement.
+// keepAssembly appends a statement, and resolves the slots among its operands.
 func (fr *framer) keepAssembly(in *mach.Inst) {
-	for _, argument := range fr.Assembled.Statements[in.Imm].Arguments {
+	statement := &fr.Assembled.Statements[in.Imm]
+	for _, argument := range statement.Arguments {
 		if a := argument.Address; a != nil && a.Ref.Kind == mach.SlotRef {
 			fr.resolveSlot(a)
 		}
 	}
+	fr.pushInputs(in, statement)
 	fr.keep(in)
+	fr.popOutputs(in, statement)
 }
 
 // modifierBytes has the size by which a modifier names a register. The first letters are for general ones.
@@ -189,7 +198,7 @@ func (t *Target) AppendOperand(out []byte, o *asm.Operand, modifier string) (tex
 }
 
 func appendRegisterOperand(out []byte, o *asm.Operand, modifier string) (text []byte, ok bool) {
-	reg, size := o.Reg, o.Type.Bytes()
+	reg, size := cmp.Or(stackCodes[o.Code], o.Reg), o.Type.Bytes()
 	before, after := either(o.Intel, "", "%"), ""
 	switch bytes := modifierBytes[modifier]; {
 	case modifier == "":

@@ -156,10 +156,14 @@ func isNoStringOperand(o written) bool {
 func (m *rowFinder) match(s *spelling, size uint8, list []written) (in mach.Inst, ok bool) {
 	r := &rows[s.op]
 	in = mach.Inst{Op: s.op, Size: size, Form: m.form | s.encoding, Cond: s.cond | m.rounding}
+	if m.Intel && isReversible(r) {
+		return in, false
+	}
 	if r.is(relative) {
 		return in, len(list) == 1 && m.form&^untracked == 0 && setTarget(&in, &list[0])
 	}
-	if slices.Contains(stringOps, s.op) && slices.ContainsFunc(m.list, func(o written) bool { return o.bytes != 0 && o.bytes != int(size) }) {
+	hasOtherSize := func(o written) bool { return o.bytes != 0 && o.bytes != int(size) }
+	if slices.Contains(stringOps, s.op) && slices.ContainsFunc(m.list, hasOtherSize) {
 		return in, false
 	}
 	var immediate *written
@@ -226,6 +230,8 @@ func fitsRegister(in *mach.Inst, i int, named namedRegister) bool {
 	r, reg := &rows[in.Op], named.reg
 	f := r.layout[i]
 	switch bank := bankOf(in.Op, i); {
+	case f == stackField || f == topField:
+		return reg == st0 || f == stackField && reg > st0 && reg < rip
 	case f == countField && reg != rcx, f == accumulatorField && reg != rax:
 		return false
 	case bank == masks:

@@ -150,7 +150,8 @@ const aliases = `
 	mov=movl,movabs,movb,movw movq=movabsq sal=shl salb=shlb salw=shlw sall=shll salq=shlq
 	movzx=movzb,movzw movsx=movsb,movsw,movslq movzxb=movzb movzxw=movzw movsxb=movsb movsxw=movsw movsxd=movslq
 	repe=rep repz=rep repnz=repne xrelease=rep xacquire=repne loopz=loope loopnz=loopne ud2a=ud2 fwait=wait xlat=xlatb
-	int=int3 fildq=fildll fistpq=fistpll fxsaveq=fxsave64 fxrstorq=fxrstor64 xsaveq=xsave64 xrstorq=xrstor64
+	int=int3 fucompi=fucomip fcompi=fcomip fisttpq=fisttpll
+	fildq=fildll fistpq=fistpll fxsaveq=fxsave64 fxrstorq=fxrstor64 xsaveq=xsave64 xrstorq=xrstor64
 	cbw=cbtw cwde=cwtl cdqe=cltq cwd=cwtd cdq=cltd cqo=cqto movsd=movsl cmpsd=cmpsl stosd=stosl lodsd=lodsl scasd=scasl
 	fld=flds,fldl,fldt fstp=fstps,fstpl,fstpt fild=fildl,fildll fistp=fistpl,fistpll`
 

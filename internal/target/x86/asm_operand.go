@@ -136,7 +136,7 @@ func (r *reader) readRounding(at asm.Mark, word string) {
 }
 
 // instructionPointer stands for %rip as the base of an address.
-var instructionPointer = namedRegister{numUnits + 16, 8}
+var instructionPointer = namedRegister{rip, 8}
 
 // register reads one if it comes next. Intel's syntax may leave out its percent sign.
 func (r *reader) register() (named namedRegister, found bool) {
@@ -148,6 +148,13 @@ func (r *reader) register() (named namedRegister, found bool) {
 	case !hasSign && !r.Intel:
 	case name == "rip":
 		return instructionPointer, true
+	case name == "st":
+		named.reg = st0
+		if r.Accept("(") {
+			named.reg += mach.Reg(r.NumberWithin(0, 7))
+			r.Expect(")")
+		}
+		return named, true
 	case found:
 		return named, true
 	case hasSign:
@@ -157,11 +164,14 @@ func (r *reader) register() (named namedRegister, found bool) {
 	return namedRegister{}, false
 }
 
-// segment reads one with its colon, if it comes next. All but two of them have no effect in 64-bit code.
+// All but two of the segments have no effect in 64-bit code.
+var segments = map[string]uint16{"fs": threadSegment, "gs": otherSegment, "cs": 0, "ds": 0, "es": 0, "ss": 0}
+
+// segment reads one with its colon, if it comes next.
 func (r *reader) segment(o *written) bool {
 	start := r.Here()
 	hasSign := r.Accept("%")
-	form, known := map[string]uint16{"fs": threadSegment, "gs": otherSegment, "cs": 0, "ds": 0, "es": 0, "ss": 0}[strings.ToLower(r.Word())]
+	form, known := segments[strings.ToLower(r.Word())]
 	if found := known && (hasSign || r.Intel) && r.Peek() == ':'; !found {
 		r.Rewind(start)
 		return false
@@ -271,7 +281,9 @@ func (r *reader) intelTerms(o *written) {
 }
 
 // viaVariants has the ways in which an address relative to the instruction may reach its symbol.
-var viaVariants = map[string]uint8{"": viaRIP, "PLT": viaRIP, "GOTPCREL": viaGOT, "GOTTPOFF": viaGOTTPOff, "TLSGD": viaTLSGD}
+var viaVariants = map[string]uint8{
+	"": viaRIP, "PLT": viaRIP, "GOTPCREL": viaGOT, "GOTTPOFF": viaGOTTPOff, "TLSGD": viaTLSGD,
+}
 
 // setAddress makes an operand the address of an instruction, and returns the registers that it needs.
 func (o *written) setAddress(a *asm.Assembler, in *mach.Inst) (registers []mach.Operand) {

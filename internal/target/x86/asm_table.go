@@ -20,7 +20,8 @@ var (
 
 // Prefixes are rows of their own, since they may stand on a line of their own.
 var prefixes = []mach.Opcode{
-	prefix("lock", 0xF0), prefix("rep", 0xF3), prefix("repne", 0xF2), prefix("cs", 0x2E), prefix("ds", 0x3E), DATA16, REX64,
+	prefix("lock", 0xF0), prefix("rep", 0xF3), prefix("repne", 0xF2), prefix("cs", 0x2E), prefix("ds", 0x3E),
+	DATA16, REX64,
 }
 
 func prefix(name string, code encoding) mach.Opcode { return system(name, layNone, code, unsampled) }
@@ -65,7 +66,8 @@ func definePlain() {
 	}{
 		{"nop", 0x90}, {"cbtw", p66 | 0x98}, {"cwtl", 0x98}, {"cltq", w1 | 0x98}, {"cwtd", p66 | 0x99}, {"leave", 0xC9},
 		{"pushfq", 0x9C}, {"popfq", 0x9D}, {"sahf", 0x9E}, {"lahf", 0x9F}, {"hlt", 0xF4}, {"cmc", 0xF5}, {"clc", 0xF8},
-		{"stc", 0xF9}, {"cli", 0xFA}, {"sti", 0xFB}, {"cld", 0xFC}, {"std", 0xFD}, {"xlatb", 0xD7}, {"iretq", w1 | 0xCF},
+		{"stc", 0xF9}, {"cli", 0xFA}, {"sti", 0xFB}, {"cld", 0xFC}, {"std", 0xFD}, {"xlatb", 0xD7},
+		{"iretq", w1 | 0xCF},
 		{"syscall", m0F | 0x05}, {"sysretq", m0F | w1 | 0x07}, {"wbinvd", m0F | 0x09}, {"wrmsr", m0F | 0x30},
 		{"rdmsr", m0F | 0x32}, {"emms", m0F | 0x77}, {"cpuid", m0F | 0xA2}, {"vmcall", m0F | 0x01 | tail(0xC1)},
 		{"vmmcall", m0F | 0x01 | tail(0xD9)}, {"xend", m0F | 0x01 | tail(0xD5)}, {"xtest", m0F | 0x01 | tail(0xD6)},
@@ -122,29 +124,6 @@ func defineIntegers() {
 	onMemory("prefetch", m0F|0x0D|digit(0), 0, 1)
 	onMemory("vldmxcsr", m0F|0xAE|digit(2), vexOnly, 4)
 	onMemory("vstmxcsr", m0F|0xAE|digit(3), vexOnly|stores, 4)
-}
-
-// defineX87 defines what controls the x87 unit, and what works on the top of its stack or on memory.
-func defineX87() {
-	for i, name := range strings.Fields("fld1 fldl2t fldl2e fldpi fldlg2 fldln2 fldz - f2xm1 fyl2x fptan fpatan " +
-		"fxtract fprem1 fdecstp fincstp fprem fyl2xp1 - fsincos frndint fscale fsin fcos") {
-		if name != "-" {
-			plain(name, 0xD9|tail(0xE8+encoding(i)))
-		}
-	}
-	plain("wait", 0x9B)
-	plain("fxam", 0xD9|tail(0xE5))
-	plain("fxch", 0xD9|tail(0xC9))
-	plain("fnclex", 0xDB|tail(0xE2))
-	plain("fninit", 0xDB|tail(0xE3))
-	narrow("fnstsw", layA, 0xDF|tail(0xE0), untimed, 2)
-	onMemory("fnstsw", 0xDD|digit(7), stores, 2)
-	onMemory("fldenv", 0xD9|digit(4), 0, 28)
-	onMemory("fnstenv", 0xD9|digit(6), stores, 28)
-	onMemory("frstor", 0xDD|digit(4), 0, 108)
-	onMemory("fnsave", 0xDD|digit(6), stores, 108)
-	onMemory("fildl", 0xDB|digit(0), 0, 4)
-	onMemory("fistpl", 0xDB|digit(3), stores, 4)
 }
 
 // move defines one from a register or memory, and one to memory.
@@ -211,13 +190,25 @@ func defineShuffles() {
 		extra("blendm"+suffix, layRVM, p66|m38|w|0x65, lane, full|evexOnly, whole, 0)
 		extra("compress"+suffix, layMR, p66|m38|w|0x8A, lane, takesMask|evexOnly|regOnly, whole, 0)
 		extra("expand"+suffix, layRM, p66|m38|w|0x88, lane, takesMask|evexOnly|regOnly, whole, 0)
+		packing("compress"+suffix, "expand"+suffix, p66|m38|w|0x8A, lane)
 	}
+	for i, suffix := range []string{"b", "w", "d", "q"} {
+		packing("pcompress"+suffix, "pexpand"+suffix, rows[PCOMPRESS[i]].code, 1<<i)
+	}
+	extra("broadcastf32x2", layRM, p66|m38|0x19, 4, maskable|evexOnly|atLeast256, 8, 0)
+	extra("broadcasti32x2", layRM, p66|m38|0x59, 4, maskable|evexOnly, 8, 0)
 	evexLanes("pror", layVM, 0, m0F|0x72|digit(0), imm8|untimed, 0, 0)
 	for i, name := range []string{"pshld", "pshrd"} {
 		code := m3A | 0x70 + 2*encoding(i)
 		lanewise(name+"w", layRVM, code|w1, 2, imm8|evexOnly|untimed, avx512VBMI2)
 		evexLanes(name, layRVM, 0, code+1, imm8|untimed, 0, avx512VBMI2)
 	}
+}
+
+// packing defines the forms of a compression and of an expansion that access memory, in single lanes.
+func packing(compress, expand string, code encoding, lane uint8) {
+	extra(compress, layMR, code, lane, takesMask|evexOnly|memOnly|stores, extent(lane), 0)
+	extra(expand, layRM, code-either[encoding](lane < 4, 1, 2), lane, takesMask|evexOnly|memOnly, extent(lane), 0)
 }
 
 // defineWideParts defines the instructions that insert, extract and broadcast 16 or 32 bytes.

@@ -2,6 +2,8 @@ package x86
 
 import (
 	"bytes"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -94,6 +96,32 @@ func linesOf(target *Target, op mach.Opcode, size uint8, regs *sampleRegs) (line
 		}
 	}
 	return lines
+}
+
+// Each mnemonic gets random operands. What weft takes must print as something that means the same to llvm-mc.
+func TestRandomInstructionsAgreeWithLLVM(t *testing.T) {
+	pool := strings.Fields(`%al %ah %sil %r9b %cx %r10w %eax %esp %r11d %rax %rbp %r15 %cl %xmm0 %xmm9 %xmm21 %ymm3
+		%ymm30 %zmm4 %zmm17 %k0 %k5 %st %st(2) $0 $1 $-1 $127 $255 $-129 $65535 $0x80000000 $-0x80000000 (%rax) 64(%rsp)
+		-8(%r13,%r12,2) 4(%rip) %gs:8 (%ebx,%ecx) (,%rdx,8) (%rdi,%xmm5,4) (%r8,%zmm20) 64(%rax){1to16} %zmm1{%k1}
+		%xmm2{%k2}{z} (%rsi){%k3} {sae} {ru-sae}`)
+	target, random := modelledTarget(t, "haswell"), rand.New(rand.NewPCG(1, 2))
+	var printed []string
+	for _, name := range slices.Sorted(maps.Keys(spellings())) {
+		for range 60 {
+			operands := make([]string, 1+random.IntN(3))
+			for i := range operands {
+				operands[i] = pool[random.IntN(len(pool))]
+			}
+			_, text, refusal := assembled(target, name+" "+strings.Join(operands, ", "))
+			if refusal == nil && strings.Count(text, "\n") == 1 {
+				printed = append(printed, strings.TrimSpace(text))
+			}
+		}
+	}
+	if len(printed) < 200 {
+		t.Errorf("only %d instructions are taken", len(printed))
+	}
+	agreeWithLLVM(t, printed, "")
 }
 
 func linesIn(t testing.TB, path string) []string {

@@ -35,9 +35,11 @@ func readFile(t testing.TB, path string) string {
 // The programs check themselves. Each is built as an object, and as assembly for both assemblers.
 func TestProgramsWithAssemblyAndBuiltins(t *testing.T) {
 	for _, level := range []string{"-O0", "-O2"} {
-		for _, c := range [][2]string{{"assembly.c", "-march=x86-64"}, {"builtins.c", "-march=nehalem"}, {"builtins.c", "-march=haswell"}} {
-			source := oracle.Run(t, "", oracle.LLVM(t, "clang"), "--target=x86_64-linux-gnu", level, c[1], "-S", "-emit-llvm",
-				"-o-", filepath.Join("testdata", c[0]))
+		for _, c := range [][2]string{
+			{"assembly.c", "-march=x86-64"}, {"builtins.c", "-march=nehalem"}, {"builtins.c", "-march=haswell"},
+		} {
+			source := oracle.Run(t, "", oracle.LLVM(t, "clang"), "--target=x86_64-linux-gnu", level, c[1],
+				"-S", "-emit-llvm", "-o-", filepath.Join("testdata", c[0]))
 			opts := map[string]compile.Options{"-O2": compile.Optimized()}[level]
 			for name, form := range map[string]compile.Form{"a.o": compile.Object, "a.s": compile.Assembly} {
 				output, err := build(source, form, opts)
@@ -46,7 +48,7 @@ func TestProgramsWithAssemblyAndBuiltins(t *testing.T) {
 				}
 				path := writeFile(t, t.TempDir(), name, output)
 				if form == compile.Assembly {
-					oracle.Run(t, "", oracle.LLVM(t, "llvm-mc"), "-triple=x86_64", "-filetype=obj", path, "-o", os.DevNull)
+					oracle.Run(t, "", oracle.LLVM(t, "llvm-mc"), "-triple=x86_64", "-filetype=obj", path)
 				}
 				if failed := oracle.Run(t, "", oracle.X86.Command(t, oracle.X86.Link(t, path))...); failed != "" {
 					t.Errorf("%s %s as %s fails on these lines:\n%s", c, level, name, failed)
@@ -63,7 +65,8 @@ func contents(t *testing.T, object string) string {
 	oracle.Run(t, "", oracle.LLVM(t, "ld.lld"), "-shared", "--version-script", script, object, "-o", library,
 		"--section-start=.text=0x10000", "--section-start=.rodata=0x20000", "--section-start=.data=0x30000",
 		"--section-start=.bss=0x40000")
-	data := oracle.Run(t, "", oracle.LLVM(t, "llvm-objdump"), "-s", "-j.text", "-j.rodata", "-j.data", "-j.note.example", library)
+	data := oracle.Run(t, "", oracle.LLVM(t, "llvm-objdump"), "-s", "-j.text", "-j.rodata", "-j.data",
+		"-j.note.example", library)
 	symbols := strings.Split(oracle.Run(t, "", oracle.LLVM(t, "llvm-nm"), "-DS", library), "\n")
 	slices.Sort(symbols)
 	frames := oracle.Run(t, "", oracle.LLVM(t, "llvm-dwarfdump"), "--eh-frame", library)

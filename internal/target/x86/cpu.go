@@ -13,7 +13,8 @@ const (
 	levelAVX     = levelV2 | avx
 	levelV3      = levelAVX | avx2 | fma | f16c | bmi | bmi2 | lzcnt | movbe
 	levelV4      = levelV3 | avx512 | avx512CD
-	levelIceLake = levelV4 | avx512VBMI | avx512VBMI2 | avx512VNNI | avx512BITALG | avx512VPOPCNTDQ | gfni | avx512IFMA | wideCrypto
+	levelIceLake = levelV4 | avx512VBMI | avx512VBMI2 | avx512VNNI | avx512BITALG | avx512VPOPCNTDQ | gfni |
+		avx512IFMA | wideCrypto
 
 	crypto     = aes | pclmul
 	wideCrypto = crypto | sha | vaes | vpclmul

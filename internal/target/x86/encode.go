@@ -54,7 +54,7 @@ func (t *Target) Encode(c *mach.Code, in *mach.Inst) {
 	case e.of[rmField] != mach.NoReg:
 		c.Bytes = append(c.Bytes, byte(e.code), modRM(modRegister, e.reg, e.rm))
 	case e.code&hasTail != 0:
-		c.Bytes = append(c.Bytes, byte(e.code), byte(e.code>>24))
+		c.Bytes = append(c.Bytes, byte(e.code), byte(e.code>>24)|e.rm)
 	default:
 		c.Bytes = append(c.Bytes, byte(e.code))
 	}
@@ -141,7 +141,7 @@ func (e *encoded) number() {
 	e.w = e.code&w1 != 0
 	e.reg = byte(e.code>>16&7) | numberOf(e.of[regField])
 	e.vex = numberOf(e.of[vexField])
-	e.rm = numberOf(e.of[rmField]) | numberOf(e.of[opcodeField]) | numberOf(e.base)
+	e.rm = numberOf(e.of[rmField]) | numberOf(e.of[opcodeField]) | numberOf(e.of[stackField]) | numberOf(e.base)
 	e.index = numberOf(e.fields.index)
 }
 

@@ -88,6 +88,9 @@ func instruction(choose chooser, roles string) intrinsic.Rule {
 			return u.build()[0]
 		}
 		u.hasResult = len(impliedBy[u.op].defs) == 0
+		if u.worksInHalves() {
+			return u.buildHalves()
+		}
 		if !u.hasResult || bankOf(u.op, 0) != masks || c.Returns.IsVector() {
 			return u.build(c.Returns)[0]
 		}
@@ -204,6 +207,29 @@ func (u *usage) build(results ...ir.Type) []ir.Value {
 		in.Aux = uint64(u.op)
 	}
 	return u.Machine(in, results, args...)
+}
+
+// worksInHalves reports whether a function with only a part of AVX-512 can do a row of 512 bits as two of 256.
+func (u *usage) worksInHalves() bool {
+	t, r := u.Target.(*Target), &rows[u.op]
+	isBlockwise := !r.is(atLeast256|halfReg) && r.extent >= whole && r.is(simd)
+	isPlain := u.mask == ir.None && u.rounding == 0 && u.Returns.IsVector() && u.Returns.Lanes()%2 == 0
+	return u.Returns.Bytes() == 64 && t.vectorBytes < 64 && isBlockwise && isPlain && t.offers(u.op, 32)
+}
+
+func (u *usage) buildHalves() ir.Value {
+	var halves [2]ir.Value
+	for i := range halves {
+		half := *u
+		half.sources = slices.Clone(u.sources)
+		for j, x := range u.sources {
+			if lanes := u.Type(x).Lanes() / 2; u.Type(x).Bytes() == 64 && lanes > 0 { // and so is no count of a shift
+				half.sources[j] = u.Subvector(x, i*lanes, lanes)
+			}
+		}
+		halves[i] = half.build(u.Returns.Halved())[0]
+	}
+	return u.Concat(halves[0], halves[1])
 }
 
 // isOrdinary reports whether the operation is as those that lowering makes, and so can take a mask from a Select.

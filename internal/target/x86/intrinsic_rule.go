@@ -130,7 +130,8 @@ type indexed struct {
 
 func readIndexed(c *intrinsic.Call, base, indices, data, mask int) indexed {
 	c.Takes(5)
-	x := indexed{base: c.Address(base), indices: wholeVector(c, indices), data: wholeVector(c, data), mask: c.Operand(mask)}
+	x := indexed{base: c.Address(base), indices: wholeVector(c, indices), data: wholeVector(c, data)}
+	x.mask = c.Operand(mask)
 	scale, lanes := c.Immediate(4), min(c.Type(x.indices).Lanes(), c.Type(x.data).Lanes())
 	c.Need(isI32OrI64(c.Type(x.indices)) && isScale(int64(scale)))
 	if t := c.Type(x.mask); t.IsVector() && !t.IsBool() { // AVX2 takes the signs of lanes
@@ -138,7 +139,8 @@ func readIndexed(c *intrinsic.Call, base, indices, data, mask int) indexed {
 	}
 	x.mask = asMask(c, x.mask)
 	c.Need(c.Type(x.mask).Lanes() >= lanes)
-	x.indices, x.data, x.mask = c.Subvector(x.indices, 0, lanes), c.Subvector(x.data, 0, lanes), c.Subvector(x.mask, 0, lanes)
+	x.indices, x.data = c.Subvector(x.indices, 0, lanes), c.Subvector(x.data, 0, lanes)
+	x.mask = c.Subvector(x.mask, 0, lanes)
 	x.access.Scale = uint8(scale)
 	return x
 }

@@ -22,7 +22,9 @@ type directions struct {
 const isDirected = 1 << 63
 
 func (d *directions) switches() []*bool {
-	return []*bool{&d.hasResult, &d.givesCond, &d.hasAddress, &d.masked, &d.merges, &d.takesCarry, &d.isLocked, &d.inThread}
+	return []*bool{
+		&d.hasResult, &d.givesCond, &d.hasAddress, &d.masked, &d.merges, &d.takesCarry, &d.isLocked, &d.inThread,
+	}
 }
 
 const firstSwitch = 40
@@ -36,7 +38,8 @@ func (d directions) pack() uint64 {
 }
 
 func directionsOf(in *ir.Inst) directions {
-	d := directions{op: mach.Opcode(in.Aux), size: uint8(in.Aux >> 16), rounding: uint8(in.Aux >> 24), cond: uint8(in.Aux >> 32)}
+	d := directions{op: mach.Opcode(in.Aux), size: uint8(in.Aux >> 16)}
+	d.rounding, d.cond = uint8(in.Aux>>24), uint8(in.Aux>>32)
 	for i, on := range d.switches() {
 		*on = in.Aux>>(firstSwitch+i)&1 != 0
 	}
@@ -68,7 +71,8 @@ func (s selector) selectDirected(v ir.Value) {
 func (s selector) emitDirected(v ir.Value, results []mach.VReg) uint8 {
 	d, values := directionsOf(s.At(v)), s.Args(v)
 	r, more := &rows[d.op], impliedBy[d.op]
-	in := mach.Inst{Op: d.op, Size: d.size, Imm: int64(s.At(v).Sub), Clobbers: more.clobbers, Form: d.form(), Cond: d.rounding}
+	in := mach.Inst{Op: d.op, Size: d.size, Imm: int64(s.At(v).Sub), Clobbers: more.clobbers}
+	in.Form, in.Cond = d.form(), d.rounding
 	take := func() (x ir.Value) {
 		x, values = values[0], values[1:]
 		return x

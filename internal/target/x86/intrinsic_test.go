@@ -2,6 +2,7 @@ package x86_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,7 +18,10 @@ import (
 // constants has a value for each kind of constant in each variant. The second variant leaves no lane out of a mask.
 var constants = map[string][2]int{"I": {1, 6}, "J": {0x4D, 3}, "X": {4, 8}, "R": {9, 4}, "S": {8, 4}}
 
-var shortVector = regexp.MustCompile(`(\d+)x(\w+)`)
+var (
+	shortVector = regexp.MustCompile(`(\d+)x(\w+)`)
+	maskType    = regexp.MustCompile(`^i(8|16|32)$|i1>`)
+)
 
 // wrapper returns a function that calls an intrinsic on the inputs of intrinsics.c, and stores what it gives.
 func wrapper(name string, signature []string, variant int) string {
@@ -28,8 +32,8 @@ func wrapper(name string, signature []string, variant int) string {
 	var args []string
 	for i, param := range signature[2:] {
 		t, kind, isConstant := strings.Cut(spell(param), "=")
-		isMask := regexp.MustCompile(`^i(8|16|32)$|i1>`).MatchString(t) && strings.Contains(intrinsic, "avx512.mask")
-		area := map[bool]int{true: 512}[strings.Contains(t, "float")] + map[bool]int{true: 1024}[strings.Contains(t, "double")]
+		isMask := maskType.MatchString(t) && strings.Contains(intrinsic, "avx512.mask")
+		area := 512*strings.Count(t, "float") + 1024*strings.Count(t, "double")
 		value := fmt.Sprint("%x", i)
 		fmt.Fprintf(&body, "  %%p%d = getelementptr i8, ptr %%in, i64 %d\n", i, area+64*i)
 		switch {
@@ -83,19 +87,28 @@ func TestIntrinsicsAgreeWithLLVM(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for cpu, lacks := range map[string]string{
-		"icelake-client": `^#`, "znver3": `^#|512|gf2`, "tremont": `^#|avx|fma|bmi|\.256|\.512|ps2ph`,
+	const halved = `^avx512\.((m(in|ax)|add|sqrt|vfmaddsub)\.p..512 .*=[RS]$|` +
+		`(ps[lr][la][iv]?\.d|pternlog..|vpermilvar...)\.512)`
+	for name, c := range map[string]struct {
+		cpu, attr, names, lacks string
+		firstVariant            int
+	}{
+		"EVEX":   {"icelake-client", "", ``, `^#`, 0},
+		"VEX":    {"znver3", "", ``, `^#|512|gf2`, 0},
+		"legacy": {"tremont", "", ``, `^#|avx|fma|bmi|\.256|\.512|ps2ph`, 0},
+		"halves": {"haswell", "+avx512f", halved + `|^avx512.mask.(gather|scatter)\.`, `^#`, 1},
 	} {
-		t.Run(cpu, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			opts := compile.Optimized()
-			opts.Target = target.Choice{Triple: "x86_64-linux-gnu", CPU: cpu}
+			opts.Target = target.Choice{Triple: "x86_64-linux-gnu", CPU: c.cpu, Attr: c.attr}
 			var source, names strings.Builder
-			skips := regexp.MustCompile(lacks)
+			takes, skips := regexp.MustCompile(c.names), regexp.MustCompile(c.lacks)
 			for i, line := range strings.Split(strings.TrimSpace(string(listing)), "\n") {
-				for variant := 0; variant < 2 && !skips.MatchString(line); variant++ {
+				isWanted := takes.MatchString(line) && !skips.MatchString(line)
+				for variant := c.firstVariant; variant < 2 && isWanted; variant++ {
 					signature := strings.Fields(line)
 					name := fmt.Sprintf("%s_%d_%d", strings.ReplaceAll(signature[0], ".", "_"), i, variant)
-					if variant == 0 || strings.Contains(line, "=") || strings.Contains(line, "mask") {
+					if variant == c.firstVariant || strings.Contains(line, "=") || strings.Contains(line, "mask") {
 						source.WriteString(wrapper(name, signature, variant))
 						fmt.Fprintf(&names, "EACH(%s)\n", name)
 					}
@@ -105,11 +118,15 @@ func TestIntrinsicsAgreeWithLLVM(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if c.attr != "" { // LLVM's code uses AVX-512F, where weft's does not
+				opts.Target.CPU = "skylake-avx512"
+			}
 			if !oracle.X86.IsNative() || !opts.Target.RunsHere() {
 				t.Skip("this machine cannot run the code")
 			}
 			theirs := oracle.Run(t, strings.ReplaceAll(source.String(), "SIDE", "llvm"), oracle.LLVM(t, "llc"), "-O0",
-				"-mtriple=x86_64-linux-gnu", "-mcpu="+cpu, "-mattr=+aes", "-relocation-model=pic", "-filetype=obj")
+				"-mtriple=x86_64-linux-gnu", "-mcpu="+c.cpu, "-mattr="+cmp.Or(c.attr, "+aes"),
+				"-relocation-model=pic", "-filetype=obj")
 			dir := t.TempDir()
 			writeFile(t, dir, "names.h", []byte(names.String()))
 			program := oracle.X86.Link(t, "-O0", "-I", dir, "testdata/intrinsics.c",

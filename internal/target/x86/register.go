@@ -34,6 +34,9 @@ const (
 	// The second bytes of the first four registers, which only inline assembly names.
 	ah = numUnits
 	bh = ah + 3
+	// So it does the registers of the x87 stack, and %rip.
+	st0 = bh + 1
+	rip = st0 + 8
 )
 
 // The register classes.
@@ -62,6 +65,8 @@ func needsEVEX(r mach.Reg) bool { return isXMM(r) && r >= xmm0+16 }
 // number returns a register's encoding.
 func number(r mach.Reg) byte {
 	switch {
+	case r >= st0:
+		return byte(r - st0)
 	case r >= ah:
 		return byte(r - ah + 4)
 	case r >= k0:
@@ -82,6 +87,8 @@ var gprNames = [4][16]string{
 // appendRegName appends the name of the part of r that has at least size bytes.
 func appendRegName(out []byte, r mach.Reg, size int) []byte {
 	switch {
+	case r >= st0:
+		return append(out, 's', 't', '(', '0'+number(r), ')')
 	case isHighByte(r):
 		return append(out, "acdb"[r-ah], 'h')
 	case isGPR(r):

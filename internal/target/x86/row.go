@@ -67,6 +67,8 @@ const (
 	opcodeField            // the low bits of the opcode
 	immField               // the high bits of an immediate byte
 	tiedField              // not encoded: the same register as the first operand
+	stackField             // the low bits of the constant byte: a register of the x87 stack
+	topField               // not encoded: its top
 	accumulatorField       // not encoded: %rax
 	countField             // not encoded: %cl
 )

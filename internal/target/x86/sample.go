@@ -28,7 +28,8 @@ func (t *Target) Samples() iter.Seq[*mach.Inst] {
 	threeParts := plainSample
 	threeParts.index, threeParts.disp = rsi, 1
 	sums := []*mach.Inst{t.sample(LEA, 4, inMemory, &threeParts), t.sample(LEA, 8, inMemory, &threeParts)}
-	timed := slices.DeleteFunc(slices.Collect(t.samples(&plainSample)), func(in *mach.Inst) bool { return rows[in.Op].is(untimed) })
+	isUntimed := func(in *mach.Inst) bool { return rows[in.Op].is(untimed) }
+	timed := slices.DeleteFunc(slices.Collect(t.samples(&plainSample)), isUntimed)
 	return slices.Values(append(timed, sums...))
 }
 
@@ -108,10 +109,12 @@ func bankOf(op mach.Opcode, i int) mach.Class {
 	}
 	flat := func(ops convertOps) laneOps { return laneOps{ops[0][0], ops[0][1], ops[1][0], ops[1][1]} }
 	switch isRM := r.layout[i] == rmField; {
-	case isRM && r.is(gprRM), i == 0 && r.is(gprFirst), isRM && among(KMOVIN, MOVIN, PINSR, BROADCASTR, flat(CVTS2F), flat(CVTU2F)),
+	case isRM && r.is(gprRM), i == 0 && r.is(gprFirst),
+		isRM && among(KMOVIN, MOVIN, PINSR, BROADCASTR, flat(CVTS2F), flat(CVTU2F)),
 		i == 0 && among(KMOVOUT, MOVOUT, PEXTR, MOVMSK, laneOps{PEXTRW}, flat(CVTF2S), flat(CVTF2U), flat(RINTF2S)):
 		return gpr
-	case i == 0 && r.is(maskFirst), i == 0 && among(PCMPK, PCMPUK, PTESTM, PTESTNM, PMOV2M, laneOps{CMPFK.ps, CMPFK.pd, CMPFK.ss, CMPFK.sd}),
+	case i == 0 && r.is(maskFirst),
+		i == 0 && among(PCMPK, PCMPUK, PTESTM, PTESTNM, PMOV2M, laneOps{CMPFK.ps, CMPFK.pd, CMPFK.ss, CMPFK.sd}),
 		isRM && among(PMOVM2), !r.is(simd) && r.needs == avx512:
 		return masks
 	case r.is(simd) || isLegacyVector(r):
@@ -141,6 +144,8 @@ func (t *Target) sample(op mach.Opcode, size uint8, form uint16, regs *sampleReg
 		switch bank := bankOf(op, i); {
 		case f == countField:
 			reg = rcx
+		case f == stackField || f == topField:
+			reg = either(f == topField, st0, st0+3)
 		case f == accumulatorField:
 			reg = rax
 		case bank == masks:

@@ -20,9 +20,11 @@ func (t *Target) LowerWideAtomic(b *ir.Builder, v ir.Value) ir.Value {
 	case !t.has(cx16):
 		return callAtomicLibrary(b, v)
 	case in.Op == ir.Load && t.has(avx):
-		return b.Bitcast(ir.I128, machine(directions{op: MOVDQA, size: 16, hasResult: true, hasAddress: true}, halves, address))
+		load := directions{op: MOVDQA, size: 16, hasResult: true, hasAddress: true}
+		return b.Bitcast(ir.I128, machine(load, halves, address))
 	case in.Op == ir.Store:
-		store := machine(directions{op: MOVDQAM, size: 16, hasAddress: true}, ir.Void, address, b.Bitcast(halves, b.Arg(v, 1)))
+		x := b.Bitcast(halves, b.Arg(v, 1))
+		store := machine(directions{op: MOVDQAM, size: 16, hasAddress: true}, ir.Void, address, x)
 		if in.Access().Ordering == ir.SeqCst {
 			b.Emit(ir.Inst{Op: ir.Fence, Aux: in.Aux})
 		}

@@ -88,6 +88,17 @@ int main(void) {
   __asm__("{lea 1(%%r10), %0|lea %0, [r10+1]}" : "=r"(low) : "r"(fixed));
   CHECK(low == 6);
 
+  // Inputs on the x87 stack are popped by the statement, or else behind it. Nine rounds would overflow it.
+  for (int i = 0; i < 9; i++) {
+    long double quotient, power;
+    float half;
+    __asm__("fdiv %2, %0" : "=t"(quotient) : "0"(12.0L * one), "u"(4.0));
+    __asm__("fyl2x" : "=t"(power) : "0"(8.0L), "u"(quotient) : "st(1)");
+    __asm__("fistpll %0" : "=m"(low) : "t"(power) : "st");
+    __asm__("fld1; fadd %%st, %%st; fld1; fdivp" : "=t"(half));
+    CHECK(quotient == 3 && low == 9 && half == 0.5f);
+  }
+
   // Data and rare code lie in other sections, and refer to the statement.
   __asm__("lea 2f(%%rip), %0; movslq (%0), %1; add %1, %0; jmp *%0; ud2\n"
           ".pushsection .rodata; .balign 4; 2: .long 3f-2b; .popsection\n"
