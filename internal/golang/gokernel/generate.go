@@ -108,9 +108,17 @@ func (p *Package) fileText(when constraint.Expr, imports *gocopy.Imports, body s
 	return text + "package " + p.Package.Types.Name() + "\n\n" + imports.Declaration() + body
 }
 
+// comment returns a kernel's documentation, which starts with that of its plain function.
 func comment(kernel *gocopy.Function) string {
-	const text = "\n// %s is %s, with its loops in assembly where that gains.\n"
-	return fmt.Sprintf(text, kernel.Name, kernel.Decl.Name.Name)
+	plain, text := kernel.Decl.Name.Name, kernel.Decl.Doc.Text()
+	if rest, startsWithName := strings.CutPrefix(text, plain+" "); startsWithName {
+		text = kernel.Name + " " + rest
+	}
+	if text != "" {
+		text += "\n"
+	}
+	text += fmt.Sprintf("%s is %s, with its loops in assembly where that gains.", kernel.Name, plain)
+	return "\n// " + strings.ReplaceAll(text, "\n", "\n// ") + "\n"
 }
 
 // plainFiles returns those in which each kernel calls its plain function, under a constraint or nil.

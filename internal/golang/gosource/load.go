@@ -231,33 +231,3 @@ func lineOf(text []byte, line int) string {
 	}
 	return strings.TrimSuffix(lines[line-1], "\r")
 }
-
-// Folders returns the folders that a pattern like ./... stands for, each after those that it imports.
-// Anything else stands for itself.
-func Folders(pattern string) ([]string, error) {
-	root, isTree := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
-	if !isTree {
-		return []string{pattern}, nil
-	}
-	config := configFor(root, packages.NeedName|packages.NeedFiles|packages.NeedImports|packages.NeedDeps)
-	listed, err := packages.Load(config, "./...")
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the Go packages in %s: %w", pattern, err)
-	}
-	top, err := filepath.Abs(root)
-	if err != nil {
-		return nil, err
-	}
-	var folders []string
-	for p := range packages.Postorder(listed) {
-		if !slices.Contains(listed, p) {
-			continue
-		}
-		below, err := filepath.Rel(top, p.Dir)
-		if err != nil {
-			return nil, errors.Join(errorsOf(p), err)
-		}
-		folders = append(folders, filepath.Join(root, below))
-	}
-	return folders, nil
-}
