@@ -17,6 +17,8 @@ import (
 const (
 	beatsGo    = 1.5
 	beatsLower = 1.15
+	// A gather is several times slower on some processors than on the one that prices its tier.
+	gatherBeatsGo = 4
 )
 
 // Loop is the code of a kernel's loop, for the tiers on which that gains.
@@ -82,7 +84,11 @@ func (a *arch) tryTier(m *ir.Module, t tier, least float64, opts compile.Options
 		return nil, nil, err
 	}
 	reports := explained[0].Loops
-	if decisive(reports).Speedup < least {
+	report := decisive(reports)
+	if report.Gathers && least > 0 {
+		least = max(least, gatherBeatsGo)
+	}
+	if report.Speedup < least {
 		return reports, nil, nil
 	}
 	bodies, err := a.compile(m, t, opts)

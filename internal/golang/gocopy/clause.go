@@ -16,6 +16,8 @@ type clauses struct {
 	// resumed is the condition for a loop whose counter the hook may set. It is "" if it must not be tested twice.
 	resumed  string
 	prologue string // gives a range loop's variables their values
+	// overRest starts a range loop over what is left of a string, which Go decodes faster than the prologue does.
+	overRest string
 	length   Length
 }
 
@@ -30,11 +32,27 @@ func (w *writer) loop(l *Loop) {
 	hook := w.Hook(l)(c.length)
 	w.print("{\n")
 	w.statements(l, c.setup)
-	if hook.Unless != "" {
+	switch {
+	case hook.Unless == "":
+		w.hooked(l, c, hook)
+	case hook.TwinLabel == "":
 		w.statements(l, "if "+hook.Unless+" {")
 		w.twin(l, c, hook.IsTiny)
 		w.print("} else {\n")
+		w.hooked(l, c, hook)
+		w.print("}\n")
+	default:
+		end := fmt.Sprint("weftEnd", l.Ordinal)
+		w.statements(l, "if !("+hook.Unless+") {")
+		w.hooked(l, c, hook)
+		w.statements(l, "goto "+end, "}", hook.TwinLabel+":")
+		w.twin(l, c, hook.IsTiny)
+		w.print(end, ":\n")
 	}
+	w.print("}")
+}
+
+func (w *writer) hooked(l *Loop, c clauses, hook Hook) {
 	w.statements(l, hook.Before)
 	if hook.Label != "" {
 		w.print(hook.Label, ":\n")
@@ -45,10 +63,6 @@ func (w *writer) loop(l *Loop) {
 		test := "if !(" + cmp.Or(c.resumed, c.goesOn) + ") {\nbreak\n}"
 		w.iterations(l, "for ; ; "+c.post+" {", hook.Top, test, c.prologue)
 	}
-	if hook.Unless != "" {
-		w.print("}\n")
-	}
-	w.print("}")
 }
 
 // twin writes a loop without a hook. Go does not unroll, and a tiny body takes twice as long if it happens to lie
@@ -56,17 +70,19 @@ func (w *writer) loop(l *Loop) {
 func (w *writer) twin(l *Loop, c clauses, isTiny bool) {
 	twin := *w
 	twin.twinOf = l
-	_, isRange := l.Stmt.(*ast.RangeStmt)
-	if !isTiny || !isRange || l.over == stringOperand || hasLabels(l.body) {
-		twin.iterations(l, "for ; "+c.goesOn+"; "+c.post+" {", c.prologue)
-		return
+	switch {
+	case c.overRest != "":
+		twin.iterations(l, c.overRest)
+	case !isTiny || !l.IsRange() || hasLabels(l.body):
+		twin.iterations(l, "for ; "+cmp.Or(c.resumed, c.goesOn)+"; "+c.post+" {", c.prologue)
+	default:
+		twin.label(l)
+		twin.statements(l, "for ; "+c.resumed+"; "+c.post+" {", "{", c.prologue)
+		twin.body(l)
+		twin.statements(l, "}", "if "+c.post+"; !("+c.resumed+") {", "break", "}", c.prologue)
+		twin.body(l)
+		twin.print("}\n")
 	}
-	twin.label(l)
-	twin.statements(l, "for ; "+c.resumed+"; "+c.post+" {", "{", c.prologue)
-	twin.body(l)
-	twin.statements(l, "}", "if "+c.post+"; !("+c.resumed+") {", "break", "}", c.prologue)
-	twin.body(l)
-	twin.print("}\n")
 }
 
 func hasLabels(syntax ast.Node) bool {
@@ -94,7 +110,7 @@ func (w *writer) label(l *Loop) {
 
 // body keeps the braces only where it needs them, for declaring a range loop's variable again.
 func (w *writer) body(l *Loop) {
-	if _, isRange := l.Stmt.(*ast.RangeStmt); isRange && w.redeclares(l) {
+	if l.IsRange() && w.redeclares(l) {
 		w.node(l.body)
 	} else if len(l.body.List) > 0 {
 		w.between(l.body.List[0].Pos(), l.body.List[len(l.body.List)-1].End(), l.body)
@@ -197,6 +213,8 @@ func (w *writer) rangeClauses(l *Loop) (c clauses) {
 		return c
 	}
 	at, r := fmt.Sprint("weftAt", l.Ordinal), fmt.Sprint("weftRune", l.Ordinal)
+	c.overRest = fmt.Sprintf("for %s, %s := range %s[%s:] {\n_, _ = %[1]s, %[2]s\n", at, r, operand, index) +
+		w.assignment(l, index+"+"+at, r)
 	c.prologue = strings.Join([]string{
 		fmt.Sprintf("%s, %s := %s, rune(%s)", at, r, index, element),
 		index + "++",

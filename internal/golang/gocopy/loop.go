@@ -40,6 +40,9 @@ type Loop struct {
 // Pos returns where the package's source has the loop, or the call that leads to it.
 func (l *Loop) Pos() token.Pos { return l.Function.placeOf(l.Stmt.Pos()) }
 
+// IsRange reports whether it has a range clause.
+func (l *Loop) IsRange() bool { return l.operand != nil }
+
 // Depth returns 1 for an outermost loop.
 func (l *Loop) Depth() int {
 	if l.Parent == nil {

@@ -19,6 +19,8 @@ type Hook struct {
 	// Unless is a condition under which a twin of the loop runs instead, which has no hook. It may be empty.
 	// The loop must have a Length, and no hook inside it.
 	Unless string
+	// TwinLabel, if it is not empty, names that twin. Top may go there to leave the rest of a range loop to it.
+	TwinLabel string
 	// IsTiny says that an iteration takes Go's code only a cycle or so.
 	IsTiny bool
 }

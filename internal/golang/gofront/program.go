@@ -176,7 +176,7 @@ func (t *translator) run() {
 	t.activation = t.newActivation(header.Parent())
 	t.region = loopAt(header)
 	if len(t.region) == 0 || header.Instrs[0] != ssa.Instruction(t.marker) {
-		ir.Refuse(t.Pos, "it never repeats")
+		ir.Refuse(t.Pos, "no way leads back to its start")
 	}
 	start := t.Pos
 	t.starts[header] = t.NewLabel()

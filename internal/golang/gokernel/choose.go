@@ -53,23 +53,27 @@ func (p *Package) chooseHooks(everywhere bool) {
 
 // isBestPlace reports whether, within its nest, a loop that gains should have a hook.
 func (p *Package) isBestPlace(l *Loop) bool {
-	if l.isTooShort() {
+	if l.isTooShort() || p.isInnerSearch(l) {
 		return false
 	}
 	if l.Parent != nil {
 		parent := p.Loops[l.Parent.Number]
-		// A search of unknown length within another loop, as in a merge, tends to end at once.
-		// Even counting its iterations would show.
-		if l.FixedCount > 0 && p.runsInAssembly(parent) || parent.servesAllRows() || !l.HasLength {
+		if l.FixedCount > 0 && p.runsInAssembly(parent) || parent.servesAllRows() {
 			return false
 		}
 	}
-	// If the gain is that of an inner loop, a hook there knows its length and whether it keeps ending at once.
-	// That is worth a call for each row.
+	// If the gain is that of an inner loop, a hook there knows its length. That is worth a call for each row.
 	isOwnGain := l.gaining()[0].compiled.Report.Depth == 1
 	return isOwnGain || !slices.ContainsFunc(p.Loops, func(inner *Loop) bool {
 		return l.Runs(inner.Loop) && inner.FixedCount == 0 && len(inner.gaining()) > 0
 	})
+}
+
+// isInnerSearch reports whether a loop is a search within another loop, as in a merge or a tokenizer. That tends to
+// end at once, and then even counting its iterations would show.
+func (p *Package) isInnerSearch(l *Loop) bool {
+	runs := func(outer *Loop) bool { return outer.Runs(l.Loop) }
+	return l.Searches && (l.Parent != nil || !l.Function.IsKernel && slices.ContainsFunc(p.Loops, runs))
 }
 
 func (l *Loop) isTooShort() bool { return l.FixedCount > 0 && l.FixedCount < l.leastIterations() }

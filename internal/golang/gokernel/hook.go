@@ -11,7 +11,7 @@ import (
 )
 
 // A hook counts down the iterations that Go runs before it calls the assembly. A short run of an innermost loop is
-// spared even that:
+// spared even that, and so is the rest of a range loop whose assembly keeps handing back:
 //
 //	if len(x) < 32 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //		the loop as it is
@@ -39,34 +39,50 @@ func (p *Package) hook(l *Loop, length gocopy.Length, imports *gocopy.Imports) g
 	wait, rest := fmt.Sprint("weftWait", l.Ordinal), fmt.Sprint("weftRest", l.Ordinal)
 	hook := gocopy.Hook{Label: fmt.Sprint("weftLoop", l.Ordinal)}
 	hook.Before = fmt.Sprintf("%s, %s := %d, 0", wait, rest, first)
-	hook.Top = strings.Join([]string{
+	top := []string{
 		fmt.Sprintf("if %s--; %[1]s < 0 {", wait),
 		l.call(imports),
-		fmt.Sprintf("%s = weftBackOff(weftS.weftDone, %d, %[1]s)", rest, l.least),
-		wait + " = " + rest,
-		"goto " + hook.Label,
-		"}",
-	}, "\n")
-	if !length.IsKnown() || first+l.least <= 1 {
-		return hook
+		fmt.Sprintf("%s = weftBackOff(weftS.weftDone, %d, %[1]s)", rest, enough*l.least),
 	}
-	isShort := length.Below(first + l.least)
-	if slices.ContainsFunc(p.hooked(), func(inner *Loop) bool { return l.Holds(inner.Loop) }) {
-		hook.Before += fmt.Sprintf("\nif %s {\n%s = weftNever\n}", isShort, wait)
-		return hook
+	holdsHook := slices.ContainsFunc(p.hooked(), func(inner *Loop) bool { return l.Holds(inner.Loop) })
+	switch {
+	case !length.IsKnown():
+	case holdsHook:
+		hook.Before += fmt.Sprintf("\nif %s {\n%s = weftNever\n}", length.Below(first+l.least), wait)
+	default:
+		hook.Unless = length.Below(first+l.least) + " || " + l.lacksCode()
+		hook.IsTiny = l.gaining()[0].translated.Work() <= tinyWork
 	}
+	// The twin of a for clause would lose what Go knows of its counter, and gain a bounds check, if the hook led there.
+	if hook.Unless != "" && l.IsRange() {
+		hook.TwinLabel = fmt.Sprint("weftTwin", l.Ordinal)
+		top = append(top, fmt.Sprintf("if %s > %d {", rest, l.patience()), "goto "+hook.TwinLabel, "}")
+	}
+	hook.Top = strings.Join(append(top, wait+" = "+rest, "goto "+hook.Label, "}"), "\n")
+	return hook
+}
+
+// patience returns the longest rest after which the assembly is tried again. That allows for two failures in a row, or
+// for three if a slice may be growing.
+func (l *Loop) patience() int {
+	if slices.ContainsFunc(l.state, func(v gofront.Variable) bool { return v.IsResult }) {
+		return 7 * enough * l.least
+	}
+	return 3 * enough * l.least
+}
+
+func (l *Loop) lacksCode() string {
 	var compiled []*goasm.Loop
 	for _, in := range l.gaining() {
 		compiled = append(compiled, in.compiled)
 	}
-	hook.Unless = isShort + " || " + goasm.LacksCode(compiled)
-	hook.IsTiny = l.gaining()[0].translated.Work() <= tinyWork
-	return hook
+	return goasm.LacksCode(compiled)
 }
 
 const (
 	mostProbed = 32 // iterations of a search that Go runs first
 	tinyWork   = 10
+	enough     = 2 // times the iterations that repay a call count as a success
 )
 
 // call fills the state field by field. A composite literal would be built aside and copied, which stalls the processor.
@@ -212,7 +228,7 @@ func weftBackOff(done, least, rest int) int {
 	if rest > 1<<12 {
 		return rest
 	}
-	return 2*rest + 2*least
+	return 2*rest + least
 }
 `},
 	{gocopy.DecodeName, "unicode/utf8", `

@@ -114,8 +114,9 @@ func (p *Package) reasonOf(l *Loop) (reason string, at token.Pos) {
 		return compiled.Refusal, token.NoPos
 	case compiled.Gains() && l.isTooShort():
 		return "it is too short to repay a call", token.NoPos
-	case compiled.Gains() && !l.HasLength:
-		return "it is a search of unknown length in another loop" + advice("test the length first"), token.NoPos
+	case compiled.Gains() && p.isInnerSearch(l):
+		const remedy = "make it a kernel of its own, if it runs long"
+		return "it is a search within another loop, which tends to end at once" + advice(remedy), token.NoPos
 	case report.Vectorized:
 		return "vectors would gain too little", token.NoPos
 	default:

@@ -32,13 +32,24 @@ type hoister struct {
 	aliases   analysis.Aliases
 	writes    []ir.Value
 	invariant map[ir.Value]bool
+	loaded    []ir.Value // what it has moved
 }
 
 // hoist works on each loop, inner ones first.
 func (l *Loop) hoist(what hoisting) {
 	for _, header := range l.headers() {
-		if h := l.newHoister(header); h != nil {
+		// A stride can move only after the slice that is stored to has, which may come later in the loop.
+		const rounds = 3
+		for range rounds {
+			h := l.newHoister(header)
+			if h == nil {
+				break
+			}
 			h.run(what == withLoads && !l.Unsafe)
+			l.Sweep()
+			if len(h.loaded) == 0 {
+				break
+			}
 		}
 	}
 }
@@ -76,8 +87,8 @@ func (h *hoister) run(loads bool) {
 	// What lies under an invariant condition is likely to be guarded by it, and would fail without it.
 	guarded := map[ir.Block]bool{}
 	for _, b := range h.loop.Blocks {
+		alwaysRuns := h.loop.Latch != ir.NoBlock && h.cfg.Dominates(b, h.loop.Latch)
 		if above := h.cfg.Idom(b); b != h.loop.Header {
-			alwaysRuns := h.loop.Latch != ir.NoBlock && h.cfg.Dominates(b, h.loop.Latch)
 			guarded[b] = guarded[above] || !alwaysRuns && h.choosesInvariantly(above)
 		}
 		if guarded[b] || h.loops.Of(b) != h.loop {
@@ -88,9 +99,11 @@ func (h *hoister) run(loads bool) {
 				h.hoistLoad(v)
 			}
 		}
-		if cond, passes, isCheck := h.checkAt(b); isCheck && h.Op(cond) != ir.Const && h.isInvariant(cond) {
+		// A way out that the source has under a condition may well be open all along, unlike a check of weft's own.
+		branch := h.Terminator(b)
+		cond, passes, isCheck := h.checkAt(b)
+		if isCheck && (alwaysRuns || h.At(branch).Chance() != 0) && h.Op(cond) != ir.Const && h.isInvariant(cond) {
 			h.move(cond)
-			branch := h.Terminator(b)
 			h.moved[branch] = h.checkAhead(func() ir.Value { return h.Cmp(ir.EQ, cond, h.Bool(passes)) })
 			h.SetArg(branch, 0, h.Bool(passes))
 		}
@@ -202,13 +215,29 @@ func (h *hoister) hoistLoad(load ir.Value) {
 		}
 		avoided = append(avoided, e)
 	}
-	h.move(address)
-	for _, e := range avoided {
-		h.move(e.base)
-		h.move(e.count)
-		h.checkAhead(func() ir.Value { return h.liesOutside(address, at.Size, e) })
+	// One value for each place lets later steps tell that two addresses are the same.
+	for _, earlier := range h.loaded {
+		if h.Type(earlier) == h.Type(load) && analysis.Decompose(h.Func, h.Arg(earlier, 0)) == at.Address {
+			h.Replace(load, earlier)
+			h.move(load)
+			return
+		}
 	}
+	h.avoid(address, at.Size, avoided)
 	h.move(load)
+	h.loaded = append(h.loaded, load)
+}
+
+// avoid moves an address ahead of the loop, and checks there that some bytes at it lie in none of some extents.
+func (h *hoister) avoid(address ir.Value, size int64, extents []extent) {
+	h.move(address)
+	for i, e := range extents {
+		if slices.Index(extents, e) == i {
+			h.move(e.base)
+			h.move(e.count)
+			h.checkAhead(func() ir.Value { return h.liesOutside(address, size, e) })
+		}
+	}
 }
 
 // extent is some elements in a row.
@@ -223,7 +252,7 @@ func (h *hoister) extentOf(write ir.Value) (extent, bool) {
 	for address := h.Arg(write, 0); h.Op(address) == ir.PtrAdd; address = h.Arg(address, 0) {
 		limits := h.Guards[address].Limits
 		if i := slices.IndexFunc(limits, isUsed); i >= 0 {
-			e := extent{h.Arg(address, 0), h.Resolve(limits[i]), int64(h.At(address).Aux)}
+			e := extent{h.Resolve(h.Arg(address, 0)), h.Resolve(limits[i]), int64(h.At(address).Aux)}
 			if h.isInvariant(e.base) && h.isInvariant(e.count) {
 				return e, true
 			}

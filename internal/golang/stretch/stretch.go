@@ -191,6 +191,10 @@ const unrolled = 4
 func (l *Loop) Finish() {
 	l.keepPointers()
 	l.hoist(withLoads)
+	if promoted := l.promoteCells(); promoted {
+		l.Promote()
+		l.hoist(withLoads)
+	}
 	l.simplify()
 	l.optimizer().PromoteSlots()
 	l.spellOutTransfers()

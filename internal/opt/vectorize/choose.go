@@ -173,6 +173,8 @@ func (c *chooser) describe(report *LoopReport, l *layout) {
 	if l != nil {
 		c.noteTail(l)
 		report.Notes, report.Least, report.ExitsOnData = c.notes, l.least, len(c.exits) > 0
+		isGather := func(a *access) bool { return a.isScattered() && c.hasNative(a) }
+		report.Gathers = l.variant&byLanes == 0 && slices.ContainsFunc(c.accesses, isGather)
 		c.try(l.main, l.variant)
 		for width := l.main.Width / 2; width >= max(2, l.main.Width/4); width /= 2 {
 			c.try(Shape{width, l.main.Scalable, 1}, l.variant)

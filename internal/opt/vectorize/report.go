@@ -25,6 +25,8 @@ type LoopReport struct {
 	Least int
 	// ExitsOnData says that the vector code may stop early, and leaves up to a whole vector to the scalar loop.
 	ExitsOnData bool
+	// Gathers says that the vector code has an instruction that gathers or scatters.
+	Gathers bool
 	// At is the instruction that stands in the way, if one does, and Remedy what would remove the obstacle.
 	At     ir.Pos
 	Remedy Remedy

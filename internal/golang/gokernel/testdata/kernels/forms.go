@@ -225,3 +225,47 @@ func (s series) peak() (top int32) {
 	}
 	return top
 }
+
+type matrix32 struct {
+	cells        []int32
+	rows, stride uint8
+}
+
+func (m *matrix32) at(i, j int) *int32 { return &m.cells[i*int(m.stride&7)+j] }
+
+//weft:kernel AddTo
+func (m *matrix32) addTo(other *matrix32, columns uint8) {
+	for i := 0; i < int(m.rows&3); i++ {
+		for j := range int(columns) {
+			*m.at(i, j) = *other.at(i, j) + int32(m.rows)
+		}
+	}
+}
+
+type writer struct {
+	buf     []byte
+	skipped int
+}
+
+//weft:kernel Put
+func (w *writer) put(text []byte) {
+	w.buf = w.buf[:len(w.buf)/8]
+	for _, c := range text {
+		w.buf = append(w.buf, c^0x20)
+		if c == 0 {
+			w.skipped++
+		}
+	}
+}
+
+//weft:kernel Valid
+func valid(text []byte) bool {
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRune(text[i:])
+		if r == utf8.RuneError && size == 1 {
+			return false
+		}
+		i += size
+	}
+	return true
+}

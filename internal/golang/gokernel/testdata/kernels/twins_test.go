@@ -1,6 +1,9 @@
 package kernels
 
 var twins = []twin{
+	{"AddTo", (*matrix32).AddTo, (*matrix32).addTo},
+	{"Put", (*writer).Put, (*writer).put},
+	{"Valid", Valid, valid},
 	{"Peak", series.Peak, series.peak},
 	{"Span", Span, span},
 	{"Reversed", Reversed, reversed},
