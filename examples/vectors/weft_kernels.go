@@ -87,7 +87,7 @@ func weftBackOff(done, least, rest int) int {
 	if rest > 1<<12 {
 		return rest
 	}
-	return 2*rest + 2*least
+	return 2*rest + least
 }
 
 type weftDotLoop1State struct {
@@ -158,23 +158,7 @@ func Dot(x, y []float32) (sum float32) {
 	{
 		weftI1 := 0
 //line vectors.go:15
-		if len(x) < 29 || weftLevel&(weftAVX2|weftNEON) == 0 {
-//line vectors.go:15
-			for ; uint(weftI1) < uint(len(x)); weftI1++ {
-				{
-//line vectors.go:15
-					i := weftI1
-					sum += x[i] * y[i]
-				}
-//line vectors.go:15
-				if weftI1++; !(uint(weftI1) < uint(len(x))) {
-					break
-				}
-//line vectors.go:15
-				i := weftI1
-				sum += x[i] * y[i]
-			}
-		} else {
+		if !(len(x) < 29 || weftLevel&(weftAVX2|weftNEON) == 0) {
 			weftWait1, weftRest1 := 0, 0
 		weftLoop1:
 //line vectors.go:15
@@ -186,7 +170,10 @@ func Dot(x, y []float32) (sum float32) {
 //line vectors.go:15
 					weftDotLoop1(&weftS, nil)
 					weftI1, sum = weftS.weftI1, weftS.sum
-					weftRest1 = weftBackOff(weftS.weftDone, 29, weftRest1)
+					weftRest1 = weftBackOff(weftS.weftDone, 58, weftRest1)
+					if weftRest1 > 174 {
+						goto weftTwin1
+					}
 					weftWait1 = weftRest1
 					goto weftLoop1
 				}
@@ -194,38 +181,41 @@ func Dot(x, y []float32) (sum float32) {
 				i := weftI1
 				sum += x[i] * y[i]
 			}
+			goto weftEnd1
 		}
+	weftTwin1:
+//line vectors.go:15
+		for ; uint(weftI1) < uint(len(x)); weftI1++ {
+			{
+//line vectors.go:15
+				i := weftI1
+				sum += x[i] * y[i]
+			}
+//line vectors.go:15
+			if weftI1++; !(uint(weftI1) < uint(len(x))) {
+				break
+			}
+//line vectors.go:15
+			i := weftI1
+			sum += x[i] * y[i]
+		}
+	weftEnd1:
 	}
 //line vectors.go:18
 	return sum
 }
 
+// Nearest returns the row of a matrix that is closest to a query, and its squared distance.
+//
 // Nearest is nearest, with its loops in assembly where that gains.
 func Nearest(rows, query []float32) (best int, least float32) {
-//line vectors.go:25
 	best, least = -1, float32(math.Inf(1))
 	for r := 0; len(query) > 0 && len(rows) >= len(query); r, rows = r+1, rows[len(query):] {
 		var distance float32
 		{
 			weftI2 := 0
 //line vectors.go:28
-			if len(query) < 26 || weftLevel&(weftAVX2|weftNEON) == 0 {
-//line vectors.go:28
-				for ; uint(weftI2) < uint(len(query)); weftI2++ {
-					{
-//line vectors.go:28
-						i, q := weftI2, query[weftI2]
-						distance += (rows[i] - q) * (rows[i] - q)
-					}
-//line vectors.go:28
-					if weftI2++; !(uint(weftI2) < uint(len(query))) {
-						break
-					}
-//line vectors.go:28
-					i, q := weftI2, query[weftI2]
-					distance += (rows[i] - q) * (rows[i] - q)
-				}
-			} else {
+			if !(len(query) < 26 || weftLevel&(weftAVX2|weftNEON) == 0) {
 				weftWait2, weftRest2 := 0, 0
 			weftLoop2:
 //line vectors.go:28
@@ -237,7 +227,10 @@ func Nearest(rows, query []float32) (best int, least float32) {
 //line vectors.go:28
 						weftNearestLoop2(&weftS, nil)
 						weftI2, distance = weftS.weftI2, weftS.distance
-						weftRest2 = weftBackOff(weftS.weftDone, 26, weftRest2)
+						weftRest2 = weftBackOff(weftS.weftDone, 52, weftRest2)
+						if weftRest2 > 156 {
+							goto weftTwin2
+						}
 						weftWait2 = weftRest2
 						goto weftLoop2
 					}
@@ -245,7 +238,25 @@ func Nearest(rows, query []float32) (best int, least float32) {
 					i, q := weftI2, query[weftI2]
 					distance += (rows[i] - q) * (rows[i] - q)
 				}
+				goto weftEnd2
 			}
+		weftTwin2:
+//line vectors.go:28
+			for ; uint(weftI2) < uint(len(query)); weftI2++ {
+				{
+//line vectors.go:28
+					i, q := weftI2, query[weftI2]
+					distance += (rows[i] - q) * (rows[i] - q)
+				}
+//line vectors.go:28
+				if weftI2++; !(uint(weftI2) < uint(len(query))) {
+					break
+				}
+//line vectors.go:28
+				i, q := weftI2, query[weftI2]
+				distance += (rows[i] - q) * (rows[i] - q)
+			}
+		weftEnd2:
 		}
 //line vectors.go:31
 		if distance < least {
@@ -260,23 +271,7 @@ func DotInt8(x, y []int8) (sum int32) {
 	{
 		weftI1 := 0
 //line vectors.go:40
-		if len(x) < 18 || weftLevel&(weftAVX2|weftNEON) == 0 {
-//line vectors.go:40
-			for ; uint(weftI1) < uint(len(x)); weftI1++ {
-				{
-//line vectors.go:40
-					i := weftI1
-					sum += int32(x[i]) * int32(y[i])
-				}
-//line vectors.go:40
-				if weftI1++; !(uint(weftI1) < uint(len(x))) {
-					break
-				}
-//line vectors.go:40
-				i := weftI1
-				sum += int32(x[i]) * int32(y[i])
-			}
-		} else {
+		if !(len(x) < 18 || weftLevel&(weftAVX2|weftNEON) == 0) {
 			weftWait1, weftRest1 := 0, 0
 		weftLoop1:
 //line vectors.go:40
@@ -288,7 +283,10 @@ func DotInt8(x, y []int8) (sum int32) {
 //line vectors.go:40
 					weftDotInt8Loop1(&weftS, nil)
 					weftI1, sum = weftS.weftI1, weftS.sum
-					weftRest1 = weftBackOff(weftS.weftDone, 18, weftRest1)
+					weftRest1 = weftBackOff(weftS.weftDone, 36, weftRest1)
+					if weftRest1 > 108 {
+						goto weftTwin1
+					}
 					weftWait1 = weftRest1
 					goto weftLoop1
 				}
@@ -296,7 +294,25 @@ func DotInt8(x, y []int8) (sum int32) {
 				i := weftI1
 				sum += int32(x[i]) * int32(y[i])
 			}
+			goto weftEnd1
 		}
+	weftTwin1:
+//line vectors.go:40
+		for ; uint(weftI1) < uint(len(x)); weftI1++ {
+			{
+//line vectors.go:40
+				i := weftI1
+				sum += int32(x[i]) * int32(y[i])
+			}
+//line vectors.go:40
+			if weftI1++; !(uint(weftI1) < uint(len(x))) {
+				break
+			}
+//line vectors.go:40
+			i := weftI1
+			sum += int32(x[i]) * int32(y[i])
+		}
+	weftEnd1:
 	}
 //line vectors.go:43
 	return sum
@@ -307,23 +323,7 @@ func Hamming(x, y []uint64) (distance int) {
 	{
 		weftI1 := 0
 //line vectors.go:48
-		if len(x) < 19 || weftLevel&(weftAVX2|weftNEON) == 0 {
-//line vectors.go:48
-			for ; uint(weftI1) < uint(len(x)); weftI1++ {
-				{
-//line vectors.go:48
-					i := weftI1
-					distance += bits.OnesCount64(x[i] ^ y[i])
-				}
-//line vectors.go:48
-				if weftI1++; !(uint(weftI1) < uint(len(x))) {
-					break
-				}
-//line vectors.go:48
-				i := weftI1
-				distance += bits.OnesCount64(x[i] ^ y[i])
-			}
-		} else {
+		if !(len(x) < 19 || weftLevel&(weftAVX2|weftNEON) == 0) {
 			weftWait1, weftRest1 := 0, 0
 		weftLoop1:
 //line vectors.go:48
@@ -335,7 +335,10 @@ func Hamming(x, y []uint64) (distance int) {
 //line vectors.go:48
 					weftHammingLoop1(&weftS, nil)
 					weftI1, distance = weftS.weftI1, weftS.distance
-					weftRest1 = weftBackOff(weftS.weftDone, 19, weftRest1)
+					weftRest1 = weftBackOff(weftS.weftDone, 38, weftRest1)
+					if weftRest1 > 114 {
+						goto weftTwin1
+					}
 					weftWait1 = weftRest1
 					goto weftLoop1
 				}
@@ -343,37 +346,38 @@ func Hamming(x, y []uint64) (distance int) {
 				i := weftI1
 				distance += bits.OnesCount64(x[i] ^ y[i])
 			}
+			goto weftEnd1
 		}
+	weftTwin1:
+//line vectors.go:48
+		for ; uint(weftI1) < uint(len(x)); weftI1++ {
+			{
+//line vectors.go:48
+				i := weftI1
+				distance += bits.OnesCount64(x[i] ^ y[i])
+			}
+//line vectors.go:48
+			if weftI1++; !(uint(weftI1) < uint(len(x))) {
+				break
+			}
+//line vectors.go:48
+			i := weftI1
+			distance += bits.OnesCount64(x[i] ^ y[i])
+		}
+	weftEnd1:
 	}
 //line vectors.go:51
 	return distance
 }
 
+// IndexSpecial returns where text has the first byte that JSON must escape, or -1.
+//
 // IndexSpecial is indexSpecial, with its loops in assembly where that gains.
 func IndexSpecial(text string) int {
 	{
 		weftI1 := 0
-		if len(text) < 86 || weftLevel&(weftAVX2|weftNEON) == 0 {
 //line vectors.go:58
-			for ; uint(weftI1) < uint(len(text)); weftI1++ {
-				{
-//line vectors.go:58
-					i := weftI1
-					if c := text[i]; c < ' ' || c == '"' || c == '\\' {
-						return i
-					}
-				}
-//line vectors.go:58
-				if weftI1++; !(uint(weftI1) < uint(len(text))) {
-					break
-				}
-//line vectors.go:58
-				i := weftI1
-				if c := text[i]; c < ' ' || c == '"' || c == '\\' {
-					return i
-				}
-			}
-		} else {
+		if !(len(text) < 86 || weftLevel&(weftAVX2|weftNEON) == 0) {
 			weftWait1, weftRest1 := 32, 0
 		weftLoop1:
 //line vectors.go:58
@@ -385,7 +389,10 @@ func IndexSpecial(text string) int {
 //line vectors.go:58
 					weftIndexSpecialLoop1(&weftS, nil)
 					weftI1 = weftS.weftI1
-					weftRest1 = weftBackOff(weftS.weftDone, 54, weftRest1)
+					weftRest1 = weftBackOff(weftS.weftDone, 108, weftRest1)
+					if weftRest1 > 324 {
+						goto weftTwin1
+					}
 					weftWait1 = weftRest1
 					goto weftLoop1
 				}
@@ -395,7 +402,29 @@ func IndexSpecial(text string) int {
 					return i
 				}
 			}
+			goto weftEnd1
 		}
+	weftTwin1:
+//line vectors.go:58
+		for ; uint(weftI1) < uint(len(text)); weftI1++ {
+			{
+//line vectors.go:58
+				i := weftI1
+				if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+					return i
+				}
+			}
+//line vectors.go:58
+			if weftI1++; !(uint(weftI1) < uint(len(text))) {
+				break
+			}
+//line vectors.go:58
+			i := weftI1
+			if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+				return i
+			}
+		}
+	weftEnd1:
 	}
 //line vectors.go:63
 	return -1
@@ -406,27 +435,7 @@ func CountDigits(text []byte) (n int) {
 	{
 		weftI1 := 0
 //line vectors.go:68
-		if len(text) < 18 || weftLevel&(weftAVX2|weftNEON) == 0 {
-//line vectors.go:68
-			for ; uint(weftI1) < uint(len(text)); weftI1++ {
-				{
-//line vectors.go:68
-					c := text[weftI1]
-					if c >= '0' && c <= '9' {
-						n++
-					}
-				}
-//line vectors.go:68
-				if weftI1++; !(uint(weftI1) < uint(len(text))) {
-					break
-				}
-//line vectors.go:68
-				c := text[weftI1]
-				if c >= '0' && c <= '9' {
-					n++
-				}
-			}
-		} else {
+		if !(len(text) < 18 || weftLevel&(weftAVX2|weftNEON) == 0) {
 			weftWait1, weftRest1 := 0, 0
 		weftLoop1:
 //line vectors.go:68
@@ -438,7 +447,10 @@ func CountDigits(text []byte) (n int) {
 //line vectors.go:68
 					weftCountDigitsLoop1(&weftS, nil)
 					weftI1, n = weftS.weftI1, weftS.n
-					weftRest1 = weftBackOff(weftS.weftDone, 18, weftRest1)
+					weftRest1 = weftBackOff(weftS.weftDone, 36, weftRest1)
+					if weftRest1 > 108 {
+						goto weftTwin1
+					}
 					weftWait1 = weftRest1
 					goto weftLoop1
 				}
@@ -448,7 +460,29 @@ func CountDigits(text []byte) (n int) {
 					n++
 				}
 			}
+			goto weftEnd1
 		}
+	weftTwin1:
+//line vectors.go:68
+		for ; uint(weftI1) < uint(len(text)); weftI1++ {
+			{
+//line vectors.go:68
+				c := text[weftI1]
+				if c >= '0' && c <= '9' {
+					n++
+				}
+			}
+//line vectors.go:68
+			if weftI1++; !(uint(weftI1) < uint(len(text))) {
+				break
+			}
+//line vectors.go:68
+			c := text[weftI1]
+			if c >= '0' && c <= '9' {
+				n++
+			}
+		}
+	weftEnd1:
 	}
 //line vectors.go:73
 	return n

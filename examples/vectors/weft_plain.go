@@ -9,6 +9,8 @@ func Dot(x, y []float32) (sum float32) {
 	return dot(x, y)
 }
 
+// Nearest returns the row of a matrix that is closest to a query, and its squared distance.
+//
 // Nearest is nearest, with its loops in assembly where that gains.
 func Nearest(rows, query []float32) (best int, least float32) {
 	return nearest(rows, query)
@@ -24,6 +26,8 @@ func Hamming(x, y []uint64) (distance int) {
 	return hamming(x, y)
 }
 
+// IndexSpecial returns where text has the first byte that JSON must escape, or -1.
+//
 // IndexSpecial is indexSpecial, with its loops in assembly where that gains.
 func IndexSpecial(text string) int {
 	return indexSpecial(text)
