@@ -38,7 +38,7 @@ type Assembler struct {
 func newAssembler(f *mach.Func, text string, posAt func(int) ir.Pos, work int) *Assembler {
 	a := &Assembler{f: f, machine: f.Target.(Machine), posAt: posAt, most: work + workPerByte*len(text)}
 	a.text, a.statements = split(text, a.machine.Syntax().Comment)
-	a.symbols.start(len(f.Assembled.Symbols))
+	a.startSymbols(len(f.Assembled.Symbols))
 	return a
 }
 

@@ -26,7 +26,7 @@ type place struct {
 	offset   int64
 }
 
-func (s *symbols) start(first int) {
+func (s *symbols) startSymbols(first int) {
 	*s = symbols{
 		first: first, named: map[string]mach.Ref{}, constants: map[string]int64{},
 		behind: map[string]mach.Ref{}, ahead: map[string]mach.Ref{},

@@ -256,7 +256,8 @@ func fitsMemory(in *mach.Inst, o *written) bool {
 	if r.is(vectorIndex) != isXMM(o.index.reg) || r.is(vectorIndex) && o.index.bytes != max(16, r.indexBytes(in)) {
 		return false
 	}
-	return (o.bytes == 0 || o.bytes == size || in.Op == LEA) && !(r.is(indirect) && o.isBare)
+	isDirectTarget := r.is(indirect) && o.isBare
+	return (o.bytes == 0 || o.bytes == size || in.Op == LEA) && !isDirectTarget
 }
 
 func setImmediate(in *mach.Inst, o *written) bool {

@@ -295,6 +295,7 @@ func (o *written) setAddress(a *asm.Assembler, in *mach.Inst) (registers []mach.
 		via, known = either(v.Variant == "TPOFF", viaTPOff, viaAbsolute), v.Variant == "" || v.Variant == "TPOFF"
 	}
 	isShort := base.bytes == 4 || index.bytes == 4
+	wraps := isShort || in.Op == LEA && in.Size <= 4 // so a displacement may be unsigned
 	switch {
 	case !isAddressPart(base) || !isAddressPart(index) && !isXMM(index.reg) || index.reg == rsp,
 		isRelative && index.reg != mach.NoReg, isShort && (base.bytes == 8 || index.bytes == 8):
@@ -303,7 +304,7 @@ func (o *written) setAddress(a *asm.Assembler, in *mach.Inst) (registers []mach.
 		a.FailAt(o.at, "a scale must be 1, 2, 4 or 8")
 	case v.Base.Kind != mach.NoRef || !known:
 		a.FailAt(o.at, "this kind of displacement is not supported")
-	case !fitsInt32(v.Number) && !(asm.Fits(v.Number, 32) && (isShort || in.Op == LEA && in.Size <= 4)):
+	case !fitsInt32(v.Number) && (!wraps || !asm.Fits(v.Number, 32)):
 		a.FailAt(o.at, "a displacement must fit in 32 bits")
 	}
 	in.Form |= inMemory | o.form | either(isShort, shortAddress, 0) | either(isRelative && v.IsNumber(), fromNext, 0)

@@ -34,7 +34,7 @@ func wrapper(name string, signature []string, variant int) string {
 		t, kind, isConstant := strings.Cut(spell(param), "=")
 		isMask := maskType.MatchString(t) && strings.Contains(intrinsic, "avx512.mask")
 		area := 512*strings.Count(t, "float") + 1024*strings.Count(t, "double")
-		value := fmt.Sprint("%x", i)
+		value := fmt.Sprintf("%%x%d", i)
 		fmt.Fprintf(&body, "  %%p%d = getelementptr i8, ptr %%in, i64 %d\n", i, area+64*i)
 		switch {
 		case isConstant:
