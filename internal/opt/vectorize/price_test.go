@@ -121,7 +121,8 @@ func TestPriceGrowsWithTheTripCount(t *testing.T) {
 		if l.main == main.Shape && perElement(long) > 1.01*main.perElement() {
 			t.Errorf("%s: a long loop takes %.3f, its body %.3f", name, perElement(long), main.perElement())
 		}
-		if perElement(5) <= perElement(long) {
+		isFaster := main.perElement() < c.leftover.perElement()
+		if isFaster && perElement(5) <= perElement(long) {
 			t.Errorf("%s: a loop of 5 is priced as a long one", name)
 		}
 	})

@@ -70,6 +70,12 @@ func (c *chooser) layouts(main option) (all []*layout) {
 	// Where the main stage fills several registers, a narrower vector does less of the work twice.
 	for _, o := range c.options {
 		if o.valid && o.Shape == (Shape{o.Width, false, 1}) && o.variant == main.variant && o.Width <= main.Width {
+			if c.gainsFromAlignment() { // which a vector that steps back loses
+				o.price = c.priceStage(phase{o.Width, false, []stage{{kind: overlapping, parts: 1}}}, o.variant)
+			}
+			if !o.valid {
+				continue
+			}
 			stepsBack := bare.then(overlapping, o)
 			all = append(all, stepsBack)
 			if hasNarrower && narrower.Width < o.Width { // for a loop too short to step back in
@@ -79,6 +85,16 @@ func (c *chooser) layouts(main option) (all []*layout) {
 	}
 	slices.SortStableFunc(all, func(a, b *layout) int { return a.stages() - b.stages() })
 	return all
+}
+
+// gainsFromAlignment reports whether the body may be shorter where each vector starts at a multiple of its lanes.
+func (p *plan) gainsFromAlignment() bool {
+	isWindowed := func(a *access) bool { return a.pattern == windowed }
+	isCounter := func(v ir.Value) bool {
+		return p.is(v, induction) || p.Op(v) == ir.Add && p.is(p.Arg(v, 0), induction)
+	}
+	masksCounter := func(v ir.Value) bool { return p.Op(v) == ir.And && isCounter(p.Arg(v, 0)) }
+	return slices.ContainsFunc(p.accesses, isWindowed) || slices.ContainsFunc(p.body, masksCounter)
 }
 
 // isMultipleOf reports whether runs of an option are sure to leave no iteration.
