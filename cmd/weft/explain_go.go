@@ -111,11 +111,18 @@ func explainGo(c *cli.Command, withCode bool) (functions []explain.Function, err
 
 // explainLoop returns a report for each instance of a loop. The loops inside it have their own.
 func (in *goInput) explainLoop(l *gokernel.Loop, withCode bool) (loops []explain.Loop, err error) {
+	if l.Whole != nil {
+		loops, err = in.explainLoop(l.Whole, withCode)
+		if len(loops) > 0 || err != nil {
+			return loops, err
+		}
+	}
 	if len(l.Instances) == 0 {
 		return []explain.Loop{explain.Obstructed(l.Obstacle, in.place(ir.Pos(l.At)))}, nil
 	}
 	for _, instance := range l.Instances {
 		opts := explain.Options{Options: in.opts, Code: withCode, GoPlace: in.place}
+		opts.Pauses, opts.NeverTile = instance.Pauses, instance.Pauses == nil
 		explained, err := explain.Module(in.moduleOf(instance), opts)
 		if err != nil {
 			return nil, err
@@ -124,6 +131,9 @@ func (in *goInput) explainLoop(l *gokernel.Loop, withCode bool) (loops []explain
 			continue
 		}
 		loop := explained[0].Loops[0]
+		if instance.Pauses != nil && !loop.Tiled {
+			continue
+		}
 		if name := instance.Name(); name != "" {
 			loop.Notes = append(loop.Notes, "this is the instance for "+strings.ToLower(name))
 		}

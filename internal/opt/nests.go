@@ -11,5 +11,6 @@ import (
 // analyses, so that a function without one costs next to nothing.
 func (o *Optimizer) HasPlainNest() bool {
 	o.analyze()
-	return slices.ContainsFunc(o.loops.All, func(l analysis.Loop) bool { return !l.Innermost && affine.IsPlain(o.Func, &l) })
+	isPlainNest := func(l analysis.Loop) bool { return !l.Innermost && affine.IsPlain(o.Func, &l) }
+	return slices.ContainsFunc(o.loops.All, isPlainNest)
 }

@@ -25,7 +25,8 @@ func (e *explainer) addCode(loops []Loop) {
 	}
 	code := e.Generate() // in which blocks keep their numbers
 	for i := range loops {
-		if r := e.Loops[i].Reason; r != vectorize.InsideVectorLoop && r != vectorize.InsideTiles { // whose code is part of that around it
+		// The code of these is part of that around them.
+		if r := e.Loops[i].Reason; r != vectorize.InsideVectorLoop && r != vectorize.InsideTiles {
 			loops[i].Code = e.list(code, nests[i])
 		}
 	}

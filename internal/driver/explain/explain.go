@@ -65,6 +65,7 @@ func (e *explainer) loop(r *vectorize.LoopReport) Loop {
 	loop := Loop{
 		Source: e.placeOfLoop(r), Depth: r.Depth, Vectorized: r.Vectorized, Shape: Shape(r.Shape), Reason: r.Why(),
 		Notes: append([]string{}, r.Notes...), Trips: r.Trips, Candidates: []Candidate{},
+		Tiled: r.Reason == vectorize.Tiled,
 	}
 	if at := e.placeInIR(r.Pos); at != nil {
 		loop.Header, loop.Line = text.Name(&e.Func.Module.Source, e.Func.Origin(r.Pos)), at.Line

@@ -26,6 +26,8 @@ type Loop struct {
 	Depth  int    `json:"depth"`
 
 	Vectorized bool `json:"vectorized"`
+	// Tiled says that it is vectorized as a whole nest.
+	Tiled bool `json:"tiled,omitempty"`
 	Shape
 	Reason string `json:"reason"`
 	// Obstacle is the instruction in the way: as IR, or for Go as "file:line: text". Culprits are that and, where two

@@ -31,7 +31,7 @@ func (w *writer) loop(l *Loop) {
 	}
 	hook := w.Hook(l)(c.length)
 	w.print("{\n")
-	w.statements(l, c.setup)
+	w.statements(l, c.setup, hook.Ahead)
 	switch {
 	case hook.Unless == "":
 		w.hooked(l, c, hook)

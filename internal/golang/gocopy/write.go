@@ -13,6 +13,8 @@ import (
 type Hook struct {
 	// Before stands ahead of the loop, and Top at the start of each iteration.
 	Before, Top string
+	// Ahead stands before all of that, and before a twin too.
+	Ahead string
 	// Label, if it is not empty, names the loop. Top then stands after the test of the condition, where that has no
 	// effect, and goes to the label once it has run any iterations.
 	Label string

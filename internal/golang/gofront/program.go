@@ -142,6 +142,15 @@ func (l *Loop) Finish(state []Variable) (*ir.Func, *ir.Refusal) {
 	})
 }
 
+// Whole returns a loop that is finished as one nest, or nil, and how that pauses. Its state has the position last.
+func (l *Loop) Whole() (*ir.Func, stretch.Pauses) {
+	t := l.translator
+	if t.Loop.Whole == nil || ir.Catch(func() { goasm.Finish(t.Loop.Whole) }) != nil {
+		return nil, stretch.Pauses{}
+	}
+	return t.Loop.Whole, stretch.Pauses{Offset: ir.AlignUp(t.stateBytes, 8)}
+}
+
 // Work returns that of a typical iteration of a loop that is finished.
 func (l *Loop) Work() int64 { return l.translator.Work }
 

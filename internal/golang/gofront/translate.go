@@ -30,6 +30,7 @@ type translator struct {
 	privateTags map[ir.Value]ir.AliasTag
 	strings     map[string]ir.Value
 	writes      []ir.Value
+	stateBytes  int64
 }
 
 // activation is the function that has the loop, or one call of a function as it is being inlined.

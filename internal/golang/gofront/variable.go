@@ -209,6 +209,7 @@ func (t *translator) placeVariables(state []Variable) {
 		}
 		offset += size
 	}
+	t.stateBytes = offset
 }
 
 // typeOfVariable returns the type of a local variable in this instance, which may have no use for it.

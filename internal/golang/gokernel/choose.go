@@ -16,6 +16,11 @@ import (
 // hook. The outer one can then serve the short rows that this hook leaves to Go, as of a filter with few taps.
 func (in *Instance) compile(opts goasm.Options) (err error) {
 	const worthwhile = 10 // times as fast, which gathers are not
+	if in.Pauses != nil {
+		opts.Pauses = in.Pauses
+		in.compiled, err = goasm.CompileNest(in.Code, opts)
+		return err
+	}
 	in.compiled, err = goasm.CompileLoop(in.Code, opts)
 	if err != nil || in.compiled.Outermost != vectorize.InnerLoopsAreBetter || !in.translated.KeepToShortRows() {
 		return err
@@ -35,14 +40,17 @@ func (l *Loop) gaining() []*Instance {
 // chooseHooks names the loops that get one. Outer loops come before inner ones.
 func (p *Package) chooseHooks(everywhere bool) {
 	taken := map[string]bool{}
-	for _, l := range p.Loops {
-		if len(l.gaining()) == 0 || !everywhere && !p.isBestPlace(l) {
+	for _, l := range p.withWholes() {
+		if len(l.gaining()) == 0 || !everywhere && !l.isWhole && !p.isBestPlace(l) {
 			continue
 		}
-		stem := "weft" + l.Function.Title()
-		l.name = fmt.Sprint(stem, "Loop", l.Ordinal)
+		stem, kind := "weft"+l.Function.Title(), "Loop"
+		if l.isWhole {
+			kind = "Nest"
+		}
+		l.name = fmt.Sprint(stem, kind, l.Ordinal)
 		for n := 2; taken[l.name]; n++ {
-			l.name = fmt.Sprint(stem, n, "Loop", l.Ordinal)
+			l.name = fmt.Sprint(stem, n, kind, l.Ordinal)
 		}
 		taken[l.name] = true
 		if !everywhere {
@@ -94,6 +102,9 @@ const (
 // leastIterations returns the fewest that repay a call.
 func (l *Loop) leastIterations() int {
 	const most, modest = 256, 4
+	if l.isWhole {
+		return leastForTiles
+	}
 	overhead, least := float64(callWork), 1
 	if slices.ContainsFunc(l.state, isFloatResult) {
 		overhead += floatSumWork

@@ -59,7 +59,7 @@ func (p *Package) Generate(opts goasm.Options) ([]goasm.File, error) {
 
 func (p *Package) compile(opts goasm.Options) error {
 	var instances []*Instance
-	for _, l := range p.Loops {
+	for _, l := range p.withWholes() {
 		instances = append(instances, l.Instances...)
 	}
 	errs, turns := make([]error, len(instances)), make(chan struct{}, runtime.GOMAXPROCS(0))
@@ -75,10 +75,12 @@ func (p *Package) compile(opts goasm.Options) error {
 	return cmp.Or(errs...)
 }
 
-func (p *Package) isHooked(l *gocopy.Loop) bool { return p.Loops[l.Number].name != "" }
+func (p *Package) isHooked(l *gocopy.Loop) bool {
+	return p.Loops[l.Number].name != "" || p.Loops[l.Number].isTiled()
+}
 
 func (p *Package) hooked() []*Loop {
-	return slices.DeleteFunc(slices.Clone(p.Loops), func(l *Loop) bool { return l.name == "" })
+	return slices.DeleteFunc(p.withWholes(), func(l *Loop) bool { return l.name == "" })
 }
 
 // routines returns the functions of the assembly. Instances with the same code share one.
@@ -161,7 +163,7 @@ func (p *Package) fastFile(routines []*goasm.Loop) (goasm.File, error) {
 		if !p.isHooked(l) {
 			return nil
 		}
-		return func(length gocopy.Length) gocopy.Hook { return p.hook(p.Loops[l.Number], length, imports) }
+		return func(length gocopy.Length) gocopy.Hook { return p.hookWithTiles(p.Loops[l.Number], length, imports) }
 	}
 	var wrappers, copies, declarations strings.Builder
 	for _, f := range p.Functions {

@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/golang/goasm"
 	"github.com/weft/weft/internal/golang/gocopy"
 	"github.com/weft/weft/internal/golang/gofront"
+	"github.com/weft/weft/internal/opt/nest"
 )
 
 // A hook counts down the iterations that Go runs before it calls the assembly. A short run of an innermost loop is
@@ -167,6 +168,9 @@ func (l *Loop) declarations(imports *gocopy.Imports) string {
 			spelled = "*" + spelled
 		}
 		fmt.Fprintf(&out, "%s %s\n", l.fieldName(i), spelled)
+	}
+	if l.isWhole {
+		fmt.Fprintf(&out, "weftPosition [%d]int\n", nest.PositionWords)
 	}
 	out.WriteString("}\n")
 	// No pointer in the state outlives a call but in its variable, and Go's own code for the loop makes the same moves.

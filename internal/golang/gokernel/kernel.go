@@ -23,6 +23,7 @@ import (
 	"github.com/weft/weft/internal/golang/gofront"
 	"github.com/weft/weft/internal/golang/gosource"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/opt/nest"
 )
 
 // Package is a package whose loops are translated.
@@ -41,15 +42,21 @@ type Loop struct {
 	Obstacle string
 	At       token.Pos
 
-	state []gofront.Variable
-	name  string // of its assembly; "" if it has no hook
-	least int    // iterations that repay a call of that
+	// Whole is the same loop as one nest to be tiled, if it could be (nest.go).
+	Whole *Loop
+
+	isWhole bool
+	state   []gofront.Variable
+	name    string // of its assembly; "" if it has no hook
+	least   int    // iterations that repay a call of that
 }
 
 // Instance is a loop in one instance of its function.
 type Instance struct {
 	gocopy.Instance
 	Code *ir.Func
+	// Pauses is nil but for a whole nest.
+	Pauses nest.Pauses
 
 	translated *gofront.Loop
 	compiled   *goasm.Loop
@@ -146,6 +153,7 @@ func (p *Package) translate(program *gofront.Program) {
 		l.Instances = slices.DeleteFunc(l.Instances, func(in *Instance) bool {
 			code, refusal := in.translated.Finish(l.state)
 			in.Code = code
+			l.addWhole(in)
 			return l.refuse(refusal)
 		})
 		switch {

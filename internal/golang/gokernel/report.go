@@ -46,13 +46,16 @@ func (p *Package) LoopsOf(kernel *gocopy.Function) (loops []*Loop) {
 
 // runsInAssembly reports whether a loop has a hook, or is part of one that has.
 func (p *Package) runsInAssembly(l *Loop) bool {
-	return l.name != "" || l.Parent != nil && p.runsInAssembly(p.Loops[l.Parent.Number])
+	return l.name != "" || l.isTiled() || l.Parent != nil && p.runsInAssembly(p.Loops[l.Parent.Number])
 }
 
 func (p *Package) summaryOf(kernel *gocopy.Function) string {
 	loops := p.LoopsOf(kernel)
 	var lines, tiers []string
 	for _, l := range loops {
+		if l.isTiled() {
+			l = l.Whole
+		}
 		if l.name == "" {
 			continue
 		}
@@ -78,6 +81,9 @@ func (p *Package) summaryOf(kernel *gocopy.Function) string {
 }
 
 func (p *Package) remarksOn(l *Loop) (remarks []string) {
+	if l.isTiled() {
+		return []string{p.placeOf(l.Stmt.Pos()) + ": the nest is tiled"}
+	}
 	if l.name != "" {
 		for _, note := range l.gaining()[0].translated.Notes {
 			remark := fmt.Sprintf("%s: Go runs each iteration that has %s", p.placeOf(note.Pos), note.What)

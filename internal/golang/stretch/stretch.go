@@ -33,6 +33,8 @@ type Loop struct {
 	Unsafe bool
 	// Work is that of a typical iteration, in about the time of a simple instruction. Finish sets it.
 	Work int64
+	// Whole is the loop as one nest to be tiled (whole.go), or nil. Finish sets it, even if it refuses the stretch.
+	Whole *ir.Func
 
 	// anchor stands in the header. It is a barrier, which keeps the optimizer from moving code across iterations, until
 	// the stores have their undoing.
@@ -191,6 +193,7 @@ const unrolled = 4
 func (l *Loop) Finish() {
 	l.keepPointers()
 	l.hoist(withLoads)
+	l.hoist(withLoads) // a count in a field can move only after the slices that are stored to have
 	if promoted := l.promoteCells(); promoted {
 		l.Promote()
 		l.hoist(withLoads)
@@ -228,6 +231,7 @@ func (l *Loop) shapeInnerLoops() {
 	l.optimizer().PromoteSlots()
 	l.optimizer().HoistInvariants()
 	l.Trim() // a store that has sunk to the way back is not needed
+	l.Whole = l.wholeNest()
 	l.hoistRanges()
 	l.simplify()
 }

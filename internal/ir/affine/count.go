@@ -128,6 +128,7 @@ func (l *lifter) expect(cond ir.Value, holds bool, user *analysis.Loop) {
 		if counters := gap.Counters(); t.isInequality && counters != 0 && !gap.Stride(counters.Last()).looksNegative() {
 			gap = gap.Scaled(-1)
 		}
-		l.rely(derived(gap.PlusInt(-1), t.gap).fitting(t.width-1, false), "it may be left on a condition that is not affine")
+		isPositive := derived(gap.PlusInt(-1), t.gap).fitting(t.width-1, false)
+		l.rely(isPositive, "it may be left on a condition that is not affine")
 	}
 }

@@ -36,6 +36,8 @@ type lifter struct {
 	order       []ir.Block // those that may run
 	described   map[*analysis.Loop]*Loop
 	assumed     []outcome
+	presumed    []ir.Block // those of them that are not plainly invariant
+	varying     map[ir.Block]bool
 	stores      []ir.Value
 	mayHaveLeft bool              // a check of an index comes before the block at hand
 	certain     map[ir.Value]bool // loads that run in every iteration
@@ -74,17 +76,30 @@ func Lift(fn Function, root *analysis.Loop, usedAfter []ir.Value) (*Nest, error)
 	if fn.CFG.Irreducible || !IsPlain(fn.Func, root) {
 		return nil, errors.New("it is too large, or has more than arithmetic, loads and stores")
 	}
-	l := &lifter{
-		Nest: &Nest{Results: map[ir.Value]Address{}},
-		f:    fn.Func, cfg: fn.CFG, loops: fn.Loops, aliases: fn.Aliases, root: root,
-		flows: make([]flow, len(root.Blocks)), described: map[*analysis.Loop]*Loop{},
-		certain: map[ir.Value]bool{}, early: map[ir.Value]bool{}, invariant: map[ir.Value]bool{},
-		forms: map[ir.Value]form{}, byValue: map[ir.Value]*Node{}, finals: map[ending]*Node{}, masks: map[ir.Block]*Node{},
-	}
-	if refusal := ir.Catch(func() { l.run(usedAfter) }); refusal != nil {
+	var l *lifter
+	refusal := ir.Catch(func() {
+		varying := map[ir.Block]bool{}
+		for l == nil || l.findVarying() {
+			l = newLifter(fn, root, varying)
+			l.survey(root, nil)
+		}
+		l.run(usedAfter)
+	})
+	if refusal != nil {
 		return nil, errors.New(refusal.Message)
 	}
 	return l.Nest, nil
+}
+
+func newLifter(fn Function, root *analysis.Loop, varying map[ir.Block]bool) *lifter {
+	return &lifter{
+		Nest: &Nest{Results: map[ir.Value]Address{}},
+		f:    fn.Func, cfg: fn.CFG, loops: fn.Loops, aliases: fn.Aliases, root: root,
+		flows: make([]flow, len(root.Blocks)), described: map[*analysis.Loop]*Loop{}, varying: varying,
+		certain: map[ir.Value]bool{}, early: map[ir.Value]bool{}, invariant: map[ir.Value]bool{},
+		forms: map[ir.Value]form{}, byValue: map[ir.Value]*Node{}, finals: map[ending]*Node{},
+		masks: map[ir.Block]*Node{},
+	}
 }
 
 func giveUp(reason string) { ir.Refuse(0, "%s", reason) }
@@ -110,7 +125,6 @@ func IsPlain(f *ir.Func, loop *analysis.Loop) bool {
 }
 
 func (l *lifter) run(usedAfter []ir.Value) {
-	l.survey(l.root, nil)
 	l.Root = l.Loops[0]
 	for _, b := range l.order {
 		l.liftBlock(b)
@@ -311,7 +325,8 @@ func (l *lifter) describe(v ir.Value) *Node {
 		if x := l.formOf(v); x.ok {
 			return l.index(in.Type, l.rely(x, ""))
 		}
-		return l.carry(l.nodeAt(f.Incoming(v, source.Entering), source.Parent), ending{f.Incoming(v, source.Latch), source})
+		start := l.nodeAt(f.Incoming(v, source.Entering), source.Parent)
+		return l.carry(start, ending{f.Incoming(v, source.Latch), source})
 	}
 	n := Node{Kind: Compute, Type: in.Type, Value: v, Inst: in}
 	for _, arg := range slices.Clone(f.Args(v)) {

@@ -133,7 +133,24 @@ func (l *lifter) branch(b ir.Block, loop *analysis.Loop) int {
 	if isInvariant && lead != 0 {
 		return l.assume(outcome{b, lead > 0})
 	}
+	if lead != 0 && !l.varying[b] { // until findVarying says otherwise
+		l.mayHaveLeft, l.presumed = true, append(l.presumed, b)
+		return l.assume(outcome{b, lead > 0})
+	}
 	return l.take(b, 0) + l.take(b, 1)
+}
+
+// findVarying reports whether a branch into a loop was wrongly presumed to go the same way each time, and notes that.
+// Its condition may use counters that cancel, as the length of x[i*n : (i+1)*n] does.
+func (l *lifter) findVarying() bool {
+	for _, b := range l.presumed {
+		t := l.testOf(l.f.Arg(l.f.Terminator(b), 0), l.flow(b).taken[0], l.loops.Of(b))
+		if !t.gap.ok || t.gap.Counters() != 0 {
+			l.varying[b] = true
+			return true
+		}
+	}
+	return false
 }
 
 func (l *lifter) assume(o outcome) int {

@@ -92,8 +92,8 @@ func (s *subject) matchFor(a *axis, store *affine.Node) (match *affine.Loop) {
 			both := link.AtStore.Counter.Set() | link.AtOther.Counter.Set()
 			return both.Has(loop.Counter) && both&a.counters != 0
 		}
-		isTied := slices.ContainsFunc(s.Dependences, func(d affine.Dependence) bool { return slices.ContainsFunc(d.Links, ties) })
-		if match == nil || isTied {
+		hasTie := func(d affine.Dependence) bool { return slices.ContainsFunc(d.Links, ties) }
+		if match == nil || slices.ContainsFunc(s.Dependences, hasTie) {
 			match = loop
 		}
 	}

@@ -56,6 +56,8 @@ func (p *plan) cutCell() {
 	}
 	p.body = c.level(nil, []*affine.Node{{Kind: affine.Repeat, Loop: p.Root}})
 	p.nodes = p.collect()
+	p.widenSums()
+	p.nodes = p.collect()
 	p.Propagate(p.nodes)
 }
 
@@ -152,7 +154,8 @@ func (c *cutter) level(loop *affine.Loop, body []*affine.Node) []*affine.Node {
 }
 
 func (c *cutter) accessOf(at *place, kind affine.Kind) *affine.Node {
-	n := &affine.Node{Kind: kind, Type: at.accesses[0].Type, Inst: at.accesses[0].Inst, Address: at.address, Loop: c.loop}
+	store := at.accesses[0]
+	n := &affine.Node{Kind: kind, Type: store.Type, Inst: store.Inst, Address: at.address, Loop: c.loop}
 	for _, access := range at.accesses { // it claims only what all of them do
 		n.Inst.Sub = min(n.Inst.Sub, access.Inst.Sub)
 		if access.Inst.Aux != n.Inst.Aux {
@@ -164,14 +167,11 @@ func (c *cutter) accessOf(at *place, kind affine.Kind) *affine.Node {
 
 // differs returns the condition that two values have different bits.
 func differs(x, y *affine.Node) *affine.Node {
-	compute := func(in ir.Inst, args ...*affine.Node) *affine.Node {
-		return &affine.Node{Kind: affine.Compute, Type: in.Type, Inst: in, Args: args}
-	}
-	bits := ir.Inst{Op: ir.Bitcast, Type: x.Type.AsInt()}
 	if x.Type.IsFloat() {
-		x, y = compute(bits, x), compute(bits, y)
+		x, y = cast(ir.Bitcast, x.Type.AsInt(), x), cast(ir.Bitcast, x.Type.AsInt(), y)
 	}
-	return compute(ir.Inst{Op: ir.ICmp, Sub: uint8(ir.NE), Type: ir.I1}, x, y)
+	in := ir.Inst{Op: ir.ICmp, Sub: uint8(ir.NE), Type: ir.I1}
+	return &affine.Node{Kind: affine.Compute, Type: ir.I1, Inst: in, Args: []*affine.Node{x, y}}
 }
 
 func (c *cutter) statements(body []*affine.Node) (copied []*affine.Node) {
@@ -213,7 +213,7 @@ func (c *cutter) copyLoop(source *affine.Loop) *affine.Loop {
 		c.copies[carried] = carry(c.copyOf(carried.Args[0]))
 	}
 	var changed []*place
-	storesInside := func(access *affine.Node) bool { return access.Kind == affine.Store && source.Contains(access.Loop) }
+	storesInside := func(n *affine.Node) bool { return n.Kind == affine.Store && source.Contains(n.Loop) }
 	for _, at := range c.places {
 		if !source.Contains(at.level) && slices.ContainsFunc(at.accesses, storesInside) {
 			at.value, changed = carry(at.value), append(changed, at)
@@ -249,6 +249,35 @@ func (c *cutter) copyOf(source *affine.Node) *affine.Node {
 	}
 	c.copies[source] = n
 	return n
+}
+
+// widenSums keeps a sum of truncated terms in their own type. Its low bits are the same, and it takes one truncation.
+//
+//	sum += int32(popcount(x))     =>     wide += popcount(x) ... sum = int32(wide)
+func (c *cell) widenSums() {
+	for _, loop := range c.loops {
+		for i, narrow := range loop.Carried {
+			s, isSum := sumOf(narrow)
+			if !isSum || s.op != ir.Add || s.term.Kind != affine.Compute || s.term.Inst.Op != ir.Trunc {
+				continue
+			}
+			term := s.term.Args[0]
+			wide := &affine.Node{Kind: affine.Carried, Type: term.Type, Loop: loop}
+			next := affine.Operation(ir.Add, wide, term)
+			wide.Args = []*affine.Node{cast(ir.ZExt, term.Type, narrow.Args[0]), &next}
+			for _, n := range c.nodes {
+				if n.Kind == affine.Final && n.Args[0] == narrow {
+					final := &affine.Node{Kind: affine.Final, Type: wide.Type, Args: []*affine.Node{wide}, Loop: loop}
+					*n = *cast(ir.Trunc, n.Type, final)
+				}
+			}
+			*narrow, loop.Carried[i] = *cast(ir.Trunc, narrow.Type, wide), wide
+		}
+	}
+}
+
+func cast(op ir.Op, t ir.Type, x *affine.Node) *affine.Node {
+	return &affine.Node{Kind: affine.Compute, Type: t, Inst: ir.Inst{Op: op, Type: t}, Args: []*affine.Node{x}}
 }
 
 // collect returns the nodes that the statements need, and drops the carried values that are not among them.

@@ -15,6 +15,8 @@ const (
 	// A price must be below these shares of another to beat it, since prices have an error.
 	beatsPlain   = 0.85
 	beatsEarlier = 0.98
+	// beatsColumns is the share for terms in the lanes, which are priced for long sums and lose much on short ones.
+	beatsColumns = 0.8
 	// maxRows is about as many as there are registers for their addresses.
 	maxRows = 8
 	// maxTile bounds the operations in a tile, and with that the time to compile it.
@@ -43,7 +45,7 @@ type tiling struct {
 	cost, step estimate.Cost
 	// packCycles is what filling the panel takes, for one iteration.
 	packCycles float64
-	// cycles is what one iteration of the plain nest's innermost loop comes to in all, and plainCycles what it takes there.
+	// cycles is what one iteration of the plain nest's innermost loop comes to, and plainCycles its price there.
 	cycles, plainCycles float64
 	// rivals are all that were priced.
 	rivals []*tiling
@@ -58,7 +60,11 @@ func (t *Tiler) choose(plans []*plan) (best *tiling) {
 			return false
 		}
 		rivals = append(rivals, candidate)
-		isBetter = best == nil || candidate.cycles < beatsEarlier*best.cycles
+		margin := beatsEarlier
+		if best != nil && best.sums == nil && p.sums != nil {
+			margin = beatsColumns
+		}
+		isBetter = best == nil || candidate.cycles < margin*best.cycles
 		if isBetter {
 			best = candidate
 		}

@@ -85,7 +85,8 @@ func (t *Tiler) Run(f *ir.Func, target mach.Target, opts Options) {
 	t.Reset()
 	info := target.Info()
 	isForced := opts.Width != 0 || opts.Interleave != 0
-	if isForced || info.VectorBits == 0 || info.ThreadsAreLanes || f.Sig.Attrs&(ir.OptNone|ir.OptSize|ir.StrictFP) != 0 {
+	isForbidden := f.Sig.Attrs&(ir.OptNone|ir.OptSize|ir.StrictFP) != 0
+	if isForced || isForbidden || info.VectorBits == 0 || info.ThreadsAreLanes {
 		return
 	}
 	t.f, t.target, t.opts = f, target, opts
@@ -103,7 +104,9 @@ func (t *Tiler) Run(f *ir.Func, target mach.Target, opts Options) {
 		f.Sweep()
 		t.analyze()
 	}
-	t.splitAtPivots()
+	if opts.Pauses == nil {
+		t.splitAtPivots()
+	}
 	t.endOfAdded = ir.Block(len(f.Blocks))
 }
 
@@ -118,6 +121,9 @@ func (t *Tiler) analyze() {
 func (t *Tiler) next() *tiling {
 	for i := range t.loops.All {
 		root := &t.loops.All[i]
+		if t.opts.Pauses != nil && (i > 0 || len(t.reports) > 0) {
+			break
+		}
 		plans := t.plansFor(root)
 		if len(plans) == 0 || t.hasBetterInside(root, plans[0]) {
 			continue
@@ -192,7 +198,8 @@ func (t *Tiler) isFree(root *analysis.Loop) bool {
 	}
 	isDirected := func(b ir.Block) bool {
 		hint := f.Blocks[b].Hint
-		return hint.IsVectorized || hint.Disable || hint.Width != 0 || hint.Interleave != 0 || slices.Contains(t.opts.Reserved, b)
+		hasShape := hint.Width != 0 || hint.Interleave != 0
+		return hint.IsVectorized || hint.Disable || hasShape || slices.Contains(t.opts.Reserved, b)
 	}
 	return f.Op(f.Terminator(root.Entering)).IsOneOf(ir.Br, ir.CondBr) && !slices.ContainsFunc(root.Blocks, isDirected)
 }

@@ -120,7 +120,8 @@ func (e *emitter) copyChunks(load *affine.Node, first, to ir.Value) {
 		for v := range vectors {
 			var parts []ir.Value
 			for lane := v; lane < e.lanes; lane += chunk {
-				parts = append(parts, e.readSource(load, ir.Vector(chunk, load.Type), e.PtrAdd(starts[lane], offset, 1, 0)))
+				address := e.PtrAdd(starts[lane], offset, 1, 0)
+				parts = append(parts, e.readSource(load, ir.Vector(chunk, load.Type), address))
 			}
 			vectors[v] = e.joined(parts)
 		}

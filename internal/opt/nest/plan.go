@@ -110,11 +110,12 @@ func (s *subject) plansWith(rows, columns *axis) (plans []*plan) {
 	p.scatters = slices.ContainsFunc(p.nodes, func(n *affine.Node) bool {
 		return n.Kind == affine.Store && stepOf(n, columns.counter()) == 0
 	})
-	if byTerms := new(*p); byTerms.putTermsInLanes() {
-		plans = append(plans, byTerms)
-	}
+	byTerms := new(*p)
 	if p.putColumnsInLanes() {
 		plans = append(plans, p)
+	}
+	if byTerms.putTermsInLanes() {
+		plans = append(plans, byTerms)
 	}
 	return plans
 }

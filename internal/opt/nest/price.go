@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/cost/region"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/affine"
 	"github.com/weft/weft/internal/opt/vectorize"
 )
 
@@ -110,8 +111,16 @@ func (t *tiling) pricePlain() float64 {
 	}
 	opts.Explain = true
 	report := tiler.rival.Run(pricer.Func, tiler.target, opts)[0]
-	if i := slices.IndexFunc(report.Candidates, func(c vectorize.Candidate) bool { return c.Chosen }); report.Vectorized {
-		return report.Candidates[i].CyclesPerElement
+	// By itself, the loop is priced for a version in which each unknown stride is one element. A row is longer.
+	crossesRows := func(n *affine.Node) bool {
+		_, isKnown := n.Address.Offset.Stride(inner.Counter).Int()
+		return !isKnown
+	}
+	switch {
+	case report.Vectorized && slices.ContainsFunc(inner.Body, crossesRows):
+		return report.Candidates[0].CyclesPerElement
+	case report.Vectorized:
+		return CyclesOf(report)
 	}
 	price, ok := pricer.Price(tiler.target, opts.Library)
 	if !ok || len(price.Loops) == 0 {
@@ -124,4 +133,10 @@ func (t *tiling) pricePlain() float64 {
 		return max(cycles/float64(t.lanes), t.cycles/beatsPlain)
 	}
 	return cycles
+}
+
+// CyclesOf returns the price of an element of a loop that is vectorized or tiled.
+func CyclesOf(r vectorize.LoopReport) float64 {
+	chosen := slices.IndexFunc(r.Candidates, func(c vectorize.Candidate) bool { return c.Chosen })
+	return r.Candidates[chosen].CyclesPerElement
 }

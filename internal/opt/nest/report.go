@@ -20,8 +20,9 @@ func (t *tiling) report() vectorize.LoopReport {
 			func(note string) bool { return note == "" }),
 	}
 	r.Places = []ir.Pos{t.Root.Pos}
-	plain := vectorize.Candidate{Shape: vectorize.Shape{Width: 1, Interleave: 1}, Variant: "plain nest", CyclesPerElement: t.plainCycles}
-	r.Candidates = append(r.Candidates, plain)
+	r.Candidates = []vectorize.Candidate{{
+		Shape: vectorize.Shape{Width: 1, Interleave: 1}, Variant: "or vector loops", CyclesPerElement: t.plainCycles,
+	}}
 	for _, rival := range t.rivals {
 		r.Candidates = append(r.Candidates, vectorize.Candidate{
 			Shape: rival.vectorShape(), Variant: rival.variant(), CyclesPerElement: rival.cycles,
@@ -70,7 +71,8 @@ func (t *tiling) order() string {
 	}
 	switch {
 	case t.rows != nil && t.blocks.rows > t.shape.rows:
-		order = slices.Insert(order, 0, fmt.Sprintf("%s in blocks of %d", nameOf(t.rows.loops...), t.blocks.rowsInScratch))
+		bands := fmt.Sprintf("%s in blocks of %d", nameOf(t.rows.loops...), t.blocks.rowsInScratch)
+		order = slices.Insert(order, 0, bands)
 		order = append(order, nameOf(t.rows.loops...))
 	case t.rows != nil:
 		order = slices.Insert(order, 0, nameOf(t.rows.loops...))
@@ -82,7 +84,8 @@ func (t *tiling) order() string {
 }
 
 func (t *tiling) tileNote() string {
-	note := fmt.Sprintf("the tile: %d iterations of %s", t.shape.vectors*t.columnsPerVector(), nameOf(t.columns.loops...))
+	columns := t.shape.vectors * t.columnsPerVector()
+	note := fmt.Sprintf("the tile: %d iterations of %s", columns, nameOf(t.columns.loops...))
 	if t.shape.rows > 1 {
 		note += fmt.Sprintf(" by %d of %s", t.shape.rows, nameOf(t.rows.loops...))
 	}
@@ -112,7 +115,8 @@ func (t *tiling) scratchNote() string {
 // peakNote says how much of the time the busiest units work on the hot loop.
 func (t *tiling) peakNote() string {
 	share := t.step.Pressure / float64(t.stepLength()) / (t.cycles * t.busyCells())
-	return fmt.Sprintf("%.0f%% of the peak of the %s", 100*min(1, share), t.tiler.target.Info().Model.UnitName(t.step.Busiest))
+	units := t.tiler.target.Info().Model.UnitName(t.step.Busiest)
+	return fmt.Sprintf("%.0f%% of the peak of the %s", 100*min(1, share), units)
 }
 
 func (t *tiling) checksNote() string {

@@ -60,10 +60,9 @@ func (t *Tiler) findPivot(loop *analysis.Loop) (p pivot, ok bool) {
 		if f.Op(v) != ir.Load || loop.Defines(f, analysis.Decompose(f, f.Arg(v, 0)).Index) {
 			continue
 		}
-		read := analysis.Locate(f, v)
+		read := analysis.Location{Object: analysis.Object(f, f.Arg(v, 0))}
 		reaching := slices.DeleteFunc(slices.Clone(stores), func(store ir.Value) bool {
-			written := analysis.Locate(f, store)
-			return t.aliases.Distinct(&analysis.Location{Object: written.Object}, &analysis.Location{Object: read.Object})
+			return t.aliases.Distinct(&analysis.Location{Object: analysis.Object(f, f.Arg(store, 0))}, &read)
 		})
 		if len(reaching) == 1 && analysis.Locate(f, reaching[0]).Object == read.Object {
 			if p, ok = t.pivotOf(loop, v, reaching[0]); ok {
@@ -117,7 +116,8 @@ func (t *Tiler) split(loop *analysis.Loop, p pivot) {
 	for _, phi := range f.Phis(loop.Header) {
 		f.SetArg(phi, fromSegment, f.NewPhi(segment, f.Type(phi), f.Arg(phi, fromSegment), f.Arg(phi, 1-fromSegment)))
 	}
-	count, left := f.NewPhi(segment, index, firstCount, secondCount), f.NewPhi(segment, index, secondCount, f.Zero(index))
+	count := f.NewPhi(segment, index, firstCount, secondCount)
+	left := f.NewPhi(segment, index, secondCount, f.Zero(index))
 	b.Block = segment
 	f.Replace(p.load, b.Like(p.load, f.Type(p.load), address))
 

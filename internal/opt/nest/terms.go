@@ -33,8 +33,9 @@ func sumOf(carried *affine.Node) (sum, bool) {
 	}
 	others := slices.Delete(slices.Clone(next.Args), at, at+1)
 	isCarriedHere := func(n *affine.Node) bool { return n.Kind == affine.Carried && n.Loop == carried.Loop }
+	isComputed := func(n *affine.Node) bool { return n.Kind == affine.Compute }
 	switch {
-	case slices.ContainsFunc(needsOf(others, func(n *affine.Node) bool { return n.Kind == affine.Compute }), isCarriedHere):
+	case slices.ContainsFunc(needsOf(others, isComputed), isCarriedHere):
 		return sum{}, false
 	case op == ir.Add || op.IsLogic() || op.IsIntMinMax():
 		return sum{carried, op, others[0]}, carried.Type.Bits() >= 8
@@ -54,7 +55,8 @@ func (p *plan) putTermsInLanes() bool {
 		}
 		p.sums = append(p.sums, s)
 	}
-	if len(p.sums) == 0 || len(p.hot.Body) > 0 || p.hot.Trips.Counters() != 0 || p.outline != rectangle || !p.fitsLanes() {
+	onlySums := len(p.sums) > 0 && len(p.hot.Body) == 0
+	if !onlySums || p.hot.Trips.Counters() != 0 || p.outline != rectangle || !p.fitsLanes() {
 		return false
 	}
 	isUnfit := func(n *affine.Node) bool {
@@ -78,7 +80,7 @@ func (p *plan) putTermsInLanes() bool {
 
 func (p *plan) isInLanes(n *affine.Node) bool { return n.Varies&p.across() != 0 }
 
-// termsPerLane returns how many terms a lane of the sums can take in one step, for the narrowest loads to fill a vector.
+// termsPerLane returns how many terms a lane of the sums takes in one step, for the narrowest loads to fill a vector.
 func (p *plan) termsPerLane() int {
 	narrowest := p.tiler.target.Info().VectorBits / p.lanes
 	for _, n := range p.hotVectors() {

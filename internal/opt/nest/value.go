@@ -54,7 +54,10 @@ type madeValue struct {
 func (t *tiling) newEmitter(b ir.Builder, outside func(ir.Value) ir.Value) *emitter {
 	b.Pos = t.Root.Pos
 	index := ir.Int(t.tiler.target.Info().PointerBits)
-	return &emitter{writer: newWriter(b), tiling: t, outside: outside, index: index, width: t.lanes, values: map[valueKey]madeValue{}}
+	return &emitter{
+		writer: newWriter(b), tiling: t, outside: outside, index: index, width: t.lanes,
+		values: map[valueKey]madeValue{},
+	}
 }
 
 func (e *emitter) number(n int) ir.Value { return e.Int(e.index, int64(n)) }

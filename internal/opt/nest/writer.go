@@ -57,7 +57,8 @@ func (w *writer) place(v ir.Value) ir.Value {
 	}
 	in, at, block := *w.At(v), w.scope, w.Block
 	isMovable := analysis.CanSpeculate(w.Func, v) || w.isUnchanging && in.Reads()
-	if key := (operation{op: in.Op, sub: in.Sub, flags: in.Flags, t: in.Type, aux: in.Aux}); isMovable && len(w.Args(v)) <= 3 {
+	key := operation{op: in.Op, sub: in.Sub, flags: in.Flags, t: in.Type, aux: in.Aux}
+	if isMovable && len(w.Args(v)) <= len(key.args) {
 		copy(key.args[:], w.Args(v))
 		if earlier := w.made[key]; earlier != ir.None && !w.scopeOf[earlier].isClosed {
 			return earlier

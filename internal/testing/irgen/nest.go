@@ -168,7 +168,7 @@ func (n *nest) varied(x ir.Value, dims []*dim) ir.Value {
 	}
 	switch n.IntN(4) {
 	case 0:
-		return b.Apply(ir.CtPop, x)
+		return b.Cast(ir.Trunc, n.elem, b.Apply(ir.CtPop, b.Cast(ir.SExt, ir.I64, x)))
 	case 1:
 		return b.Apply(ir.Add, x, b.Resize(ir.SExt, n.elem, pick(n.generator, dims...).i))
 	case 2:

@@ -75,7 +75,8 @@ func (a *table) listRows() {
 	a.rows = a.inEntry(func() ir.Value {
 		rows := b.Alloca(b.Type(a.base), uint64(last.size*pointerBytes), pointerBytes)
 		for i, row := range a.Perm(last.size) {
-			b.Store(b.Offset(rows, int64(i*pointerBytes)), b.Offset(a.base, int64(row*last.stride*a.t.Bytes())), pointerBytes)
+			start := b.Offset(a.base, int64(row*last.stride*a.t.Bytes()))
+			b.Store(b.Offset(rows, int64(i*pointerBytes)), start, pointerBytes)
 		}
 		return rows
 	})

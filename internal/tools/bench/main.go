@@ -70,6 +70,7 @@ func (b *bench) unpack(name string) string {
 func main() {
 	chart := flag.String("chart", "docs/speed.svg", "write the chart to this `file`")
 	onlyCosts := flag.Bool("costs", false, "only hold the predicted cycles against the clock, and list them")
+	onlyProduct := flag.Bool("product", false, "only race the matrix product")
 	flag.Parse()
 	defer func() {
 		if r := recover(); r != nil {
@@ -86,12 +87,17 @@ func main() {
 	b.weft = filepath.Join(b.scratch, "weft")
 	b.progress("building weft")
 	run("go", "build", "-o", b.weft, "./cmd/weft")
+	if *onlyProduct {
+		b.product()
+		return
+	}
 	loops := b.unpack("loops")
 	b.costs(loops, *onlyCosts)
 	if *onlyCosts {
 		return
 	}
 	overGo, overClang := b.goKernels(), b.loops(loops)
+	b.product()
 	b.compileTime()
 	panels := []panel{{"Go kernels, against the Go compiler", overGo}, {"C loops, against clang -O3", overClang}}
 	check(os.WriteFile(*chart, draw(panels), 0o666))
