@@ -174,7 +174,7 @@ func (w *worker) unrollFully(most uint64) {
 func (w *worker) vectorOptions() vectorize.Options {
 	opts := vectorize.Options{Width: w.Width, Interleave: w.Interleave, Library: w.Library, Explain: w.explain}
 	opts.Portable, opts.Trips, opts.WorkingSet = w.Portable, w.Trips, w.WorkingSet
-	opts.Tune = w.tune
+	opts.Tune, opts.Verify = w.tune, w.optimizer.Verify
 	return opts
 }
 

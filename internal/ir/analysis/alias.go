@@ -2,16 +2,17 @@ package analysis
 
 import "github.com/weft/weft/internal/ir"
 
-// Aliases tells whether accesses to memory may meet. It stays valid while a pass changes the function,
-// as long as the pass gives no pointer a new way to escape.
+// Aliases tells whether accesses to memory may meet. It stays true while a pass changes the function, since it sets an
+// object apart only from the pointers that Compute saw to be no part of it. A newer pointer may lead anywhere.
 type Aliases struct {
 	f       *ir.Func
 	escapes []bool // indexed by Value; a value beyond its end counts as escaped
+	traced  []bool // indexed by Value: Object led from it to a local object, which did not escape that way
 }
 
 // Compute finds the objects of f that escape. Every instruction must stand in its block.
 func (a *Aliases) Compute(f *ir.Func) {
-	a.f, a.escapes = f, a.escapes[:0]
+	a.f, a.escapes, a.traced = f, a.escapes[:0], a.traced[:0]
 	for v := range ir.Value(len(f.Insts)) {
 		isLive := f.Insts[v].Block != ir.NoBlock || f.Insts[v].Op == ir.Param
 		if isLive && IsLocalObject(f, v) {
@@ -67,6 +68,8 @@ func (a *Aliases) excludes(x, y ir.Value) bool {
 		return true
 	case derives(op) || op == ir.Const: // the walk gave up before y's object, or y is only a base for an address
 		return false
+	case int(y) >= len(a.traced) || a.traced[y]: // a pass has since made y, or changed the way from it to its object
+		return false
 	}
 	// y was loaded, chosen, returned or made of an integer. To be derived from x, x must have gone one of those ways.
 	return !a.Escapes(x)
@@ -98,7 +101,7 @@ func (a *Aliases) Escapes(object ir.Value) bool {
 
 func (a *Aliases) findEscapes() {
 	f := a.f
-	a.escapes = ir.Resize(a.escapes, len(f.Insts))
+	a.escapes, a.traced = ir.Resize(a.escapes, len(f.Insts)), ir.Resize(a.traced, len(f.Insts))
 	for b := range f.Blocks {
 		for _, v := range f.Blocks[b].Insts {
 			for i, arg := range f.Args(v) {
@@ -106,7 +109,11 @@ func (a *Aliases) findEscapes() {
 					continue
 				}
 				object := Object(f, arg)
-				if IsLocalObject(f, object) && !tracesBack(f, v, object) {
+				switch {
+				case !IsLocalObject(f, object):
+				case tracesBack(f, v, object):
+					a.traced[v] = true
+				default:
 					a.escapes[object] = true
 				}
 			}

@@ -8,7 +8,7 @@
 //
 //	CFG, Loops, Frequencies  until an edge or a block is added or removed, which ir.Func.Edition counts
 //	one Loop                 until its own blocks, back edges or way in change; work on a loop beside it is harmless
-//	Aliases                  until a pointer to a local object gets a new way to escape
+//	Aliases                  until a local object is stored, passed or made an integer anew
 //	known bits, Location     they are computed from the instructions at each call, and never kept
 //
 // No analysis is updated in place. Whoever keeps one across a change calls its Check under -verify-each, which computes

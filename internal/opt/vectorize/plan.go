@@ -88,7 +88,10 @@ func (p *plan) stopWithRemedy(at ir.Value, reason Reason, remedy Remedy) {
 
 // plan returns the plan for a loop, or else the obstacle.
 func (z *Vectorizer) plan(loop *analysis.Loop, guesses []scev.Guess) (p *plan, stop *obstacle) {
-	z.findEntering(loop)
+	loop.FindEntering(z.f) // an earlier loop's vector code may have come between
+	if z.opts.Verify {
+		loop.Check(z.f)
+	}
 	stop = z.screen(loop)
 	if stop != nil {
 		return nil, stop
@@ -130,15 +133,6 @@ func (z *Vectorizer) plan(loop *analysis.Loop, guesses []scev.Guess) (p *plan, s
 	p.checkDependences()
 	p.checkAssumptions() // last, since any step may have the analysis assume something
 	return p, nil
-}
-
-// findEntering looks up the block that a loop is entered from: an earlier loop's vector code may have come between.
-func (z *Vectorizer) findEntering(loop *analysis.Loop) {
-	for _, edge := range z.f.Blocks[loop.Header].Preds {
-		if loop.Entering != ir.NoBlock && !loop.Contains(edge.Block) {
-			loop.Entering = edge.Block
-		}
-	}
 }
 
 // require makes the stages run only if a condition holds.

@@ -32,7 +32,7 @@ import (
 //
 // It analyzes the function once, before it changes any loop. Vector code adds blocks only on the edges into and out
 // of its own loop, so what was found about the inside of the loops that follow stays true. The exceptions are the
-// block that a loop is entered from (see findEntering), and the objects of addresses (see findObjects).
+// block that a loop is entered from (see plan), and the objects of addresses (see findObjects).
 type Vectorizer struct {
 	f       *ir.Func
 	target  mach.Target
@@ -73,6 +73,8 @@ type Options struct {
 	WorkingSet int64
 	// Portable keeps the result defined by LLVM's rules, and not only on the target: nothing is read beyond an object.
 	Portable bool
+	// Verify has what is known of each loop computed anew and compared, before the loop is planned.
+	Verify bool
 	// Explain asks for reports.
 	Explain bool
 }
