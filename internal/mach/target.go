@@ -124,6 +124,9 @@ type Info struct {
 	VaListBytes int64
 	// KeepsLoadsWhole says that a vector's halves are cheaper to take from its register than to load.
 	KeepsLoadsWhole bool
+	// VectorChainFactor, if it is not 0, says that the code is for a whole family of CPUs, on some of which a chain of
+	// dependent operations on integer vectors takes that many times as long as the model has it.
+	VectorChainFactor float64
 	// SplitsUnaligned says that an access which is not aligned to its size is made of narrower ones.
 	SplitsUnaligned bool
 	// SoftVariadics says that a variadic function has the convention ir.ConvSoft.

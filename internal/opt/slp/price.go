@@ -42,6 +42,19 @@ func (p price) beats(scalar price) bool { return scalar.valid && p.weight < beat
 
 func (p price) isFarAbove(scalar price) bool { return p.weight > farAbove*scalar.weight }
 
+// onSlowestCPU returns the price of a graph's vectors where the model stands for a family of CPUs. Lanes of state
+// that were independent become one chain, which the scalars do not have on any of them.
+func (p price) onSlowestCPU(g *graph) price {
+	carriesIntegers := func(n *node) bool { return g.isCarried(n) && n.t.IsInt() }
+	if p.IsLoop && slices.ContainsFunc(g.nodes, carriesIntegers) {
+		p.weight += max(0, g.target.Info().VectorChainFactor*p.Carried-p.Cycles)
+	}
+	return p
+}
+
+// isCarried reports whether a node is a phi at the head of the graph's loop.
+func (g *graph) isCarried(n *node) bool { return n.kind == merged && n.at.block == g.loop.Header }
+
 // extracted returns how many scalars that a graph computes are needed outside its part.
 func (r *part) extracted(g *graph) (n int) {
 	for _, v := range r.escaping {
@@ -88,8 +101,7 @@ func (g *graph) isPricedAsLoop() bool {
 	if g.loop == nil || g.target.Info().ThreadsAreLanes || !g.canPriceWhole(g.loop) {
 		return false
 	}
-	isCarried := func(n *node) bool { return n.kind == merged && n.at.block == g.loop.Header }
-	return len(g.loop.Blocks) == 1 || slices.ContainsFunc(g.nodes, isCarried)
+	return len(g.loop.Blocks) == 1 || slices.ContainsFunc(g.nodes, g.isCarried)
 }
 
 func (z *Vectorizer) canPriceWhole(loop *analysis.Loop) bool {

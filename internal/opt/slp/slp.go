@@ -258,7 +258,7 @@ func (z *Vectorizer) try(seeds ...*seed) outcome {
 	}
 	pos, before := z.positionOf(seeds[0]), r.price()
 	e.apply()
-	after := r.price()
+	after := r.price().onSlowestCPU(g)
 	keeps := after.valid && (z.opts.Force || after.beats(before))
 	if z.opts.Explain {
 		z.report(g, pos, before, after, keeps)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"debug/elf"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
+	"github.com/weft/weft/internal/target/feature"
 )
 
 // Arch is x86-64.
@@ -34,10 +36,11 @@ type Target struct {
 
 // Target returns the code generator for a spec.
 func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
-	fs, model, err := a.resolve(spec)
+	fs, named, err := extensions.Resolve(a, cpus, spec)
 	if err != nil {
 		return nil, err
 	}
+	model := modelFor(named, fs)
 	if fs&avx512 != avx512 { // weft uses it only where all four parts are there
 		fs = extensions.Without(fs, avx512F)
 	}
@@ -57,20 +60,20 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		ProtectedBytes: 4096, // a page
 		LooksUpBytes:   t.has(ssse3),
 	}
+	if strings.HasPrefix(named.Names, "x86-64") { // a level, whose code runs on any later CPU
+		t.info.VectorChainFactor = 2 // Zen 5 adds integer vectors in two cycles, and the others in one
+	}
 	return t, nil
 }
 
-func (a Arch) resolve(spec mach.Spec) (fs features, model string, err error) {
-	fs, c, err := extensions.Resolve(a, cpus, spec)
-	if err != nil {
-		return 0, "", err
-	}
+// modelFor returns the model of a CPU that has been given some features.
+func modelFor(c *feature.CPU[features], fs features) string {
 	exceedsCPU := fs&(avx2|avx512F)&^c.Features != 0
 	modelHasAll := slices.Contains([]string{"skylake-avx512", "sapphirerapids", "znver4", "znver5"}, c.Model)
 	if exceedsCPU && !modelHasAll {
 		c = cpus.Named(nearestCPU(fs, c.Model == "znver3")) // an older model knows nothing of these instructions
 	}
-	return fs, c.Model, nil
+	return c.Model
 }
 
 // Info returns what shared code knows of the target.
