@@ -120,8 +120,8 @@ func (l *Loop) leastIterations() int {
 			own += report.Width / 2
 		case report.Speedup < modest: // the vectorizer's own checks take long to repay
 			own += report.Least
-		default:
-			own = max(own, report.Least)
+		default: // a vector that is mostly masked off costs as much as a full one
+			own = max(own, report.Least, report.Width/3)
 		}
 		least = max(least, own)
 	}
