@@ -271,7 +271,7 @@ func DotInt8(x, y []int8) (sum int32) {
 	{
 		weftI1 := 0
 //line vectors.go:40
-		if !(len(x) < 18 || weftLevel&(weftAVX2|weftNEON) == 0) {
+		if !(len(x) < 21 || weftLevel&(weftAVX2|weftNEON) == 0) {
 			weftWait1, weftRest1 := 0, 0
 		weftLoop1:
 //line vectors.go:40
@@ -283,8 +283,8 @@ func DotInt8(x, y []int8) (sum int32) {
 //line vectors.go:40
 					weftDotInt8Loop1(&weftS, nil)
 					weftI1, sum = weftS.weftI1, weftS.sum
-					weftRest1 = weftBackOff(weftS.weftDone, 36, weftRest1)
-					if weftRest1 > 108 {
+					weftRest1 = weftBackOff(weftS.weftDone, 42, weftRest1)
+					if weftRest1 > 126 {
 						goto weftTwin1
 					}
 					weftWait1 = weftRest1
@@ -435,7 +435,7 @@ func CountDigits(text []byte) (n int) {
 	{
 		weftI1 := 0
 //line vectors.go:68
-		if !(len(text) < 18 || weftLevel&(weftAVX2|weftNEON) == 0) {
+		if !(len(text) < 21 || weftLevel&(weftAVX2|weftNEON) == 0) {
 			weftWait1, weftRest1 := 0, 0
 		weftLoop1:
 //line vectors.go:68
@@ -447,8 +447,8 @@ func CountDigits(text []byte) (n int) {
 //line vectors.go:68
 					weftCountDigitsLoop1(&weftS, nil)
 					weftI1, n = weftS.weftI1, weftS.n
-					weftRest1 = weftBackOff(weftS.weftDone, 36, weftRest1)
-					if weftRest1 > 108 {
+					weftRest1 = weftBackOff(weftS.weftDone, 42, weftRest1)
+					if weftRest1 > 126 {
 						goto weftTwin1
 					}
 					weftWait1 = weftRest1
