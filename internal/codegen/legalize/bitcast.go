@@ -30,6 +30,10 @@ func (l *Legalizer) bitcastLanes(t ir.Type, x ir.Value) ir.Value {
 	// Such lanes never straddle the middle of the value, or of its padded form.
 	bothSized, bothHeld := isSized(t) && isSized(from), l.holds(t) && l.holds(from)
 	switch {
+	case l.packedBytes(from) != ir.Void:
+		return l.Bitcast(t, l.packBytes(x))
+	case l.packedBytes(t) != ir.Void:
+		return l.unpackBytes(t, l.Bitcast(l.packedBytes(t), x))
 	case bothSized && ir.IsPow2(t.Bits()) && !bothHeld:
 		return l.bitcastHalves(t, x)
 	case bothSized && !ir.IsPow2(t.Bits()) && t.IsVector() && from.IsVector():

@@ -32,13 +32,28 @@ func (l *Legalizer) isVectorWork(v ir.Value) bool {
 func (l *Legalizer) replaceIdiom(v ir.Value) {
 	l.Pos = l.At(v).Pos
 	l.ResolveArgs(v)
+	block, narrow := l.Block, ir.None
+	first := len(l.Blocks[block].Insts)
 	if l.opts.Optimize {
-		narrow := peephole.Idiom(&l.Builder, v)
-		if narrow != ir.None { // the target sees that in its stead
-			l.Replace(v, narrow)
-			v = narrow
-		}
+		narrow = peephole.Idiom(&l.Builder, v)
 	}
+	if narrow == ir.None {
+		l.offerIdiom(v)
+		return
+	}
+	// The target sees what the shared rule built in v's stead, each instruction in its turn.
+	l.Replace(v, narrow)
+	built := slices.Clone(l.Blocks[block].Insts[first:])
+	l.Blocks[block].Insts = l.Blocks[block].Insts[:first]
+	for _, part := range built {
+		l.offerIdiom(part)
+		l.Blocks[block].Insts = append(l.Blocks[block].Insts, part)
+	}
+}
+
+// offerIdiom lets the target rewrite v.
+func (l *Legalizer) offerIdiom(v ir.Value) {
+	l.ResolveArgs(v)
 	with := l.target.Idiom(&l.Builder, v)
 	if with != ir.None {
 		l.note(Custom, l.Type(v))

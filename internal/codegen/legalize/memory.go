@@ -85,6 +85,10 @@ func (l *Legalizer) accessOdd(v ir.Value) ir.Value {
 		return l.refuse(v)
 	case t.IsVector() && t.ElemBits()%8 == 0:
 		return l.accessLanes(v)
+	case l.packedBytes(t) != ir.Void && l.Op(v) == ir.Load:
+		return l.unpackBytes(t, l.loadPart(v, l.packedBytes(t), 0))
+	case l.packedBytes(t) != ir.Void:
+		return l.storePart(v, l.packBytes(l.Arg(v, 1)), 0)
 	case t.IsVector() && l.Op(v) == ir.Load:
 		return l.Bitcast(t, l.loadPart(v, l.wholeInteger(t), 0))
 	case t.IsVector():

@@ -31,6 +31,9 @@ func Idiom(b *ir.Builder, v ir.Value) ir.Value {
 	case ir.Sub:
 		return r.averageByBits(args[0], args[1])
 	case ir.Trunc:
+		if isExtension(r.Op(args[0])) && r.Type(r.Arg(args[0], 0)) == r.Type(v) { // what another idiom leaves
+			return r.operand(args[0], 0)
+		}
 		if r.Op(args[0]) == ir.LShr {
 			return r.average(args[0], r.Type(v))
 		}

@@ -44,6 +44,9 @@ func (t *Target) selectsScalar(f *ir.Func, v ir.Value) bool {
 		update := in.Access().Update
 		return t.Has(lse) && f.Type(f.Arg(v, 1)).IsInt() && !update.IsFloat() && !update.Wraps() && update != ir.UpdateNand
 	}
+	if halfRows[floatRows[in.Op]] != 0 && ty == ir.Half {
+		return t.Has(fullFP16)
+	}
 	if floatRows[in.Op] != 0 {
 		return (isReal(ty) || isWord(ty)) && (isReal(from) || isWord(from))
 	}
@@ -144,6 +147,7 @@ func (s selector) selectFloat(v ir.Value) {
 	} else if in.Type.IsInt() {
 		inst.Size, inst.Form = laneSize(from), uint16(bit(in.Type == ir.I64, 0))
 	}
+	inst.Op = rowFor(inst.Op, in.Type)
 	s.AddOn(inst, s.Result(v), args...)
 }
 

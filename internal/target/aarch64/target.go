@@ -19,7 +19,7 @@ func (Arch) Names() []string { return []string{"aarch64", "arm64"} }
 func (Arch) Layout() ir.Layout { return ir.Layout{MaxVectorAlign: 16} }
 
 // Features returns the extensions that weft uses.
-func (Arch) Features() []string { return extensions.Names(lse | dotProd | sve) }
+func (Arch) Features() []string { return extensions.Names(lse | dotProd | fullFP16 | sve) }
 
 // CPUs returns the names that -mcpu takes.
 func (Arch) CPUs() []string { return cpus.Names() }
@@ -45,7 +45,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	t := &Target{convention: &aapcs, darwin: spec.Triple.OS == mach.Darwin, reserved: reservedBy(features)}
 	t.Machine = fixed.Machine{Table: &table, Features: features, Model: models[cpu.Model].Load(modelTables, &table), Spacing: 1, Nop: 0xD503201F}
 	t.unit.Has = func(op neon.Op, lanes ir.Type) bool {
-		return t.Takes(neonRows[op], uint8(lanes.Elem().Bytes()), lanes.Bytes() > 8) && lanes.Bytes() <= 16
+		return t.Takes(neonRow(op, lanes), uint8(lanes.Elem().Bytes()), lanes.Bytes() > 8) && lanes.Bytes() <= 16
 	}
 	t.info = mach.Info{
 		Spec: spec, CPU: cpu.Model, Features: extensions.Names(features), PointerBits: 64,

@@ -50,7 +50,7 @@ func (s selector) selectVector(v ir.Value) {
 
 // emitForm takes the narrow sources of an instruction that widens from upper halves, where all are such.
 func (s selector) emitForm(dst mach.VReg, fm neon.Form) *mach.Inst {
-	in, sources := shaped(neonRows[fm.Op], fm.Lanes, fm.Imm), fm.Sources()
+	in, sources := shaped(neonRow(fm.Op, fm.Lanes), fm.Lanes, fm.Imm), fm.Sources()
 	if fm.Op.Widens() {
 		narrow := sources[len(sources)-fm.Op.NarrowSources():]
 		if s.wholeOf(narrow[0]) != ir.None && s.wholeOf(narrow[len(narrow)-1]) != ir.None {

@@ -80,6 +80,8 @@ var neonRows = neon.Rows{
 	neon.SQAdd: three("sqadd", 0x0E200C00, anyLanes), neon.UQAdd: three("uqadd", 0x2E200C00, anyLanes),
 	neon.SQSub: three("sqsub", 0x0E202C00, anyLanes), neon.UQSub: three("uqsub", 0x2E202C00, anyLanes),
 	neon.SRHAdd: three("srhadd", 0x0E201400, narrowLanes), neon.URHAdd: three("urhadd", 0x2E201400, narrowLanes),
+	neon.SHAdd: three("shadd", 0x0E200400, narrowLanes), neon.UHAdd: three("uhadd", 0x2E200400, narrowLanes),
+	neon.SQDMulH: three("sqdmulh", 0x0E20B400, both(size2|size4)), neon.SQRDMulH: three("sqrdmulh", 0x2E20B400, both(size2|size4)),
 	neon.SAbd: three("sabd", 0x0E207400, narrowLanes), neon.UAbd: three("uabd", 0x2E207400, narrowLanes),
 	neon.SShl: three("sshl", 0x0E204400, anyLanes), neon.UShl: three("ushl", 0x2E204400, anyLanes),
 	neon.CmEq: three("cmeq", 0x2E208C00, anyLanes), neon.CmTst: three("cmtst", 0x0E208C00, anyLanes),

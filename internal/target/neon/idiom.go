@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/peephole"
 )
 
 // Idiom finds the patterns on fixed vectors that splitting would destroy.
@@ -14,6 +15,10 @@ func (u Unit) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 		return l.partialAdd(b.Args2(v))
 	case ir.Mul:
 		return l.multiplyLong(v)
+	case ir.Add:
+		return l.halvingAdd(v)
+	case ir.Trunc, ir.TruncSSat:
+		return l.fixedProduct(v)
 	case ir.Deinterleave:
 		return l.loadField(v)
 	case ir.Store:
@@ -37,6 +42,38 @@ func Narrowed(b *ir.Builder, x ir.Value, bits int) (ir.Value, ir.Op) {
 		return ir.None, ir.Invalid
 	}
 	return b.Cast(op, b.Type(x).WithBits(bits), b.Resolve(b.Arg(x, 0))), op
+}
+
+// halvingAdd takes an average that is rounded down.
+func (l lowering) halvingAdd(v ir.Value) ir.Value {
+	t := l.Type(v)
+	a, b, extension := peephole.FloorAverage(l.Func, v)
+	if extension == ir.Invalid || !isWhole(t) || t.ElemBits() > 32 {
+		return ir.None
+	}
+	return l.machine(SHAdd.forExtension(extension), t, 0, a, b)
+}
+
+// fixedProduct takes a product of Q15 or Q31 fractions. The instructions saturate, and one more than the greatest
+// number is the least.
+func (l lowering) fixedProduct(v ir.Value) ir.Value {
+	t := l.Type(v)
+	if !isWhole(t) || t.Elem() != ir.I16 && t.Elem() != ir.I32 {
+		return ir.None
+	}
+	p, isProduct := peephole.FindFixedProduct(l.Builder, v)
+	if !isProduct {
+		return ir.None
+	}
+	op := SQDMulH
+	if p.Rounds {
+		op = SQRDMulH
+	}
+	product := l.machine(op, t, 0, p.X, p.Y)
+	if p.Saturates {
+		return product
+	}
+	return l.Apply(ir.Sub, product, p.Overflows(l.Builder))
 }
 
 // multiplyLong spreads a narrow factor before it is extended, so that a widening multiplication can take it.

@@ -39,6 +39,10 @@ const (
 	UQSub
 	SRHAdd
 	URHAdd
+	SHAdd
+	UHAdd
+	SQDMulH
+	SQRDMulH
 	SAbd
 	UAbd
 	SShl // by a signed count for each lane

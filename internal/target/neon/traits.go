@@ -124,7 +124,7 @@ var reversals = [...]Op{2: Rev16, 4: Rev32, 8: Rev64}
 var unsignedOf = [NumOps]Op{
 	SMin: UMin, SMax: UMax, SQAdd: UQAdd, SQSub: UQSub, SRHAdd: URHAdd, SAbd: UAbd, SShl: UShl, CmGt: CmHi, CmGe: CmHs,
 	SShrImm: UShrImm, SSra: USra, SShll: UShll, SAddL: UAddL, SSubL: USubL, SMull: UMull, SAddW: UAddW, SSubW: USubW,
-	SMlal: UMlal, SAddLP: UAddLP, SAdALP: UAdALP, SDot: UDot,
+	SMlal: UMlal, SAddLP: UAddLP, SAdALP: UAdALP, SDot: UDot, SHAdd: UHAdd,
 }
 
 // Unsigned returns the operation that does on unsigned lanes what op does on signed ones, or None.

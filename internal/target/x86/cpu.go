@@ -45,7 +45,7 @@ var cpus = feature.CPUs[features]{
 	{Names: "cannonlake", Features: levelV4 | avx512VBMI | avx512IFMA | crypto | sha, Model: "skylake-avx512"},
 	{Names: "icelake-client icelake-server tigerlake rocketlake", Features: levelIceLake, Model: "skylake-avx512"},
 	{Names: "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids novalake",
-		Features: levelIceLake | avxVNNI, Model: "sapphirerapids"},
+		Features: levelIceLake | avxVNNI | avx512FP16, Model: "sapphirerapids"},
 	{Names: "alderlake raptorlake meteorlake gracemont arrowlake arrowlake-s lunarlake " +
 		"pantherlake wildcatlake sierraforest grandridge clearwaterforest",
 		Features: levelV3 | avxVNNI | gfni | wideCrypto, Model: "sapphirerapids"},

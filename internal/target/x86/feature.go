@@ -32,6 +32,7 @@ const (
 	avx512VNNI
 	avx512BITALG
 	avx512VPOPCNTDQ
+	avx512FP16
 	avx512IFMA
 	crc32
 	aes
@@ -53,6 +54,7 @@ const (
 	leaf1ECX cpuidWord = iota
 	leaf7EBX
 	leaf7ECX
+	leaf7EDX
 	leaf7Sub1EAX
 	extendedECX
 	numCPUIDWords
@@ -91,6 +93,7 @@ var featureTable = [...]struct {
 	{"avx512vnni", avx512VNNI, avx512F, leaf7ECX, 11},
 	{"avx512bitalg", avx512BITALG, avx512BW, leaf7ECX, 12},
 	{"avx512vpopcntdq", avx512VPOPCNTDQ, avx512F, leaf7ECX, 14},
+	{"avx512fp16", avx512FP16, avx512BW, leaf7EDX, 23},
 	{"avx512ifma", avx512IFMA, avx512F, leaf7EBX, 21},
 	{"crc32", crc32, 0, leaf1ECX, 20},
 	{"aes", aes, 0, leaf1ECX, 25},
@@ -104,7 +107,7 @@ var featureTable = [...]struct {
 const baselineFeatures = "64bit cmov cx8 fxsr mmx sse sse2 x87"
 
 // idleFeatures are LLVM's names for extensions that weft makes no use of.
-const idleFeatures = "adx amx-bf16 amx-fp16 amx-int8 amx-tile avx10.1 avx10.2 avx512bf16 avx512fp16 " +
+const idleFeatures = "adx amx-bf16 amx-fp16 amx-int8 amx-tile avx10.1 avx10.2 avx512bf16 " +
 	"avx512vp2intersect avxifma avxneconvert avxvnniint16 avxvnniint8 cldemote clflushopt clwb clzero " +
 	"cmpccxadd enqcmd evex512 fma4 fsgsbase hreset invpcid kl lwp movdir64b movdiri mwaitx pconfig " +
 	"pku prefetchi prfchw ptwrite rdpid rdpru rdrnd rdseed rtm sahf serialize sgx sha512 shstk sm3 sm4 sse4a " +

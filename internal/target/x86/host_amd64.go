@@ -16,7 +16,7 @@ func (Arch) HostCPU() (string, []string, bool) {
 	_, _, words[leaf1ECX], _ = cpuid(1, 0)
 	_, _, words[extendedECX], _ = cpuid(0x80000001, 0)
 	if lastLeaf >= 7 {
-		_, words[leaf7EBX], words[leaf7ECX], _ = cpuid(7, 0)
+		_, words[leaf7EBX], words[leaf7ECX], words[leaf7EDX] = cpuid(7, 0)
 		words[leaf7Sub1EAX], _, _, _ = cpuid(7, 1)
 	}
 	var fs features

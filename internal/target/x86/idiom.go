@@ -1,6 +1,11 @@
 package x86
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"cmp"
+
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/peephole"
+)
 
 // Idiom finds the patterns that splitting would destroy.
 func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
@@ -10,9 +15,17 @@ func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 	}
 	switch b.Op(v) {
 	case ir.Mul:
-		return l.widenedProduct(v)
+		product := l.shuffledProduct(v)
+		if product == ir.None {
+			return l.widenedProduct(v)
+		}
+		return product
+	case ir.Add, ir.SAvg:
+		return l.averageOfBytes(v)
+	case ir.TruncSSat, ir.TruncSUSat:
+		return cmp.Or(l.roundedProduct(v), l.packOfTwo(v))
 	case ir.Trunc:
-		return l.shiftedProduct(ty, b.Arg(v, 0))
+		return cmp.Or(l.roundedProduct(v), l.shiftedProduct(ty, b.Arg(v, 0)))
 	case ir.Shuffle:
 		return l.shuffledLanes(v)
 	case ir.InsertLane:
@@ -56,8 +69,8 @@ func (l lowering) shiftedProduct(t ir.Type, shifted ir.Value) ir.Value {
 		return ir.None
 	}
 	for _, high := range [...]ir.Op{ir.SMulHi, ir.UMulHi} {
-		a := l.narrowed(l.Arg(product, 0), ir.I16, high.Extension())
-		b := l.narrowed(l.Arg(product, 1), ir.I16, high.Extension())
+		a := peephole.Narrowed(l.Builder, l.Arg(product, 0), ir.I16, high.Extension())
+		b := peephole.Narrowed(l.Builder, l.Arg(product, 1), ir.I16, high.Extension())
 		switch {
 		case a == ir.None || b == ir.None:
 		case n == 16:
@@ -67,34 +80,6 @@ func (l lowering) shiftedProduct(t ir.Type, shifted ir.Value) ir.Value {
 		default:
 			fromHigh := l.ApplyInt(ir.Shl, l.Apply(high, a, b), 16-n)
 			return l.Apply(ir.Or, fromHigh, l.ApplyInt(ir.LShr, l.Apply(ir.Mul, a, b), n))
-		}
-	}
-	return ir.None
-}
-
-// narrowed returns lanes of a narrower type whose extension, ZExt or SExt, is x. Or it returns None.
-func (l lowering) narrowed(x ir.Value, elem ir.Type, extension ir.Op) ir.Value {
-	x = l.Resolve(x)
-	t := l.Type(x).WithElem(elem)
-	if n, constant := l.Sint(x); constant {
-		fitsSigned, fitsUnsigned := n == ir.SignExtend(uint64(n), elem.Bits()), uint64(n)>>elem.Bits() == 0
-		if !either(extension == ir.SExt, fitsSigned, fitsUnsigned) {
-			return ir.None
-		}
-		return l.Int(t, n)
-	}
-	switch op := l.Op(x); op {
-	case ir.Splat:
-		if scalar := l.narrowed(l.Arg(x, 0), elem, extension); scalar != ir.None {
-			return l.Splat(t, scalar)
-		}
-	case ir.ZExt, ir.SExt:
-		from := l.Resolve(l.Arg(x, 0))
-		bits := l.Type(from).ElemBits()
-		// If the top bit of the narrow lanes is clear, both extensions give the same.
-		topBitIsClear := op == ir.ZExt && bits < elem.Bits()
-		if op == extension && bits <= elem.Bits() || topBitIsClear {
-			return l.Cast(op, t, from)
 		}
 	}
 	return ir.None
@@ -124,13 +109,14 @@ func (l lowering) partialAdd(sum, x ir.Value) ir.Value {
 	}
 	if ratio == 4 && t.Elem() == ir.I32 && l.t.has(avx512|avx512VNNI) {
 		for _, order := range [...][2]ir.Value{{left, right}, {right, left}} {
-			unsigned, signed := l.narrowed(order[0], ir.I8, ir.ZExt), l.narrowed(order[1], ir.I8, ir.SExt)
+			unsigned := peephole.Narrowed(l.Builder, order[0], ir.I8, ir.ZExt)
+			signed := peephole.Narrowed(l.Builder, order[1], ir.I8, ir.SExt)
 			if unsigned != ir.None && signed != ir.None {
 				return l.row(PDPBUSD, sum, unsigned, signed)
 			}
 		}
 	}
-	a, b := l.narrowed(left, ir.I16, ir.SExt), l.narrowed(right, ir.I16, ir.SExt)
+	a, b := peephole.Narrowed(l.Builder, left, ir.I16, ir.SExt), peephole.Narrowed(l.Builder, right, ir.I16, ir.SExt)
 	if a == ir.None || b == ir.None {
 		return ir.None
 	}
@@ -149,7 +135,7 @@ func (l lowering) addBytes(sum, x ir.Value) ir.Value {
 	if lanes < t.Bytes() || lanes < 8 {
 		return ir.None
 	}
-	bytes := l.narrowed(x, ir.I8, ir.ZExt)
+	bytes := peephole.Narrowed(l.Builder, x, ir.I8, ir.ZExt)
 	if bytes == ir.None {
 		return ir.None
 	}

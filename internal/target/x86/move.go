@@ -145,8 +145,11 @@ type fusedForm struct {
 var fusedForms = func() map[mach.Opcode]fusedForm {
 	forms := map[mach.Opcode]fusedForm{}
 	for _, ops := range [...]*fusedOps{&FMADD, &FMSUB, &FNMADD, &FNMSUB} {
-		for _, t := range [...]ir.Type{ir.Float, ir.Double, ir.Vector(4, ir.Float), ir.Vector(2, ir.Double)} {
-			byAddend := [4]mach.Opcode{1: ops[order231].of(t), 2: ops[order132].of(t), 3: ops[order213].of(t)}
+		scalars := []ir.Type{ir.Half, ir.Float, ir.Double}
+		for _, t := range append(scalars, ir.Vector(8, ir.Half), ir.Vector(4, ir.Float), ir.Vector(2, ir.Double)) {
+			byAddend := [4]mach.Opcode{
+				1: ops[order231].withHalves(t), 2: ops[order132].withHalves(t), 3: ops[order213].withHalves(t),
+			}
 			for addend := 1; addend < len(byAddend); addend++ {
 				forms[byAddend[addend]] = fusedForm{addend, byAddend}
 			}

@@ -129,6 +129,11 @@ const (
 	ew1 encoding = 1 << 13 // W is set in the EVEX form
 	l1  encoding = 1 << 14 // VEX.L is set whatever the size
 
+	// AVX512-FP16 has two more maps, whose numbers take a third bit.
+	highMap encoding = 1 << 20
+	map5             = highMap | m0F
+	map6             = highMap | m38
+
 	vw1 encoding = 1 << 19 // W is set in the VEX and EVEX forms
 
 	hasTail encoding = 1 << 15
@@ -140,7 +145,7 @@ func digit(n encoding) encoding { return n << 16 }
 // tail is a constant byte in the place of ModRM.
 func tail(b encoding) encoding { return hasTail | b<<24 }
 
-func (e encoding) opcodeMap() byte { return byte(e >> 8 & 3) }
+func (e encoding) opcodeMap() byte { return byte(e>>8&3 | e&highMap>>18) }
 func (e encoding) prefix() byte    { return byte(e >> 10 & 3) }
 
 // attrs are the other facts about an instruction.

@@ -73,7 +73,7 @@ func (t *Target) formOf(f *ir.Func, v ir.Value) (fm form, ok bool) {
 	case op.IsCast():
 		fm.op, fm.imm = conversionRow(op, in.Type, f.Type(f.Arg(v, 0))), currentRounding
 	case floatRows[op] != nil:
-		fm.op, fm.imm = floatRows[op].of(in.Type), roundingModes[op]
+		fm.op, fm.imm = floatRows[op].withHalves(in.Type), roundingModes[op]
 	case immediateShift[op] != nil && f.Op(f.Arg(v, 1)) == ir.Const:
 		fm.op, fm.imm, fm.sources = immediateShift[op].of(in.Type), uint8(f.At(f.Arg(v, 1)).Aux), 1
 	case floatLogic[op] != nil && size == 32 && !t.has(avx2):
@@ -87,6 +87,9 @@ func (t *Target) formOf(f *ir.Func, v ir.Value) (fm form, ok bool) {
 // conversionRow returns the instruction for a cast, or 0.
 func conversionRow(op ir.Op, to, from ir.Type) mach.Opcode {
 	withInteger := func(packed, single *convertOps, float, integer ir.Type) mach.Opcode {
+		if float.Elem() == ir.Half && integer.Elem() == ir.I16 && to.IsVector() {
+			return halfConversions[op]
+		}
 		if !isFloatOrDouble(float) || !isI32OrI64(integer) {
 			return 0
 		}
@@ -191,7 +194,7 @@ func (t *Target) comparisonOf(f *ir.Func, v ir.Value) (fm form, ok bool) {
 	switch {
 	case from.IsBool():
 	case p.IsFloat() && toMask:
-		fm.op, fm.imm = CMPFK.of(from), floatPredicates[p]
+		fm.op, fm.imm = CMPFK.withHalves(from), floatPredicates[p]
 	case p.IsFloat() && t.hasFloatPredicate(p):
 		fm.op, fm.imm = CMPF.of(from), floatPredicates[p]
 	case toMask && (p.IsSigned() || p.IsEquality()):

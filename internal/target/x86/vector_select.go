@@ -197,13 +197,13 @@ func (s selector) emitMultiplyAdd(dst mach.VReg, v ir.Value, fused mach.Multiply
 	if fused.NegatesProduct {
 		ops = either(fused.NegatesAddend, &FNMSUB, &FNMADD)
 	}
-	fm := form{op: ops[order231].of(s.Type(v)), size: uint8(vectorSize(s.Func, v))}
+	fm := form{op: ops[order231].withHalves(s.Type(v)), size: uint8(vectorSize(s.Func, v))}
 	x, y := fused.X, fused.Y
 	if s.prefersMemory(fm, x, y) {
 		x, y = y, x
 	}
 	if m.rest == 0 && s.prefersMemory(fm, fused.Addend, y) {
-		fm.op = ops[order213].of(s.Type(v))
+		fm.op = ops[order213].withHalves(s.Type(v))
 		s.apply(dst, fm, m, x, y, fused.Addend)
 	} else {
 		s.apply(dst, fm, m, fused.Addend, x, y)

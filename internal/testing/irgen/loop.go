@@ -226,9 +226,13 @@ func (g *generator) promoted(t ir.Type) ir.Value {
 		}
 		x, y := tree(depth-1), tree(g.IntN(depth))
 		half := int64(1) << (min(t.Bits(), 32) - 1)
-		switch g.IntN(12) {
-		case 0:
-			return b.ApplyInt(ir.LShr, b.ApplyInt(ir.Add, b.Apply(ir.Add, x, y), 1), 1)
+		switch g.IntN(14) {
+		case 0, 8:
+			sum := b.ApplyInt(ir.Add, b.Apply(ir.Add, x, y), pick[int64](g, 0, 1))
+			return pick(g, b.ApplyInt(ir.LShr, sum, 1), b.ApplyInt(ir.AShr, sum, 1), b.ApplyInt(ir.SDiv, sum, 2))
+		case 9:
+			fraction := b.ApplyInt(ir.AShr, b.ApplyInt(ir.Add, b.Apply(ir.Mul, x, y), pick[int64](g, 0, 1<<14)), 15)
+			return pick(g, fraction, b.ApplyInt(ir.SMin, fraction, 1<<15-1))
 		case 1:
 			return b.Apply(ir.Abs, b.Apply(ir.Sub, x, y))
 		case 2:
