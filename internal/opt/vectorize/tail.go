@@ -117,7 +117,7 @@ func (c *chooser) masked(single option) option {
 func (c *chooser) masksThroughout(main, withMask option) bool {
 	hasMaskRegisters := mach.HoldsMasks(c.target, c.mainPhase(main).shape())
 	costsNoMore := beatsSmaller*withMask.perElement() <= main.perElement()
-	return hasMaskRegisters && costsNoMore && c.forcedInterleave() <= 1
+	return hasMaskRegisters && costsNoMore && c.forcedInterleave() <= 1 && !c.revisitsItsStores()
 }
 
 // narrower returns an option for what a vector leaves. Unless it has been compiled already, it has the price of that
@@ -208,7 +208,28 @@ func (c *chooser) cyclesFor(l *layout, total int) float64 {
 // stagedCycles returns what a total of iterations takes once the stages are entered.
 func (c *chooser) stagedCycles(l *layout, total int) float64 {
 	cycles, left := c.stageCycles(l, total)
-	return c.entryCycles(l) + cycles + c.leftoverCycles(left)
+	cycles += c.entryCycles(l) + c.leftoverCycles(left)
+	if l.has(masked) && c.revisitsItsStores() {
+		return max(cycles, float64(c.model().Stall)) // each row waits for the one before, however little it does
+	}
+	return cycles
+}
+
+// revisitsItsStores reports whether the loop is one row of a nest that loads from the array that it stores to.
+// The next row is then likely to load from within the vector that this one has just stored under a mask, be it only
+// from its idle lanes, and must wait until that store is in the cache.
+//
+//	for i := range rows {
+//		for j := range n { m[i*n+j] *= k }
+//	}
+func (p *plan) revisitsItsStores() bool {
+	if p.loop.Parent == nil {
+		return false
+	}
+	return slices.ContainsFunc(p.accesses, func(store *access) bool {
+		reloads := func(a *access) bool { return !a.isStore && a.Object == store.Object }
+		return store.isStore && store.pattern == adjacent && slices.ContainsFunc(p.accesses, reloads)
+	})
 }
 
 // stageCycles returns what the stages take by the prices of their parts, and how many iterations they leave.
