@@ -118,7 +118,8 @@ func (in *goInput) explainLoop(l *gokernel.Loop, withCode bool) (loops []explain
 		}
 	}
 	if len(l.Instances) == 0 {
-		return []explain.Loop{explain.Obstructed(l.Obstacle, in.place(ir.Pos(l.At)))}, nil
+		reason := l.Obstacle + in.Advice(l, l.Remedy)
+		return []explain.Loop{explain.Obstructed(reason, in.place(ir.Pos(l.At)))}, nil
 	}
 	for _, instance := range l.Instances {
 		opts := explain.Options{Options: in.opts, Code: withCode, GoPlace: in.place}

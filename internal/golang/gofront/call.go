@@ -128,7 +128,7 @@ func (t *translator) checkUnfused() {
 		t.fusable[syntax] = t.hasBareProduct(syntax)
 	}
 	if t.fusable[syntax] {
-		t.leaveWith(reassociateRemedy, "a product in %s that Go may fuse with a sum", t.function.RelString(t.Types))
+		t.leaveWith(Reassociate, "a product in %s that Go may fuse with a sum", t.function.RelString(t.Types))
 	}
 }
 

@@ -55,7 +55,7 @@ func (t *translator) math(name string, args []ir.Value) (results []ir.Value) {
 	case reinterpreted[name] != ir.Void:
 		return []ir.Value{t.Bitcast(reinterpreted[name], args[0])}
 	case approximateMath[name] != nil && t.floats == 0:
-		t.leaveWith(reassociateRemedy, "a call of math.%s, whose last bits would differ from Go's", name)
+		t.leaveWith(Reassociate, "a call of math.%s, whose last bits would differ from Go's", name)
 	}
 	for _, fn := range approximateMath[name] {
 		in := ir.Inst{Op: ir.Math, Sub: uint8(fn), Flags: ir.ApproxFunc, Type: ir.Double}

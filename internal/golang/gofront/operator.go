@@ -69,7 +69,7 @@ func (t *translator) complexOp(op token.Token, x, y []ir.Value) value {
 	case token.MUL:
 		// The product of two floats is exact as a double, so only a complex128 shows whether it is fused.
 		if of == ir.Double && t.floats == 0 {
-			t.leaveWith(reassociateRemedy, "a product of complex numbers, which Go may fuse")
+			t.leaveWith(Reassociate, "a product of complex numbers, which Go may fuse")
 		}
 		product := func(i, j int) ir.Value {
 			return do(ir.FMul, t.Cast(ir.FPExt, ir.Double, x[i]), t.Cast(ir.FPExt, ir.Double, y[j]))

@@ -7,7 +7,6 @@
 package gofront
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -117,6 +116,8 @@ type Loop struct {
 	Types   []types.Type
 	Inlined []ast.Node
 	Notes   []Note
+	// Remedy is that of the note for which the loop was refused, if it was.
+	Remedy string
 
 	translator *translator
 }
@@ -145,10 +146,10 @@ func (l *Loop) Finish(state []Variable) (*ir.Func, *ir.Refusal) {
 // Whole returns a loop that is finished as one nest, or nil, and how that pauses. Its state has the position last.
 func (l *Loop) Whole() (*ir.Func, stretch.Pauses) {
 	t := l.translator
-	if t.Loop.Whole == nil || ir.Catch(func() { goasm.Finish(t.Loop.Whole) }) != nil {
+	if t.Whole == nil || ir.Catch(func() { goasm.Finish(t.Whole) }) != nil {
 		return nil, stretch.Pauses{}
 	}
-	return t.Loop.Whole, stretch.Pauses{Offset: ir.AlignUp(t.stateBytes, 8)}
+	return t.Whole, stretch.Pauses{Offset: ir.AlignUp(t.stateBytes, 8)}
 }
 
 // Work returns that of a typical iteration of a loop that is finished.
@@ -210,11 +211,8 @@ func (t *translator) refuseForNotes() {
 		ir.Refuse(t.Pos, "no iteration of it ends without a panic")
 	}
 	note := t.out.Notes[0]
-	message := fmt.Sprintf("each iteration has %s", note.What)
-	if note.Remedy != "" {
-		message += "; try: " + note.Remedy
-	}
-	ir.Refuse(ir.Pos(note.Pos), "%s", message)
+	t.out.Remedy = note.Remedy
+	ir.Refuse(ir.Pos(note.Pos), "each iteration has %s", note.What)
 }
 
 // loopAt returns the blocks that a header dominates and that lead back to it.

@@ -113,6 +113,7 @@ type t0 struct{ n int8 }
 		{"if x[i] == 9 { m[i]++ }; x[i]++", "Go runs each iteration that has the use of a map"},
 		{"f0(x[1:])", "stays Go"},
 		{"x[i] = int(math.Exp(float64(i)))", "math.Exp, whose last bits would differ from Go's; try: reassociate"},
+		{"x[i] = int(math.Exp(float64(x[i-1])))", "would differ from Go's\n"}, // reassociate would not help
 		{"x[i] = page", "page depends on the platform"},
 		{"if onARM { x[i]++ }", "onARM depends on the platform"},
 		{"x[i] = int(held[i].w)", "depends on the platform"},

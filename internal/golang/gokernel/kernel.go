@@ -32,6 +32,8 @@ type Package struct {
 	// Model is the package with the model of its copies. The types and positions in its loops are those of Model.
 	Model *gosource.Package
 	Loops []*Loop // by their numbers
+
+	reassociated *Package // see remedy.go
 }
 
 // Loop is a loop of a kernel, or of a function that one uses.
@@ -41,6 +43,8 @@ type Loop struct {
 	// Obstacle says why it has no instance, and At is where that is, if not at the loop.
 	Obstacle string
 	At       token.Pos
+	// Remedy may remove the obstacle. See Package.Advice.
+	Remedy string
 
 	// Whole is the same loop as one nest to be tiled, if it could be (nest.go).
 	Whole *Loop
@@ -65,11 +69,15 @@ type Instance struct {
 }
 
 // Load reads and translates the package in a folder. It returns nil if that has no kernel.
-func Load(dir string) (p *Package, err error) {
+func Load(dir string) (*Package, error) {
 	source, err := gosource.Load(dir)
 	if source == nil {
 		return nil, err
 	}
+	return newPackage(source)
+}
+
+func newPackage(source *gosource.Package) (p *Package, err error) {
 	p = &Package{}
 	bug := compile.Guard(new(ir.Module), func() {
 		// A function of another package may need a newer Go than this one is written in.
@@ -178,6 +186,9 @@ func (l *Loop) refuse(refusal *ir.Refusal) bool {
 // addInstance translates a loop, and adds its variables to the state that all instances share.
 func (p *Package) addInstance(l *Loop, instance gocopy.Instance, program *gofront.Program, site gofront.Site) {
 	translated, refusal := program.Translate(site, l.Function.Reassociate)
+	if l.Obstacle == "" {
+		l.Remedy = translated.Remedy
+	}
 	if l.refuse(refusal) {
 		return
 	}

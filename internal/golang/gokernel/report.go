@@ -87,7 +87,7 @@ func (p *Package) remarksOn(l *Loop) (remarks []string) {
 	if l.name != "" {
 		for _, note := range l.gaining()[0].translated.Notes {
 			remark := fmt.Sprintf("%s: Go runs each iteration that has %s", p.placeOf(note.Pos), note.What)
-			remarks = append(remarks, remark+advice(note.Remedy))
+			remarks = append(remarks, remark+p.Advice(l, note.Remedy))
 		}
 		return remarks
 	}
@@ -103,16 +103,9 @@ func (p *Package) remarksOn(l *Loop) (remarks []string) {
 	return []string{fmt.Sprintf("%s: the loop stays Go: %s", p.placeOf(l.Pos()), reason)}
 }
 
-func advice(remedy string) string {
-	if remedy == "" {
-		return ""
-	}
-	return "; try: " + remedy
-}
-
 func (p *Package) reasonOf(l *Loop) (reason string, at token.Pos) {
 	if len(l.Instances) == 0 {
-		return l.Obstacle, l.At
+		return l.Obstacle + p.Advice(l, l.Remedy), l.At
 	}
 	compiled := l.Instances[0].compiled
 	switch report := compiled.Report; {
@@ -122,10 +115,10 @@ func (p *Package) reasonOf(l *Loop) (reason string, at token.Pos) {
 		return "it is too short to repay a call", token.NoPos
 	case compiled.Gains() && p.isInnerSearch(l):
 		const remedy = "make it a kernel of its own, if it runs long"
-		return "it is a search within another loop, which tends to end at once" + advice(remedy), token.NoPos
+		return "it is a search within another loop, which tends to end at once" + p.Advice(l, remedy), token.NoPos
 	case report.Vectorized:
 		return "vectors would gain too little", token.NoPos
 	default:
-		return report.Reason.String() + advice(gofront.Remedy(report.Remedy)), token.Pos(report.At)
+		return report.Reason.String() + p.Advice(l, gofront.Remedy(report.Remedy)), token.Pos(report.At)
 	}
 }
