@@ -97,6 +97,8 @@ func (l *Loop) servesAllRows() bool {
 const (
 	callWork     = 130
 	floatSumWork = 90
+	// Each variable beyond the usual ones is stored, loaded and often checked.
+	variableWork, usualVariables = 12, 4
 )
 
 // leastIterations returns the fewest that repay a call.
@@ -105,7 +107,7 @@ func (l *Loop) leastIterations() int {
 	if l.isWhole {
 		return leastForTiles
 	}
-	overhead, least := float64(callWork), 1
+	overhead, least := float64(callWork+variableWork*max(0, len(l.state)-usualVariables)), 1
 	if slices.ContainsFunc(l.state, isFloatResult) {
 		overhead += floatSumWork
 	}
