@@ -170,7 +170,7 @@ func (l *Layer) Apply(out, x []float32, batch int) {
 					{
 						weftI3 := 0
 //line matrix.go:24
-						if !(inputs < 19 || weftLevel&(weftAVX2|weftNEON) == 0) {
+						if !(inputs < 22 || weftLevel&(weftAVX2|weftNEON) == 0) {
 							weftWait3, weftRest3 := 0, 0
 						weftLoop3:
 //line matrix.go:24
@@ -182,8 +182,8 @@ func (l *Layer) Apply(out, x []float32, batch int) {
 //line matrix.go:24
 									weftLayerApplyLoop3(&weftS, nil)
 									weftI3, sum = weftS.weftI3, weftS.sum
-									weftRest3 = weftBackOff(weftS.weftDone, 38, weftRest3)
-									if weftRest3 > 114 {
+									weftRest3 = weftBackOff(weftS.weftDone, 44, weftRest3)
+									if weftRest3 > 132 {
 										goto weftTwin3
 									}
 									weftWait3 = weftRest3
