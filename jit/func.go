@@ -15,7 +15,8 @@ import (
 //
 // An integer, a float or a bool matches the IR's type of the same width. A pointer or an unsafe.Pointer matches ptr, and
 // a slice or a string matches two parameters: a ptr, and its length as an i64. F may have a last result of type error,
-// and must if the function has checked exits. The other result is then zero after a failure.
+// and must if the function has checked exits. The other results are then zero after a failure.
+// A function that returns a struct has a result in Go for each of its members.
 //
 // Where package builder made the function, a pointer or a slice must have the elements that it was declared with.
 // A string is refused where the module's code may store to it.
@@ -28,7 +29,7 @@ func Func[F any](c *Code, name string) (f F, err error) {
 		return f, errClosed
 	case g == nil || g.Func == nil || !g.IsDefined() || g.Linkage.IsLocal():
 		return f, fmt.Errorf("jit: the module exports no function %q", name)
-	case !isCallable(g.Sig):
+	case !c.isCallable(g.Sig):
 		return f, fmt.Errorf("jit: Go cannot call %q, whose parameters and result must be numbers or pointers", name)
 	case t.Kind() != reflect.Func:
 		return f, fmt.Errorf("jit: %s is no function type", t)
@@ -39,7 +40,7 @@ func Func[F any](c *Code, name string) (f F, err error) {
 	thunk := c.image.Lookup(thunkName(name))
 	slow := reflect.MakeFunc(t, c.onSystemStack(t, g.Sig, thunk)).Interface().(F)
 	direct := c.direct(t, thunk, *(*unsafe.Pointer)(unsafe.Pointer(&slow)))
-	if direct == nil || c.image.Stack(thunkName(name)) > maxStack {
+	if direct == nil || g.Sig.Result().IsAggregate() || c.image.Stack(thunkName(name)) > maxStack {
 		return slow, nil
 	}
 	return *(*F)(unsafe.Pointer(&direct)), nil
@@ -76,7 +77,7 @@ func (c *Code) match(t reflect.Type, g *ir.Global) error {
 	for what, sides := range []struct {
 		own    []reflect.Type
 		theirs []ir.Slot
-	}{{slices.Collect(t.Ins()), c.params(g)}, {results, g.Sig.Results}} {
+	}{{slices.Collect(t.Ins()), c.params(g)}, {results, c.results(g.Sig)}} {
 		var got, want []ir.Type
 		for _, own := range sides.own {
 			if got = append(got, typesOf(own)...); typesOf(own) == nil {
@@ -106,7 +107,7 @@ func (c *Code) onSystemStack(t reflect.Type, sig *ir.Signature, thunk uintptr) f
 		if c.closed.Load() {
 			panicClosed()
 		}
-		words := make([]uint64, max(totalWords, wordsEach*len(args)))
+		words := make([]uint64, max(totalWords, wordsEach*len(args), memberWord+2*t.NumOut()))
 		at := func(t reflect.Type, word int) reflect.Value {
 			return reflect.NewAt(t, unsafe.Pointer(&words[word])).Elem()
 		}
@@ -114,12 +115,21 @@ func (c *Code) onSystemStack(t reflect.Type, sig *ir.Signature, thunk uintptr) f
 			at(arg.Type(), wordsEach*i).Set(arg)
 		}
 		load.Call(thunk, uintptr(unsafe.Pointer(&words[0])), uintptr(unsafe.Pointer(unsafe.SliceData(places))))
+		member := memberWord
 		for out := range t.Outs() {
 			result, word := reflect.New(out).Elem(), 0
-			if out == errorType {
+			switch {
+			case out == errorType:
 				word = errorWord(sig)
-			} else if result.CanFloat() {
+			case sig.Result().IsAggregate():
+				word, member = member, member+len(typesOf(out))
+			case result.CanFloat():
 				word = floatWord
+			}
+			if out.Kind() == reflect.Slice {
+				result.Set(reflect.SliceAt(out.Elem(), at(reflect.TypeFor[unsafe.Pointer](), word).UnsafePointer(), int(words[word+1])))
+				results = append(results, result)
+				continue
 			}
 			result.Set(at(out, word))
 			results = append(results, result)

@@ -58,7 +58,7 @@ func Compile(m *weft.Module, o Options) (*Code, error) {
 	c := &Code{module: source.Extended(), checks: handle.ChecksOf((*handle.Module)(m))}
 	c.failures = append([]error{nil}, c.checks.Errors...)
 	for _, g := range source.Globals {
-		if g.Func != nil && g.IsDefined() && !g.Linkage.IsLocal() && isCallable(g.Sig) {
+		if g.Func != nil && g.IsDefined() && !g.Linkage.IsLocal() && c.isCallable(g.Sig) {
 			c.addThunk(g)
 		}
 	}

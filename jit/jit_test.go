@@ -368,3 +368,14 @@ func BenchmarkBuildAndCompile(b *testing.B) {
 		})
 	}
 }
+
+func TestSeveralResults(t *testing.T) {
+	code := compileText(t, `define {i8, double, ptr, i64, i1} @several(ptr %p, i64 %n) {
+  %a = insertvalue {i8, double, ptr, i64, i1} {i8 -3, double 0.5, ptr null, i64 2, i1 true}, ptr %p, 2
+  ret {i8, double, ptr, i64, i1} %a
+}`, jit.Options{})
+	a, b, c, d, err := must(jit.Func[func([]byte) (int8, float64, []byte, bool, error)](code, "several"))([]byte("weft"))
+	if a != -3 || b != 0.5 || string(c) != "we" || !d || err != nil {
+		t.Errorf("got %v, %v, %q, %v, %v", a, b, c, d, err)
+	}
+}

@@ -13,6 +13,7 @@ import (
 const (
 	floatWord  = 16
 	totalWords = floatWord + 8
+	memberWord = 2 // the first of the members of a struct, which follow the error
 )
 
 func thunkName(name string) string { return "weft.thunk." + name }
@@ -22,8 +23,21 @@ func isScalar(slot ir.Slot) bool {
 	return !t.IsVector() && !t.IsAggregate() && slot.Attrs&ir.ByVal == 0 && (t == ir.I1 || t.Bits() <= 64 && t.Bits()%8 == 0)
 }
 
-func isCallable(sig *ir.Signature) bool {
-	return !sig.Variadic && !slices.ContainsFunc(slices.Concat(sig.Params, sig.Results), func(slot ir.Slot) bool { return !isScalar(slot) })
+func (c *Code) isCallable(sig *ir.Signature) bool {
+	isOther := func(slot ir.Slot) bool { return !isScalar(slot) }
+	return !sig.Variadic && !slices.ContainsFunc(slices.Concat(sig.Params, c.results(sig)), isOther)
+}
+
+// results returns those that Go gets from a function: the members of a struct, or else its one result or none.
+func (c *Code) results(sig *ir.Signature) (slots []ir.Slot) {
+	t := sig.Result()
+	if !t.IsAggregate() || c.module.Aggregate(t).IsArray {
+		return sig.Results
+	}
+	for _, field := range c.module.Aggregate(t).Fields {
+		slots = append(slots, ir.Slot{Type: field})
+	}
+	return slots
 }
 
 // params returns those that Go passes to a function.
@@ -36,7 +50,7 @@ func (c *Code) params(g *ir.Global) []ir.Slot {
 
 // errorWord returns where a thunk leaves the two words of an error, which are Go's next two result registers.
 func errorWord(sig *ir.Signature) int {
-	if t := sig.Result(); t == ir.Void || t.IsFloat() {
+	if t := sig.Result(); t.IsAggregate() || t == ir.Void || t.IsFloat() {
 		return 0
 	}
 	return 1
@@ -60,6 +74,14 @@ func (c *Code) addThunk(g *ir.Global) {
 		args = append(args, status)
 	}
 	switch result, t := b.Call(g.Sig, b.Symbol(g), args...), g.Sig.Result(); {
+	case t.IsAggregate():
+		for i, slot := range c.results(g.Sig) {
+			member := b.Emit(ir.Inst{Op: ir.ExtractValue, Type: slot.Type, Aux: uint64(i)}, result)
+			if slot.Type.IsInt() {
+				member = b.Cast(ir.ZExt, ir.I64, member)
+			}
+			b.Store(b.Offset(words, 8*int64(memberWord+i)), member, 8)
+		}
 	case t.IsFloat():
 		b.Store(b.Offset(words, 8*floatWord), result, 8)
 	case t.IsInt():
