@@ -39,9 +39,12 @@ func main() {
 
 func newCommand() *cli.Command {
 	root := &cli.Command{
-		Name:           "weft",
-		Usage:          "an optimizing, vectorizing back end for LLVM IR",
-		Commands:       []*cli.Command{buildCommand(), runCommand(), goCommand(), costCommand(), explainCommand(), targetsCommand(), llcCommand(), optCommand()},
+		Name:  "weft",
+		Usage: "an optimizing, vectorizing back end for LLVM IR",
+		Commands: []*cli.Command{
+			buildCommand(), runCommand(), goCommand(), ccCommand(), cxxCommand(),
+			costCommand(), explainCommand(), targetsCommand(), llcCommand(), optCommand(),
+		},
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Action: func(_ context.Context, c *cli.Command) error {
 			if c.Args().Present() {
@@ -60,6 +63,9 @@ func newCommand() *cli.Command {
 }
 
 func report(err error) {
+	if errors.As(err, new(reported)) {
+		return
+	}
 	if located, ok := errors.AsType[*ir.Error](err); ok && located.File != "" {
 		fmt.Fprintln(os.Stderr, err)
 		return

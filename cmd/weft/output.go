@@ -2,13 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 )
 
 // writeOutput replaces a file only once write has succeeded. A device or a pipe is written as it is.
@@ -35,13 +34,8 @@ func cannotWrite(path string, opening error) error {
 
 // replaceFile writes a draft beside the file, and renames it. A failure or an interrupt takes the draft away.
 func replaceFile(path string, write func(io.Writer) error) error {
-	interrupts := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(interrupts, s)
-		}
-	}
-	defer signal.Stop(interrupts)
+	ctx, stop := untilInterrupted(context.Background())
+	defer stop()
 	draft, err := os.OpenFile(fmt.Sprintf("%s.%d.tmp", path, os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cannotWrite(path, err)
@@ -50,8 +44,8 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	go func() { written <- write(draft) }()
 	select {
 	case err = <-written:
-	case s := <-interrupts:
-		err = interrupted{s.(syscall.Signal)}
+	case <-ctx.Done():
+		err = context.Cause(ctx)
 	}
 	if err = cmp.Or(err, draft.Close()); err == nil {
 		err = os.Rename(draft.Name(), path)
@@ -60,17 +54,4 @@ func replaceFile(path string, write func(io.Writer) error) error {
 		_ = os.Remove(draft.Name())
 	}
 	return err
-}
-
-// interrupted is the error of a command that a signal stopped.
-type interrupted struct{ signal syscall.Signal }
-
-func (i interrupted) Error() string { return i.signal.String() }
-
-// exitStatus returns 1, or after an interrupt what a shell would show for it.
-func exitStatus(err error) int {
-	if i, ok := errors.AsType[interrupted](err); ok {
-		return 128 + int(i.signal)
-	}
-	return 1
 }
