@@ -5,7 +5,9 @@ package weft
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"path"
 
 	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/driver/explain"
@@ -96,8 +98,8 @@ func (m *Module) WriteIR(w io.Writer, o Options) error { return m.write(w, compi
 // Loop says what became of a loop.
 type Loop struct {
 	Function string
-	Header   string // the label of its first block
-	Line     int    // of that label
+	Header   string // the label of its first block; for package builder, the Go line that built it, as "file.go:12"
+	Line     int    // of that label, or in that file
 
 	Vectorized bool
 	Shape
@@ -111,7 +113,8 @@ type Loop struct {
 	Notes []string
 	// CPU names the model that gave the prices.
 	CPU string
-	// SourceFile and SourceLine are where the loop is by the module's debug information, if it has any.
+	// SourceFile and SourceLine are where the loop is by the module's debug information, if it has any, or the Go
+	// line that built it.
 	SourceFile string
 	SourceLine int
 }
@@ -141,7 +144,8 @@ func (m *Module) Explain(o Options) ([]Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	functions, err := explain.Module(module, explain.Options{Options: opts})
+	line := handle.ChecksOf((*handle.Module)(m)).Line
+	functions, err := explain.Module(module, explain.Options{Options: opts, GoPlace: explain.ByLines(line)})
 	var loops []Loop
 	for _, f := range functions {
 		for _, l := range f.Loops {
@@ -158,6 +162,9 @@ func loopOf(f explain.Function, l explain.Loop) Loop {
 	}
 	if !l.Source.IsInIR() {
 		loop.SourceFile, loop.SourceLine = l.Source.File, l.Source.Line
+		if l.Line == 0 { // there is no text
+			loop.Header, loop.Line = fmt.Sprintf("%s:%d", path.Base(l.Source.File), l.Source.Line), l.Source.Line
+		}
 	}
 	for _, c := range l.Candidates {
 		candidate := Candidate{shapeOf(c.Shape), c.CyclesPerElement, c.Bottleneck, c.Variant, c.Chosen}

@@ -118,7 +118,7 @@ func TestMistakesAreErrors(t *testing.T) {
 		"of other types": func(m *b.Module, f *b.Func, x b.Value[int]) {
 			f.Call(m.Func("g", func(*b.Func) {}), x)
 		},
-		"the same one result": func(_ *b.Module, f *b.Func, x b.Value[int]) {
+		"results of the same types": func(_ *b.Module, f *b.Func, x b.Value[int]) {
 			f.IfElse(x.Eq(x), func() { f.Return(x) }, func() { f.Return(b.Convert[int8](x)) })
 		},
 		"keep it in a Var": func(_ *b.Module, f *b.Func, x b.Value[int]) {

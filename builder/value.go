@@ -7,91 +7,45 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// Integer is any integer type. The types int, uint and uintptr have 64 bits.
-type Integer interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+// Value is a number that a function computes, or a vector of them.
+//
+// T may also be a struct or an array without pointers. Such a Value can only be loaded, kept in a [Var] and stored.
+type Value[T any] struct{ term }
+
+func (x Value[T]) terms() []term        { return []term{x.term} }
+func (x Value[T]) parts() []part        { return []part{{Slot: slotOf[T]()}} }
+func (x *Value[T]) assign(terms []term) { x.term = terms[0] }
+
+func asNumber[T any](v ir.Value) goarith.Number {
+	return goarith.Number{Value: v, Signed: isSigned[T]()}
 }
-
-// Float is any floating-point type.
-type Float interface{ ~float32 | ~float64 }
-
-// Number is any type that a Value can have.
-type Number interface{ Integer | Float }
-
-func isSigned[T Number]() bool { return T(0)-1 < 0 }
-
-func typeOf[T Number]() ir.Type {
-	switch t := reflect.TypeFor[T](); t.Kind() {
-	case reflect.Float32:
-		return ir.Float
-	case reflect.Float64:
-		return ir.Double
-	case reflect.Int, reflect.Uint, reflect.Uintptr:
-		return ir.I64
-	default:
-		return ir.Int(t.Bits())
-	}
-}
-
-// slotOf returns how C passes a T.
-func slotOf[T Number]() ir.Slot {
-	slot := ir.Slot{Type: typeOf[T]()}
-	if slot.Type.Bits() < 32 {
-		if slot.Attrs = ir.ZeroExt; isSigned[T]() {
-			slot.Attrs = ir.SignExt
-		}
-	}
-	return slot
-}
-
-// term is a value of a function, which is good while the scope that made it is open.
-type term struct {
-	f     *Func
-	v     ir.Value
-	scope int
-}
-
-// with returns what build makes of x, if it and some other operands can be used.
-func (x term) with(build func(b *ir.Builder) ir.Value, others ...term) term {
-	if !x.f.usable(x) || !x.f.usable(others...) {
-		return term{}
-	}
-	v := build(&x.f.b)
-	return x.f.term(v)
-}
-
-// Operand is a Value, a Bool, a Pointer or a Slice.
-type Operand interface{ parts() ([]term, []ir.Slot) }
-
-// Value is a number that a function computes.
-type Value[T Number] struct{ term }
-
-func (x Value[T]) parts() ([]term, []ir.Slot) { return []term{x.term}, []ir.Slot{slotOf[T]()} }
-
-func (x Value[T]) number() goarith.Number { return goarith.Number{Value: x.v, Signed: isSigned[T]()} }
 
 // Param adds a parameter to a function.
-func Param[T Number](f *Func) Value[T] { return Value[T]{f.param(slotOf[T]())} }
+func Param[T AnyNumber](f *Func) Value[T] { return param[Value[T]](f) }
 
 // Const returns a constant.
-func Const[T Number](f *Func, c T) Value[T] {
-	switch t := typeOf[T](); {
-	case !f.usable():
+func Const[T AnyNumber](f *Func, c T) Value[T] {
+	if !f.usable() {
 		return Value[T]{}
-	case t.IsFloat():
-		return Value[T]{term{f, f.b.Float(t, float64(c)), 0}}
-	default:
-		return Value[T]{term{f, f.b.Const(t, uint64(c)), 0}}
 	}
+	return Value[T]{f.everywhere(f.constant(reflect.ValueOf(c)))}
+}
+
+// small returns an integer constant of the type of x.
+func (x Value[T]) small(n int64) Value[T] {
+	if !x.f.usable() || !typeOf[T]().IsInt() {
+		return Value[T]{}
+	}
+	return Value[T]{x.f.everywhere(x.f.b.Int(typeOf[T](), n))}
 }
 
 func (x Value[T]) apply(integer, float ir.Op, y Value[T]) Value[T] {
-	return Value[T]{x.with(func(b *ir.Builder) ir.Value {
-		if b.Type(x.v).IsFloat() {
-			return b.ApplyFlags(float, x.f.floats, x.v, y.v)
+	return Value[T]{lanewise(func(b *ir.Builder, args []ir.Value) ir.Value {
+		if b.Type(args[0]).IsFloat() {
+			return b.ApplyFlags(float, x.f.floats, args...)
 		}
-		return b.Apply(integer, x.v, y.v)
-	}, y.term)}
+		return b.Apply(integer, args...)
+	}, x.term, y.term)}
 }
 
 // Add returns x + y.
@@ -112,29 +66,40 @@ func (x Value[T]) Div(y Value[T]) Value[T] {
 }
 
 // Rem returns x % y. A divisor of zero fails with ErrDivide.
-func Rem[T Integer](x, y Value[T]) Value[T] { return x.divide(false, y) }
+func Rem[T AnyInteger](x, y Value[T]) Value[T] { return x.divide(false, y) }
 
 func (x Value[T]) divide(quotient bool, y Value[T]) Value[T] {
-	return Value[T]{x.with(func(b *ir.Builder) ir.Value {
+	return Value[T]{lanewise(func(b *ir.Builder, args []ir.Value) ir.Value {
 		if b.Op(y.v) != ir.Const || b.IsZero(y.v) {
-			x.f.Check(y.Ne(Const(x.f, T(0))), ErrDivide)
+			y.f.Check(y.Ne(y.small(0)), ErrDivide)
 		}
-		return goarith.Divide(b, quotient, x.number(), y.v)
-	}, y.term)}
+		return goarith.Divide(b, quotient, asNumber[T](args[0]), args[1])
+	}, x.term, y.term)}
 }
 
 // Neg returns -x.
 func (x Value[T]) Neg() Value[T] {
-	return Value[T]{x.with(func(b *ir.Builder) ir.Value {
-		if b.Type(x.v).IsFloat() {
-			return b.Apply(ir.FNeg, x.v)
-		}
-		return b.Neg(x.v)
-	})}
+	if typeOf[T]().IsFloat() {
+		return Value[T]{operation(ir.FNeg, x.term)}
+	}
+	return Value[T]{lanewise(func(b *ir.Builder, args []ir.Value) ir.Value { return b.Neg(args[0]) }, x.term)}
+}
+
+// Abs returns the magnitude of x. That of the least signed integer wraps to itself.
+func Abs[T AnyNumber](x Value[T]) Value[T] {
+	switch {
+	case typeOf[T]().IsFloat():
+		return Value[T]{operation(ir.FAbs, x.term)}
+	case isSigned[T]():
+		return Value[T]{operation(ir.Abs, x.term)}
+	}
+	return x
 }
 
 func (x Value[T]) extreme(least bool, y Value[T]) Value[T] {
-	return Value[T]{x.with(func(b *ir.Builder) ir.Value { return goarith.Extreme(b, least, x.number(), y.v) }, y.term)}
+	return Value[T]{lanewise(func(b *ir.Builder, args []ir.Value) ir.Value {
+		return goarith.Extreme(b, least, asNumber[T](args[0]), args[1])
+	}, x.term, y.term)}
 }
 
 // Min returns min(x, y).
@@ -143,60 +108,34 @@ func (x Value[T]) Min(y Value[T]) Value[T] { return x.extreme(true, y) }
 // Max returns max(x, y).
 func (x Value[T]) Max(y Value[T]) Value[T] { return x.extreme(false, y) }
 
-// And returns x & y.
-func And[T Integer](x, y Value[T]) Value[T] { return x.apply(ir.And, ir.Invalid, y) }
-
-// Or returns x | y.
-func Or[T Integer](x, y Value[T]) Value[T] { return x.apply(ir.Or, ir.Invalid, y) }
-
-// Xor returns x ^ y.
-func Xor[T Integer](x, y Value[T]) Value[T] { return x.apply(ir.Xor, ir.Invalid, y) }
-
-func shift[T Integer](left bool, x, count Value[T]) Value[T] {
-	return Value[T]{x.with(func(b *ir.Builder) ir.Value { return goarith.Shift(b, left, x.number(), count.v) }, count.term)}
-}
-
-// Shl returns x << count, where the count is taken as unsigned.
-func Shl[T Integer](x, count Value[T]) Value[T] { return shift(true, x, count) }
-
-// Shr returns x >> count, where the count is taken as unsigned.
-func Shr[T Integer](x, count Value[T]) Value[T] { return shift(false, x, count) }
-
-func (x Value[T]) unary(op ir.Op) Value[T] {
-	return Value[T]{x.with(func(b *ir.Builder) ir.Value { return b.Apply(op, x.v) })}
-}
-
-// OnesCount returns the number of bits that are set in x.
-func OnesCount[T Integer](x Value[T]) Value[T] { return x.unary(ir.CtPop) }
-
-// Abs returns the magnitude of x.
-func Abs[T Float](x Value[T]) Value[T] { return x.unary(ir.FAbs) }
-
-// Sqrt returns the square root of x.
-func Sqrt[T Float](x Value[T]) Value[T] { return x.unary(ir.Sqrt) }
-
-// Floor returns the greatest integer that is at most x.
-func Floor[T Float](x Value[T]) Value[T] { return x.unary(ir.Floor) }
-
 // Convert returns To(x). A float beyond an integer's range converts as in Go 1.26 on the target's architecture.
-func Convert[To, From Number](x Value[From]) Value[To] {
-	return Value[To]{x.with(func(b *ir.Builder) ir.Value { return goarith.Convert(b, typeOf[To](), isSigned[To](), x.number()) })}
+// For 128 bits it gives the nearest integer in range, and a NaN gives 0.
+func Convert[To, From AnyNumber](x Value[From]) Value[To] {
+	return Value[To]{lanewise(func(b *ir.Builder, args []ir.Value) ir.Value {
+		return goarith.Convert(b, b.Type(args[0]).WithElem(typeOf[To]()), isSigned[To](), asNumber[From](args[0]))
+	}, x.term)}
 }
 
-// Select returns x if a condition holds, and else y.
-func Select[T Number](cond Bool, x, y Value[T]) Value[T] {
-	return Value[T]{cond.with(func(b *ir.Builder) ir.Value { return b.Select(cond.v, x.v, y.v) }, x.term, y.term)}
+// Bitcast returns the bits of x as a number of the same size, as math.Float64bits and its like do.
+func Bitcast[To, From AnyNumber](x Value[From]) Value[To] {
+	to, from := typeOf[To](), typeOf[From]()
+	if !x.f.usable() || !x.f.require(to.Bits() == from.Bits(), "Bitcast makes %d bits of %d", to.Bits(), from.Bits()) {
+		return Value[To]{}
+	}
+	return Value[To]{lanewise(func(b *ir.Builder, args []ir.Value) ir.Value {
+		return b.Bitcast(b.Type(args[0]).WithElem(to), args[0])
+	}, x.term)}
 }
 
-// Bool is a truth value that a function computes.
-type Bool struct{ term }
-
-func (c Bool) parts() ([]term, []ir.Slot) {
-	return []term{c.term}, []ir.Slot{{Type: ir.I1, Attrs: ir.ZeroExt}}
+// Select returns x if a condition holds, and else y. Both have been computed already.
+func Select[T AnyNumber](cond Bool, x, y Value[T]) Value[T] {
+	return Value[T]{selection(cond.term, x.term, y.term)}
 }
 
 func (x Value[T]) compare(r goarith.Relation, y Value[T]) Bool {
-	return Bool{x.with(func(b *ir.Builder) ir.Value { return goarith.Compare(b, r, x.number(), y.v) }, y.term)}
+	return Bool{lanewise(func(b *ir.Builder, args []ir.Value) ir.Value {
+		return goarith.Compare(b, r, asNumber[T](args[0]), args[1])
+	}, x.term, y.term)}
 }
 
 // Eq returns x == y.
@@ -216,16 +155,3 @@ func (x Value[T]) Gt(y Value[T]) Bool { return x.compare(goarith.Greater, y) }
 
 // Ge returns x >= y.
 func (x Value[T]) Ge(y Value[T]) Bool { return x.compare(goarith.AtLeast, y) }
-
-// And returns whether both hold. Both have been computed already.
-func (c Bool) And(d Bool) Bool {
-	return Bool{c.with(func(b *ir.Builder) ir.Value { return b.Apply(ir.And, c.v, d.v) }, d.term)}
-}
-
-// Or returns whether either holds. Both have been computed already.
-func (c Bool) Or(d Bool) Bool {
-	return Bool{c.with(func(b *ir.Builder) ir.Value { return b.Apply(ir.Or, c.v, d.v) }, d.term)}
-}
-
-// Not returns !c.
-func (c Bool) Not() Bool { return Bool{c.with(func(b *ir.Builder) ir.Value { return b.Not(c.v) })} }

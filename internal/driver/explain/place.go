@@ -36,6 +36,22 @@ func (p *Place) Quote() string {
 // IsInIR reports whether a place is in the IR, or is nil.
 func (p *Place) IsInIR() bool { return p == nil || p.In.IsIR }
 
+// ByLines returns the Options.GoPlace of a module that package builder made, whose Go lines are known but not their
+// text. For nil it returns nil.
+func ByLines(lineOf func(ir.Pos) (file string, line int)) func(ir.Pos) *Place {
+	if lineOf == nil {
+		return nil
+	}
+	sources := new(files)
+	return func(pos ir.Pos) *Place {
+		name, line := lineOf(pos)
+		if line == 0 {
+			return nil
+		}
+		return sources.described(&debuginfo.File{Name: name}).At(line, 0)
+	}
+}
+
 // place returns where the instruction at pos comes from, or nil.
 func (e *explainer) place(pos ir.Pos) *Place {
 	switch {

@@ -3,6 +3,7 @@ package handle
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/weft/weft/internal/codegen/veclib"
 	"github.com/weft/weft/internal/driver/compile"
@@ -24,8 +25,11 @@ type Checks struct {
 	// Fails has the functions with checked exits. Each has a last parameter that points at an i32, in which it stores
 	// the number of its error, from 1.
 	Fails map[ir.GlobalID]bool
-	// Elements has what each parameter that is a pointer points at.
-	Elements map[Param]ir.Type
+	// Elements has what each parameter that is a pointer points at, and ResultElements the same for results, where
+	// the Index counts the members of a struct of them.
+	Elements, ResultElements map[Param]reflect.Type
+	// Line returns the line of Go that built what stands at a position, or 0. It is nil for parsed IR.
+	Line func(ir.Pos) (file string, line int)
 }
 
 // Param is a function's parameter.

@@ -19,14 +19,14 @@ func Convert(b *ir.Builder, t ir.Type, signed bool, x Number) ir.Value {
 		return b.Cast(ir.SIToFP, t, x.Value)
 	case from.IsInt():
 		return b.Cast(ir.UIToFP, t, x.Value)
-	case t.IsFloat() && t.Bits() < from.Bits():
+	case t.IsFloat() && t.ElemBits() < from.ElemBits():
 		return b.Cast(ir.FPTrunc, t, x.Value)
 	case t.IsFloat():
 		return b.Cast(ir.FPExt, t, x.Value)
-	case t.Bits() < 32: // Go goes through a wider signed integer
-		return b.Cast(ir.Trunc, t, Convert(b, ir.I32, true, x))
-	case t.Bits() == 32 && !signed:
-		return b.Cast(ir.Trunc, t, Convert(b, ir.I64, true, x))
+	case t.ElemBits() < 32: // Go goes through a wider signed integer
+		return b.Cast(ir.Trunc, t, Convert(b, t.WithBits(32), true, x))
+	case t.ElemBits() == 32 && !signed:
+		return b.Cast(ir.Trunc, t, Convert(b, t.WithBits(64), true, x))
 	case signed:
 		return b.Cast(ir.FPToSISat, t, x.Value)
 	}
@@ -54,17 +54,21 @@ func ForTarget(m *ir.Module, triple mach.Triple) *ir.Module {
 	return own
 }
 
-func saturates(in ir.Inst) bool { return in.Op == ir.FPToSISat || in.Op == ir.FPToUISat }
+// saturates reports whether an instruction is a conversion to one of Go's own integers.
+func saturates(in ir.Inst) bool {
+	return in.Op.IsOneOf(ir.FPToSISat, ir.FPToUISat) && in.Type.ElemBits() <= 64
+}
 
 func convertAsOnAMD64(f *ir.Func) {
 	for block := range ir.Block(len(f.Blocks)) {
 		b := ir.Builder{Func: f, Block: block}
 		for _, v := range f.Take(block, nil) {
 			b.Pos = f.At(v).Pos
-			switch f.Op(v) {
-			case ir.FPToSISat:
+			switch {
+			case !saturates(*f.At(v)):
+			case f.Op(v) == ir.FPToSISat:
 				f.Replace(v, signedOnAMD64(&b, f.Type(v), f.Arg(v, 0)))
-			case ir.FPToUISat:
+			default:
 				f.Replace(v, unsignedOnAMD64(&b, f.Arg(v, 0)))
 			}
 			f.Append(block, v)
@@ -75,15 +79,15 @@ func convertAsOnAMD64(f *ir.Func) {
 
 // signedOnAMD64 gives the least integer for a NaN, and for all that is out of range.
 func signedOnAMD64(b *ir.Builder, t ir.Type, x ir.Value) ir.Value {
-	limit := b.Float(b.Type(x), math.Ldexp(1, t.Bits()-1))
+	limit := b.Float(b.Type(x), math.Ldexp(1, t.ElemBits()-1))
 	fits := b.Cmp(ir.FOLT, b.Apply(ir.FAbs, x), limit)
-	return b.Select(fits, b.Cast(ir.FPToSI, t, x), b.Const(t, 1<<(t.Bits()-1)))
+	return b.Select(fits, b.Cast(ir.FPToSI, t, x), b.Const(t, 1<<(t.ElemBits()-1)))
 }
 
 // unsignedOnAMD64 moves the upper half of the range down, converts as signed, and sets the top bit again.
 func unsignedOnAMD64(b *ir.Builder, x ir.Value) ir.Value {
 	half := b.Float(b.Type(x), 1<<63)
 	isLow := b.Cmp(ir.FOLT, x, half)
-	n := signedOnAMD64(b, ir.I64, b.Select(isLow, x, b.Apply(ir.FSub, x, half)))
+	n := signedOnAMD64(b, b.Type(x).WithBits(64), b.Select(isLow, x, b.Apply(ir.FSub, x, half)))
 	return b.Select(isLow, n, b.ApplyInt(ir.Or, n, math.MinInt64))
 }

@@ -3,7 +3,7 @@ package goarith
 
 import "github.com/weft/weft/internal/ir"
 
-// Number is a value with the signedness of its Go type.
+// Number is a scalar or a vector, with the signedness of its Go type.
 type Number struct {
 	ir.Value
 	Signed bool
@@ -20,7 +20,7 @@ func Extend(b *ir.Builder, t ir.Type, x Number) ir.Value {
 // Shift shifts left, or else right, by a count of any width that is not negative.
 func Shift(b *ir.Builder, left bool, x Number, count ir.Value) ir.Value {
 	t := b.Type(x.Value)
-	most := int64(t.Bits() - 1)
+	most := int64(t.ElemBits() - 1)
 	if !left && x.Signed {
 		return b.Apply(ir.AShr, x.Value, b.Resize(ir.ZExt, t, b.ApplyInt(ir.UMin, count, most)))
 	}
