@@ -52,8 +52,11 @@ func (b *bench) buildClock(dir string) (driver string, predictions map[string]pr
 	var objects []string
 	predictions = map[string]prediction{}
 	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.c"))) {
-		b.progress("pricing %s", filepath.Base(path))
 		source := string(must(os.ReadFile(path)))
+		if strings.Contains(source, "// options: unclocked") { // their priced loops do not run once for each element
+			continue
+		}
+		b.progress("pricing %s", filepath.Base(path))
 		for _, build := range [...][2]string{{"vector", "0"}, {"scalar", "1"}} {
 			stem := path + "." + build[0]
 			scalarIR(stem+".ll", flagsFor(path, source, build[0]))
