@@ -111,7 +111,8 @@ func (w *widener) store(a *access) {
 	default:
 		base, indices, scale := w.gatherOperands(a)
 		if !w.goesByLanes(mask) {
-			w.memory(a, ir.Scatter, ir.Void, scale, base, indices, w.vector(value), mask)
+			values := w.vector(value)
+			w.unlessIdle(a, mask, func() { w.memory(a, ir.Scatter, ir.Void, scale, base, indices, values, mask) })
 			return
 		}
 		for i := range w.shape.Lanes() {
@@ -252,6 +253,26 @@ func (w *widener) storeGroup(a *access) {
 	if w.IsOnes(mask) {
 		w.groupAccess(a, ir.Store, ir.Void, address, wide)
 	} else {
-		w.groupAccess(a, ir.MaskedStore, ir.Void, address, wide, mask)
+		w.unlessIdle(a, mask, func() { w.groupAccess(a, ir.MaskedStore, ir.Void, address, wide, mask) })
 	}
+}
+
+// unlessIdle writes a store under a mask. Where that takes instructions for each lane, on or off, a branch skips them if
+// all are off: under a rare condition the scalar loop does next to nothing, and the vectors must not do more.
+//
+//	masked.store p, x, mask    =>    if any(mask) { masked.store p, x, mask }
+//
+// The store must compute nothing, since what follows may reuse any value but is not dominated by its block.
+func (w *widener) unlessIdle(a *access, mask ir.Value, store func()) {
+	if w.p.isUnmasked(a) || w.p.hasNative(a) {
+		store()
+		return
+	}
+	some, after := w.NewBlock(), w.NewBlock()
+	// Nothing is known of the condition, so the price is that of one that nearly always holds in some lane.
+	w.Branch(w.Reduce(ir.Or, 0, w.Apply(ir.Freeze, mask)), ir.Certain-ir.Certain/64, some, after)
+	w.Block = some
+	store()
+	w.Jump(after)
+	w.Block = after
 }

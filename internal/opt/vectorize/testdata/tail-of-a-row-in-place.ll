@@ -1,5 +1,5 @@
 ; The next row would wait for a masked store at the end of this one, so a row that is updated in place ends without one.
-define void @rows(ptr noalias %m, i64 %rows, i64 %n) {
+define void @f(ptr noalias %m, i64 %rows, i64 %n) {
 entry:
   br label %row
 row:
