@@ -94,14 +94,7 @@ func (p *plan) phiFedBy(v ir.Value) int {
 // A counter moves one way, so it is in range throughout if its first and its last value are.
 func (p *plan) checkAssumptions() {
 	for _, a := range p.scev.Assumptions {
-		const mostBits = 31 // so that the product with a step of 32 bits cannot overflow
-		p.requireBelow(p.total, mostBits)
-		first := scev.Expand(&p.Builder, a.Start, ir.I64)
-		if a.Signed {
-			first = p.ApplyInt(ir.Add, first, 1<<(a.Bits-1)) // which makes its range start at zero
-		}
-		last := p.Apply(ir.Add, first, p.ApplyInt(ir.Mul, p.Cast(ir.ZExt, ir.I64, p.total), a.Step))
-		p.require(p.CmpInt(ir.EQ, p.ApplyInt(ir.LShr, p.Apply(ir.Or, first, last), int64(a.Bits)), 0))
+		p.require(a.Expand(&p.Builder, p.total))
 		p.note("a check that a narrow counter does not wrap")
 	}
 	if slices.ContainsFunc(p.checks, p.IsZero) {
