@@ -10,6 +10,9 @@ import (
 // Idiom finds the patterns that splitting would destroy.
 func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 	l, ty := lowering{b, t}, b.Type(v)
+	if b.Op(v) == ir.Interleave && !ty.IsScalable() {
+		return l.joinOddRecords(v)
+	}
 	if !ty.IsVector() || ty.IsScalable() || ty.Lanes() == 1 || !ir.IsPow2(ty.Lanes()) {
 		return ir.None
 	}
@@ -28,6 +31,8 @@ func (t *Target) Idiom(b *ir.Builder, v ir.Value) ir.Value {
 		return cmp.Or(l.roundedProduct(v), l.shiftedProduct(ty, b.Arg(v, 0)))
 	case ir.Shuffle:
 		return l.shuffledLanes(v)
+	case ir.Deinterleave:
+		return l.fieldOfOddRecords(v)
 	case ir.InsertLane:
 		return l.aloneInVector(v)
 	case ir.PartialAdd:
