@@ -29,6 +29,14 @@ const maxNesting = 64
 // Expression reads one.
 func (a *Assembler) Expression() Value { return a.binary(0) }
 
+// AtNumber reports whether what comes next can only be an expression: it is no name, or that of a constant.
+func (a *Assembler) AtNumber() bool {
+	start := a.Here()
+	_, isConstant := a.constants[a.Word()]
+	a.Rewind(start)
+	return isConstant || !a.AtEnd() && strings.IndexByte(digits+"+-~!('", a.Peek()) >= 0
+}
+
 // Number reads an expression that must be a constant.
 func (a *Assembler) Number() int64 {
 	start := a.Here()

@@ -18,10 +18,10 @@ func split(source, comment string) (text string, statements []span) {
 		rest, n := source[i:], 1
 		isComment := strings.HasPrefix(rest, comment) || strings.HasPrefix(rest, "//") || isBlank && rest[0] == '#'
 		switch c := rest[0]; {
-		case c == '\n' || c == ';':
-			statements, start, isBlank = append(statements, span{start, i}), i+1, true
 		case isComment:
 			n = blank(out[i:], lengthBefore(rest, "\n"))
+		case c == '\n' || c == ';':
+			statements, start, isBlank = append(statements, span{start, i}), i+1, true
 		case strings.HasPrefix(rest, "/*"):
 			n = blank(out[i:], min(len(rest), len("/**/")+lengthBefore(rest[2:], "*/")))
 		case c == '"':

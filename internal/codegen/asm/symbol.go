@@ -199,6 +199,8 @@ func (a *Assembler) finishSymbols() {
 			a.FailAt(p.mention, "the constant %.100q cannot be a symbol too", s.Name)
 		case isGo && (s.Label == ir.NoBlock || s.IsExported()):
 			a.FailAt(p.mention, "the symbol %.100q is not supported in Go's assembly", s.Name)
+		case a.machine.Syntax().OnlyLabels && (s.Label == ir.NoBlock || s.IsExported()):
+			a.FailAt(p.mention, "the symbol %.100q is not supported in assembly for this system", s.Name)
 		}
 	}
 	if a.own != nil {

@@ -31,6 +31,10 @@ func (fr *framer) expand(in *mach.Inst) {
 		}
 	case in.Op == CMPXCHG:
 		fr.exchangeLoop(in)
+	case in.Op == CMPXCHGPAIR:
+		fr.exchangePairLoop(in)
+	case in.Op == ASM:
+		fr.keepAssembly(in)
 	case in.Op == GROWSTACK:
 		fr.probeDownTo(in.Operands[1].Reg)
 		fr.offsetOf(dst, sp, fr.OutgoingBytes())

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/codegen/asm"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/fixed"
@@ -25,13 +27,13 @@ const (
 
 // The kinds of shift, and of extension.
 const (
-	lsl, lsr, asr                            = 0, 1, 2
-	uxtb, uxth, uxtw, uxtx, sxtb, sxth, sxtw = 0, 1, 2, 3, 4, 5, 6
+	lsl, lsr, asr, ror                             = 0, 1, 2, 3
+	uxtb, uxth, uxtw, uxtx, sxtb, sxth, sxtw, sxtx = 0, 1, 2, 3, 4, 5, 6, 7
 )
 
 var (
-	shiftNames     = [...]string{"lsl", "lsr", "asr"}
-	extensionNames = [...]string{"uxtb", "uxth", "uxtw", "lsl", "sxtb", "sxth", "sxtw"}
+	shiftNames     = [...]string{"lsl", "lsr", "asr", "ror"}
+	extensionNames = [...]string{"uxtb", "uxth", "uxtw", "lsl", "sxtb", "sxth", "sxtw", "sxtx"}
 )
 
 func kindOf(in *mach.Inst) uint32 { return uint32(in.Form&kindMask) >> kindShift }
@@ -51,71 +53,15 @@ const laneLetters = "bhsdq"
 
 func letterOf(size uint8) byte { return laneLetters[ir.Log2(size)] }
 
-func appendVector(out []byte, r mach.Reg, size uint8, full bool) []byte {
-	return fmt.Appendf(appendReg(out, 'v', r), ".%d%c", (8<<bit(full, 0))/size, letterOf(size))
-}
-
-// registerKinds spells a register, by the capitals of a field's name. A small letter follows, which says where the
-// register's number goes, and then = for a source that the result overwrites.
-var registerKinds = map[string]struct {
-	first mach.Reg
-	text  func(out []byte, s fixed.Site) []byte
-}{
-	"R": {x1, func(out []byte, s fixed.Site) []byte { return appendReg(out, "wx"[s.Size/8], s.Reg) }},
-	"I": {x1, func(out []byte, s fixed.Site) []byte { return appendReg(out, "wx"[s.Form&full], s.Reg) }}, // beside a float
-	"W": {x1, named('w', "")},
-	"X": {x1, named('x', "")},
-
-	"F": {v0, func(out []byte, s fixed.Site) []byte { return appendReg(out, letterOf(s.Size), s.Reg) }},
-	"H": {v0, named('h', "")},
-	"S": {v0, named('s', "")},
-	"D": {v0, named('d', "")},
-
-	"V":  {v0, func(out []byte, s fixed.Site) []byte { return appendVector(out, s.Reg, s.Size, isFull(s.Inst)) }},
-	"VB": {v0, func(out []byte, s fixed.Site) []byte { return appendVector(out, s.Reg, 1, isFull(s.Inst)) }},
-	"VS": {v0, func(out []byte, s fixed.Site) []byte { return appendVector(out, s.Reg, 4, isFull(s.Inst)) }},
-	"VP": {v0, func(out []byte, s fixed.Site) []byte { return appendVector(out, s.Reg, 2*s.Size, isFull(s.Inst)) }}, // sums of pairs
-	"VL": {v0, func(out []byte, s fixed.Site) []byte { return appendVector(out, s.Reg, 2*s.Size, true) }},           // long
-	"VT": {v0, named('v', ".16b")},
-	"E":  {v0, suffixed('v', 1)}, // an element
-
-	"Z": {v0, suffixed('z', 1)}, "ZL": {v0, suffixed('z', 2)},
-	"ZB": {v0, named('z', ".b")}, "ZH": {v0, named('z', ".h")}, "ZS": {v0, named('z', ".s")}, "ZD": {v0, named('z', ".d")}, "ZW": {v0, named('z', "")},
-	"ZC": {v0, func(out []byte, s fixed.Site) []byte {
-		return append(appendReg(out, 'z', s.Reg), '.', laneLetters[s.Cond])
-	}}, // containers
-	"P": {p0, suffixed('p', 1)}, "PB": {p0, named('p', ".b")}, "PH": {p0, named('p', ".h")}, "G": {p0, named('p', "")},
-
-	"U": {v0, nil}, // unwritten
-}
-
-func named(letter byte, suffix string) func([]byte, fixed.Site) []byte {
-	return func(out []byte, s fixed.Site) []byte { return append(appendReg(out, letter, s.Reg), suffix...) }
-}
-
-func suffixed(letter byte, times uint8) func([]byte, fixed.Site) []byte {
-	return func(out []byte, s fixed.Site) []byte {
-		return append(appendReg(out, letter, s.Reg), '.', letterOf(s.Size*times))
-	}
-}
-
-var registerPlaces = map[string]int{"d": 0, "n": 5, "a": 10, "g": 10, "m": 16}
-
+// fieldNamed returns the field that a name in a row stands for.
 func fieldNamed(name string) fixed.Field {
 	if field, ok := fields[name]; ok {
 		return field
 	}
-	name, tied := strings.CutSuffix(name, "=")
-	capitals := strings.TrimRight(name, "dnagm")
-	kind, ok := registerKinds[capitals]
-	if !ok {
-		panic("aarch64: no field is named " + name)
+	if field, ok := namedOnlyFields[name]; ok {
+		return field
 	}
-	field := fixed.Field{Register: kind.first, Tied: tied, Text: kind.text}
-	if at, ok := registerPlaces[name[len(capitals):]]; ok {
-		field.Bits = func(s fixed.Site) uint32 { return number(s.Reg) << at }
-	}
-	return field
+	return registerFieldNamed(name).field()
 }
 
 func encoded(bits func(in *mach.Inst) uint32) fixed.Field {
@@ -128,18 +74,51 @@ func spelled(text func(in *mach.Inst) string, bits func(in *mach.Inst) uint32) f
 	return field
 }
 
-// immediate is a field that writes Imm. Its samples are given for the width of a lane.
-func immediate(bits func(n uint32, in *mach.Inst) uint32, samples func(width int64) []int64) fixed.Field {
-	field := spelled(func(in *mach.Inst) string { return fmt.Sprint(in.Imm) }, func(in *mach.Inst) uint32 { return bits(uint32(in.Imm), in) })
-	field.Vary = fixed.Immediates(func(in *mach.Inst) []int64 { return samples(8 * int64(in.Size)) })
+// limits returns the least and the greatest number that a field can be in an instruction.
+type limits func(in *mach.Inst) (least, most int64)
+
+// immediate is a field that writes Imm, which may be any number within limits.
+func immediate(bits func(n uint32, in *mach.Inst) uint32, within limits) fixed.Field {
+	field := spelled(decimal, func(in *mach.Inst) uint32 { return bits(uint32(in.Imm), in) })
+	field.Vary = fixed.Immediates(func(in *mach.Inst) []int64 {
+		least, most := within(in)
+		return []int64{max(1, least), least, most}
+	})
+	field.Accepts = func(n int64, in *mach.Inst) bool {
+		least, most := within(in)
+		return n >= least && n <= most
+	}
 	return field
 }
 
-func always(values ...int64) func(int64) []int64 { return func(int64) []int64 { return values } }
+// oneOf is a field that writes Imm, which may be any number that it accepts.
+func oneOf(accepts func(int64, *mach.Inst) bool, bits func(*mach.Inst) uint32, samples ...int64) fixed.Field {
+	field := spelled(decimal, bits)
+	field.Accepts, field.Vary = accepts, fixed.Immediates(func(*mach.Inst) []int64 { return samples })
+	return field
+}
 
-func belowWidth(width int64) []int64 { return []int64{3, 1, width - 1} }
+func decimal(in *mach.Inst) string { return strconv.FormatInt(in.Imm, 10) }
 
-func anyLane(width int64) []int64 { return []int64{1, 0, 128/width - 1} }
+// inHex has a field write as many bits of Imm as an operand has.
+func inHex(field fixed.Field) fixed.Field {
+	field.Text = func(out []byte, s fixed.Site) []byte {
+		return fmt.Appendf(out, "%#x", uint64(s.Imm)&ir.LowBits(int(widthOf(s.Inst))))
+	}
+	return field
+}
+
+func between(least, most int64) limits { return func(*mach.Inst) (int64, int64) { return least, most } }
+
+func belowWidth(in *mach.Inst) (least, most int64) { return 0, int64(widthOf(in)) - 1 }
+
+func upToWidth(in *mach.Inst) (least, most int64) { return 1, int64(widthOf(in)) }
+
+func anyLane(in *mach.Inst) (least, most int64) { return 0, 16/int64(in.Size) - 1 }
+
+func anyByte(in *mach.Inst) (least, most int64) { return 0, int64(vectorBytes(in)) - 1 }
+
+func vectorBytes(in *mach.Inst) uint8 { return 8 << bit(isFull(in), 0) }
 
 func widthOf(in *mach.Inst) uint32 { return 8 * uint32(in.Size) }
 
@@ -203,7 +182,7 @@ var fields = map[string]fixed.Field{
 	"cond": varied(spelled(func(in *mach.Inst) string { return fixed.ConditionNames[in.Cond] }, func(in *mach.Inst) uint32 { return uint32(in.Cond) << 12 }),
 		func(in *mach.Inst) { in.Cond = fixed.NE }, func(in *mach.Inst) { in.Cond = fixed.LE }),
 	"shift": varied(spelled(func(in *mach.Inst) string {
-		if in.Imm == 0 {
+		if in.Imm == 0 && kindOf(in) == lsl {
 			return ""
 		}
 		return fmt.Sprintf(", %s #%d", shiftNames[kindOf(in)], in.Imm)
@@ -214,27 +193,21 @@ var fields = map[string]fixed.Field{
 		func(in *mach.Inst) uint32 { return uint32(in.Imm)<<5 | uint32(in.Scale)<<21 }), with(1, 0, 0), with(0xFFFF, 0, 1)),
 	"extracted": bitField(false),
 	"inserted":  bitField(true),
-	"imm12": immediate(func(n uint32, _ *mach.Inst) uint32 {
-		if n >= 1<<12 {
-			return 1<<22 | n>>12<<10
-		}
-		return n << 10
-	}, always(1, 0, 4095, 4095<<12)),
-	"bitmask": varied(spelled(func(in *mach.Inst) string { return fmt.Sprintf("%#x", uint64(in.Imm)&ir.LowBits(int(widthOf(in)))) }, func(in *mach.Inst) uint32 {
-		field, _ := bitmask(uint64(in.Imm), in.Size)
-		return field << 10
-	}), with(1, 0, 0), with(-2, 0, 0), with(0x5555555555555555, 0, 0), with(0x0FF00FF00FF00FF0, 0, 0), with(-0x3FFE3FFE3FFE3FFF, 0, 0)),
+	"imm12": oneOf(func(n int64, _ *mach.Inst) bool { return isImm12(n) },
+		func(in *mach.Inst) uint32 { return imm12Bits(in.Imm) }, 1, 0, 4095, 4095<<12),
+	"bitmask": inHex(oneOf(isBitmask, func(in *mach.Inst) uint32 { return bitmaskBits(in.Imm, in) },
+		1, -2, 0x5555555555555555, 0x0FF00FF00FF00FF0, -0x3FFE3FFE3FFE3FFF)),
 	"lsl":   immediate(func(n uint32, in *mach.Inst) uint32 { return -n%widthOf(in)<<16 | (widthOf(in)-1-n)<<10 }, belowWidth),
 	"shr":   immediate(func(n uint32, in *mach.Inst) uint32 { return n<<16 | (widthOf(in)-1)<<10 }, belowWidth),
 	"imms":  immediate(func(n uint32, _ *mach.Inst) uint32 { return n << 10 }, belowWidth),
-	"imm16": immediate(func(n uint32, _ *mach.Inst) uint32 { return n << 5 }, always(1, 0xF000)),
+	"imm16": immediate(func(n uint32, _ *mach.Inst) uint32 { return n << 5 }, between(0, 0xFFFF)),
 	"bit":   immediate(func(n uint32, _ *mach.Inst) uint32 { return n>>5<<31 | n&31<<19 }, belowWidth),
 
 	"left":     immediate(func(n uint32, in *mach.Inst) uint32 { return (widthOf(in) + n) << 16 }, belowWidth),
-	"right":    immediate(func(n uint32, in *mach.Inst) uint32 { return (2*widthOf(in) - n) << 16 }, belowWidth),
+	"right":    immediate(func(n uint32, in *mach.Inst) uint32 { return (2*widthOf(in) - n) << 16 }, upToWidth),
 	"lane":     immediate(laneNumber, anyLane),
-	"bytes":    immediate(func(n uint32, _ *mach.Inst) uint32 { return n << 11 }, always(1, 7)),
-	"byte":     immediate(func(n uint32, _ *mach.Inst) uint32 { return byteImmediate(n) }, always(1, 255)),
+	"bytes":    immediate(func(n uint32, _ *mach.Inst) uint32 { return n << 11 }, anyByte),
+	"byte":     immediate(func(n uint32, _ *mach.Inst) uint32 { return byteImmediate(n) }, between(0, 255)),
 	"vfloat":   floatImmediate(byteImmediate),
 	"tolane":   spelled(func(in *mach.Inst) string { return fmt.Sprint(in.Imm >> 4) }, func(in *mach.Inst) uint32 { return laneNumber(uint32(in.Imm>>4), in) }),
 	"fromlane": varied(spelled(func(in *mach.Inst) string { return fmt.Sprint(in.Imm & 15) }, func(in *mach.Inst) uint32 { return uint32(in.Imm&15) * uint32(in.Size) << 11 }), with(0x10, 0, 0), with(1, 0, 0)),
@@ -245,25 +218,35 @@ var fields = map[string]fixed.Field{
 	"shiftedbyte": varied(spelled(shiftedImmediate(8), func(in *mach.Inst) uint32 {
 		return byteImmediate(uint32(in.Imm)) | uint32(in.Scale)<<13 | bit(in.Size == 2, 15)
 	}), with(1, 0, 0), with(255, 0, 1)),
-	"bytemask": varied(spelled(func(in *mach.Inst) string { return fmt.Sprintf("%#x", uint64(in.Imm)) }, func(in *mach.Inst) uint32 {
-		return byteImmediate(uint32(uint64(in.Imm) & 0x0101010101010101 * 0x0102040810204080 >> 56))
-	}), with(0, 0, 0), with(-1, 0, 0), with(0xFF00FFFF, 0, 0)),
+	"bytemask": inHex(oneOf(func(n int64, _ *mach.Inst) bool { return n == n&lowBitOfEachByte*0xFF },
+		func(in *mach.Inst) uint32 {
+			return byteImmediate(uint32(uint64(in.Imm) & lowBitOfEachByte * 0x0102040810204080 >> 56))
+		},
+		0, -1, 0xFF00FFFF)),
 
 	"zleft":  immediate(func(n uint32, in *mach.Inst) uint32 { return sveShift(widthOf(in) + n) }, belowWidth),
-	"zright": immediate(func(n uint32, in *mach.Inst) uint32 { return sveShift(2*widthOf(in) - n) }, belowWidth),
-	"simm8":  immediate(func(n uint32, _ *mach.Inst) uint32 { return n & 255 << 5 }, always(1, -128, 127)),
-	"simm6":  immediate(func(n uint32, _ *mach.Inst) uint32 { return n & 63 << 5 }, always(1, -32, 31)),
-
-	"2v": vectorList(2), "3v": vectorList(3), "4v": vectorList(4),
+	"zright": immediate(func(n uint32, in *mach.Inst) uint32 { return sveShift(2*widthOf(in) - n) }, upToWidth),
+	"simm8":  immediate(func(n uint32, _ *mach.Inst) uint32 { return n & 255 << 5 }, between(-128, 127)),
+	"simm6":  immediate(func(n uint32, _ *mach.Inst) uint32 { return n & 63 << 5 }, between(-32, 31)),
 }
 
-func vectorList(n mach.Reg) fixed.Field {
-	return fixed.Field{Register: v0, Bits: func(s fixed.Site) uint32 { return number(s.Reg) }, Text: func(out []byte, s fixed.Site) []byte {
-		for i := range n {
-			out = appendVector(append(out, [...]string{"{", ", "}[min(i, 1)]...), s.Reg+i, s.Size, isFull(s.Inst))
-		}
-		return append(out, '}')
-	}}
+const lowBitOfEachByte = 0x0101010101010101
+
+func imm12Bits(n int64) uint32 {
+	if n >= 1<<12 {
+		return 1<<22 | uint32(n)>>12<<10
+	}
+	return uint32(n) << 10
+}
+
+func isBitmask(n int64, in *mach.Inst) bool {
+	_, ok := bitmask(uint64(n), in.Size)
+	return ok && asm.Fits(n, int(widthOf(in)))
+}
+
+func bitmaskBits(n int64, in *mach.Inst) uint32 {
+	field, _ := bitmask(uint64(n), in.Size)
+	return field << 10
 }
 
 // floatImmediate is a float of 8 bits, which Imm holds: a sign, three bits of exponent and four of fraction.

@@ -6,38 +6,44 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
-	"github.com/weft/weft/internal/target/fixed"
 	"github.com/weft/weft/internal/target/neon"
 )
 
-// halfRows has the arithmetic on half, by its counterpart on float and double. Each encoding follows from that one's.
+// halfRows has the arithmetic on half, by its counterpart on float and double.
 var halfRows = func() map[mach.Opcode]mach.Opcode {
+	all := map[mach.Opcode]mach.Opcode{}
+	for _, op := range slices.Concat(floatRows[:], fusedRows[:], neonRows[:]) {
+		if op != 0 && all[op] == 0 && strings.HasSuffix(table.Row(op).Text, "<sz>") {
+			all[op] = addHalfRow(op)
+		}
+	}
+	return all
+}()
+
+// addHalfRow adds the row that does on half what op does on float and double. Its encoding follows from that one's.
+func addHalfRow(op mach.Opcode) mach.Opcode {
 	const (
 		scalarType = 3 << 22
+		byElement  = 1 << 23 // is set for float and double
 		threeSame  = 1 << 22 // in the place of the bits that follow
 		notInHalf  = 1<<21 | 3<<14
 		twoSame    = 0xB << 19
 	)
-	all := map[mach.Opcode]mach.Opcode{}
-	for _, op := range slices.Concat(floatRows[:], fusedRows[:], neonRows[:]) {
-		if op == 0 || all[op] != 0 {
-			continue
-		}
-		r := *table.Row(op)
-		text, isSized := strings.CutSuffix(r.Text, "<sz>")
-		bits, shapes := r.Bits|twoSame, both(size2)
-		switch {
-		case !isSized:
-			continue
-		case !strings.HasSuffix(text, "<Q>"):
-			bits, shapes = r.Bits|scalarType, fixed.Shapes(size2)
-		case strings.Contains(text, "<Vm>"):
-			bits = r.Bits&^notInHalf | threeSame
-		}
-		all[op] = rowWith(fullFP16, text, bits, shapes, r.Traits)
+	r := *table.Row(op)
+	bits, shapes := r.Bits|twoSame, size2
+	switch isOfScalarUnit := r.Bits>>24&0x5E == 0x1E; {
+	case isOfScalarUnit:
+		bits = r.Bits | scalarType
+	case strings.Contains(r.Text, "<elem>"):
+		bits = r.Bits &^ byElement
+	case strings.Contains(r.Text, "m>"):
+		bits = r.Bits&^notInHalf | threeSame
 	}
-	return all
-}()
+	if r.Takes(4, true) {
+		shapes = both(size2)
+	}
+	return rowWith(r.Needs|fullFP16, strings.Replace(r.Text, "<sz>", "", 1), bits, shapes, r.Traits)
+}
 
 // rowFor returns the row that does on some type what op does on most.
 func rowFor(op mach.Opcode, t ir.Type) mach.Opcode {

@@ -28,7 +28,7 @@ func (t *Target) Branch(f *mach.Func, out []*mach.Inst, cond *mach.Inst, when bo
 }
 
 // IsJump reports whether an instruction that names a block jumps there.
-func (t *Target) IsJump(in *mach.Inst) bool { return in.Op != ADRP && in.Op != ADDLOW }
+func (t *Target) IsJump(in *mach.Inst) bool { return in.Op == B || opposites[in.Op] != 0 }
 
 // longJump is the size of a conditional jump around one that reaches further.
 const longJump = 8
@@ -38,7 +38,7 @@ func (t *Target) EncodeJump(out []byte, in *mach.Inst, distance int64, minSize i
 	if in.Op != B {
 		near := *in
 		near.Disp = int32(distance)
-		if minSize < longJump && distance == ir.SignExtend(uint64(distance), nearBits(in.Op)) {
+		if minSize < longJump && distance%4 == 0 && distance == ir.SignExtend(uint64(distance), nearBits(in.Op)) {
 			return table.AppendWord(out, &near)
 		}
 		near = opposite(near)
@@ -55,7 +55,7 @@ func (t *Target) FormatJump(out []byte, in *mach.Inst, size int, names mach.Name
 	}
 	around := opposite(*in)
 	around.Ref, around.Disp = mach.Ref{}, longJump
-	return t.Format(append(t.Format(out, &around, names), "\n\t"...), &mach.Inst{Op: B, Ref: in.Ref}, names)
+	return t.Format(append(t.Format(out, &around, names), "\n\t"...), &mach.Inst{Op: B, Ref: in.Ref, Disp: in.Disp}, names)
 }
 
 // Format appends an instruction as assembly.

@@ -38,6 +38,14 @@ func (t *Target) Relocate(place []byte, l mach.Link) bool {
 		return n == ir.SignExtend(uint64(n), width)
 	}
 	kind, distance := elf.R_AARCH64(l.Type), target-int64(l.Place)
+	switch kind { // these reach no further than a function does, and hold wherever the code lies
+	case elf.R_AARCH64_ADR_PREL_LO21:
+		return fill(uint32(distance)&3<<29|uint32(distance>>2)&(1<<19-1)<<5, distance, 21)
+	case elf.R_AARCH64_LD_PREL_LO19, elf.R_AARCH64_CONDBR19:
+		return distance%4 == 0 && fill(uint32(distance>>2)&(1<<19-1)<<5, distance, 21)
+	case elf.R_AARCH64_TSTBR14:
+		return distance%4 == 0 && fill(uint32(distance>>2)&(1<<14-1)<<5, distance, 16)
+	}
 	if l.Floating { // an adrp becomes an adr, which leaves nothing to add
 		const byPages = 0x80
 		if kind != elf.R_AARCH64_ADR_PREL_PG_HI21 {

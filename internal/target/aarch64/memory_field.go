@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/mach"
 	"github.com/weft/weft/internal/target/fixed"
@@ -188,6 +189,63 @@ func containers(steps uint8, bits func(memory, container uint32) uint32) fixed.F
 		func(in *mach.Inst) { in.Cond = uint8(logSize(in)) + steps }, func(in *mach.Inst) { in.Cond = 3 })
 }
 
+func baseBits(s fixed.Site) uint32 { return number(baseOf(s.Inst)) << 5 }
+
+// appendStepped spells the address of a list of vectors. It may move on by a register, or by the bytes accessed.
+func appendStepped(out []byte, s fixed.Site) []byte {
+	if step := s.Operand(mach.Index); step != nil {
+		return appendReg(append(appendBase(out, s.Inst), "], "...), 'x', step.Reg)
+	}
+	return appendOffset(out, s.Inst)
+}
+
+func steppedBits(s fixed.Site) uint32 {
+	if s.Form&postIndexed == 0 {
+		return baseBits(s)
+	}
+	by := zr
+	if step := s.Operand(mach.Index); step != nil {
+		by = step.Reg
+	}
+	return baseBits(s) | 1<<23 | number(by)<<16
+}
+
+// steppedBytes returns how many bytes an instruction with such an address accesses, and 0 for any other.
+func steppedBytes(in *mach.Inst) int32 {
+	r := table.Row(in.Op)
+	if !strings.Contains(r.Text, "<stepped>") {
+		return 0
+	}
+	list := formOf(in).slots()[0]
+	replicates := strings.HasSuffix(r.Name(), "r")
+	if list.isElement || replicates {
+		return int32(list.count) * int32(in.Size)
+	}
+	return int32(list.count) * int32(vectorBytes(in))
+}
+
+// appendNear spells where a conditional jump goes: to a block or a symbol, or Disp bytes on from itself.
+func appendNear(out []byte, s fixed.Site) []byte {
+	if s.Ref.Kind == mach.NoRef {
+		return fmt.Appendf(out, ".%+d", s.Disp)
+	}
+	return appendRef(out, s, "", "")
+}
+
+func nearDistance(s fixed.Site) uint32 {
+	if s.Ref.IsSymbol() { // Disp is an addend
+		return 0
+	}
+	return uint32(s.Disp>>2) & (1<<(nearBits(s.Op)-2) - 1) << 5
+}
+
+func nearReloc(s fixed.Site) mach.Reloc {
+	if s.Op == TBZ || s.Op == TBNZ {
+		return mach.Reloc(elf.R_AARCH64_TSTBR14)
+	}
+	return mach.Reloc(elf.R_AARCH64_CONDBR19)
+}
+
 func init() {
 	memory := varied(fixed.Field{Text: appendMemory, Bits: memoryBits},
 		addressAt(sampleBase, 0, scaled(1), 0), addressAt(sp, 0, scaled(4095), 0), addressAt(fp, 0, offset(-256), 0),
@@ -202,7 +260,8 @@ func init() {
 	low := symbolic(appendLow, func(s fixed.Site) elf.R_AARCH64 { return references[s.Ref.Via].addReloc })
 	low.Bits = func(s fixed.Site) uint32 { return bit(s.Ref.Via == viaTPRelHigh, 22) }
 	maps.Copy(fields, map[string]fixed.Field{
-		"mem": memory,
+		"mem":    memory,
+		"offset": varied(memory, addressAt(sampleBase, 0, scaled(1), 0), addressAt(sp, lr, offset(0), uxtx<<kindShift)),
 		"pair": varied(fixed.Field{
 			Text: func(out []byte, s fixed.Site) []byte { return appendOffset(out, s.Inst) },
 			Bits: func(s fixed.Site) uint32 {
@@ -211,25 +270,28 @@ func init() {
 			},
 		}, addressAt(sampleBase, 0, scaled(2), 0), addressAt(sp, 0, scaled(-64), preIndexed), addressAt(sp, 0, scaled(63), postIndexed)),
 		"base": varied(fixed.Field{
-			Text: func(out []byte, s fixed.Site) []byte { return appendOffset(out, s.Inst) },
-			Bits: func(s fixed.Site) uint32 { return number(baseOf(s.Inst))<<5 | 0x9F0000*bit(s.Form&postIndexed != 0, 0) },
+			Text: func(out []byte, s fixed.Site) []byte { return appendOffset(out, s.Inst) }, Bits: baseBits,
 		}, addressAt(sampleBase, 0, offset(0), 0), addressAt(sp, 0, offset(0), 0)),
+		"unscaled": varied(fixed.Field{
+			Text: func(out []byte, s fixed.Site) []byte { return appendOffset(out, s.Inst) },
+			Bits: func(s fixed.Site) uint32 { return baseBits(s) | uint32(s.Disp)&511<<12 },
+		}, addressAt(sampleBase, 0, offset(1), 0), addressAt(sp, 0, offset(-256), 0)),
+		"unindexedpair": varied(fixed.Field{
+			Text: func(out []byte, s fixed.Site) []byte { return appendOffset(out, s.Inst) },
+			Bits: func(s fixed.Site) uint32 { return baseBits(s) | uint32(s.Disp/int32(s.Size))&127<<15 },
+		}, addressAt(sampleBase, 0, scaled(2), 0), addressAt(sp, 0, scaled(-64), 0)),
+		"stepped": varied(fixed.Field{Text: appendStepped, Bits: steppedBits},
+			addressAt(sampleBase, 0, offset(0), 0), addressAt(sp, x8, offset(0), postIndexed),
+			func(in *mach.Inst) { in.Form, in.Disp = in.Form|postIndexed, steppedBytes(in) }),
 
 		"page": symbolic(func(out []byte, s fixed.Site) []byte {
 			return appendRef(out, s, references[s.Ref.Via].page, references[s.Ref.Via].darwinPage)
 		}, func(s fixed.Site) elf.R_AARCH64 { return references[s.Ref.Via].pageReloc }),
 		"low": low, "callee": plainRef(elf.R_AARCH64_CALL26), "target": plainRef(elf.R_AARCH64_JUMP26),
 		"descriptor": plainRef(elf.R_AARCH64_TLSDESC_CALL),
-		// A conditional jump goes to a block, or Disp bytes on from itself.
-		"near": varied(fixed.Field{
-			Text: func(out []byte, s fixed.Site) []byte {
-				if s.Ref.Kind == mach.NoRef {
-					return fmt.Appendf(out, ".%+d", s.Disp)
-				}
-				return s.Names.AppendRef(out, s.Ref)
-			},
-			Bits: func(s fixed.Site) uint32 { return uint32(s.Disp>>2) & (1<<(nearBits(s.Op)-2) - 1) << 5 },
-		}, func(in *mach.Inst) { in.Ref.Kind = mach.BlockRef }),
+		"literal":    plainRef(elf.R_AARCH64_LD_PREL_LO19), "place": plainRef(elf.R_AARCH64_ADR_PREL_LO21),
+		"near": varied(fixed.Field{Text: appendNear, Bits: nearDistance, Reloc: nearReloc},
+			func(in *mach.Inst) { in.Ref.Kind = mach.BlockRef }),
 		"when": spelled(func(in *mach.Inst) string { return fixed.ConditionNames[in.Cond] }, func(in *mach.Inst) uint32 { return uint32(in.Cond) }),
 
 		"vl4":   vectorLengths(func(n uint32) uint32 { return n & 15 << 16 }, -8, 7),

@@ -67,11 +67,10 @@ func postIndex(f *mach.Func, code []*mach.Inst, i int) {
 	if code[i].Size != 8 || code[i].Operands[1].Reg != pointer || pointer == sp || !fixed.OnlyAddresses(in, pointer) || in.Disp != 0 || !isPlainAccess(in) {
 		return
 	}
-	fields := neonRows.Fields(in.Op)
 	switch {
 	case (pairRows[in.Op] != 0 || in.Op == LDRS || in.Op == LDRSW) && isShortOffset(int64(step)):
 	case (in.Op == LDP || in.Op == STP || in.Op == LDPF || in.Op == STPF) && isPairOffset(step, in.Size):
-	case fields > 0 && int(step) == fields*8<<(in.Form&full):
+	case step > 0 && step == steppedBytes(in):
 	default:
 		return
 	}

@@ -45,6 +45,7 @@ func protectionOf(f *ir.Func) protection {
 	if key, stated := f.Options[returnSigning+"-key"]; stated {
 		p.secondKey = key == "b_key"
 	}
+	p.signs = p.signs && f.Sig.Attrs&ir.Naked == 0 // it returns by itself, and would not check the signature
 	return p
 }
 

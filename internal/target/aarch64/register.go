@@ -15,6 +15,7 @@ const (
 	x8                = x0 + 8
 	x16               = x0 + 16
 	x17               = x0 + 17
+	x18               = x0 + 18 // the platform's
 	x19               = x0 + 19 // points at the slots where the stack pointer moves
 	fp                = x0 + 29
 	lr                = x0 + 30
@@ -35,6 +36,8 @@ const (
 	pair      // consecutive vectors, as are the next two
 	triple
 	quad
+	vecLow    // v0 to v15, which limits an operand
+	vecLowest // v0 to v7
 )
 
 // number returns a register's encoding.
@@ -54,6 +57,8 @@ func appendReg(out []byte, letter byte, r mach.Reg) []byte {
 	switch {
 	case r == zr:
 		return append(out, letter, 'z', 'r')
+	case r == sp && letter == 'w':
+		return append(out, "wsp"...)
 	case r == sp:
 		return append(out, "sp"...)
 	}
@@ -90,6 +95,8 @@ func registers(inGo bool, reserved mach.RegSet) mach.Registers {
 			scalable:  {Name: "scalable", Units: 1, Bytes: 16, Scalable: true, Regs: vectors},
 			predicate: {Name: "predicate", Units: 1, Bytes: 2, Scalable: true, Regs: mach.Range(p0, 8)},
 			pair:      tuples(2), triple: tuples(3), quad: tuples(4),
+			vecLow:    {Name: "vec.low", Units: 1, Bytes: 16, Regs: mach.Range(v0, 16)},
+			vecLowest: {Name: "vec.lowest", Units: 1, Bytes: 16, Regs: mach.Range(v0, 8)},
 		},
 		Names: names, Saved: mach.SetOf(calleeSaved...), HalfSaved: mach.SetOf(mach.Range(v0+8, 8)...), HalfBytes: 8,
 	}

@@ -13,14 +13,14 @@ import (
 // It can name x18 too, which weft never uses.
 var reservable = slices.Concat(mach.Range(x1, 7), mach.Range(x8+1, 7), mach.Range(x19+1, 9))
 
-func reservingFeatures() (list []feature.Feature[uint32]) {
+func reservingFeatures() (list []feature.Feature[uint64]) {
 	for i, r := range reservable {
-		list = append(list, feature.Feature[uint32]{Name: fmt.Sprint("reserve-x", number(r)), Is: firstReserving << i})
+		list = append(list, feature.Feature[uint64]{Name: fmt.Sprint("reserve-x", number(r)), Is: firstReserving << i})
 	}
 	return list
 }
 
-func reservedBy(features uint32) (set mach.RegSet) {
+func reservedBy(features uint64) (set mach.RegSet) {
 	for i, r := range reservable {
 		if features&(firstReserving<<i) != 0 {
 			set.Add(r)

@@ -26,7 +26,7 @@ func row(text string, bits uint32, shapes fixed.Shapes, traits fixed.Traits) mac
 	return table.Add(fixed.Row{Text: text, Bits: bits, Shapes: shapes, Traits: traits})
 }
 
-func rowWith(needs uint32, text string, bits uint32, shapes fixed.Shapes, traits fixed.Traits) mach.Opcode {
+func rowWith(needs uint64, text string, bits uint32, shapes fixed.Shapes, traits fixed.Traits) mach.Opcode {
 	return table.Add(fixed.Row{Text: text, Bits: bits, Shapes: shapes, Traits: traits, Needs: needs})
 }
 
@@ -59,14 +59,14 @@ var (
 	ADD, SUB         = shifted("add", 0x0B000000), shifted("sub", 0x4B000000)
 	AND, ORR, EOR    = shifted("and", 0x0A000000), shifted("orr", 0x2A000000), shifted("eor", 0x4A000000)
 	BIC, ORN, EON    = shifted("bic", 0x0A200000), shifted("orn", 0x2A200000), shifted("eon", 0x4A200000)
-	ADDI, SUBI       = word("add <Rd>, <Rn>, #<imm12>", 0x11000000), word("sub <Rd>, <Rn>, #<imm12>", 0x51000000)
-	ADDE, SUBE       = word("add <Rd>, <Rn>, <Wm>, <extend>", 0x0B200000), word("sub <Rd>, <Rn>, <Wm>, <extend>", 0x4B200000)
-	ADDSP            = row("add <Xd>, <Xn>, <Xm>, uxtx", 0x8B206000, size8, 0)
-	ANDI, ORRI, EORI = word("and <Rd>, <Rn>, #<bitmask>", 0x12000000), word("orr <Rd>, <Rn>, #<bitmask>", 0x32000000), word("eor <Rd>, <Rn>, #<bitmask>", 0x52000000)
+	ADDI, SUBI       = word("add <RPd>, <RPn>, #<imm12>", 0x11000000), word("sub <RPd>, <RPn>, #<imm12>", 0x51000000)
+	ADDE, SUBE       = word("add <RPd>, <RPn>, <Wm>, <extend>", 0x0B200000), word("sub <RPd>, <RPn>, <Wm>, <extend>", 0x4B200000)
+	ADDSP            = row("add <XPd>, <XPn>, <Xm>, uxtx", 0x8B206000, size8, 0)
+	ANDI, ORRI, EORI = word("and <RPd>, <Rn>, #<bitmask>", 0x12000000), word("orr <RPd>, <Rn>, #<bitmask>", 0x32000000), word("eor <RPd>, <Rn>, #<bitmask>", 0x52000000)
 
 	CMP, CMN, TST    = comparing("cmp <Rn>, <Rm><shift>", 0x6B00001F), comparing("cmn <Rn>, <Rm><shift>", 0x2B00001F), comparing("tst <Rn>, <Rm><shift>", 0x6A00001F)
-	CMPI, CMNI, TSTI = comparing("cmp <Rn>, #<imm12>", 0x7100001F), comparing("cmn <Rn>, #<imm12>", 0x3100001F), comparing("tst <Rn>, #<bitmask>", 0x7200001F)
-	CMPE, CMPSP      = comparing("cmp <Rn>, <Wm>, <extend>", 0x6B20001F), row("cmp sp, <Xm>", 0xEB2063FF, size8, fixed.NoResult|fixed.SetsFlags)
+	CMPI, CMNI, TSTI = comparing("cmp <RPn>, #<imm12>", 0x7100001F), comparing("cmn <RPn>, #<imm12>", 0x3100001F), comparing("tst <Rn>, #<bitmask>", 0x7200001F)
+	CMPE, CMPSP      = comparing("cmp <RPn>, <Wm>, <extend>", 0x6B20001F), row("cmp sp, <Xm>", 0xEB2063FF, size8, fixed.NoResult|fixed.SetsFlags)
 	CSEL, CSINC      = conditional("csel", 0x1A800000), conditional("csinc", 0x1A800400)
 	CSINV, CSNEG     = conditional("csinv", 0x5A800000), conditional("csneg", 0x5A800400)
 
@@ -124,7 +124,7 @@ var (
 	TBZ, TBNZ = row("tbz <Rd>, #<bit>, <near>", 0x36000000, words, fixed.NoResult), row("tbnz <Rd>, #<bit>, <near>", 0x37000000, words, fixed.NoResult)
 	RET, BRK  = row("ret", 0xD65F03C0, size8, 0), row("brk #<imm16>", 0xD4200000, size8, 0)
 	ADRP      = row("adrp <Xd>, <page>", 0x90000000, size8, 0)
-	ADDLOW    = row("add <Xd>, <Xn>, <low>", 0x91000000, size8, 0)
+	ADDLOW    = row("add <XPd>, <XPn>, <low>", 0x91000000, size8, 0)
 	THREAD    = row("mrs <Xd>, tpidr_el0", 0xD53BD040, size8, 0)
 	// TLSCALL is no pseudo-instruction, but its two lines make no sample.
 	TLSCALL = row(".tlsdesccall <descriptor>\n\tblr\tx1", 0xD63F0020, 0, 0)

@@ -149,7 +149,7 @@ var (
 	PREV             = sized("rev <Pd>, <Pn>", 0x05344000, integers)
 
 	CNT          = sized("cnt<bhwd> <Xd>", 0x0420E3E0, integers)
-	ADDVL, ADDPL = sveRow("addvl <Xd>, <Xm>, #<simm6>", 0x04205000, size8, 0), sveRow("addpl <Xd>, <Xm>, #<simm6>", 0x04605000, size8, 0)
+	ADDVL, ADDPL = sveRow("addvl <XPd>, <XPm>, #<simm6>", 0x04205000, size8, 0), sveRow("addpl <XPd>, <XPm>, #<simm6>", 0x04605000, size8, 0)
 
 	// Each of these pairs has an offset in vectors, and an index.
 	ZLD1  = contiguous("ld1<bhwd> {<ZCd>}, <Gg>/z, ", "<zeroed>", 0xA400A000, 0xA4004000, integers, fixed.Loads)

@@ -19,7 +19,7 @@ func (Arch) Names() []string { return []string{"aarch64", "arm64"} }
 func (Arch) Layout() ir.Layout { return ir.Layout{MaxVectorAlign: 16} }
 
 // Features returns the extensions that weft uses.
-func (Arch) Features() []string { return extensions.Names(lse | dotProd | fullFP16 | sve) }
+func (Arch) Features() []string { return extensions.Names(firstReserving - 1) }
 
 // CPUs returns the names that -mcpu takes.
 func (Arch) CPUs() []string { return cpus.Names() }
@@ -41,7 +41,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	table.Prepare(fieldNamed)
+	prepareTable()
 	t := &Target{convention: &aapcs, darwin: spec.Triple.OS == mach.Darwin, reserved: reservedBy(features)}
 	t.Machine = fixed.Machine{Table: &table, Features: features, Model: models[cpu.Model].Load(modelTables, &table), Spacing: 1, Nop: 0xD503201F}
 	t.unit.Has = func(op neon.Op, lanes ir.Type) bool {
@@ -61,7 +61,7 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 		Abs32:   mach.Reloc(elf.R_AARCH64_ABS32), Abs64: mach.Reloc(elf.R_AARCH64_ABS64),
 		Rel32: mach.Reloc(elf.R_AARCH64_PREL32), Rel64: mach.Reloc(elf.R_AARCH64_PREL64),
 		StackPointer: 31, ReturnAddress: 30, Comment: "//", CodeMarker: "$x", MachO: true, Debug: &debugInfo,
-		Preamble: "\t.arch\tarmv8.2-a+dotprod+sve\n", // a function may have more features than its module
+		Preamble: preamble,
 	}
 	if t.Has(sve) {
 		t.info.ScalableBits, t.info.VectorISAs = 128, "ns"
@@ -71,6 +71,9 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	}
 	return t, nil
 }
+
+// preamble turns on all that any row needs, since a function may have more features than its module.
+const preamble = "\t.arch\tarmv8.5-a+aes+sha2+sha3+sm4+fp16+fp16fml+i8mm+bf16+rng+sve\n"
 
 var darwinRoutines = map[string]mach.Routine{
 	"sincosf": {Name: "__sincosf_stret", ReturnsBoth: true}, "sincos": {Name: "__sincos_stret", ReturnsBoth: true},
@@ -99,6 +102,8 @@ func (t *Target) Holds(ty ir.Type) bool {
 // Selects reports whether Select takes v as it is.
 func (t *Target) Selects(f *ir.Func, v ir.Value) bool {
 	switch ty := mach.WorkType(f, v); {
+	case isDirected(f.At(v)):
+		return true
 	case ty.IsScalable():
 		return selectsScalable(f, v)
 	case ty.IsVector():
@@ -129,6 +134,10 @@ func (t *Target) Lower(b *ir.Builder, v ir.Value) ir.Value {
 // Select emits the code of v.
 func (t *Target) Select(s *mach.Selection, v ir.Value) {
 	switch ty := mach.WorkType(s.Func, v); {
+	case s.Op(v) == ir.Asm:
+		t.selector(s).selectAssembly(v)
+	case isDirected(s.At(v)):
+		t.selector(s).selectDirected(v)
 	case ty.IsScalable():
 		t.selector(s).selectScalable(v)
 	case ty.IsVector():

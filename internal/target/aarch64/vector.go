@@ -44,34 +44,8 @@ func (s selector) selectVector(v ir.Value) {
 	case op.Fields() > 0:
 		s.selectFields(v, op)
 	default:
-		s.emitForm(s.Result(v), s.t.unit.Match(s.Selection, v))
+		s.emitOperation(v, s.improved(v))
 	}
-}
-
-// emitForm takes the narrow sources of an instruction that widens from upper halves, where all are such.
-func (s selector) emitForm(dst mach.VReg, fm neon.Form) *mach.Inst {
-	in, sources := shaped(neonRow(fm.Op, fm.Lanes), fm.Lanes, fm.Imm), fm.Sources()
-	if fm.Op.Widens() {
-		narrow := sources[len(sources)-fm.Op.NarrowSources():]
-		if s.wholeOf(narrow[0]) != ir.None && s.wholeOf(narrow[len(narrow)-1]) != ir.None {
-			for i, x := range narrow {
-				in.Form, narrow[i] = full, s.wholeOf(x)
-			}
-		}
-	}
-	return s.AddOn(in, dst, sources...)
-}
-
-// wholeOf returns a vector of 16 bytes whose upper half is v, or None.
-func (s selector) wholeOf(v ir.Value) ir.Value {
-	switch in := s.At(v); {
-	case in.Type.Bytes() != 8:
-	case in.Op == ir.Subvector && in.Aux != 0 && s.IsNear(v):
-		return s.Arg(v, 0)
-	case in.Op == ir.Const:
-		return s.Const(in.Type.WithLanes(2*in.Type.Lanes()), in.Aux)
-	}
-	return ir.None
 }
 
 func (s selector) selectConcat(v ir.Value) {
@@ -81,9 +55,9 @@ func (s selector) selectConcat(v ir.Value) {
 		s.Alias(v, s.Reg(low))
 		return
 	}
-	if op := s.Op(high); half == 8 && s.Folds(high, op) && op.IsCast() && op != ir.Bitcast {
-		if fm := s.t.unit.Match(s.Selection, high); fm.Op.Narrows() {
-			s.Add(mach.Inst{Op: neonRows[fm.Op], Size: laneSize(fm.Lanes), Form: full, Imm: fm.Imm}, s.Result(v).Over(2), s.Use(fm.Sources()[0]), s.Use(low))
+	if half == 8 && s.isFoldable(high) {
+		if o := s.improved(high); o.narrows() {
+			s.narrowIntoUpperHalf(v, low, o)
 			return
 		}
 	}
@@ -149,7 +123,7 @@ func (s selector) selectSplat(v ir.Value) {
 
 // selectFields accesses interleaved fields, which are in consecutive registers.
 func (s selector) selectFields(v ir.Value, op neon.Op) {
-	in, tuple := shaped(neonRows[op], s.Type(s.Arg(v, 1)), 0), s.TempIn(pair+mach.Class(op.Fields()-2))
+	in, tuple := shaped(neonRows[op], s.Type(s.Arg(v, 1)), 0), s.TempIn(tupleClass(uint8(op.Fields())))
 	in.Traits = mach.Tuples
 	if op.Stores() {
 		s.JoinInto(tuple, s.Args(v)[1:])

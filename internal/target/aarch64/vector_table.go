@@ -65,7 +65,7 @@ func realAcross(name string, bits uint32) mach.Opcode {
 }
 
 func interleaved(text string, bits uint32, traits fixed.Traits) mach.Opcode {
-	return row(text+", <base><Q><esize>", bits, anyLanes, traits)
+	return row(text+", <stepped><Q><esize>", bits, anyLanes, traits)
 }
 
 var neonRows = neon.Rows{
@@ -134,9 +134,9 @@ var neonRows = neon.Rows{
 	neon.FMinV: realAcross("fminv", 0x6EB0F800), neon.FMaxV: realAcross("fmaxv", 0x6E30F800),
 	neon.FMinNmV: realAcross("fminnmv", 0x6EB0C800), neon.FMaxNmV: realAcross("fmaxnmv", 0x6E30C800),
 
-	neon.Ld2: interleaved("ld2 <2v>", 0x0C408000, fixed.Loads), neon.Ld3: interleaved("ld3 <3v>", 0x0C404000, fixed.Loads),
-	neon.Ld4: interleaved("ld4 <4v>", 0x0C400000, fixed.Loads),
-	neon.St2: interleaved("st2 <2v>", 0x0C008000, storing), neon.St3: interleaved("st3 <3v>", 0x0C004000, storing), neon.St4: interleaved("st4 <4v>", 0x0C000000, storing),
+	neon.Ld2: interleaved("ld2 <2Vd>", 0x0C408000, fixed.Loads), neon.Ld3: interleaved("ld3 <3Vd>", 0x0C404000, fixed.Loads),
+	neon.Ld4: interleaved("ld4 <4Vd>", 0x0C400000, fixed.Loads),
+	neon.St2: interleaved("st2 <2Vd>", 0x0C008000, storing), neon.St3: interleaved("st3 <3Vd>", 0x0C004000, storing), neon.St4: interleaved("st4 <4Vd>", 0x0C000000, storing),
 }
 
 // The three forms of a choice, which overwrite the else, the then and the mask.
@@ -150,7 +150,7 @@ var (
 	UMOV     = row("umov <Rd>, <En>[<lane>]<Qd>", 0x0E003C00, integers, 0)
 	SMOV     = row("smov <Xd>, <En>[<lane>]", 0x4E002C00, size1|size2|size4, 0)
 	LD1R     = interleaved("ld1r {<Vd>}", 0x0D40C000, fixed.Loads)
-	LD1, ST1 = row("ld1 {<Ed><U=>}[<memlane>], <base>", 0x0D400000, integers, fixed.Loads), row("st1 {<Ed>}[<memlane>], <base>", 0x0D000000, integers, storing)
+	LD1, ST1 = row("ld1 {<Ed><U=>}[<memlane>], <stepped>", 0x0D400000, integers, fixed.Loads), row("st1 {<Ed>}[<memlane>], <stepped>", 0x0D000000, integers, storing)
 
 	MOVIMASK   = row("movi <Vd>, #<bytemask>", 0x6F00E400, size8<<1, 0)
 	MOVIBYTE   = row("movi <Vd>, #<byte>", 0x4F00E400, size1<<1, 0)

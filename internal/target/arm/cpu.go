@@ -10,14 +10,14 @@ import (
 
 // The extensions that weft uses.
 const (
-	divides uint32 = 1 << iota
+	divides uint64 = 1 << iota
 	vfp4
 	reservesR9
 )
 
-var extensions = feature.Table[uint32]{
+var extensions = feature.Table[uint64]{
 	Arch: "ARMv7",
-	List: []feature.Feature[uint32]{
+	List: []feature.Feature[uint64]{
 		{Name: "hwdiv-arm", Is: divides}, {Name: "vfp4", Is: vfp4},
 		{Name: "reserve-r9", Is: reservesR9},
 	},
@@ -25,7 +25,7 @@ var extensions = feature.Table[uint32]{
 	Idle:     "dsp fp16 hwdiv mp thumb-mode trustzone virtualization",
 }
 
-var cpus = feature.CPUs[uint32]{
+var cpus = feature.CPUs[uint64]{
 	{Names: "generic cortex-a8 cortex-a9", Model: "cortex-a9"},
 	{Names: "cortex-a5", Features: vfp4, Model: "cortex-a9"},
 	{Names: "cortex-a7", Features: divides | vfp4, Model: "cortex-a9"},

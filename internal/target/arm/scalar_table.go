@@ -40,7 +40,7 @@ func real(name, operands string, bits uint32, traits fixed.Traits) mach.Opcode {
 	return row(name+".f<bits> "+operands+"<sz>", bits, size4|size8, traits)
 }
 
-func optional(text string, bits uint32, shapes fixed.Shapes, needs uint32) mach.Opcode {
+func optional(text string, bits uint32, shapes fixed.Shapes, needs uint64) mach.Opcode {
 	return table.Add(fixed.Row{Text: text, Bits: bits, Shapes: shapes, Needs: needs})
 }
 

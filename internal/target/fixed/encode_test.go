@@ -19,9 +19,9 @@ func (anonymous) AppendRef(out []byte, _ mach.Ref) []byte { return append(out, '
 
 func TestEncodingsAgreeWithLLVM(t *testing.T) {
 	for _, c := range []struct {
-		platform oracle.Platform
-		cpu      string
-	}{{oracle.AArch64, "neoverse-v2"}, {oracle.ARM, "cortex-a15"}} {
+		platform      oracle.Platform
+		cpu, features string
+	}{{oracle.AArch64, "neoverse-v2", "+all"}, {oracle.ARM, "cortex-a15", "+neon"}} {
 		targets, err := target.Choice{Triple: c.platform.Triple, CPU: c.cpu}.Resolve("")
 		if err != nil {
 			t.Fatal(err)
@@ -36,7 +36,7 @@ func TestEncodingsAgreeWithLLVM(t *testing.T) {
 				lines, ours = append(lines, string(machine.Format(nil, in, anonymous{}))), append(ours, code.Bytes)
 			}
 		}
-		for i, theirs := range oracle.Encodings(t, lines, "-triple="+c.platform.Triple, "-mcpu="+c.cpu, "-mattr=+neon") {
+		for i, theirs := range oracle.Encodings(t, lines, "-triple="+c.platform.Triple, "-mcpu="+c.cpu, "-mattr="+c.features) {
 			if !bytes.Equal(theirs, ours[i]) {
 				t.Errorf("%q is encoded as %08x, and by LLVM as %08x", lines[i], binary.LittleEndian.Uint32(ours[i]), binary.LittleEndian.Uint32(theirs))
 			}

@@ -11,7 +11,7 @@ import (
 // Machine is the part of a mach.Encoder that follows from a table.
 type Machine struct {
 	Table    *Table
-	Features uint32
+	Features uint64
 	Model    *Model
 	// Spacing is how far apart the registers of a sample are.
 	Spacing mach.Reg
@@ -20,7 +20,7 @@ type Machine struct {
 }
 
 // Has reports whether the machine has some features.
-func (m *Machine) Has(features uint32) bool { return m.Features&features == features }
+func (m *Machine) Has(features uint64) bool { return m.Features&features == features }
 
 // Takes reports whether op is a row that the machine has, in some size and length.
 func (m *Machine) Takes(op mach.Opcode, size uint8, full bool) bool {
@@ -75,6 +75,9 @@ func (m *Machine) IsTimed(in *mach.Inst) bool {
 func Distance(jump *mach.Inst, bytes int64, bits int) uint32 {
 	if bytes != ir.SignExtend(uint64(bytes), bits+2) {
 		ir.Refuse(jump.Pos, "this function is too large: a jump reaches %d bytes at most", 2<<bits)
+	}
+	if bytes%4 != 0 {
+		ir.Refuse(jump.Pos, "the target of this jump is not aligned to 4 bytes")
 	}
 	return uint32(bytes>>2) & (1<<bits - 1)
 }

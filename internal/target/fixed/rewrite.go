@@ -117,9 +117,11 @@ func UnitsInOrder(to, from mach.Reg, n int) iter.Seq[mach.Reg] {
 // window bounds how far apart two instructions are that become one.
 const window = 24
 
-// isBarrier reports whether nothing moves across an instruction: a call, a jump, or a note for unwinders.
+// isBarrier reports whether nothing moves across an instruction: a call, a jump, inline assembly, or a note for
+// unwinders.
 func isBarrier(in *mach.Inst) bool {
-	return in.Op < mach.FirstOpcode && in.Op != mach.Keep && in.Op != mach.Define || in.Traits&(mach.Calls|mach.Returns|mach.Branches|mach.Skips) != 0
+	const barriers = mach.Calls | mach.Returns | mach.Branches | mach.Skips | mach.Assembles
+	return in.Op < mach.FirstOpcode && in.Op != mach.Keep && in.Op != mach.Define || in.Traits&barriers != 0
 }
 
 // Following yields the instructions after i that may be merged with it. Those that are nil are gone.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/bits"
 	"strings"
 	"sync"
 
@@ -29,6 +30,7 @@ const (
 	Commutes // its tied source may trade places with the last
 	Pseudo   // the target expands it before it is printed or encoded
 	Untimed  // llvm-mca has no figures for it
+	Shadowed // an earlier row takes its text for most operands, so it has no samples
 )
 
 // Shapes is a set of the sizes and lengths that a row takes. Bit 2*log2(Size) is without Full, and the next with it.
@@ -43,14 +45,23 @@ type Row struct {
 	Bits   uint32
 	Shapes Shapes
 	Traits Traits
-	Needs  uint32 // the target's features
+	Needs  uint64 // the target's features
 
-	parts []part
+	// Parts is the text, once the table is prepared.
+	Parts []Part
 	tie   int // the operand that its result overwrites, or 0
 }
 
 // Is reports whether the row has any of some traits.
 func (r *Row) Is(t Traits) bool { return r.Traits&t != 0 }
+
+// Name returns the start of the row's mnemonic: all that is the same in each of its shapes.
+func (r *Row) Name() string {
+	if end := strings.IndexAny(r.Text, " <."); end >= 0 {
+		return r.Text[:end]
+	}
+	return r.Text
+}
 
 // Site is an instruction, and the register that a field of it stands for.
 type Site struct {
@@ -70,10 +81,13 @@ type Field struct {
 	Reloc func(s Site) mach.Reloc
 	// Vary makes the instruction the nth sample of this field, and reports whether there is one. The first is typical.
 	Vary func(in *mach.Inst, n int) bool
+	// Accepts, if set, says that the field is the instruction's Imm, and reports whether that can be n.
+	Accepts func(n int64, in *mach.Inst) bool
 }
 
-type part struct {
-	before string
+// Part is some of a row's text, and the field that follows. The last may lack one.
+type Part struct {
+	Before, Name string
 	Field
 }
 
@@ -83,7 +97,7 @@ type Table struct {
 	once sync.Once
 }
 
-// Add adds a row while the program starts.
+// Add adds a row, before the table is prepared.
 func (t *Table) Add(r Row) mach.Opcode {
 	t.rows = append(t.rows, r)
 	return mach.FirstOpcode + mach.Opcode(len(t.rows)-1)
@@ -95,16 +109,15 @@ func (t *Table) Prepare(fields func(name string) Field) {
 		for i := range t.rows {
 			r, registers := &t.rows[i], 0
 			for rest := r.Text; rest != ""; {
-				var p part
-				var name string
-				p.before, rest, _ = strings.Cut(rest, "<")
-				if name, rest, _ = strings.Cut(rest, ">"); name != "" {
-					p.Field = fields(name)
+				var p Part
+				p.Before, rest, _ = strings.Cut(rest, "<")
+				if p.Name, rest, _ = strings.Cut(rest, ">"); p.Name != "" {
+					p.Field = fields(p.Name)
 				}
 				if p.Tied {
 					r.tie = registers
 				}
-				if r.parts = append(r.parts, p); p.Register != mach.NoReg {
+				if r.Parts = append(r.Parts, p); p.Register != mach.NoReg {
 					registers++
 				}
 			}
@@ -114,6 +127,17 @@ func (t *Table) Prepare(fields func(name string) Field) {
 
 // Row returns the row of an opcode.
 func (t *Table) Row(op mach.Opcode) *Row { return &t.rows[op-mach.FirstOpcode] }
+
+// All yields each row with its opcode.
+func (t *Table) All() iter.Seq2[mach.Opcode, *Row] {
+	return func(yield func(mach.Opcode, *Row) bool) {
+		for i := range t.rows {
+			if !yield(mach.FirstOpcode+mach.Opcode(i), &t.rows[i]) {
+				return
+			}
+		}
+	}
+}
 
 func shapeOf(size uint8, full bool) Shapes {
 	s := Shapes(size) * Shapes(size)
@@ -129,8 +153,8 @@ func (r *Row) Takes(size uint8, full bool) bool {
 }
 
 // sites yields each part of an instruction's row with its register. Those of an address are for a field to find.
-func (t *Table) sites(in *mach.Inst, names mach.Namer, visit func(p *part, s Site)) {
-	parts, operands := t.Row(in.Op).parts, in.Operands
+func (t *Table) sites(in *mach.Inst, names mach.Namer, visit func(p *Part, s Site)) {
+	parts, operands := t.Row(in.Op).Parts, in.Operands
 	for i := range parts {
 		s := Site{Inst: in, Names: names}
 		if parts[i].Register != mach.NoReg {
@@ -146,8 +170,8 @@ func (t *Table) sites(in *mach.Inst, names mach.Namer, visit func(p *part, s Sit
 // Format appends an instruction as assembly.
 func (t *Table) Format(out []byte, in *mach.Inst, names mach.Namer) []byte {
 	start := len(out)
-	t.sites(in, names, func(p *part, s Site) {
-		if out = append(out, p.before...); p.Text != nil {
+	t.sites(in, names, func(p *Part, s Site) {
+		if out = append(out, p.Before...); p.Text != nil {
 			out = p.Text(out, s)
 		}
 	})
@@ -166,7 +190,7 @@ func (t *Table) Mnemonic(in *mach.Inst) string {
 // Word returns the bits of an instruction, and its relocation if it has one.
 func (t *Table) Word(in *mach.Inst) (word uint32, reloc mach.Reloc) {
 	word = t.Row(in.Op).Bits
-	t.sites(in, nil, func(p *part, s Site) {
+	t.sites(in, nil, func(p *Part, s Site) {
 		if p.Bits != nil {
 			word ^= p.Bits(s)
 		}
@@ -227,11 +251,11 @@ func (t *Table) Retie(in *mach.Inst, i int) bool {
 
 // Samples yields instructions of every real row that some features allow, in each of its shapes. The first of a
 // shape is typical, and each of the others takes one field to a boundary.
-func (t *Table) Samples(features uint32, spacing mach.Reg) iter.Seq[*mach.Inst] {
+func (t *Table) Samples(features uint64, spacing mach.Reg) iter.Seq[*mach.Inst] {
 	return func(yield func(*mach.Inst) bool) {
 		for i := range t.rows {
 			r := &t.rows[i]
-			for shape := 0; shape < 10 && !r.Is(Pseudo) && features&r.Needs == r.Needs; shape++ {
+			for shape := 0; shape < 10 && !r.Is(Pseudo|Shadowed) && features&r.Needs == r.Needs; shape++ {
 				if r.Shapes>>shape&1 == 0 {
 					continue
 				}
@@ -239,7 +263,7 @@ func (t *Table) Samples(features uint32, spacing mach.Reg) iter.Seq[*mach.Inst] 
 				if !yield(typical()) {
 					return
 				}
-				for _, p := range r.parts {
+				for _, p := range r.Parts {
 					for n, in := 1, typical(); p.Vary != nil && p.Vary(in, n); n, in = n+1, typical() {
 						if !yield(in) {
 							return
@@ -251,16 +275,21 @@ func (t *Table) Samples(features uint32, spacing mach.Reg) iter.Seq[*mach.Inst] 
 	}
 }
 
+// Sample returns a typical instruction of a row, in one of its shapes.
+func (t *Table) Sample(op mach.Opcode, size uint8, full bool, spacing mach.Reg) *mach.Inst {
+	return t.Row(op).sample(op, bits.TrailingZeros16(uint16(shapeOf(size, full))), spacing)
+}
+
 func (r *Row) sample(op mach.Opcode, shape int, spacing mach.Reg) *mach.Inst {
 	in := &mach.Inst{Op: op, Size: 1 << (shape / 2), Form: uint16(shape % 2), Traits: r.accesses()}
-	for _, p := range r.parts {
+	for _, p := range r.Parts {
 		if p.Tied {
 			in.Operands = append(in.Operands, in.Operands[0].Reg.Use())
 		} else if p.Register != mach.NoReg {
 			in.Operands = append(in.Operands, (p.Register + spacing*mach.Reg(len(in.Operands))).Use())
 		}
 	}
-	for _, p := range r.parts {
+	for _, p := range r.Parts {
 		if p.Vary != nil {
 			p.Vary(in, 0)
 		}
@@ -269,9 +298,7 @@ func (r *Row) sample(op mach.Opcode, shape int, spacing mach.Reg) *mach.Inst {
 }
 
 // Family returns the name of a row in the tables of timings, which outlasts a change in the order of the rows.
-func (r *Row) Family() string {
-	return fmt.Sprintf("%s.%x", r.Text[:strings.IndexAny(r.Text+" ", " <.")], r.Bits)
-}
+func (r *Row) Family() string { return fmt.Sprintf("%s.%x", r.Name(), r.Bits) }
 
 // Variant returns the number of an instruction's timing within its family.
 func Variant(in *mach.Inst) int {

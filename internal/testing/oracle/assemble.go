@@ -33,7 +33,7 @@ func Disassembly(t testing.TB, code []byte, flags ...string) string {
 	t.Helper()
 	var numbers strings.Builder
 	for _, b := range code {
-		numbers.WriteString(strconv.Itoa(int(b)) + " ")
+		numbers.WriteString(strconv.Itoa(int(b)) + "\n") // a warning quotes its whole line
 	}
 	return Run(t, numbers.String(), append([]string{LLVM(t, "llvm-mc"), "-disassemble"}, flags...)...)
 }

@@ -44,7 +44,8 @@ func generate(triple, cpu, timed string) error {
 		}
 		samples = append(samples, mca.Sample{Family: t.Family(in), Variant: fixed.Variant(in), Text: string(t.Format(nil, in, anonymous{}))})
 	}
-	table, err := mca.Table(samples, "-mtriple="+triple, "-mcpu="+timed, "-mattr=+neon")
+	features := strings.Join(append([]string{"+neon"}, t.Info().Features...), ",+")
+	table, err := mca.Table(samples, "-mtriple="+triple, "-mcpu="+timed, "-mattr="+features)
 	if err != nil {
 		return err
 	}
