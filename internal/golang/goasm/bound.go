@@ -29,11 +29,24 @@ var extensions = map[string][]extension{
 		{"sha", 0, "weftHasBit(7, 1, 29)"}, {"crc32", 0, "weftHasBit(1, 2, 20)"},
 	},
 	"arm64": {
-		{"sha3", 0, "weftHasCaps(1<<17 | 1<<21)"}, {"fp16fml", 0, "weftHasCaps(1 << 23)"},
-		{"aes", 0, "weftHasCaps(1<<3 | 1<<4)"}, {"sha2", 0, "weftHasCaps(1<<5 | 1<<6)"},
-		{"crc", 0, "weftHasCaps(1 << 7)"},
-		{"fullfp16", 0, "weftHasCaps(1<<9 | 1<<10)"}, {"rdm", 0, "weftHasCaps(1 << 12)"},
+		{"sha3", 0, onAppleOr(hwcap, "1<<17 | 1<<21")}, {"fp16fml", 0, onAppleOr(hwcap, "1 << 23")},
+		{"aes", 0, onAppleOr(hwcap, "1<<3 | 1<<4")}, {"sha2", 0, onAppleOr(hwcap, "1<<5 | 1<<6")},
+		{"crc", 0, onAppleOr(hwcap, "1 << 7")}, {"fullfp16", 0, onAppleOr(hwcap, "1<<9 | 1<<10")},
+		{"rdm", 0, onAppleOr(hwcap, "1 << 12")}, {"jsconv", 0, onAppleOr(hwcap, "1 << 13")},
+		{"complxnum", 0, onAppleOr(hwcap, "1 << 14")}, {"fptoint", 0, onAppleOr(hwcap2, "1 << 8")},
+		{"sm4", 0, hasCaps(hwcap, "1<<18 | 1<<19")},
+		{"i8mm", 0, hasCaps(hwcap2, "1 << 13")}, {"bf16", 0, hasCaps(hwcap2, "1 << 14")},
 	},
+}
+
+// The entries of Linux's auxiliary vector that list the features of an Arm processor: AT_HWCAP and AT_HWCAP2.
+const hwcap, hwcap2 = 16, 26
+
+func hasCaps(entry int, bits string) string { return fmt.Sprintf("weftHasCaps(%d, %s)", entry, bits) }
+
+// onAppleOr is hasCaps for a feature that each of Apple's computers has.
+func onAppleOr(entry int, bits string) string {
+	return fmt.Sprintf(`(runtime.GOOS == "darwin" || %s)`, hasCaps(entry, bits))
 }
 
 const extensionTests = `
@@ -47,15 +60,15 @@ func weftHasBit(leaf uint32, register, bit int) bool {
 	return leaf <= leaves && [...]uint32{a, b, c}[register]>>bit&1 != 0
 }
 
-// weftHasCaps reports whether some bits of Linux's AT_HWCAP are set. Apple's computers have them all.
-func weftHasCaps(bits uint32) bool {
+// weftHasCaps reports whether some bits of an entry of Linux's auxiliary vector are set.
+func weftHasCaps(entry byte, bits uint32) bool {
 	auxv, _ := os.ReadFile("/proc/self/auxv")
 	for ; len(auxv) >= 16; auxv = auxv[16:] {
-		if auxv[0] == 16 {
+		if auxv[0] == entry {
 			return (uint32(auxv[8])|uint32(auxv[9])<<8|uint32(auxv[10])<<16)&bits == bits
 		}
 	}
-	return runtime.GOOS == "darwin"
+	return false
 }
 `
 

@@ -59,7 +59,7 @@ func (e *Emitter) named(i int) *object.Symbol {
 	if e.labels[i] != nil && !s.IsExported() && !s.ByName {
 		return e.labels[i]
 	}
-	if g := e.mod.globalNamed(s.Name); g != nil {
+	if g := e.mod.globalNamed(s.Name); g != nil && !s.ByName { // the GOT has no entry for a local alias
 		return e.symbol(mach.Ref{Kind: mach.GlobalRef, Index: uint32(g.ID)})
 	}
 	return e.mod.symbolNamed(s)

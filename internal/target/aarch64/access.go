@@ -87,6 +87,8 @@ func (s selector) selectStore(v ir.Value) {
 		t, data = ir.Int(8*t.Bytes()), zr.Use()
 	case t == ir.I1:
 		data = s.zeroExtended(x).Use()
+	case s.Folds(x, ir.Bitcast) && !ordered && t.IsInt() && s.Type(s.Arg(x, 0)).IsFloat():
+		t, data = s.Type(s.Arg(x, 0)), s.Use(s.Arg(x, 0))
 	case s.Folds(x, ir.ExtractLane) && !ordered && s.laneOf(x) == 0:
 		t, data = ir.Vector(t.Bytes(), ir.I8), s.Use(s.Arg(x, 0))
 	case s.Folds(x, ir.ExtractLane) && !ordered && s.isBare(pointer):

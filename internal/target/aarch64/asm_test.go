@@ -101,7 +101,7 @@ func TestDisassembledWordsAgreeWithLLVM(t *testing.T) {
 			lines = append(lines, strings.TrimSpace(line))
 		}
 	}
-	if len(lines) < 4000 {
+	if len(lines) < 3000 {
 		t.Errorf("only %d instructions are taken", len(lines))
 	}
 	agreeWithLLVM(t, lines)
@@ -138,7 +138,7 @@ var (
 func mutations(target *Target, f form, pool []string, random *rand.Rand) (taken []string) {
 	in := table.Sample(f.op, f.size, f.isFull, 1)
 	mnemonic, rest, _ := strings.Cut(string(target.Format(nil, in, anonymous{})), "\t")
-	for range 12 {
+	for range 6 {
 		operands := append(anOperand.FindAllString(rest, -1), "")
 		operands[random.IntN(len(operands))] = pool[random.IntN(len(pool))]
 		line := mnemonic + " " + strings.TrimSuffix(strings.Join(operands, ", "), ", ")

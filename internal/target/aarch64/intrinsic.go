@@ -157,18 +157,18 @@ func sameInAllLanes(c *intrinsic.Call, v ir.Value) (n int64, ok bool) {
 	return c.Sint(lanes[0])
 }
 
-// reducing is the rule for a reduction of integers, whose result is extended to 32 bits or more.
-func reducing(op, extension ir.Op) intrinsic.Rule {
+// reducing is the rule for a reduction of integers. LLVM fills its result up to 32 bits with zeros, whatever its sign.
+func reducing(op ir.Op) intrinsic.Rule {
 	return func(c *intrinsic.Call) ir.Value {
 		c.Takes(1)
 		t := c.Type(c.Operand(0))
 		c.Need(isVector(t) && t.IsInt() && isWord(c.Returns))
-		return c.Resize(extension, c.Returns, c.Reduce(op, 0, c.Operand(0)))
+		return c.Resize(ir.ZExt, c.Returns, c.Reduce(op, 0, c.Operand(0)))
 	}
 }
 
 // summingLong adds all lanes in twice their width. Two lanes are a pair.
-func summingLong(across, pairwise string, extension ir.Op) intrinsic.Rule {
+func summingLong(across, pairwise string) intrinsic.Rule {
 	return func(c *intrinsic.Call) ir.Value {
 		c.Takes(1)
 		t, mnemonic := c.Type(c.Operand(0)), across
@@ -176,7 +176,7 @@ func summingLong(across, pairwise string, extension ir.Op) intrinsic.Rule {
 		if t.Lanes() == 2 {
 			mnemonic = pairwise
 		}
-		return c.Resize(extension, c.Returns, useOnce(c, mnemonic, ir.Int(2*t.ElemBits()), c.Operand(0)))
+		return c.Resize(ir.ZExt, c.Returns, useOnce(c, mnemonic, ir.Int(2*t.ElemBits()), c.Operand(0)))
 	}
 }
 

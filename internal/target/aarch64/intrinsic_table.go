@@ -93,11 +93,10 @@ func integerIntrinsics() lines {
 			line("sqshlu", shifting("sqshlu", "sqshlu", "")),
 			line("vsli", instruction("sli")), line("vsri", instruction("sri")),
 
-			line("saddv", reducing(ir.Add, ir.SExt)), line("uaddv", reducing(ir.Add, ir.ZExt)),
-			line("smaxv", reducing(ir.SMax, ir.SExt)), line("umaxv", reducing(ir.UMax, ir.ZExt)),
-			line("sminv", reducing(ir.SMin, ir.SExt)), line("uminv", reducing(ir.UMin, ir.ZExt)),
-			line("saddlv", summingLong("saddlv", "saddlp", ir.SExt)),
-			line("uaddlv", summingLong("uaddlv", "uaddlp", ir.ZExt)),
+			line("saddv", reducing(ir.Add)), line("uaddv", reducing(ir.Add)),
+			line("smaxv", reducing(ir.SMax)), line("umaxv", reducing(ir.UMax)),
+			line("sminv", reducing(ir.SMin)), line("uminv", reducing(ir.UMin)),
+			line("saddlv", summingLong("saddlv", "saddlp")), line("uaddlv", summingLong("uaddlv", "uaddlp")),
 		},
 	)
 }

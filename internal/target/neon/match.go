@@ -92,6 +92,8 @@ func comparison(f *ir.Func, v ir.Value) Form {
 		return formOf(f, CmTst, t, 0, x, x)
 	case f.IsOnes(y) && pred == ir.SGT:
 		return formOf(f, CmGeZero, t, 0, x)
+	case f.IsUint(y, 1) && pred == ir.SLT:
+		return formOf(f, CmLeZero, t, 0, x)
 	case comparisons[pred] != None:
 		return formOf(f, comparisons[pred], t, 0, x, y)
 	default:
@@ -179,7 +181,12 @@ func (m matcher) fused(v ir.Value, fm Form) Form {
 		if a, b, extension := m.bothExtended(x, y); a != ir.None {
 			return m.form(SMull.forExtension(extension), a, b)
 		}
+	case Eor:
+		return m.choiceByDifference(x, y)
 	case And, Orr:
+		if choice := m.choiceByHalves(x, y); fm.Op == Orr && choice.Op != None {
+			return choice
+		}
 		if m.Op(y) == ir.Xor && m.IsOnes(m.Arg(y, 1)) && m.IsNear(y) {
 			return m.form(complementing[fm.Op], x, m.Arg(y, 0))
 		}
@@ -202,6 +209,47 @@ func (m matcher) fused(v ir.Value, fm Form) Form {
 	case FMla:
 		if m.Op(y) == ir.FNeg && m.IsNear(y) {
 			return m.form(FMls, x, m.Arg(y, 0), fm.sources[2])
+		}
+	}
+	return Form{}
+}
+
+// besides returns the operand of v that is not x, or None if neither is x.
+func (m matcher) besides(v, x ir.Value) ir.Value {
+	switch a, b := m.Args2(v); x {
+	case a:
+		return b
+	case b:
+		return a
+	}
+	return ir.None
+}
+
+// choiceByHalves matches the operands of (then & mask) | (else & ^mask).
+func (m matcher) choiceByHalves(x, y ir.Value) Form {
+	if !m.Folds(x, ir.And) || !m.Folds(y, ir.And) {
+		return Form{}
+	}
+	for _, inverse := range m.Args(y) {
+		if m.Op(inverse) != ir.Xor || !m.IsOnes(m.Arg(inverse, 1)) {
+			continue
+		}
+		mask := m.Arg(inverse, 0)
+		if then := m.besides(x, mask); then != ir.None {
+			return m.form(Bit, m.besides(y, inverse), then, mask)
+		}
+	}
+	return Form{}
+}
+
+// choiceByDifference matches the operands of else ^ ((then ^ else) & mask).
+func (m matcher) choiceByDifference(otherwise, y ir.Value) Form {
+	if !m.Folds(y, ir.And) {
+		return Form{}
+	}
+	for _, difference := range m.Args(y) {
+		if m.Folds(difference, ir.Xor) && m.besides(difference, otherwise) != ir.None {
+			return m.form(Bit, otherwise, m.besides(difference, otherwise), m.besides(y, difference))
 		}
 	}
 	return Form{}

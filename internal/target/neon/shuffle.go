@@ -40,6 +40,9 @@ func (p permutation) fits(x, y int, want func(i int) int) bool {
 func (l lowering) shuffle(v ir.Value) ir.Value {
 	t, mask := l.Type(v), l.Mask(v)
 	x, y := l.Args2(v)
+	if with := l.byHalves(v); with != ir.None {
+		return with
+	}
 	from, lane := l.Type(x), t.Elem().Bytes()
 	p := permutation{slices.Repeat([]int{-1}, max(8, t.Bytes(), from.Bytes())/lane), lane, [2]ir.Value{x, y}}
 	for i, m := range mask {
@@ -65,6 +68,29 @@ func (l lowering) shuffle(v ir.Value) ir.Value {
 		}
 	}
 	return l.view(t, l.byTable(p))
+}
+
+// byHalves returns a shuffle that takes an upper half or joins two halves as such, or None. An instruction that widens
+// or narrows can then do that too.
+func (l lowering) byHalves(v ir.Value) ir.Value {
+	t, mask := l.Type(v), l.Mask(v)
+	x, y := l.Args2(v)
+	countsFrom := func(first int) bool {
+		for i, pick := range mask {
+			if int(pick) != first+i {
+				return false
+			}
+		}
+		return true
+	}
+	switch from := l.Type(x); {
+	case l.HalfRegisters:
+	case t.Bytes() == 8 && from.Bytes() == 16 && countsFrom(t.Lanes()):
+		return l.Subvector(x, t.Lanes(), t.Lanes())
+	case t.Bytes() == 16 && from.Bytes() == 8 && countsFrom(0):
+		return l.Concat(x, y)
+	}
+	return ir.None
 }
 
 func (p permutation) vectorType() ir.Type { return ir.Vector(len(p.picks), ir.Int(8*p.lane)) }

@@ -23,7 +23,7 @@ var (
 	maskType    = regexp.MustCompile(`^i(8|16|32)$|i1>`)
 )
 
-// wrapper returns a function that calls an intrinsic on the inputs of intrinsics.c, and stores what it gives.
+// wrapper returns a function that calls an intrinsic on the inputs of compare.c, and stores what it gives.
 func wrapper(name string, signature []string, variant int) string {
 	spell := func(t string) string { return shortVector.ReplaceAllString(t, "<$1 x $2>") }
 	intrinsic, result := signature[0], spell(signature[1])
@@ -129,7 +129,7 @@ func TestIntrinsicsAgreeWithLLVM(t *testing.T) {
 				"-relocation-model=pic", "-filetype=obj")
 			dir := t.TempDir()
 			writeFile(t, dir, "names.h", []byte(names.String()))
-			program := oracle.X86.Link(t, "-O0", "-I", dir, "testdata/intrinsics.c",
+			program := oracle.X86.Link(t, "-O0", "-I", dir, "../intrinsic/testdata/compare.c",
 				writeFile(t, dir, "weft.o", ours), writeFile(t, dir, "llvm.o", []byte(theirs)))
 			if wrong := oracle.Run(t, "", program); wrong != "" {
 				t.Errorf("these differ from LLVM's:\n%s", wrong)
