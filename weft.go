@@ -138,8 +138,12 @@ type Candidate struct {
 
 func shapeOf(s explain.Shape) Shape { return Shape{s.Width, s.Interleave, s.Scalable} }
 
-// Explain reports on every loop of the module.
+// Explain reports on every loop of the module. If neither its Target nor its text names a target, it describes the code
+// that package jit runs on this machine. Otherwise it describes what the writers write.
 func (m *Module) Explain(o Options) ([]Loop, error) {
+	if h := (*handle.Module)(m); !handle.NamesTarget(h) {
+		m = (*Module)(handle.InMemory(h))
+	}
 	module, opts, err := m.open(o)
 	if err != nil {
 		return nil, err

@@ -92,12 +92,14 @@ func (c Callee) admit(site callSite) {
 }
 
 func (c Callee) check(site callSite) {
-	// C has void pointers, so only the module's own functions have types of elements.
-	isOwn := c.global.Func != nil || len(c.earlyCalls) > 0
+	// C has void pointers, so only the module's own functions and Go's have types of elements.
+	isGo := c.module.checks.Callbacks[c.global.ID].IsValid()
+	isOwn := c.global.Func != nil || len(c.earlyCalls) > 0 || isGo
 	serves := func(given, wanted part) bool {
 		sameElements := !isOwn || given.element == nil || wanted.element == nil ||
 			handle.CanPointAt(wanted.element, given.element)
-		return given.Slot == wanted.Slot && sameElements
+		unprotectsText := isGo && given.isText && !wanted.isText
+		return given.Slot == wanted.Slot && sameElements && !unprotectsText
 	}
 	if !slices.EqualFunc(site.params, c.params, serves) || !slices.EqualFunc(c.results, site.results, serves) {
 		c.module.failAt(site.pos, "%s calls %s with arguments or results of other types than it has",

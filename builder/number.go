@@ -69,8 +69,9 @@ func numberType(t reflect.Type) ir.Type {
 
 func typeOf[T any]() ir.Type { return numberType(reflect.TypeFor[T]()) }
 
-func isSigned[T any]() bool {
-	t := reflect.TypeFor[T]()
+func isSigned[T any]() bool { return isSignedNumber(reflect.TypeFor[T]()) }
+
+func isSignedNumber(t reflect.Type) bool {
 	return t.Kind() >= reflect.Int && t.Kind() <= reflect.Int64 || t == int128Type
 }
 
@@ -83,11 +84,13 @@ func bySign[T any](signed, unsigned ir.Op) ir.Op {
 }
 
 // slotOf returns how C passes a T.
-func slotOf[T any]() ir.Slot {
-	slot := ir.Slot{Type: typeOf[T]()}
+func slotOf[T any]() ir.Slot { return slotOfNumber(reflect.TypeFor[T]()) }
+
+func slotOfNumber(t reflect.Type) ir.Slot {
+	slot := ir.Slot{Type: numberType(t)}
 	switch {
 	case slot.Type.Bits() >= 32:
-	case isSigned[T]():
+	case isSignedNumber(t):
 		slot.Attrs = ir.SignExt
 	default:
 		slot.Attrs = ir.ZeroExt

@@ -1,13 +1,12 @@
-// Package jit compiles a module in memory, and hands out its functions as Go functions. It needs no cgo, and works on
-// Linux for amd64 and arm64.
+// Package jit compiles a module in memory, and hands out its functions as Go functions. It needs no cgo. It works on
+// Linux and macOS for amd64 and arm64, and on Windows for amd64.
+//
+// However long a call runs, Go can stop its goroutine within about a millisecond, and a context can end it. Running
+// out of stack is an error. A function that stays within its module and does not recur is called in some ten
+// nanoseconds. Any other is called as cgo would call it. Neither way allocates.
 //
 // The code is not sandboxed. A bad pointer or a trap in it ends the process, and recover cannot stop that: use the
 // checked exits of package builder. It must not keep a Go pointer after it returns, or store one.
-//
-// A function that calls nothing outside its module, and needs little stack, runs on the caller's stack for a few
-// nanoseconds more than a Go call. The goroutine can be stopped at each call but not within one, so a long call delays
-// the collector and all that waits for it. Any other function runs on a system stack, which costs more and
-// delays nothing.
 package jit
 
 import (
@@ -17,13 +16,16 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/driver/call"
 	"github.com/weft/weft/internal/driver/handle"
 	"github.com/weft/weft/internal/driver/load"
 	"github.com/weft/weft/internal/ir"
 )
+
+// ErrStack is the error of a call that has run out of stack. A function without an error result panics with it.
+var ErrStack = call.ErrStack
 
 // Options steer a compilation. The zero value optimizes and vectorizes for this machine.
 type Options struct {
@@ -37,38 +39,32 @@ type Options struct {
 
 // Code is a module in memory. It is safe for concurrent use. No page of it is ever both writable and executable.
 type Code struct {
-	closed atomic.Bool
-	mu     sync.Mutex // over image
-	image  *load.Image
-	module *ir.Module
-	checks handle.Checks
-	// failures has nil, and then the errors of the checks. The code reads it.
-	failures []error
+	mu     sync.Mutex // keeps Close from freeing what Func looks at
+	loaded *call.Module
+
+	source  *weft.Module // with the target that it was compiled for
+	options weft.Options
+	module  *ir.Module
+	checks  handle.Checks
 }
 
 // Compile compiles a module for this machine and loads it.
 func Compile(m *weft.Module, o Options) (*Code, error) {
-	source, opts, err := handle.Prepare((*handle.Module)(m), handle.Options(o.Options))
+	source := handle.InMemory((*handle.Module)(m))
+	module, opts, err := handle.Prepare(source, handle.Options(o.Options))
 	if err != nil {
 		return nil, err
 	}
-	if source.Lookup("llvm.global_ctors") != nil {
+	if module.Lookup("llvm.global_ctors") != nil {
 		return nil, errors.New("jit: a module with constructors is not supported")
 	}
-	c := &Code{module: source.Extended(), checks: handle.ChecksOf((*handle.Module)(m))}
-	c.failures = append([]error{nil}, c.checks.Errors...)
-	for _, g := range source.Globals {
-		if g.Func != nil && g.IsDefined() && !g.Linkage.IsLocal() && c.isCallable(g.Sig) {
-			c.addThunk(g)
-		}
+	c := &Code{source: (*weft.Module)(source), options: o.Options, module: module, checks: handle.ChecksOf(source)}
+	sharing := load.SharedPages
+	if o.PerfMap { // perf reads that map only for anonymous memory
+		sharing = load.OwnPages
 	}
-	opts.Target.InGo = true
-	c.image, err = load.Module(c.module, opts, func(name string) uintptr {
-		if address, own := o.Symbols[name]; own {
-			return address
-		}
-		return load.System(name)
-	})
+	whole := call.Source{Module: module, Errors: c.checks.Errors, Callbacks: c.checks.Callbacks, Symbols: o.Symbols}
+	c.loaded, err = call.Load(whole, opts, sharing)
 	if err != nil {
 		return nil, handle.Exported(err)
 	}
@@ -82,7 +78,7 @@ func Compile(m *weft.Module, o Options) (*Code, error) {
 
 func (c *Code) writePerfMap() error {
 	var lines strings.Builder
-	c.image.Functions(func(name string, address uintptr, size uint64) {
+	c.loaded.Image.Functions(func(name string, address uintptr, size uint64) {
 		fmt.Fprintf(&lines, "%x %x %s\n", address, size, strings.Trim(strconv.Quote(name), `"`))
 	})
 	file, err := os.OpenFile(fmt.Sprintf("/tmp/perf-%d.map", os.Getpid()), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
@@ -93,14 +89,12 @@ func (c *Code) writePerfMap() error {
 	return errors.Join(err, file.Close())
 }
 
-// Close frees the memory. No call may be running, and a later one panics.
+// Explain reports on every loop of the code, as it was compiled: for this machine, and with its options.
+func (c *Code) Explain() ([]weft.Loop, error) { return c.source.Explain(c.options) }
+
+// Close frees the memory, at once or else when the calls that are running have ended. A later call panics.
 func (c *Code) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.closed.Store(true)
-	return c.image.Close()
+	return c.loaded.Close()
 }
-
-var errClosed = errors.New("jit: the code is closed")
-
-func panicClosed() { panic(errClosed) }

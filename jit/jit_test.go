@@ -1,14 +1,14 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package jit_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"math/big"
+	"math/rand/v2"
 	"runtime"
 	"runtime/pprof"
 	"slices"
@@ -20,10 +20,10 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/cpu"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/builder"
-	"github.com/weft/weft/internal/testing/oracle"
 	"github.com/weft/weft/jit"
 )
 
@@ -87,7 +87,7 @@ func Example() {
 	// 0 index out of range
 }
 
-// TestEveryKindOfArgument passes more than Go has registers for, on the caller's stack and on a system stack.
+// TestEveryKindOfArgument passes more than Go has registers for, to a coroutine and to the thread's stack.
 func TestEveryKindOfArgument(t *testing.T) {
 	type many = func(a, b []int16, c int8, d float32, e, f []int16, g string, h bool, i uint16, j float64, k, l []int16, m *int16, n int32) float64
 	body := `  %s0 = fpext float %d to double
@@ -107,8 +107,8 @@ func TestEveryKindOfArgument(t *testing.T) {
 	for _, term := range []float64{-3, 1, 60000, -70000, 1, 1, 2, 2, 3, 3, 4, 4, 'x', 5, 6, 6, 7, 7, 8} {
 		want = 2*want + term
 	}
-	for _, call := range []string{"", "call i32 @getpid()"} {
-		code := compileText(t, fmt.Sprintf(`declare i32 @getpid()
+	for _, call := range []string{"", "call i32 @rand()"} {
+		code := compileText(t, fmt.Sprintf(`declare i32 @rand()
 define double @many(ptr %%a, i64 %%a.n, ptr %%b, i64 %%b.n, i8 %%c, float %%d, ptr %%e, i64 %%e.n, ptr %%f, i64 %%f.n, ptr %%g, i64 %%g.n, i1 %%h,
     i16 %%i, double %%j, ptr %%k, i64 %%k.n, ptr %%l, i64 %%l.n, ptr %%m, i32 %%n) {
   %s
@@ -195,34 +195,6 @@ func TestMistakesAreErrors(t *testing.T) {
 		}
 	}()
 	_ = f(nil, nil)
-}
-
-func TestPagesAndPerfMap(t *testing.T) {
-	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
-	t.Cleanup(func() { _ = os.Remove(path) })
-	code := must(jit.Compile(polynomial(), jit.Options{PerfMap: true}))
-	var address, size uint64
-	for line := range strings.Lines(string(must(os.ReadFile(path)))) {
-		if strings.HasSuffix(line, " polynomial\n") {
-			must(fmt.Sscanf(line, "%x %x", &address, &size))
-		}
-	}
-	rights := func() string {
-		for line := range strings.Lines(string(must(os.ReadFile("/proc/self/maps")))) {
-			var start, end uint64
-			var rights string
-			if must(fmt.Sscanf(line, "%x-%x %s", &start, &end, &rights)); start <= address && address+size <= end {
-				return rights
-			}
-		}
-		return ""
-	}
-	if got := rights(); got != "r-xp" || size == 0 {
-		t.Errorf("the %d bytes of code have the rights %q", size, got)
-	}
-	if err := code.Close(); err != nil || rights() == "r-xp" {
-		t.Errorf("the code is still mapped: %v", err)
-	}
 }
 
 func TestConcurrentCallsUnderProfilerAndCollector(t *testing.T) {
@@ -320,55 +292,6 @@ func TestABusyCallerCanBeStopped(t *testing.T) {
 	group.Wait()
 }
 
-func TestLeafCallDoesNotAllocate(t *testing.T) {
-	f, x := must(jit.Func[func(out, in []float32) error](must(jit.Compile(polynomial(), jit.Options{})), "polynomial")), make([]float32, 9)
-	if n := testing.AllocsPerRun(10, func() { _ = f(x, x) }); n != 0 {
-		t.Errorf("a call allocates %v times", n)
-	}
-}
-
-// TestOnARM64 runs the other tests under qemu.
-func TestOnARM64(t *testing.T) {
-	if oracle.AArch64.IsNative() {
-		t.Skip("the other tests run on it")
-	}
-	program := filepath.Join(t.TempDir(), "jit.test")
-	command := oracle.AArch64.Command(t, program, "-test.skip=ARM64")
-	build := exec.Command("go", "test", "-c", "-o", program)
-	build.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	oracle.Run(t, "", command...)
-}
-
-func BenchmarkLeafCall(b *testing.B) {
-	f, x := must(jit.Func[func(out, in []float32) error](must(jit.Compile(polynomial(), jit.Options{})), "polynomial")), make([]float32, 1)
-	b.ReportAllocs()
-	for b.Loop() {
-		_ = f(x, x[:0])
-	}
-}
-
-func BenchmarkSystemStackCall(b *testing.B) {
-	f := must(jit.Func[func(int) int](compileText(b, library, jit.Options{Symbols: map[string]uintptr{"twice": 1}}), "depth"))
-	for b.Loop() {
-		f(0)
-	}
-}
-
-func BenchmarkBuildAndCompile(b *testing.B) {
-	for name, o := range map[string]weft.Options{"vectorized": {}, "scalar": {VectorWidth: 1}, "unoptimized": {Unoptimized: true}} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				code := must(jit.Compile(polynomial(), jit.Options{Options: o}))
-				must(jit.Func[func(out, in []float32) error](code, "polynomial"))
-				_ = code.Close()
-			}
-		})
-	}
-}
-
 func TestSeveralResults(t *testing.T) {
 	code := compileText(t, `define {i8, double, ptr, i64, i1} @several(ptr %p, i64 %n) {
   %a = insertvalue {i8, double, ptr, i64, i1} {i8 -3, double 0.5, ptr null, i64 2, i1 true}, ptr %p, 2
@@ -377,5 +300,139 @@ func TestSeveralResults(t *testing.T) {
 	a, b, c, d, err := must(jit.Func[func([]byte) (int8, float64, []byte, bool, error)](code, "several"))([]byte("weft"))
 	if a != -3 || b != 0.5 || string(c) != "we" || !d || err != nil {
 		t.Errorf("got %v, %v, %q, %v, %v", a, b, c, d, err)
+	}
+}
+
+func TestCallsDoNotAllocate(t *testing.T) {
+	code, x := must(jit.Compile(polynomial(), jit.Options{})), make([]float32, 1<<18)
+	leaf := must(jit.Func[func(out, in []float32) error](code, "polynomial"))
+	bound := must(jit.Bind[struct{ out, in []float32 }, struct{}](code, "polynomial"))
+	stoppable := must(jit.Func[func(ctx context.Context, out, in []float32) error](code, "polynomial"))
+	length := must(jit.Func[func(string) int](compileText(t, callsLibrary, jit.Options{}), "length"))
+	for name, call := range map[string]func(){
+		"a short call":          func() { _ = leaf(x, x[:9]) },
+		"a long call":           func() { _ = leaf(x, x) },
+		"a call with a context": func() { _ = stoppable(t.Context(), x, x[:9]) },
+		"a bound call":          func() { _, _ = bound(struct{ out, in []float32 }{x, x[:9]}) },
+		"a call into libc":      func() { length("weft\x00") },
+	} {
+		if n := testing.AllocsPerRun(20, call); n != 0 {
+			t.Errorf("%s allocates %v times", name, n)
+		}
+	}
+}
+
+const callsLibrary = `
+declare i64 @strlen(ptr)
+define i64 @length(ptr %s, i64 %n) {
+  %l = call i64 @strlen(ptr %s)
+  ret i64 %l
+}`
+
+func TestBind(t *testing.T) {
+	code := compileText(t, `define {i8, ptr, i64} @tail(i16 %skip, ptr %p, i64 %n, float %x) {
+  %wide = sext i16 %skip to i64
+  %q = getelementptr i8, ptr %p, i64 %wide
+  %left = sub i64 %n, %wide
+  %small = fptosi float %x to i8
+  %a = insertvalue {i8, ptr, i64} poison, i8 %small, 0
+  %b = insertvalue {i8, ptr, i64} %a, ptr %q, 1
+  %c = insertvalue {i8, ptr, i64} %b, i64 %left, 2
+  ret {i8, ptr, i64} %c
+}`, jit.Options{})
+	type params struct {
+		ctx  context.Context
+		skip int16
+		text []byte
+		x    float32
+	}
+	type results struct {
+		small int8
+		rest  []byte
+	}
+	tail := must(jit.Bind[params, results](code, "tail"))
+	ctx, cancel := context.WithCancel(t.Context())
+	got, err := tail(params{ctx, 1, []byte("weft"), -5})
+	if got.small != -5 || string(got.rest) != "eft" || cap(got.rest) != 3 || err != nil {
+		t.Errorf("got %v and %v", got, err)
+	}
+	cancel()
+	if got, err = tail(params{ctx, 1, []byte("weft"), -5}); got.rest != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("once cancelled it gives %v and %v", got, err)
+	}
+	if _, err := jit.Bind[int, results](code, "tail"); !strings.Contains(fmt.Sprint(err), "parameters are") {
+		t.Errorf("other parameters give %v", err)
+	}
+}
+
+// Each of the first four arguments has registers of its own on Windows, and a variadic call differs on macOS.
+func TestLibraryConventions(t *testing.T) {
+	code := compileText(t, `
+@format = constant [21 x i8] c"%g %d %g %s %lld %g\00\00"
+declare i32 @sprintf(ptr, ptr, ...)
+declare double @ldexp(double, i32)
+define i32 @print(ptr %out, ptr %text, double %x) {
+  %scaled = call double @ldexp(double %x, i32 3)
+  %sin = call double @llvm.sin.f64(double %x)
+  %cos = call double @llvm.cos.f64(double %x)
+  %one = call double @llvm.pow.f64(double %cos, double %sin)
+  %n = tail call i32 (ptr, ptr, ...) @sprintf(ptr %out, ptr @format, double %scaled, i32 -7, double %x, ptr %text,
+      i64 1099511627776, double %one)
+  ret i32 %n
+}`, jit.Options{})
+	out := make([]byte, 100)
+	n := must(jit.Func[func(out, text *byte, x float64) int32](code, "print"))(&out[0], &[]byte("weft\x00")[0], 0.5)
+	if got, want := string(out[:n]), "4 -7 0.5 weft 1099511627776 0.939314"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWideDivisionNeedsNoLibrary(t *testing.T) {
+	code := compileText(t, `define void @divide(ptr %out, ptr %in) {
+  %second = getelementptr i128, ptr %in, i64 1
+  %x = load i128, ptr %in, align 8
+  %y = load i128, ptr %second, align 8
+  %q = udiv i128 %x, %y
+  %r = urem i128 %x, %y
+  %both = getelementptr i128, ptr %out, i64 1
+  store i128 %q, ptr %out, align 8
+  store i128 %r, ptr %both, align 8
+  ret void
+}`, jit.Options{Symbols: map[string]uintptr{"__udivti3": 0, "__umodti3": 0}})
+	divide := must(jit.Func[func(out, in *[2]builder.Uint128)](code, "divide"))
+	random := rand.New(rand.NewPCG(1, 2))
+	digit := func() uint64 { // the estimates of long division go wrong near the ends of a digit's range
+		edges := []uint32{0, 0, 1, 1<<31 - 1, 1 << 31, 1<<31 + 1, 1<<32 - 2, 1<<32 - 1, random.Uint32()}
+		return uint64(edges[random.IntN(len(edges))] >> (random.IntN(4) / 3 * random.IntN(32)))
+	}
+	number := func() builder.Uint128 {
+		return builder.Uint128{Lo: digit()<<32 | digit(), Hi: (digit()<<32 | digit()) >> (32 * random.IntN(3))}
+	}
+	for range 30000 {
+		var out [2]builder.Uint128
+		in := [2]builder.Uint128{number(), number()}
+		if in[1] == (builder.Uint128{}) {
+			continue
+		}
+		divide(&out, &in)
+		quotient, remainder := new(big.Int).QuoRem(in[0].Big(), in[1].Big(), new(big.Int))
+		if out[0].Big().Cmp(quotient) != 0 || out[1].Big().Cmp(remainder) != 0 {
+			t.Fatalf("%x gives %x", in, out)
+		}
+	}
+}
+
+func TestExplainDescribesTheCodeThatRuns(t *testing.T) {
+	module := polynomial()
+	running := must(must(jit.Compile(module, jit.Options{})).Explain())[0]
+	if plain := must(module.Explain(weft.Options{}))[0]; plain.CPU != running.CPU || plain.Shape != running.Shape {
+		t.Errorf("the module says %v on %s, and its code %v on %s", plain.Shape, plain.CPU, running.Shape, running.CPU)
+	}
+	if cpu.X86.HasAVX2 && running.Width < 8 {
+		t.Errorf("this machine has AVX2, but the report says %v on %s", running.Shape, running.CPU)
+	}
+	scalar := must(jit.Compile(module, jit.Options{Options: weft.Options{VectorWidth: 1}}))
+	if must(scalar.Explain())[0].Vectorized {
+		t.Error("the report does not follow the options")
 	}
 }

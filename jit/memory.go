@@ -4,33 +4,31 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/weft/weft/internal/driver/call"
 	"github.com/weft/weft/internal/driver/handle"
 	"github.com/weft/weft/internal/driver/stores"
 	"github.com/weft/weft/internal/ir"
 )
 
-// matchMemory checks what the pointers, slices and strings of a function type point at. Their shapes match already.
-func (c *Code) matchMemory(t reflect.Type, g *ir.Global) error {
-	param := handle.Param{Func: g.ID}
-	for i := range t.NumIn() {
-		own := t.In(i)
-		given, declared := elementOf(own), c.checks.Elements[param]
+// matchMemory checks what the pointers, slices and strings of a layout point at. Their shapes match already.
+func (c *Code) matchMemory(l *call.Layout, g *ir.Global) error {
+	for i, p := range l.Params {
+		if !p.Type.IsPtr() {
+			continue
+		}
+		given, declared := elementOf(p.Of), c.checks.Elements[handle.Param{Func: g.ID, Index: i}]
 		if given != nil && declared != nil && !handle.CanPointAt(declared, given) {
-			return fmt.Errorf("parameter %d points at %s, not at %s", i+1, declared, given)
+			return fmt.Errorf("parameter %d points at %s, not at %s", p.Number, declared, given)
 		}
-		if own.Kind() == reflect.String && stores.ThroughParam(g.Func, param.Index) {
-			return fmt.Errorf("it may store to parameter %d, which is a string: pass a []byte", i+1)
+		if p.Of.Kind() == reflect.String && stores.ThroughParam(g.Func, i) {
+			return fmt.Errorf("it may store to parameter %d, which is a string: pass a []byte", p.Number)
 		}
-		param.Index += len(typesOf(own))
 	}
-	result := handle.Param{Func: g.ID}
-	for i := range t.NumOut() {
-		own := t.Out(i)
-		wanted, returned := elementOf(own), c.checks.ResultElements[result]
+	for i, p := range l.Results {
+		wanted, returned := elementOf(p.Of), c.checks.ResultElements[handle.Param{Func: g.ID, Index: i}]
 		if wanted != nil && returned != nil && !handle.CanPointAt(wanted, returned) {
-			return fmt.Errorf("result %d points at %s, not at %s", i+1, returned, wanted)
+			return fmt.Errorf("result %d points at %s, not at %s", p.Number, returned, wanted)
 		}
-		result.Index += len(typesOf(own))
 	}
 	return nil
 }

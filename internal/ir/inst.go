@@ -61,6 +61,8 @@ const (
 
 	Signaling // of a constrained operation: an FCmp raises invalid for a quiet NaN too, and a Rint raises inexact
 
+	FewTrips // a Phi at the head of a loop that runs only the few iterations which a wider one has left
+
 	// FastMath is LLVM's `fast`.
 	FastMath = Reassoc | NoNaNs | NoInfs | NoSignedZeros | AllowRecip | Contract | ApproxFunc
 	// Assumptions are the flags that make a result poison when they do not hold.

@@ -28,7 +28,7 @@ type Spec struct {
 	CPU          string   // -mcpu
 	Host         []string // the host's features, when running
 	Attr         string   // -mattr
-	InGo         bool     // the code may run on a goroutine's stack, so it leaves Go's registers alone
+	InGo         bool     // the code is part of a Go program, so it leaves Go's registers alone
 	Tune         string   // the CPU to model if CPU is empty; may be unknown
 	Vectors      ir.VectorWidths
 }
@@ -134,6 +134,8 @@ type Info struct {
 	// CarrierOf, if set, returns the type that carries a fixed vector to or from a call: a vector, whose first lanes
 	// hold those of t, perhaps widened, or a scalar, of which there is one for each lane. It may return t itself.
 	CarrierOf func(t ir.Type) ir.Type
+	// NoSinCos says that the C library has no function that gives both a sine and a cosine.
+	NoSinCos bool
 	// Routines has the library functions that differ here, by their usual names.
 	Routines map[string]Routine
 }

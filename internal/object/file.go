@@ -55,17 +55,17 @@ type Atom struct {
 	// After is the target's directives that follow it.
 	Text, After []byte
 
-	// Stack is the bytes of stack that a function's own code uses, or Unbounded. Listing is its code as text, if asked for.
+	// Stack is the bytes of a function's frame. Listing is its code as text, if asked for.
 	Stack   int64
 	Listing []Line
+	// IsUnbounded says that neither that nor its references tell how much stack it needs: it allocates there, or is
+	// written in assembly, or is for a Go program and calls through a pointer.
+	IsUnbounded bool
 
 	// Layout places it at Offset in section number Home.
 	Home   int
 	Offset uint64
 }
-
-// Unbounded is the Stack of a function that allocates on it or, in code for a goroutine's stack, calls through a pointer.
-const Unbounded = 1 << 40
 
 // Line is an instruction or a label in machine code.
 type Line struct {

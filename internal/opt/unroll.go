@@ -63,6 +63,7 @@ func (o *Optimizer) UnrollLoops() {
 		}
 		if copies := o.bestCopies(loop); copies > 1 {
 			o.unroll(loop, copies)
+			o.At(o.Phis(loop.Header)[0]).Flags |= ir.FewTrips
 		}
 	})
 }

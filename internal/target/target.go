@@ -51,7 +51,7 @@ type Choice struct {
 	Attr   string
 	// Host says that the code is to run here, so it may use what this machine has.
 	Host bool
-	// InGo says that it may run on a goroutine's stack.
+	// InGo says that it is part of a Go program.
 	InGo bool
 }
 
@@ -130,9 +130,12 @@ func (c Choice) resolve(triple mach.Triple) (*Set, error) {
 	}
 	if c.Host {
 		cpu, features, ok := s.arch.HostCPU()
-		if !ok {
+		// A triple that names no system counts as Linux, and what it says of data holds on the others too.
+		system := mach.ParseTriple(HostTriple()).OS
+		if !ok || triple.OS != system && triple.OS != mach.Linux {
 			return nil, fmt.Errorf("code for %s cannot run on this machine, which is %s", triple.Text, HostTriple())
 		}
+		s.spec.Triple.OS = system
 		s.hostCPU, s.spec.Host, s.spec.Tune = cpu, features, cpu
 	}
 	var err error

@@ -55,7 +55,7 @@ func (l *Legalizer) pairName(v ir.Value) string {
 	switch fn := ir.MathFunc(in.Sub); {
 	case fn.SplitsNumber():
 		return fn.String()
-	case fn.IsSinOrCos() && in.Aux != unpaired:
+	case fn.IsSinOrCos() && in.Aux != unpaired && !l.target.Info().NoSinCos:
 		return "sincos"
 	case (fn == ir.SinPi || fn == ir.CosPi) && in.Type.IsVector():
 		return "sincospi"

@@ -3,9 +3,9 @@ package prepare
 import "github.com/weft/weft/internal/ir"
 
 // libraryBits is the width of the widest integers that the run-time library divides and converts.
-// Without one it is those that the target does itself.
+// Without one it is those that the target does itself. A Go program cannot count on having one.
 func (p *Preparer) libraryBits() int {
-	if !p.target.Info().HasLibrary(p.Func) {
+	if info := p.target.Info(); !info.HasLibrary(p.Func) || info.Spec.InGo {
 		return 64
 	}
 	return 2 * p.target.Info().PointerBits
@@ -65,6 +65,9 @@ func (p *Preparer) leadingZeros(x ir.Value) ir.Value {
 // bit of the quotient.
 func (p *Preparer) divide(x, y ir.Value, remainder bool) ir.Value {
 	t := p.Type(x)
+	if t.Bits() <= 128 && p.target.Info().Spec.InGo {
+		return p.divideByWords(x, y, remainder)
+	}
 	rounds := p.ApplyInt(ir.SMax, p.Apply(ir.Sub, p.leadingZeros(y), p.leadingZeros(x)), 0)
 	aligned := p.Apply(ir.Shl, y, p.Cast(ir.ZExt, t, rounds))
 	loop, done := p.NewBlock(), p.NewBlock()

@@ -25,6 +25,7 @@ import (
 	"github.com/weft/weft/internal/object"
 	"github.com/weft/weft/internal/object/emit"
 	"github.com/weft/weft/internal/opt/nest"
+	"github.com/weft/weft/internal/opt/poll"
 	"github.com/weft/weft/internal/target"
 )
 
@@ -58,6 +59,8 @@ type Options struct {
 	FunctionSections, DataSections bool
 	// FramePointer has every function keep a frame pointer, whatever its attributes say.
 	FramePointer bool
+	// Polls, if it is not nil, has the code pause for Go.
+	Polls *poll.Plan
 	// Trace, if it is not nil, watches the passes.
 	Trace *Trace
 }
@@ -283,7 +286,7 @@ func Link(m *ir.Module, opts Options) (*object.File, mach.Target, error) {
 func (j *job) object(opts emit.Options) (file *object.File, err error) {
 	assembler := j.targets.Base.(mach.Assembler)
 	switch triple := assembler.Info().Spec.Triple; {
-	case triple.OS == mach.Linux, assembler.Info().NoOperatingSystem:
+	case triple.OS == mach.Linux, assembler.Info().NoOperatingSystem, opts.ForLoader:
 	case triple.OS != mach.Darwin || !assembler.Object().MachO:
 		return nil, fmt.Errorf("code for %s is not supported: weft writes ELF for Linux", triple.Text)
 	case !opts.Assembly:

@@ -108,8 +108,13 @@ func (w *worker) run(j *job, body *ir.Func, finish func(w *worker)) {
 	for _, pass := range j.Then {
 		w.runPass(pass)
 	}
+	if j.Polls != nil {
+		w.runPass(insertPolls)
+	}
 	finish(w)
 }
+
+var insertPolls = Pass{Name: "insert-polls", run: func(w *worker) { w.Polls.Instrument(&w.optimizer, w.Optimize) }}
 
 func (w *worker) runPass(pass Pass) {
 	start := w.Trace.start()

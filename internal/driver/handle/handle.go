@@ -28,6 +28,8 @@ type Checks struct {
 	// Elements has what each parameter that is a pointer points at, and ResultElements the same for results, where
 	// the Index counts the members of a struct of them.
 	Elements, ResultElements map[Param]reflect.Type
+	// Callbacks has the Go function for each declared one that is such.
+	Callbacks map[ir.GlobalID]reflect.Value
 	// Line returns the line of Go that built what stands at a position, or 0. It is nil for parsed IR.
 	Line func(ir.Pos) (file string, line int)
 }
@@ -42,6 +44,16 @@ type Param struct {
 func Wrap(m *ir.Module, choice target.Choice, checks Checks) *Module {
 	return &Module{m, choice, checks}
 }
+
+// InMemory returns a module with the target that package jit compiles it for: this machine, with all that it has.
+func InMemory(h *Module) *Module {
+	choice := h.choice
+	choice.Host, choice.InGo = true, true
+	return &Module{h.module, choice, h.checks}
+}
+
+// NamesTarget reports whether a module, or whoever made it, has said anything about its target.
+func NamesTarget(h *Module) bool { return h.choice != target.Choice{} || h.module.Triple != "" }
 
 // ChecksOf returns those of a module.
 func ChecksOf(h *Module) Checks { return h.checks }

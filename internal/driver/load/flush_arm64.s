@@ -1,7 +1,7 @@
 #include "textflag.h"
 
 // No cache has lines of fewer than 16 bytes.
-TEXT ·flushCode(SB), NOSPLIT, $0-16
+TEXT ·flushLines(SB), NOSPLIT, $0-16
 	MOVD start+0(FP), R0
 	MOVD end+8(FP), R1
 	MOVD R0, R2

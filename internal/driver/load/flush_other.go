@@ -3,4 +3,4 @@
 package load
 
 // flushCode has nothing to do where the caches are coherent.
-func flushCode(_, _ uintptr) {}
+func flushCode([]byte) {}

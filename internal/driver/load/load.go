@@ -1,13 +1,14 @@
 // Package load puts an object into this process's memory, ready to run.
 //
-// One mapping holds the code, then the read-only data, then the rest, so that all of it is within reach of a
-// relative address. Symbols of other libraries are reached through a table of addresses and, for calls, a stub
-// each. The code becomes executable only once it is no longer writable.
+// An image has a fixed part, which is its code and read-only data, and a writable part within reach of a relative
+// address. Symbols of other libraries are reached through a table of addresses and, for calls, a stub each. Small images
+// share mappings (arena.go), and no memory is ever both writable and executable.
 package load
 
 import (
 	"debug/elf"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"unsafe"
@@ -25,30 +26,15 @@ type Resolver func(name string) uintptr
 
 // Image is an object in memory.
 type Image struct {
-	memory   []byte
+	space    space
 	sections []object.Placed
-	starts   []uint64 // of each section in memory
+	starts   []uint64 // of each section, in its part
 	symbols  map[string]*object.Symbol
-	commons  map[*object.Symbol]uint64
+	commons  map[*object.Symbol]uint64 // in the writable part
 }
 
-// The parts of the mapping, in order.
-const (
-	codePart = iota
-	readOnlyPart
-	writablePart
-	numParts
-)
-
-func partOf(s *object.Section) int {
-	switch {
-	case s.Flags&elf.SHF_EXECINSTR != 0:
-		return codePart
-	case s.Flags&elf.SHF_WRITE == 0:
-		return readOnlyPart
-	}
-	return writablePart
-}
+func isCode(s *object.Section) bool     { return s.Flags&elf.SHF_EXECINSTR != 0 }
+func isWritable(s *object.Section) bool { return !isCode(s) && s.Flags&elf.SHF_WRITE != 0 }
 
 // loader is an Image in the making.
 type loader struct {
@@ -57,29 +43,35 @@ type loader struct {
 	slots        map[*object.Symbol]uint64 // the number of each symbol's table entry and stub
 	outside      map[*object.Symbol]uint64
 	stubs, table uint64
-	ends         [numParts]uint64
+	fixed        []byte // what that part is to hold
 }
 
 // Load maps a file. It may refuse, as File.Layout does.
-func Load(file *object.File, linker mach.Linker, resolve Resolver) (*Image, error) {
+func Load(file *object.File, linker mach.Linker, resolve Resolver, sharing Sharing) (*Image, error) {
 	l := loader{Image: &Image{sections: file.Layout(), symbols: map[string]*object.Symbol{}}, linker: linker}
 	if err := l.findSymbols(resolve); err != nil {
 		return nil, err
 	}
-	if l.layOut(file); l.ends[writablePart] > maxImageSize {
-		return nil, fmt.Errorf("the program needs %d bytes of code and data, which is more than the limit of %d", l.ends[writablePart], maxImageSize)
+	fixed, writable := l.layOut(file)
+	if size := fixed.size + writable.size; size > maxImageSize {
+		return nil, fmt.Errorf("the program needs %d bytes of code and data, which is more than the limit of %d",
+			size, maxImageSize)
+	}
+	if align := max(fixed.align, writable.align); align > uint64(os.Getpagesize()) {
+		return nil, fmt.Errorf("an alignment of %d bytes is more than weft can load into memory", align)
 	}
 	var err error
-	if l.memory, err = mapMemory(max(int(l.ends[writablePart]), 1)); err != nil {
+	l.space, err = allocate(fixed, writable, sharing)
+	if err != nil {
 		return nil, err
 	}
-	if err = l.fill(); err == nil {
-		flushCode(uintptr(l.base()), uintptr(l.base()+l.ends[codePart]))
-		err = protect(l.memory[:l.ends[codePart]], l.memory[l.ends[codePart]:l.ends[readOnlyPart]])
+	l.fixed = make([]byte, fixed.size)
+	err = l.fill()
+	if err == nil {
+		err = l.space.install(l.fixed)
 	}
 	if err != nil {
-		_ = l.Close()
-		return nil, err
+		return nil, errors.Join(err, l.Close())
 	}
 	return l.Image, nil
 }
@@ -119,43 +111,56 @@ func (l *loader) findSymbols(resolve Resolver) error {
 	})
 }
 
-func (l *loader) layOut(file *object.File) {
-	page, end := uint64(os.Getpagesize()), uint64(0)
-	take := func(size, align uint64) uint64 {
-		end = ir.AlignUp(end, max(align, 1)) + size
-		return end - size
-	}
-	l.starts, l.commons = make([]uint64, len(l.sections)), map[*object.Symbol]uint64{}
-	for part := range numParts {
-		for i := range l.sections {
-			if s := &l.sections[i]; partOf(&s.Section) == part {
-				const terminator = 4 // which .eh_frame needs
-				l.starts[i] = take(s.Size+terminator, s.Align)
-			}
-		}
-		switch n := uint64(len(l.slots)); part {
-		case codePart:
-			l.stubs = take(n*mach.StubSize, mach.StubSize)
-		case readOnlyPart:
-			l.table = take(n*8, 8)
-		default:
-			for _, s := range file.Unplaced {
-				if s.Binding == object.Common {
-					l.commons[s] = take(s.Size, s.Offset)
-				}
-			}
-		}
-		l.ends[part] = take(0, page)
-	}
+// extent is the size and the alignment of a part of an image.
+type extent struct{ size, align uint64 }
+
+// take returns the offset of some more bytes.
+func (e *extent) take(size, align uint64) uint64 {
+	offset := ir.AlignUp(e.size, max(align, 1))
+	e.size, e.align = offset+size, max(e.align, align)
+	return offset
 }
 
-func (im *Image) base() uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(im.memory)))) }
+// layOut puts the stubs after the code, and their table next to them.
+func (l *loader) layOut(file *object.File) (fixed, writable extent) {
+	l.starts = make([]uint64, len(l.sections))
+	place := func(part *extent, belongs func(*object.Section) bool) {
+		const terminator = 4 // which .eh_frame needs
+		for i := range l.sections {
+			if s := &l.sections[i]; belongs(&s.Section) {
+				l.starts[i] = part.take(s.Size+terminator, s.Align)
+			}
+		}
+	}
+	place(&fixed, isCode)
+	l.stubs = fixed.take(uint64(len(l.slots))*mach.StubSize, mach.StubSize)
+	l.table = fixed.take(uint64(len(l.slots))*8, 8)
+	place(&fixed, func(s *object.Section) bool { return !isCode(s) && !isWritable(s) })
+	place(&writable, isWritable)
+	l.commons = map[*object.Symbol]uint64{}
+	for _, s := range file.Unplaced {
+		if s.Binding == object.Common {
+			l.commons[s] = writable.take(max(s.Size, 1), s.Offset)
+		}
+	}
+	return fixed, writable
+}
+
+func startOf(memory []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(memory)))) }
+
+// section returns the memory from the start of a section on.
+func (im *Image) section(i int) []byte {
+	if isWritable(&im.sections[i].Section) {
+		return im.space.writable[im.starts[i]:]
+	}
+	return im.space.fixed[im.starts[i]:]
+}
 
 func (im *Image) addressOf(s *object.Symbol) uint64 {
 	if s.Atom == nil {
-		return im.base() + im.commons[s]
+		return startOf(im.space.writable) + im.commons[s]
 	}
-	return im.base() + im.starts[s.Atom.Home] + s.SectionOffset()
+	return startOf(im.section(s.Atom.Home)) + s.SectionOffset()
 }
 
 func (l *loader) fill() error {
@@ -165,29 +170,33 @@ func (l *loader) fill() error {
 		}
 		return l.addressOf(s)
 	}
+	base := startOf(l.space.fixed)
 	for s, n := range l.slots {
-		binary.LittleEndian.PutUint64(l.memory[l.table+8*n:], address(s))
+		binary.LittleEndian.PutUint64(l.fixed[l.table+8*n:], address(s))
 		stub := l.stubs + mach.StubSize*n
-		l.linker.WriteStub(l.memory[stub:][:mach.StubSize], int64(l.table+8*n-stub))
+		l.linker.WriteStub(l.fixed[stub:][:mach.StubSize], int64(l.table+8*n-stub))
 	}
 	return l.eachAtom(func(a *object.Atom) error {
-		start := l.starts[a.Home] + a.Offset
-		if (l.base()+start)%max(a.Align, 1) != 0 {
-			return fmt.Errorf("an alignment of %d bytes is more than weft can load into memory", a.Align)
+		home := l.section(a.Home)[a.Offset:]
+		draft := home
+		if !isWritable(&l.sections[a.Home].Section) {
+			draft = l.fixed[l.starts[a.Home]+a.Offset:]
 		}
 		for _, c := range a.Chunks {
-			copy(l.memory[start+c.Offset:], c.Bytes)
+			copy(draft[c.Offset:], c.Bytes)
 		}
+		a.Chunks = nil // which the image need not keep
 		for _, r := range a.Refs {
-			place := l.memory[start+r.Offset:]
+			place := draft[r.Offset:]
 			if r.Target == nil {
 				copy(place[:r.Size], binary.LittleEndian.AppendUint64(nil, uint64(r.Addend)))
 				continue
 			}
 			n := l.slots[r.Target]
-			link := mach.Link{Type: r.Type, Place: l.base() + start + r.Offset, Symbol: address(r.Target), Addend: r.Addend, Entry: l.base() + l.table + 8*n}
-			if link.Callee = link.Symbol; r.Target.Atom == nil {
-				link.Callee = l.base() + l.stubs + mach.StubSize*n
+			link := mach.Link{Type: r.Type, Place: startOf(home) + r.Offset, Symbol: address(r.Target), Addend: r.Addend}
+			link.Entry, link.Callee = base+l.table+8*n, link.Symbol
+			if r.Target.Atom == nil {
+				link.Callee = base + l.stubs + mach.StubSize*n
 			}
 			if !l.linker.Relocate(place, link) {
 				return fmt.Errorf("the reference to %q cannot reach it in memory", r.Target.Name)
@@ -214,34 +223,9 @@ func (im *Image) Functions(yield func(name string, address uintptr, size uint64)
 	}
 }
 
-// Stack returns the most bytes of stack that a function and its callees use. That is object.Unbounded or more
-// if they may recur, or reach another library.
-func (im *Image) Stack(name string) int64 {
-	known := map[*object.Atom]int64{}
-	var depth func(a *object.Atom) int64
-	depth = func(a *object.Atom) int64 {
-		if _, seen := known[a]; !seen {
-			known[a] = object.Unbounded
-			deepest := int64(0)
-			for _, r := range a.Refs {
-				if r.Target != nil && r.Target.Atom == nil {
-					deepest = object.Unbounded
-				} else if r.Target != nil && r.Target.Type == elf.STT_FUNC {
-					deepest = max(deepest, depth(r.Target.Atom))
-				}
-			}
-			known[a] = min(a.Stack+deepest, object.Unbounded)
-		}
-		return known[a]
-	}
-	return depth(im.symbols[name].Atom)
-}
-
 // Close frees the memory. Nothing may run in it afterwards.
 func (im *Image) Close() error {
-	memory := im.memory
-	if im.memory = nil; memory == nil {
-		return nil
-	}
-	return unmap(memory)
+	freed := im.space
+	im.space = space{}
+	return freed.free()
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // Module compiles a module for this machine, and loads it.
-func Module(m *ir.Module, opts compile.Options, resolve Resolver) (im *Image, err error) {
+func Module(m *ir.Module, opts compile.Options, resolve Resolver, sharing Sharing) (im *Image, err error) {
 	opts.Target.Host = true
 	file, target, err := compile.Link(m, opts)
 	if err != nil {
@@ -29,7 +29,7 @@ func Module(m *ir.Module, opts compile.Options, resolve Resolver) (im *Image, er
 	if !ok {
 		return nil, fmt.Errorf("weft cannot run code for %s in memory", target.Info().Spec.Triple.Text)
 	}
-	refusal := compile.Guard(m, func() { im, err = Load(file, linker, resolve) })
+	refusal := compile.Guard(m, func() { im, err = Load(file, linker, resolve, sharing) })
 	return im, cmp.Or(refusal, err)
 }
 
@@ -41,7 +41,7 @@ var support = sync.OnceValues(func() (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	im, err := Module(m, compile.Options{}, System)
+	im, err := Module(m, compile.Options{}, System, OwnPages)
 	if err == nil {
 		Call(im.Lookup("weft.start"))
 	}
@@ -51,6 +51,9 @@ var support = sync.OnceValues(func() (*Image, error) {
 // Run compiles a C program, which it changes, and runs it in the place of this one, after a call of compiled.
 // It returns only if it cannot.
 func Run(m *ir.Module, opts compile.Options, args []string, compiled func()) error {
+	if runtime.GOOS != "linux" {
+		return errors.New("running a program is supported only on Linux")
+	}
 	if main := m.Lookup("main"); main == nil || main.Func == nil {
 		return errors.New(m.Source.Files[0].Name + ": there is no function @main to run")
 	}
@@ -66,7 +69,7 @@ func Run(m *ir.Module, opts compile.Options, args []string, compiled func()) err
 			return address
 		}
 		return System(name)
-	})
+	}, OwnPages)
 	if err != nil {
 		return err
 	}
@@ -114,7 +117,7 @@ func (im *Image) functions(kind elf.SectionType) (list []uintptr) {
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(im.sections[i].Name+"~", im.sections[j].Name+"~") })
 	for _, i := range order {
-		for word := range slices.Chunk(im.memory[im.starts[i]:][:im.sections[i].Size], 8) {
+		for word := range slices.Chunk(im.section(i)[:im.sections[i].Size], 8) {
 			list = append(list, uintptr(binary.LittleEndian.Uint64(word)))
 		}
 	}
@@ -125,7 +128,7 @@ func (im *Image) functions(kind elf.SectionType) (list []uintptr) {
 func (im *Image) registerFrames() {
 	for i, s := range im.sections {
 		if register := System("__register_frame"); s.Name == ".eh_frame" && register != 0 {
-			Call(register, uintptr(im.base()+im.starts[i]))
+			Call(register, uintptr(startOf(im.section(i))))
 		}
 	}
 }

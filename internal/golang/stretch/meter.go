@@ -3,6 +3,7 @@ package stretch
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/cost/weight"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/analysis"
 	"github.com/weft/weft/internal/ir/scev"
@@ -67,7 +68,7 @@ func (l *Loop) typicalWork(loop *analysis.Loop) (work int64) {
 		switch own := l.loops.Of(b); {
 		case own == loop:
 			for _, v := range l.Blocks[b].Insts {
-				work += l.weightOf(v)
+				work += weight.Of(l.Func, v)
 			}
 		case own.Header == b && own.Parent == loop:
 			trips := uint64(fewTrips)
@@ -91,40 +92,13 @@ func (l *Loop) workOf(loop *analysis.Loop) (work int64) {
 			continue
 		}
 		for _, v := range l.Blocks[b].Insts {
-			work += l.weightOf(v)
+			work += weight.Of(l.Func, v)
 			if (l.Op(v) == ir.Load || l.Op(v) == ir.Store) && l.isScattered(l.Arg(v, 0), loop) {
 				work += miss
 			}
 		}
 	}
 	return min(work+control, budget)
-}
-
-func (l *Loop) weightOf(v ir.Value) int64 {
-	const (
-		access   = 2
-		division = 24
-		function = 100
-	)
-	switch l.Op(v) {
-	case ir.Phi, ir.Br, ir.CondBr, ir.PtrAdd, ir.Barrier, ir.Trunc, ir.ZExt, ir.SExt:
-		return 0
-	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem:
-		if l.Op(l.Arg(v, 1)) == ir.Const { // it multiplies
-			return access
-		}
-		return division
-	case ir.FDiv, ir.Sqrt:
-		return division
-	case ir.Math:
-		return function
-	case ir.MemCopy, ir.MemMove, ir.MemSet:
-		n, _ := l.Uint(l.Arg(v, 2))
-		return access + int64(min(n, budget))
-	case ir.Load, ir.Store:
-		return access
-	}
-	return 1
 }
 
 // isScattered reports whether an address may be far from that of the iteration before, in a way that depends on data.

@@ -35,7 +35,7 @@ func (e *Emitter) startAssembled() {
 	e.atoms, e.labels = append(e.atoms[:0], &e.out.atom), ir.Resize(e.labels, len(source.Symbols))
 	for i := range source.Fragments {
 		fr := &source.Fragments[i]
-		atom := &object.Atom{Section: e.sectionOf(fr), Pos: fr.Pos, Align: fr.Align, Stack: object.Unbounded}
+		atom := &object.Atom{Section: e.sectionOf(fr), Pos: fr.Pos, Align: fr.Align, IsUnbounded: true}
 		e.atoms = append(e.atoms, atom)
 	}
 	for i, s := range source.Symbols {

@@ -187,9 +187,8 @@ func (e *Emitter) encode() {
 	e.lists, e.marks = e.mod.Lists, e.out.described != nil
 	e.assemble(e.f, e.sites)
 	atom, code := &e.out.atom, e.bytes()
-	if atom.Stack = e.f.Frame.Size; e.f.Frame.Dynamic || e.f.Target.Info().Spec.InGo && callsThroughPointer(e.f.IR) {
-		atom.Stack = object.Unbounded
-	}
+	atom.Stack = e.f.Frame.Size
+	atom.IsUnbounded = e.f.Frame.Dynamic || e.f.Target.Info().Spec.InGo && callsThroughPointer(e.f.IR)
 	for _, line := range e.lines {
 		text := append(e.AppendRef(nil, mach.Ref{Kind: mach.BlockRef, Index: line.in.Ref.Index}), ':')
 		if line.in.Op >= mach.FirstOpcode {

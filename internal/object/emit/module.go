@@ -79,7 +79,8 @@ func NewModule(m *ir.Module, target mach.Assembler, opts Options) *Module {
 		externs: map[string]*object.Symbol{}, cells: map[*object.Symbol]*object.Symbol{},
 	}
 	info := target.Info()
-	mod.file = object.File{Info: target.Object(), PointerSize: info.PointerBits / 8, MachO: info.Spec.Triple.OS == mach.Darwin}
+	mod.file = object.File{Info: target.Object(), PointerSize: info.PointerBits / 8}
+	mod.file.MachO = info.Spec.Triple.OS == mach.Darwin && !opts.ForLoader // which knows one format
 	mod.file.SourceName = strings.ReplaceAll(m.SourceName, "\x00", "")
 	if mod.file.MachO {
 		mod.globalPrefix, mod.privatePrefix, mod.labelPrefix = "_", "l_", "L"

@@ -44,6 +44,9 @@ func (p *plan) commit(l *layout) {
 		w.resume(i, scalars)
 		return
 	}
+	if p.IsOnes(entry.passed) && len(p.exits) == 0 {
+		p.At(h.phis[0]).Flags |= ir.FewTrips
+	}
 	values, done := w.headerValues(h.phis, i, scalars), w.Cmp(ir.EQ, i, p.total)
 	exit := p.joinResults(h.phis, values)
 	if p.IsOnes(done) {

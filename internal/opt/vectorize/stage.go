@@ -164,7 +164,7 @@ func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value) []ir.Value 
 		}
 		isLessThanVectorLeft := n > 0 && ph.stages[n-1].parts == 1 && !w.p.readsGaps()
 		once := s.kind != whole && isLessThanVectorLeft
-		state = w.when(enter, state, func() []ir.Value { return w.stage(s, state, i, end, once) })
+		state = w.when(enter, state, func() []ir.Value { return w.stage(s, state, i, end, once, n > 0) })
 		i = end
 	}
 	return append([]ir.Value{i}, w.close(state, i)...)
@@ -196,8 +196,8 @@ func (w *widener) filled(s stage, i, limit ir.Value) ir.Value {
 }
 
 // stage runs the iterations from start to end, of which there are some, and returns the state of the carried values.
-// With once set, one run of its body is enough.
-func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once bool) []ir.Value {
+// With once set, one run of its body is enough. With isTail set, an earlier stage has left it only a few.
+func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once, isTail bool) []ir.Value {
 	step := w.lanes(w.p.index, s.parts)
 	if !once {
 		fitsOneRun := w.Cmp(ir.ULE, w.Apply(ir.Sub, end, start), step)
@@ -207,6 +207,9 @@ func (w *widener) stage(s stage, state []ir.Value, start, end ir.Value, once boo
 	body := func(values []ir.Value) ([]ir.Value, ir.Value) {
 		next, again := w.stageBody(s, values, end)
 		w.home = ir.NoBlock
+		if isTail && !once {
+			w.At(values[0]).Flags |= ir.FewTrips
+		}
 		return append([]ir.Value{next}, values[1:]...), again
 	}
 	w.p.numbering.Reset()

@@ -115,6 +115,10 @@ func (p passer) Extended(_ *mach.Selection, v ir.Value, signed bool) mach.VReg {
 }
 
 func (s selector) selectCall(v ir.Value) {
+	if s.callsWindows(v) {
+		s.selectWindowsCall(v)
+		return
+	}
 	operands, places := sysV.Call(s.Selection, passer{s}, v)
 	sig := s.Signature(v)
 	s.needAlign(places.StackAlign)
@@ -160,7 +164,7 @@ func (s selector) transfer(in mach.Inst, call ir.Value, operands []mach.Operand,
 }
 
 func (s selector) selectReturn(v ir.Value) {
-	if call := sysV.TailCallOf(s.Selection, v); call != ir.None {
+	if call := sysV.TailCallOf(s.Selection, v); call != ir.None && !s.callsWindows(call) {
 		operands, places := sysV.TailCall(s.Selection, passer{s}, call)
 		s.transfer(mach.Inst{Op: JMP, Size: 8, Traits: mach.Returns}, call, operands, places)
 		return

@@ -87,7 +87,7 @@ func (fr *framer) layOut() {
 		fr.size = ir.AlignUp(size+fr.pushed(), stackAlign) - fr.pushed()
 	}
 	movesStack := frame.HasCalls || frame.Dynamic || fr.realigns
-	if !movesStack && fr.IR.Sig.Attrs&ir.NoRedZone == 0 {
+	if !movesStack && fr.IR.Sig.Attrs&ir.NoRedZone == 0 && !fr.t.isWindows() {
 		fr.below = min(fr.size, int64(sysV.RedZone))
 		fr.size -= fr.below
 	}

@@ -63,8 +63,16 @@ func (a Arch) Target(spec mach.Spec) (mach.Target, error) {
 	if strings.HasPrefix(named.Names, "x86-64") { // a level, whose code runs on any later CPU
 		t.info.VectorChainFactor = 2 // Zen 5 adds integer vectors in two cycles, and the others in one
 	}
+	switch spec.Triple.OS {
+	case mach.Windows:
+		t.info.Routines, t.info.NoSinCos = windowsRoutines, true
+	case mach.Darwin:
+		t.info.Routines, t.info.NoSinCos = darwinRoutines, true
+	}
 	return t, nil
 }
+
+var darwinRoutines = map[string]mach.Routine{"exp10f": {Name: "__exp10f"}, "exp10": {Name: "__exp10"}}
 
 // modelFor returns the model of a CPU that has been given some features.
 func modelFor(c *feature.CPU[features], fs features) string {

@@ -114,7 +114,7 @@ func (f mathFunction) probe(symbol string, elemBytes, lanes int, data []byte) pr
 	source := strings.NewReplacer("RESULT", result, "CALLEE", symbol, "TYPE", t, "PARAMETERS", list, "ARGUMENTS", list)
 	m, err := compile.Parse(symbol, source.Replace(callLoop), compile.Options{})
 	check(err)
-	image, err := load.Module(m, compile.Options{Optimize: true}, load.System)
+	image, err := load.Module(m, compile.Options{Optimize: true}, load.System, load.OwnPages)
 	check(err)
 	return probe{entry: image.Lookup("loop"), data: addressOf(data), count: 64, each: 1}.lengthened()
 }

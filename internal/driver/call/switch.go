@@ -1,0 +1,24 @@
+//go:build amd64 || arm64
+
+package call
+
+import "unsafe"
+
+// try runs a function if it can without any of Go's code, and reports whether that has finished. Otherwise it returns
+// a call that is claimed, and paused or not started, or else nil.
+//
+//go:noescape
+func try(f *Function, frame unsafe.Pointer) (c *call, isDone bool)
+
+// start runs a function on the stack of a call, until it pauses or returns.
+//
+//go:noescape
+func start(c *call, f *Function, frame unsafe.Pointer)
+
+// resume goes on after a pause.
+//
+//go:noescape
+func resume(c *call, frame unsafe.Pointer)
+
+// routines returns the addresses of the assembly that is not called from Go.
+func routines() (adapter, pause, enterFromWindows uintptr)
