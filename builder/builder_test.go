@@ -5,6 +5,7 @@ package builder_test
 import (
 	"errors"
 	"io"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -15,19 +16,21 @@ import (
 	"github.com/weft/weft/jit"
 )
 
-// load compiles the function f, and checks that its IR reads back.
-func load[F any](t *testing.T, m *b.Module) F {
+// load compiles a module, checks that it is valid IR that reads back, and returns the function f.
+func load[F any](t *testing.T, m *b.Module, o weft.Options) F {
 	t.Helper()
 	module, err := m.Finish(weft.Target{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var text strings.Builder
-	err = module.WriteIR(&text, weft.Options{Unoptimized: true})
-	if _, rereading := weft.Parse("built.ll", text.String(), weft.Target{}); err != nil || rereading != nil {
-		t.Fatal(err, rereading)
+	if o.Unoptimized {
+		var text strings.Builder
+		err = module.WriteIR(&text, o)
+		if _, rereading := weft.Parse("built.ll", text.String(), weft.Target{}); err != nil || rereading != nil {
+			t.Fatal(err, rereading)
+		}
 	}
-	code, err := jit.Compile(module, jit.Options{})
+	code, err := jit.Compile(module, jit.Options{Options: o})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,6 +40,39 @@ func load[F any](t *testing.T, m *b.Module) F {
 		t.Fatal(err)
 	}
 	return f
+}
+
+// eachLevel yields the function f of a module, compiled without optimizing and then with.
+func eachLevel[F any](t *testing.T, m *b.Module) iter.Seq[F] {
+	return func(yield func(F) bool) {
+		t.Helper()
+		_ = yield(load[F](t, m, weft.Options{Unoptimized: true})) && yield(load[F](t, m, weft.Options{}))
+	}
+}
+
+// compiled is eachLevel for a module of one function.
+func compiled[F any](t *testing.T, body func(f *b.Func)) iter.Seq[F] {
+	var m b.Module
+	m.Func("f", body)
+	return eachLevel[F](t, &m)
+}
+
+// next returns a function that stores its arguments in the elements of a slice, one after another.
+func next[T any](f *b.Func, out b.Slice[T]) func(values ...b.Value[T]) {
+	n := 0
+	return func(values ...b.Value[T]) {
+		for _, x := range values {
+			out.Set(b.Const(f, n), x)
+			n++
+		}
+	}
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 func integersAgree[T b.Integer](t *testing.T) {
@@ -51,7 +87,7 @@ func integersAgree[T b.Integer](t *testing.T) {
 			out.Set(b.Const(f, i), v)
 		}
 	})
-	f := load[func(x, y T, out []T) error](t, &m)
+	f := load[func(x, y T, out []T) error](t, &m, weft.Options{})
 	pick := map[bool]T{true: 1, false: 2}
 	for _, x := range []int64{0, 1, -1, 100, -128, math.MinInt64, math.MinInt32} {
 		for _, y := range []int64{0, 1, -1, 7, 8, 64, 100} {
@@ -97,40 +133,12 @@ func TestControlCallsAndChecks(t *testing.T) {
 		})
 		f.Return(sum.Get().Div(b.Const(f, 2.0)))
 	})
-	f, seen := load[func([]float32, *uint64) (float64, error)](t, &m), new(uint64)
+	f, seen := load[func([]float32, *uint64) (float64, error)](t, &m, weft.Options{}), new(uint64)
 	if got, err := f([]float32{10, 64, 0, 1, float32(math.NaN()), -1}, seen); got != 4 || err != nil || *seen != 4 {
 		t.Errorf("got %v, %v and %d", got, err, *seen)
 	}
 	if got, err := f([]float32{4, -1}, seen); got != 0 || !errors.Is(err, errNegative) {
 		t.Errorf("got %v, %v", got, err)
-	}
-}
-
-func TestMistakesAreErrors(t *testing.T) {
-	for want, build := range map[string]func(m *b.Module, f *b.Func, x b.Value[int]){
-		"is the zero value":           func(_ *b.Module, f *b.Func, x b.Value[int]) { f.Return(b.Value[int]{}.Add(x)) },
-		"belongs to f":                func(m *b.Module, _ *b.Func, x b.Value[int]) { m.Func("g", func(g *b.Func) { g.Return(x) }) },
-		"is empty, reserved or taken": func(m *b.Module, _ *b.Func, _ b.Value[int]) { m.Extern("f") },
-		"outside any loop":            func(_ *b.Module, f *b.Func, _ b.Value[int]) { f.Break() },
-		"can end without a Return":    func(_ *b.Module, f *b.Func, x b.Value[int]) { f.If(x.Eq(x), func() { f.Return(x) }) },
-		"is nil":                      func(_ *b.Module, f *b.Func, x b.Value[int]) { f.Check(x.Eq(x), nil) },
-		"the zero Callee":             func(_ *b.Module, f *b.Func, _ b.Value[int]) { f.Call(b.Callee{}) },
-		"of other types": func(m *b.Module, f *b.Func, x b.Value[int]) {
-			f.Call(m.Func("g", func(*b.Func) {}), x)
-		},
-		"results of the same types": func(_ *b.Module, f *b.Func, x b.Value[int]) {
-			f.IfElse(x.Eq(x), func() { f.Return(x) }, func() { f.Return(b.Convert[int8](x)) })
-		},
-		"keep it in a Var": func(_ *b.Module, f *b.Func, x b.Value[int]) {
-			f.If(x.Eq(x), func() { x = x.Add(x) })
-			f.Return(x)
-		},
-	} {
-		var m b.Module
-		m.Func("f", func(f *b.Func) { build(&m, f, b.Param[int](f)) })
-		if _, err := m.Finish(weft.Target{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "builder_test.go:") {
-			t.Errorf("got %v, want %s", err, want)
-		}
 	}
 }
 

@@ -107,8 +107,8 @@ func (w *tableWriter) write(v reflect.Value, at uint64) {
 			w.write(v.Index(i), at+uint64(i)*sizeOf(t.Elem()))
 		}
 	case t.Kind() == reflect.Struct:
-		for field, value := range v.Fields() {
-			w.write(value, at+uint64(field.Offset))
+		for i := range v.NumField() {
+			w.write(v.Field(i), at+uint64(t.Field(i).Offset))
 		}
 	default:
 		w.f.require(false, "a constant table cannot hold a %s", t)
