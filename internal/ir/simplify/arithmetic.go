@@ -67,6 +67,11 @@ func withConstant(f *ir.Func, v, x, c ir.Value) ir.Value {
 		if kept := ir.LowBits(f.Type(f.Arg(x, 0)).ElemBits()); f.At(c).Aux&kept == kept {
 			return x
 		}
+	case op == ir.And && f.Op(x) == ir.Trunc && f.Op(c) == ir.Const:
+		// (trunc (y & 7)) & 7 => trunc (y & 7)
+		if kept := f.At(c).Aux; ir.IsPow2(kept+1) && upperBound(f, x) <= kept {
+			return x
+		}
 	}
 	return ir.None
 }

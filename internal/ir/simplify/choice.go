@@ -1,6 +1,9 @@
 package simplify
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/analysis"
+)
 
 // choiceIdentity folds a comparison, a test, a Select or a Freeze.
 func choiceIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
@@ -24,12 +27,31 @@ func choiceIdentity(f *ir.Func, v ir.Value, args []ir.Value) ir.Value {
 		if f.Op(args[0]).IsOneOf(ir.Freeze, ir.Symbol, ir.Alloca) {
 			return args[0]
 		}
-	default: // x + 0, x - 0 and x * 0 do not overflow, but 0 - x may
-		if in.Op.IsOverflowTest() && (f.IsZero(args[1]) || in.Op.Commutes() && f.IsZero(args[0])) {
+	default:
+		if in.Op.IsOverflowTest() && cannotOverflow(f, in.Op, args[0], args[1]) {
 			return f.Zero(in.Type)
 		}
 	}
 	return ir.None
+}
+
+// cannotOverflow reports whether a test for overflow is sure to fail, since an operand is zero or both are narrow.
+func cannotOverflow(f *ir.Func, test ir.Op, x, y ir.Value) bool {
+	if f.IsZero(y) || test.Commutes() && f.IsZero(x) { // but 0 - y may overflow
+		return true
+	}
+	width := f.Type(x).ElemBits()
+	switch test {
+	case ir.SAddOverflow, ir.SSubOverflow: // which need one more bit
+		return analysis.SignBits(f, x) > 1 && analysis.SignBits(f, y) > 1
+	case ir.UAddOverflow:
+		return analysis.KnownBits(f, x).IsNonNegative() && analysis.KnownBits(f, y).IsNonNegative()
+	case ir.SMulOverflow: // a product needs the bits of both factors
+		return analysis.SignBits(f, x)+analysis.SignBits(f, y) > width+1
+	case ir.UMulOverflow:
+		return analysis.KnownBits(f, x).ActiveBits()+analysis.KnownBits(f, y).ActiveBits() <= width
+	}
+	return false
 }
 
 // compareIdentity folds a comparison of integers or pointers, to a mask of type t. A constant comes second.
@@ -78,6 +100,8 @@ func possibleOutcomes(f *ir.Func, x ir.Value, c uint64, signed bool) ir.Pred {
 		return ir.IfLess | ir.IfEqual
 	case !signed && rank > upperBound(f, x):
 		return ir.IfLess
+	case !signed && rank == upperBound(f, x):
+		return ir.IfLess | ir.IfEqual
 	}
 	return ir.IfLess | ir.IfEqual | ir.IfGreater
 }
@@ -89,6 +113,10 @@ func upperBound(f *ir.Func, x ir.Value) uint64 {
 	switch op := f.Op(x); op {
 	case ir.ZExt:
 		return upperBound(f, operand(f, x, 0))
+	case ir.Trunc:
+		if wide := operand(f, x, 0); f.Type(wide).ElemBits() <= 64 {
+			return min(all, upperBound(f, wide))
+		}
 	case ir.And, ir.LShr, ir.URem:
 		switch n, ok := f.Uint(operand(f, x, 1)); {
 		case !ok:

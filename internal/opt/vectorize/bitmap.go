@@ -94,6 +94,7 @@ func (p *plan) isOwnBit(v ir.Value, win *window) bool {
 func (p *plan) readBitmaps() {
 	if slices.ContainsFunc(p.accesses, func(a *access) bool { return a.pattern == windowed && p.isBitmap(a.window) }) {
 		p.rewrite(p.testedBit)
+		p.rewrite(p.regrouped)
 	}
 }
 
@@ -188,5 +189,5 @@ func (w *widener) loadBits(a *access) ir.Value {
 		high := w.Cast(ir.ZExt, t, w.Load(ir.I8, w.PtrAdd(address, last, 1, 0), 1))
 		low = w.Apply(ir.FShr, high, low, w.Resize(ir.ZExt, t, skipped))
 	}
-	return w.Bitcast(w.shape, w.Cast(ir.Trunc, ir.Int(lanes), low))
+	return w.Bitcast(w.shape, w.Cast(ir.Trunc, ir.Int(lanes), w.Apply(ir.Freeze, low)))
 }

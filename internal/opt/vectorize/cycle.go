@@ -145,7 +145,10 @@ func (w *widener) cycling(v ir.Value) ir.Value {
 func (w *widener) firstIteration() ir.Value { return w.Apply(ir.Add, w.i, w.lanes(w.p.index, w.part)) }
 
 // isAligned reports whether the first iteration of each vector is a multiple of its lanes, and that a constant.
-func (w *widener) isAligned() bool { return !w.p.isSearch && !w.stepsBack && !w.shape.IsScalable() }
+func (w *widener) isAligned() bool {
+	resumesAnywhere := w.p.runsInRounds() && w.p.readsGaps() // since a round then leaves some iterations to the next
+	return !w.p.isSearch && !w.stepsBack && !w.shape.IsScalable() && !resumesAnywhere
+}
 
 // lowBitsOfCounter returns the lanes of a counter's low bits as an invariant, if they are the same in every vector.
 // Or it returns None.

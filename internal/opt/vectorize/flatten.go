@@ -252,9 +252,14 @@ func (fl *flattener) conditions(b ir.Block, mask ir.Value) []ir.Value {
 		return []ir.Value{fl.Bool(true)}
 	}
 	x := fl.inPlan(fl.Arg(last, 0))
-	if way, ok := fl.assumed[b]; ok {
+	way, isAssumed := fl.assumed[b]
+	switch {
+	case isAssumed:
 		x = fl.Bool(way == 0)
-	} else if !fl.IsOnes(mask) {
+	case fl.IsOnes(mask):
+	case fl.Op(x) == ir.Xor && fl.IsOnes(fl.Arg(x, 1)): // a negation stays outside, where another cancels it
+		x = fl.Not(fl.Apply(ir.Freeze, fl.Arg(x, 0)))
+	default:
 		x = fl.Apply(ir.Freeze, x) // it may be poison where the block does not run
 	}
 	if fl.Op(last) == ir.CondBr {

@@ -137,7 +137,9 @@ func (p *plan) trails(load, store *access) ir.Value {
 }
 
 // isRunThrough reports whether the scalar loop makes an access in every iteration up to the total.
-func (p *plan) isRunThrough(a *access) bool { return len(p.exits) == 0 && p.isUnmasked(a) }
+func (p *plan) isRunThrough(a *access) bool {
+	return len(p.exits) == 0 && !p.runsInRounds() && p.isUnmasked(a)
+}
 
 // tableIndex returns the largest index of an indexed access, if its type alone bounds that tightly enough for a check.
 func (p *plan) tableIndex(a *access) (most int64, ok bool) {

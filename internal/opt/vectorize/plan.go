@@ -41,6 +41,7 @@ type plan struct {
 	counted   map[ir.Block]bool // the blocks whose exit is not taken before the total
 	exits     []ir.Value        // the other exits, which depend on data
 	bounds    []boundsCheck     // among those
+	rounds    []*checkedSum     // whose room bounds how long the stages run at a time; see overflow.go
 
 	derived    []derived
 	carried    []*carried
@@ -118,6 +119,7 @@ func (z *Vectorizer) plan(loop *analysis.Loop, guesses []scev.Guess) (p *plan, s
 	p.guess(guesses)
 	p.countExits()
 	p.flatten()
+	p.relaxOverflowTests()
 	p.findCells()
 	p.classifyCarried()
 	p.findBitmapStores()

@@ -52,12 +52,37 @@ func (ch *chain) reduce() {
 	switch {
 	case areBits:
 	case ch.op == ir.Add && !ch.Type(ch.phi).IsBool():
-		ch.carry(ch.carried, summed, ch.termOf(ch.next))
+		ch.carry(ch.carried, summed, ch.withMaskedFactor(ch.termOf(ch.next)))
 		ch.note("a sum")
 	default:
 		ch.carry(ch.carried, reduced, ch.next)
 		ch.note("a reduction by " + ch.op.String())
 	}
+}
+
+// withMaskedFactor moves the condition of a term that is a widening product to its narrower factor. The mask is then
+// not widened, and the sum can take the product by an instruction that does both.
+//
+//	s += c ? wide(x) * wide(y) : 0     =>     s += wide(c ? x : 0) * wide(y)
+func (ch *chain) withMaskedFactor(term ir.Value) ir.Value {
+	if ch.Op(term) != ir.Select || !ch.IsZero(ch.Arg(term, 2)) {
+		return term
+	}
+	cond, product := ch.Args2(term)
+	if ch.Op(product) != ir.Mul || !ch.usedOnlyBy(product, ch.links...) {
+		return term
+	}
+	x, y := ch.Args2(product)
+	if !isExtension(ch.Op(x)) || !isExtension(ch.Op(y)) {
+		return term
+	}
+	if ch.sourceBits(y) < ch.sourceBits(x) {
+		x, y = y, x
+	}
+	t, narrow := ch.Type(term), ch.Arg(x, 0)
+	masked := ch.Cast(ch.Op(x), t, ch.Select(cond, narrow, ch.Zero(ch.Type(narrow))))
+	other := ch.Cast(ch.Op(y), t, ch.Apply(ir.Freeze, ch.Arg(y, 0))) // zero times poison would be poison
+	return ch.Apply(ir.Mul, masked, other)
 }
 
 // canReorder reports whether the flags let a floating-point operation take its terms in any order.

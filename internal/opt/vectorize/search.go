@@ -48,7 +48,8 @@ func (p *plan) guardSpeculation() {
 	}
 	trustsSlices := !slices.ContainsFunc(p.exits, p.mayTestCounter())
 	for _, a := range p.accesses {
-		if p.position(a) < lastExit {
+		readsBeyondItsLanes := a.pattern == windowed
+		if p.position(a) < lastExit || readsBeyondItsLanes {
 			p.guardLoad(a, trustsSlices)
 		}
 	}
@@ -60,7 +61,7 @@ func (p *plan) guardLoad(a *access, trustsSlices bool) {
 	firstLaneRuns := p.isUnmasked(a) && a.exitsBefore <= p.exitsAheadOf(a)
 	// Every lane has passed the check of this index by then.
 	isChecked := a.pattern == indexed && a.inSlice && a.limit != ir.None && firstLaneRuns
-	if a.safe || isChecked || a.pattern == uniform && firstLaneRuns {
+	if a.safe && a.window == nil || isChecked || a.pattern == uniform && firstLaneRuns {
 		return
 	}
 	if a.table != nil && (a.table.isReadable || firstLaneRuns) {
@@ -71,7 +72,7 @@ func (p *plan) guardLoad(a *access, trustsSlices bool) {
 	isDense := a.pattern == adjacent && a.stream.isDense(a) && a.align >= int(a.size)
 	canConfine := firstLaneRuns && isDense && p.protectedBytes() > 0
 	switch object := p.objectOf(a); {
-	case a.inSlice && a.stream != nil && trustsSlices:
+	case a.inSlice && (a.stream != nil || a.window != nil) && trustsSlices:
 	case object.elements > shortSearch && (object.isWhole || object.elements >= p.mostTrips || !canConfine):
 		p.stopAtEndOf(object, a)
 	case canConfine:

@@ -125,7 +125,11 @@ func (p *plan) joinGuards(c *carried) {
 			return
 		}
 		p.Pos = p.At(c.next).Pos
-		c.next = p.Select(p.both(holds(outer), holds(inner)), value, c.phi)
+		both := holds(inner)
+		if isWithinOuter := p.Op(both) == ir.And && p.Arg(both, 0) == holds(outer); !isWithinOuter {
+			both = p.both(holds(outer), both)
+		}
+		c.next = p.Select(both, value, c.phi)
 	}
 }
 

@@ -108,11 +108,16 @@ func (c *chooser) chooseWidth(forced int) (best option) {
 	narrowestLane, widestLane := c.laneBits()
 	register := c.target.Info().VectorBits
 	least, most := 2, min(max(2, register/narrowestLane), ir.CeilPow2(c.mostTrips))
+	start := register / widestLane
+	if slices.ContainsFunc(c.accesses, func(a *access) bool { return a.pattern == bitwise && !a.isStore }) {
+		start = max(start, bitmapLanes)
+		most = max(most, min(bitmapLanes, ir.CeilPow2(c.mostTrips)))
+	}
 	if forced > 1 {
 		least, most = forced, forced
 	}
 	most = floorPow2(min(most, c.maxLanes, MaxWidth))
-	first := min(most, max(least, register/widestLane))
+	first := min(most, max(least, start))
 	if slices.ContainsFunc(c.accesses, c.goesLaneByLane) {
 		first = min(first, max(least, fewLanes))
 	}

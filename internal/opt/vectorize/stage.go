@@ -135,17 +135,31 @@ func (w *widener) run(phases []phase, peel, total ir.Value) (i ir.Value, scalars
 		w.shape = singleLane.shape()
 		values = w.phase(singleLane, values, peel)
 	}
-	if !w.p.runsByUnit() {
-		values = upTo(values, total)
-		return values[0], values[1:]
+	stages := stagesTo(upTo)
+	if w.p.runsByUnit() {
+		stages = func(values []ir.Value, limit ir.Value) []ir.Value { return w.byUnit(values, limit, upTo) }
 	}
+	if w.p.runsInRounds() {
+		values = w.inRounds(values, total, stages)
+	} else {
+		values = stages(values, total)
+	}
+	return values[0], values[1:]
+}
+
+// stagesTo writes stages that stay below a limit. It takes and returns an iteration followed by the carried values.
+type stagesTo func(values []ir.Value, limit ir.Value) []ir.Value
+
+// byUnit runs stages that leave no iteration once for each unit of protection, up to the total.
+func (w *widener) byUnit(values []ir.Value, total ir.Value, stages stagesTo) []ir.Value {
 	values = w.repeat(values, ir.Certain/2, func(values []ir.Value) ([]ir.Value, ir.Value) {
 		limit := w.unitLimit(values[0], total)
-		values = upTo(values, limit)
+		values = stages(values, limit)
 		values[0] = limit
 		return values, w.Cmp(ir.NE, limit, total)
 	})
-	return total, values[1:]
+	values[0] = total
+	return values
 }
 
 // phase takes and returns an iteration followed by the carried values.

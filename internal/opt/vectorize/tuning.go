@@ -24,6 +24,9 @@ const (
 	// fewLanes is the width that the search starts from if accesses go lane by lane, which is slow to compile. It is
 	// also the narrowest tail: fewer lanes do not repay a stage.
 	fewLanes = 4
+	// bitmapLanes is the least width that the search starts from if the loop reads a bitmap. Making a mask of its bits
+	// takes as long for few lanes as for many, and longer for a part of a byte.
+	bitmapLanes = 16
 	// narrowestVector is the bits below which narrower vectors are not tried, since they take the same instructions.
 	narrowestVector = 128
 	// longTrips is the count from which a loop is priced by its main stage alone.

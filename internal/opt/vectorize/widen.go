@@ -210,6 +210,12 @@ func (w *widener) compute(v ir.Value, varies bool) ir.Value {
 	if in.Op == ir.Select {
 		in.Aux = 0 // no branch is meant
 	}
+	if in.Op == ir.And && in.Type.IsBool() {
+		joined := w.joinBits(args[0], args[1])
+		if joined != ir.None {
+			return joined
+		}
+	}
 	return w.Emit(in, args...)
 }
 

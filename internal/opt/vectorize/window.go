@@ -96,7 +96,8 @@ func (p *plan) withConstant(v ir.Value) (x ir.Value, n uint64) {
 
 // windowOf returns the window that an access moves through, or nil. It adds no checks yet.
 func (p *plan) windowOf(a *access) (*window, quotient) {
-	if a.stream != nil || len(p.exits) > 0 || p.loops.Of(p.At(a.source).Block) != p.loop {
+	mayEndSooner := len(p.exits) > 0 && !a.inSlice // than the elements that a window reads; see guardSpeculation
+	if a.stream != nil || mayEndSooner || p.loops.Of(p.At(a.source).Block) != p.loop {
 		return nil, quotient{}
 	}
 	q, rest, isQuotient := p.splitQuotient(a.expr)

@@ -104,6 +104,9 @@ func (l lowering) partialAdd(sum, x ir.Value) ir.Value {
 	if with := l.addBytes(sum, x); with != ir.None {
 		return with
 	}
+	if with := l.addDoublewordProducts(sum, x); with != ir.None {
+		return with
+	}
 	isProduct := l.isProduct(x)
 	left, right := x, l.Int(l.Type(x), 1)
 	if isProduct {
@@ -131,6 +134,36 @@ func (l lowering) partialAdd(sum, x ir.Value) ir.Value {
 // isProduct reports whether x is the product of its operands, even if widenedProduct has made it an instruction.
 func (l lowering) isProduct(x ir.Value) bool {
 	return l.Op(x) == ir.Mul || isMachine(l.At(x), PMADDWD) && l.Type(l.Arg(x, 0)) == l.Type(x)
+}
+
+// addDoublewordProducts is partialAdd by pmuldq or pmuludq, or returns None. Those read every other doubleword, so the
+// factors need not be widened.
+//
+//	sum += sext(a) * sext(b)   =>   sum += pmuldq(a, b) + pmuldq(a >> 32, b >> 32)
+func (l lowering) addDoublewordProducts(sum, x ir.Value) ir.Value {
+	op := PMULDQ
+	if isMachine(l.At(x), PMULUDQ) {
+		op = PMULUDQ
+	}
+	if !isMachine(l.At(x), op) || l.Type(x).Lanes() < 2*l.Type(sum).Lanes() || l.Type(x).Lanes() < 4 {
+		return ir.None
+	}
+	var pairs [2]ir.Value
+	for i := range pairs {
+		// The instruction ignores the high halves, so either extension will do.
+		narrow := peephole.Narrowed(l.Builder, l.Arg(x, i), ir.I32, ir.SExt)
+		if narrow == ir.None {
+			narrow = peephole.Narrowed(l.Builder, l.Arg(x, i), ir.I32, ir.ZExt)
+		}
+		if narrow == ir.None {
+			return ir.None
+		}
+		pairs[i] = l.Regroup(ir.I64, narrow)
+	}
+	t := l.Type(pairs[0])
+	even := l.machine(op, t, 0, pairs[0], pairs[1])
+	odd := l.machine(op, t, 0, l.ApplyInt(ir.LShr, pairs[0], 32), l.ApplyInt(ir.LShr, pairs[1], 32))
+	return l.addPart(sum, l.Apply(ir.Add, even, odd), ir.SExt)
 }
 
 // addBytes is partialAdd by psadbw, or returns None.
