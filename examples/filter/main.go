@@ -1,68 +1,107 @@
-// Command filter compiles a condition to a vectorized filter over columns, and runs it beside an interpreter.
+// Command filter is a small query engine, which compiles each query to machine code with packages builder and jit.
 //
-//	go run ./examples/filter 'price * (100 - discount) > 50000 && day % 7 < 2'
+// Its table is generated like TPC-H's lineitem, in Arrow-style columns with null bitmaps. Decimals are checked for
+// overflow. Without flags it runs TPC-H's Q1 and Q6, a hash group-by and a LIKE, each beside plain Go:
+//
+//	go run ./examples/filter
+//	go run ./examples/filter -where 'like(comment, "%bold%") && tax < 0.04' -by linestatus -select 'avg(quantity), count()'
+//
+// query.go and expression.go check a query. row.go and like.go build the code for one row, group.go that of the hash
+// table, and scan.go the loop. program.go runs it.
 package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
-	"math/rand/v2"
+	"io"
 	"os"
-	"slices"
+	"reflect"
+	"strings"
+	"text/tabwriter"
 	"time"
+
+	"github.com/weft/weft/jit"
 )
 
-// table has a slice for each of the columns.
-type table [4][]int32
-
-func randomTable(rows int) (t table) {
-	r := rand.New(rand.NewPCG(1, 2))
-	for column, limit := range [...]int32{1000, 50, 30, 365} {
-		for range rows {
-			t[column] = append(t[column], r.Int32N(limit))
+func main() {
+	var own example
+	flag.StringVar(&own.where, "where", "", "a `condition` in Go's syntax, which may use date(day) and like(text, pattern)")
+	flag.StringVar(&own.by, "by", "", "the `columns` to group by")
+	flag.StringVar(&own.aggregates, "select", "count()", "a `list` of sum(x), avg(x) and count()")
+	rows := flag.Int("rows", 1<<20, "the length of the table")
+	flag.Parse()
+	if flag.NArg() > 0 || *rows < 0 || *rows > maxRows {
+		fmt.Fprintf(os.Stderr, "filter: it takes only flags, and 0 to %d rows\n", maxRows)
+		os.Exit(2)
+	}
+	chosen := examples
+	flag.Visit(func(f *flag.Flag) {
+		if f.Name != "rows" {
+			own.name, chosen = "Query", nil
+		}
+	})
+	if chosen == nil {
+		chosen = []example{own}
+	}
+	t := generate(*rows)
+	for _, e := range chosen {
+		if err := e.show(os.Stdout, t); err != nil {
+			fmt.Fprintln(os.Stderr, "filter:", err)
+			os.Exit(1)
 		}
 	}
-	return t
 }
 
-func main() {
-	condition := "price * (100 - discount) > 50000 && day % 7 < 2"
-	if len(os.Args) > 1 {
-		condition = os.Args[1]
-	}
-	if err := run(condition); err != nil {
-		fmt.Fprintln(os.Stderr, "filter:", err)
-		os.Exit(1)
-	}
-}
-
-func run(condition string) error {
-	const rows = 1 << 20
-	e, err := parse(condition)
-	if err != nil {
-		return err
-	}
-	t, got, want := randomTable(rows), slices.Repeat([]int32{-1}, rows), slices.Repeat([]int32{-1}, rows)
+// show runs an example, and prints its times and its result.
+func (e example) show(out io.Writer, t *table) error {
 	start := time.Now()
-	lap := func(what string) {
-		fmt.Printf("%-12s %v\n", what, time.Since(start).Round(time.Microsecond))
+	lap := func() time.Duration {
+		before := start
 		start = time.Now()
+		return start.Sub(before).Round(time.Microsecond)
 	}
-	compiled, code, err := compile(e)
+	p, err := compile(e.query, t, jit.Options{})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = code.Close() }()
-	lap("compiling")
-	n, err := compiled(got, t[0], t[1], t[2], t[3])
+	defer func() { _ = p.code.Close() }()
+	compiling := lap()
+	result, err := p.run()
 	if err != nil {
 		return err
 	}
-	lap("compiled")
-	if _, err := interpret(e, want, t); err != nil || !slices.Equal(got, want) {
-		return errors.Join(err, errors.New("the interpreter disagrees"))
+	times := fmt.Sprintf("%s: compiled in %v, ran in %v", e.name, compiling, lap())
+	if e.inGo != nil {
+		want, err := e.inGo(t)
+		times += fmt.Sprintf(", and in %v as plain Go", lap())
+		if err != nil || !reflect.DeepEqual(sorted(result), sorted(want)) {
+			return errors.Join(err, fmt.Errorf("plain Go disagrees on %s", e.name))
+		}
 	}
-	lap("interpreted")
-	fmt.Printf("%d of %d rows have %s\n", n, rows, condition)
-	return nil
+	_, err = fmt.Fprintf(out, "%s\n%s\n", times, format(p.header, sorted(result)))
+	return err
+}
+
+// format returns the first rows of a result as a table.
+func format(header []column, result [][]value) string {
+	const mostRows = 12
+	var cells strings.Builder
+	for _, c := range header {
+		cells.WriteString(c.name + "\t")
+	}
+	for _, row := range result[:min(len(result), mostRows)] {
+		cells.WriteString("\n")
+		for i, v := range row {
+			cells.WriteString(header[i].format(v) + "\t")
+		}
+	}
+	if len(result) > mostRows {
+		fmt.Fprintf(&cells, "\n  and %d more rows", len(result)-mostRows)
+	}
+	var aligned strings.Builder
+	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', tabwriter.AlignRight)
+	_, _ = fmt.Fprintln(w, cells.String()) // a strings.Builder does not fail
+	_ = w.Flush()
+	return aligned.String()
 }
