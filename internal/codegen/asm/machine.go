@@ -38,7 +38,7 @@ type Syntax struct {
 	WordBytes int
 	// AlignIsPower says that .align takes a power of two, and not a number of bytes.
 	AlignIsPower bool
-	// OnlyLabels says that a text may name no symbol but its own labels, since the system spells symbols in its own way.
+	// OnlyLabels says that a text may name only its own labels, since the system spells symbols in its own way.
 	OnlyLabels bool
 	// Growers are the mnemonics that write below the stack pointer, or that need it aligned.
 	Growers []string

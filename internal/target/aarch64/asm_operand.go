@@ -117,7 +117,8 @@ var fieldReaders = map[string]fieldReader{
 	"imm12": readImm12, "negated12": readImm12,
 	"extracted": readBitField, "inserted": readBitField, "rotated": readRotation, "flags": readFlags,
 	"tolane": readLaneOfPair(4), "fromlane": readLaneOfPair(0), "vfloat": readSmallFloat, "sfloat": readSmallFloat,
-	"zero": readZero, "wide": readShifted("lsl", 16), "shiftedbyte": readShifted("lsl", 8), "filledbyte": readFilledByte,
+	"zero": readZero,
+	"wide": readShifted("lsl", 16), "shiftedbyte": readShifted("lsl", 8), "filledbyte": readFilledByte,
 
 	"barrier": barriers.read, "prefetch": prefetches.read,
 	"readable": readSystemRegister(true), "writable": readSystemRegister(false),

@@ -52,7 +52,8 @@ var extensions = feature.Table[uint64]{
 		{Name: "i8mm", Is: i8mm}, {Name: "bf16", Is: bf16}, {Name: "fp16fml", Is: fp16FML, Needs: fullFP16},
 		{Name: "complxnum", Is: complexNumbers}, {Name: "jsconv", Is: jsConversion}, {Name: "fptoint", Is: roundsToInt},
 		{Name: "v8.1a", Needs: v81}, {Name: "v8.2a", Needs: v81}, {Name: "v8.3a", Needs: v83},
-		{Name: "v8.4a", Needs: v84}, {Name: "v8.5a", Needs: v85}, {Name: "v8.6a", Needs: v86}, {Name: "v9a", Needs: v85},
+		{Name: "v8.4a", Needs: v84}, {Name: "v8.5a", Needs: v85}, {Name: "v8.6a", Needs: v86},
+		{Name: "v9a", Needs: v85},
 	}, reservingFeatures()...),
 	Baseline: "neon fp-armv8 v8a",
 	Idle:     "bti outline-atomics pauth perfmon ras rcpc reserve-x18 ssbs",
@@ -64,7 +65,8 @@ var cpus = feature.CPUs[uint64]{
 	{Names: "generic", Model: "neoverse-n1"},
 	{Names: "cortex-a35 cortex-a53 cortex-a57 cortex-a72 cortex-a73", Features: crc | crypto, Model: "neoverse-n1"},
 	{
-		Names:    "neoverse-n1 neoverse-e1 cortex-a55 cortex-a75 cortex-a76 cortex-a77 cortex-a78 cortex-x1 ampere1 ampere1a tsv110",
+		Names: "neoverse-n1 neoverse-e1 cortex-a55 cortex-a75 cortex-a76 cortex-a77 cortex-a78 cortex-x1 " +
+			"ampere1 ampere1a tsv110",
 		Features: v81 | dotProd | fullFP16 | crypto, Model: "neoverse-n1",
 	},
 	{

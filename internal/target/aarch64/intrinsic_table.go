@@ -68,9 +68,9 @@ func cryptoIntrinsics() lines {
 
 func integerIntrinsics() lines {
 	return slices.Concat(
-		each("{s,u}{hadd,hsub,maxp,minp,addlp} addp cls pmul pmull sqabs sqneg suqadd usqadd urecpe ursqrte", instruction),
+		each("{s,u}{hadd,hsub,maxp,minp,addlp} addp cls pmul pmull sqabs sqneg suqadd usqadd", instruction),
 		each("sq{,r}dmulh sqdmull sqrdml{a,s}h r{add,sub}hn scalar.{sqxtn,uqxtn,sqxtun}", instruction),
-		each("rshrn {s,u}q{,r}shrn sq{,r}shrun {s,u,us}{dot,mmla}", instruction),
+		each("rshrn {s,u}q{,r}shrn sq{,r}shrun {s,u,us}{dot,mmla} urecpe ursqrte", instruction),
 		lines{
 			line("abs", generic(ir.Abs, "abs")),
 			line("smax", intrinsic.Generic(ir.SMax)), line("umax", intrinsic.Generic(ir.UMax)),
@@ -123,12 +123,14 @@ func floatIntrinsics() lines {
 	)
 }
 
+func onOneLane(name string) intrinsic.Rule { return instruction(strings.TrimSuffix(name, "lane")) }
+
 // listIntrinsics has those with a list of registers.
 func listIntrinsics() lines {
 	return slices.Concat(
 		each("{ld,st}{2,3,4}", interleaving),
 		each("ld{2,3,4}r", instruction),
-		each("{ld,st}{2,3,4}lane", func(name string) intrinsic.Rule { return instruction(strings.TrimSuffix(name, "lane")) }),
+		each("{ld,st}{2,3,4}lane", onOneLane),
 		lines{
 			line("ld1x{2,3,4}", instruction("ld1")), line("st1x{2,3,4}", instruction("st1")),
 			line("tbl{1,2,3,4}", instruction("tbl")), line("tbx{1,2,3,4}", instruction("tbx")),

@@ -109,7 +109,8 @@ func TestIntrinsicsAgreeWithLLVM(t *testing.T) {
 
 // The parser knows no intrinsic's signature, so each rule must check what it relies on.
 func TestIntrinsicsOfOtherTypesAreRefusedOrCompiled(t *testing.T) {
-	others := strings.Fields("i32 ptr 3xi8 4xi1 16xfloat {i8,i32} i128 half 2xi32 1xi64 i8=7 i8 i64=-1 {2xi32,4xi32} 4xi8 double void")
+	others := strings.Fields("i32 ptr 3xi8 4xi1 16xfloat {i8,i32} i128 half 2xi32 1xi64 i8=7 i8 " +
+		"i64=-1 {2xi32,4xi32} 4xi8 double void")
 	for i, signature := range signatures(t) {
 		at, other := 1+i%(len(signature)-1), others[i%len(others)]
 		if other == "void" || strings.Contains(other, "=") && at == 1 {

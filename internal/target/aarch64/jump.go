@@ -55,7 +55,8 @@ func (t *Target) FormatJump(out []byte, in *mach.Inst, size int, names mach.Name
 	}
 	around := opposite(*in)
 	around.Ref, around.Disp = mach.Ref{}, longJump
-	return t.Format(append(t.Format(out, &around, names), "\n\t"...), &mach.Inst{Op: B, Ref: in.Ref, Disp: in.Disp}, names)
+	out = append(t.Format(out, &around, names), "\n\t"...)
+	return t.Format(out, &mach.Inst{Op: B, Ref: in.Ref, Disp: in.Disp}, names)
 }
 
 // Format appends an instruction as assembly.

@@ -120,7 +120,8 @@ func addSumRows() {
 
 	onWords("<Rd>, <Rm><shift>").add(encodings{"neg": 0x4B0003E0})
 	onWords("<Rd>, <Rm><shift>").that(fixed.SetsFlags).add(encodings{"negs": 0x6B0003E0})
-	carrying, negating := onWords("<Rd>, <Rn>, <Rm>").that(fixed.ReadsFlags), onWords("<Rd>, <Rm>").that(fixed.ReadsFlags)
+	carrying := onWords("<Rd>, <Rn>, <Rm>").that(fixed.ReadsFlags)
+	negating := onWords("<Rd>, <Rm>").that(fixed.ReadsFlags)
 	carrying.add(encodings{"adc": 0x1A000000, "sbc": 0x5A000000})
 	carrying.that(fixed.SetsFlags).add(encodings{"adcs": 0x3A000000, "sbcs": 0x7A000000})
 	negating.add(encodings{"ngc": 0x5A0003E0})
@@ -133,7 +134,7 @@ func addBitRows() {
 	like("<Rd><U=>, <Rn>, <extracted><sfN>", words).add(encodings{"bfxil": 0x33000000})
 	like("<Rd><U=>, <inserted><sfN>", words).add(encodings{"bfc": 0x330003E0})
 	like("<Rd>, <Wn><sfN>", words).add(encodings{"sxtb": 0x13001C00, "sxth": 0x13003C00})
-	like("<Xd>, <Wn>", size8).add(encodings{"sxtw": 0x93407C00})
+	like("<Xd>, <Wn>", size8).add(encodings{"sxtw": 0x93407C00, "uxtw": 0xD3407C00})
 	like("<Wd>, <Wn>", size4).add(encodings{"uxtb": 0x53001C00, "uxth": 0x53003C00})
 	like("<Rd>, <Rnm>, #<imms><sfN>", words).add(encodings{"ror": 0x13800000})
 	onWords("<Rd>, <Rn>, <Rm>").add(encodings{

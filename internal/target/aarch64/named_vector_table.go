@@ -192,7 +192,8 @@ func addElementRows() {
 		"sqrdmlah": 0x2F00D000, "sqrdmlsh": 0x2F00F000,
 	})...)
 
-	long, ontoLong := like("<VLd>, <Vn>"+factor+"<size>", middleLanes), like("<VLd><U=>, <Vn>"+factor+"<size>", middleLanes)
+	long := like("<VLd>, <Vn>"+factor+"<size>", middleLanes)
+	ontoLong := like("<VLd><U=>, <Vn>"+factor+"<size>", middleLanes)
 	long.add(eitherSign(encodings{"mull<2>": 0x0F00A000}))
 	ontoLong.add(eitherSign(encodings{"mlal<2>": 0x0F002000, "mlsl<2>": 0x0F006000}))
 	withScalars(size2|size4, long.add(encodings{"sqdmull<2>": 0x0F00B000})...)

@@ -69,7 +69,8 @@ func (t *Target) LowerWideAtomic(b *ir.Builder, v ir.Value) ir.Value {
 func (s selector) selectWideExchange(v ir.Value, op mach.Opcode) {
 	old, args := s.wordResults(v), s.Args(v)
 	in, base := mach.Inst{Op: op, Size: 8}, s.baseAt(args[4])
-	expected, updated := [2]mach.Operand{s.Use(args[0]), s.Use(args[1])}, [2]mach.Operand{s.Use(args[2]), s.Use(args[3])}
+	expected := [2]mach.Operand{s.Use(args[0]), s.Use(args[1])}
+	updated := [2]mach.Operand{s.Use(args[2]), s.Use(args[3])}
 	if op == CMPXCHGPAIR {
 		status := s.word().Early()
 		s.Add(in, old[0].Early(), old[1].Early(), status, expected[0], expected[1], updated[0], updated[1], base)

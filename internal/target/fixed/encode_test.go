@@ -36,7 +36,8 @@ func TestEncodingsAgreeWithLLVM(t *testing.T) {
 				lines, ours = append(lines, string(machine.Format(nil, in, anonymous{}))), append(ours, code.Bytes)
 			}
 		}
-		for i, theirs := range oracle.Encodings(t, lines, "-triple="+c.platform.Triple, "-mcpu="+c.cpu, "-mattr="+c.features) {
+		flags := []string{"-triple=" + c.platform.Triple, "-mcpu=" + c.cpu, "-mattr=" + c.features}
+		for i, theirs := range oracle.Encodings(t, lines, flags...) {
 			if !bytes.Equal(theirs, ours[i]) {
 				t.Errorf("%q is encoded as %08x, and by LLVM as %08x", lines[i], binary.LittleEndian.Uint32(ours[i]), binary.LittleEndian.Uint32(theirs))
 			}

@@ -7,10 +7,10 @@ package fixed
 
 import (
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"math"
 	"math/bits"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -106,14 +106,18 @@ func (t *Table) Add(r Row) mach.Opcode {
 // Prepare reads the rows. It must be called before the table is used.
 func (t *Table) Prepare(fields func(name string) Field) {
 	t.once.Do(func() {
+		known := map[string]Field{} // rows have far fewer names than fields
 		for i := range t.rows {
 			r, registers := &t.rows[i], 0
+			r.Parts = make([]Part, 0, strings.Count(r.Text, "<")+1)
 			for rest := r.Text; rest != ""; {
 				var p Part
 				p.Before, rest, _ = strings.Cut(rest, "<")
-				if p.Name, rest, _ = strings.Cut(rest, ">"); p.Name != "" {
-					p.Field = fields(p.Name)
+				p.Name, rest, _ = strings.Cut(rest, ">")
+				if _, isKnown := known[p.Name]; !isKnown && p.Name != "" {
+					known[p.Name] = fields(p.Name)
 				}
+				p.Field = known[p.Name]
 				if p.Tied {
 					r.tie = registers
 				}
@@ -298,7 +302,7 @@ func (r *Row) sample(op mach.Opcode, shape int, spacing mach.Reg) *mach.Inst {
 }
 
 // Family returns the name of a row in the tables of timings, which outlasts a change in the order of the rows.
-func (r *Row) Family() string { return fmt.Sprintf("%s.%x", r.Name(), r.Bits) }
+func (r *Row) Family() string { return r.Name() + "." + strconv.FormatUint(uint64(r.Bits), 16) }
 
 // Variant returns the number of an instruction's timing within its family.
 func Variant(in *mach.Inst) int {

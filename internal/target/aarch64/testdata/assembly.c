@@ -83,7 +83,8 @@ static void labels(void) {
   __asm__("adrp %0, 1f; add %0, %0, :lo12:1f; ldrsw %0, [%0]\n.pushsection .rodata; .align 2; 1: .word -7; .popsection"
           : "=r"(x));
   CHECK(x == -7);
-  __asm__("mov %0, #1; tbnz %0, #0, 1f; 2:\n.subsection 1; .p2align 2; 1: mov %0, #9; cbnz %0, 2b; .previous" : "=r"(x));
+  __asm__("mov %0, #1; tbnz %0, #0, 1f; 2:\n.subsection 1; .p2align 2; 1: mov %0, #9; cbnz %0, 2b; .previous"
+          : "=r"(x));
   CHECK(x == 9);
   __asm__("ldr %0, =0x1122334455667788; .set step, 3; .rept 2; add %0, %0, step; .endr; b .+8; brk #1" : "=r"(x));
   CHECK(x == 0x112233445566778e);
@@ -99,7 +100,8 @@ static void system(void) {
   CHECK(self == (unsigned long)__builtin_thread_pointer());
   __asm__ volatile("isb; mrs %0, cntvct_el0; yield; dmb ish; dsb sy; mrs %1, cntvct_el0" : "=r"(before), "=r"(after));
   CHECK(after >= before);
-  __asm__ volatile("mrs %0, ctr_el0; prfm pstl1keep, %1; dc cvau, %2; ic ivau, %2" : "=&r"(line) : "Q"(*table), "r"(table));
+  __asm__ volatile("mrs %0, ctr_el0; prfm pstl1keep, %1; dc cvau, %2; ic ivau, %2"
+                   : "=&r"(line) : "Q"(*table), "r"(table));
   CHECK(line != 0);
 
   long counter = 5, old;
