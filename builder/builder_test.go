@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package builder_test
 
@@ -81,8 +81,10 @@ func integersAgree[T b.Integer](t *testing.T) {
 		x, y, out := b.Param[T](f), b.Param[T](f), b.SliceParam[T](f)
 		one, two := b.Const[T](f, 1), b.Const[T](f, 2)
 		for i, v := range []b.Value[T]{
-			x.Add(y), x.Sub(y), x.Mul(y), x.Neg(), x.Min(y), x.Max(y), b.And(x, y), b.Or(x, y), b.Xor(x, y), b.Shl(x, y), b.Shr(x, y),
-			b.Select(x.Lt(y).Or(x.Eq(y)), one, two), b.Select(x.Ge(y).And(x.Gt(y).Not()), one, two), b.Convert[T](b.Convert[int8](x)), x.Div(y), b.Rem(x, y),
+			x.Add(y), x.Sub(y), x.Mul(y), x.Neg(), x.Min(y), x.Max(y), b.And(x, y), b.Or(x, y), b.Xor(x, y),
+			b.Shl(x, y), b.Shr(x, y),
+			b.Select(x.Lt(y).Or(x.Eq(y)), one, two), b.Select(x.Ge(y).And(x.Gt(y).Not()), one, two),
+			b.Convert[T](b.Convert[int8](x)), x.Div(y), b.Rem(x, y),
 		} {
 			out.Set(b.Const(f, i), v)
 		}
@@ -98,7 +100,10 @@ func integersAgree[T b.Integer](t *testing.T) {
 				}
 				continue
 			}
-			want := []T{x + y, x - y, x * y, -x, min(x, y), max(x, y), x & y, x | y, x ^ y, x << uint64(y), x >> uint64(y), pick[x <= y], pick[x == y], T(int8(x)), x / y, x % y}
+			want := []T{
+				x + y, x - y, x * y, -x, min(x, y), max(x, y), x & y, x | y, x ^ y, x << uint64(y), x >> uint64(y),
+				pick[x <= y], pick[x == y], T(int8(x)), x / y, x % y,
+			}
 			if !slices.Equal(got, want) {
 				t.Errorf("%T %d and %d give %d, want %d", x, x, y, got, want)
 			}
@@ -121,7 +126,9 @@ func TestControlCallsAndChecks(t *testing.T) {
 	root := m.Func("root", func(f *b.Func) {
 		x := b.Param[float64](f)
 		f.Check(x.Ge(b.Const(f, 0.0)), errNegative)
-		f.IfElse(x.Gt(b.Const(f, 50.0)), func() { f.Return(b.Call[float64](f, cbrt, x)) }, func() { f.Return(b.Floor(b.Sqrt(b.Abs(x)))) })
+		f.IfElse(x.Gt(b.Const(f, 50.0)),
+			func() { f.Return(b.Call[float64](f, cbrt, x)) },
+			func() { f.Return(b.Floor(b.Sqrt(b.Abs(x)))) })
 	})
 	m.Func("f", func(f *b.Func) {
 		x, seen := b.SliceParam[float32](f), b.PointerParam[uint64](f)

@@ -80,7 +80,8 @@ func (c Callee) admit(site callSite) {
 	switch c.stage {
 	case untyped:
 		if len(site.results) > 1 {
-			c.module.fail("%s expects several results of %s, but a C function has one at most", site.caller, c.global.Name)
+			c.module.fail("%s expects several results of %s, but a C function has one at most",
+				site.caller, c.global.Name)
 		}
 		c.stage, c.params, c.results = typed, site.params, site.results
 		c.global.Sig = c.module.signature(site)

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package builder_test
 
@@ -51,8 +51,9 @@ func TestSwitchContinueAndSteps(t *testing.T) {
 		ops := []int8{1, 9, 3, -128, 100, 2, 3, -1, 0, 7, 4, 1, 3, 9, 2}
 		for score := range compiled[func([]int8) (int, error)](t, body) {
 			for n := range len(ops) + 1 {
-				if got, err := score(ops[:n]); got != scoreInGo(ops[:n], step) || err != nil {
-					t.Errorf("%d in steps of %d gives %d, %v, want %d", ops[:n], step, got, err, scoreInGo(ops[:n], step))
+				want := scoreInGo(ops[:n], step)
+				if got, err := score(ops[:n]); got != want || err != nil {
+					t.Errorf("%d in steps of %d gives %d, %v, want %d", ops[:n], step, got, err, want)
 				}
 			}
 		}
@@ -88,7 +89,8 @@ func TestShortCircuits(t *testing.T) {
 	for f := range compiled[func([]int, bool) (bool, bool, error)](t, body) {
 		for i, s := range [][]int{nil, nil, {1}, {1}, {-1}, {-1}} {
 			and, or, err := f(s, i%2 == 0)
-			if and != (len(s) > 0 && s[0] > 0 != (i%2 == 0) || len(s) == 0 && i%2 == 0) || or != (len(s) == 0 || s[0] > 0) || err != nil {
+			wantAnd := (len(s) > 0 && s[0] > 0) != (i%2 == 0)
+			if and != wantAnd || or != (len(s) == 0 || s[0] > 0) || err != nil {
 				t.Errorf("case %d gives %t, %t, %v", i, and, or, err)
 			}
 		}
@@ -124,8 +126,8 @@ func TestSeveralResults(t *testing.T) {
 				t.Error(n, "gives", isOne, float, head, pivot, name, place, err)
 			}
 		}
-		if isOne, _, head, _, name, place, err := f([]int16{1}, "ab", 1); isOne || head != nil || name != "" || place != nil ||
-			!errors.Is(err, b.ErrIndex) {
+		isOne, _, head, _, name, place, err := f([]int16{1}, "ab", 1)
+		if isOne || head != nil || name != "" || place != nil || !errors.Is(err, b.ErrIndex) {
 			t.Error("a failure gives", isOne, head, name, place, err)
 		}
 	}

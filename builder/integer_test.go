@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package builder_test
 
@@ -171,11 +171,17 @@ func (in integers[T]) operations() []integerOperation[T] {
 		{"Not", unary(b.Not[T]), func(x, _ *big.Int) *big.Int { return new(big.Int).Not(x) }, false},
 		{"Neg", unary(value.Neg), func(x, _ *big.Int) *big.Int { return new(big.Int).Neg(x) }, false},
 		{"Abs", unary(b.Abs[T]), func(x, _ *big.Int) *big.Int { return new(big.Int).Abs(x) }, false},
-		{"Min", value.Min, func(x, y *big.Int) *big.Int { return slices.MinFunc([]*big.Int{x, y}, (*big.Int).Cmp) }, false},
-		{"Max", value.Max, func(x, y *big.Int) *big.Int { return slices.MaxFunc([]*big.Int{x, y}, (*big.Int).Cmp) }, false},
+		{"Min", value.Min, func(x, y *big.Int) *big.Int {
+			return slices.MinFunc([]*big.Int{x, y}, (*big.Int).Cmp)
+		}, false},
+		{"Max", value.Max, func(x, y *big.Int) *big.Int {
+			return slices.MaxFunc([]*big.Int{x, y}, (*big.Int).Cmp)
+		}, false},
 		{"Shl", b.Shl[T], func(x, y *big.Int) *big.Int { return new(big.Int).Lsh(x, count(y)) }, false},
 		{"Shr", b.Shr[T], func(x, y *big.Int) *big.Int { return new(big.Int).Rsh(x, count(y)) }, false},
-		{"MulHigh", b.MulHigh[T], func(x, y *big.Int) *big.Int { return new(big.Int).Rsh(mul(x, y), uint(in.bits)) }, false},
+		{"MulHigh", b.MulHigh[T], func(x, y *big.Int) *big.Int {
+			return new(big.Int).Rsh(mul(x, y), uint(in.bits))
+		}, false},
 		{"RotateLeft", b.RotateLeft[T], func(x, y *big.Int) *big.Int {
 			by := int(new(big.Int).Mod(y, exact(in.bits)).Int64())
 			return in.fromBits(x, func(i int) int { return (i - by) & (in.bits - 1) })
@@ -220,7 +226,8 @@ func operationsAreExact[T b.AnyInteger](t *testing.T, lanes int) {
 					wantErr = b.ErrOverflow
 				}
 				if err := apply(n, got, xs, ys); !errors.Is(err, wantErr) || err == nil && got[lane] != in.wrap(want) {
-					t.Fatalf("%s of %T %v and %v gives %v, %v, want %v, %v", op.name, xs, xs, ys, got, err, want, wantErr)
+					t.Fatalf("%s of %T %v and %v gives %v, %v, want %v, %v",
+						op.name, xs, xs, ys, got, err, want, wantErr)
 				}
 			}
 		}
@@ -292,7 +299,8 @@ func TestWideIntegersCrossCallsAndFloats(t *testing.T) {
 			var float float64
 			sum.Lo, sum.Hi, float, whole.Lo, whole.Hi = f(x.Lo, x.Hi, -0x1.8p100)
 			wantFloat, _ := x.Big().Float64()
-			if sum != in.wrap(new(big.Int).Add(x.Big(), step.Big())) || float != wantFloat || whole != (b.Int128{Hi: -3 << 35}) {
+			wantSum := in.wrap(new(big.Int).Add(x.Big(), step.Big()))
+			if sum != wantSum || float != wantFloat || whole != (b.Int128{Hi: -3 << 35}) {
 				t.Errorf("%v gives %v, %v and %v", x, sum, float, whole)
 			}
 		}

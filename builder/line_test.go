@@ -35,7 +35,8 @@ func TestExplainNamesLoopsByTheirLines(t *testing.T) {
 	note := func(line int) { want = append(want, line) }
 	zero := m.Func("zero", func(f *b.Func) {
 		s := b.SliceParam[int32](f)
-		f.For(b.Const(f, 0), s.Len(), func(i b.Value[int]) { note(here()); s.Data().Add(i).Store(b.Const[int32](f, 0)) })
+		note(here() + 1)
+		f.For(b.Const(f, 0), s.Len(), func(i b.Value[int]) { s.Data().Add(i).Store(b.Const[int32](f, 0)) })
 	})
 	m.Func("f", func(f *b.Func) {
 		s, text, n := b.SliceParam[int32](f), b.StringParam(f), b.NewVar(b.Param[int](f))
@@ -83,7 +84,15 @@ type scene struct {
 	clear, table b.Callee
 }
 
+type cases = *b.Cases[int]
+
 func nothing() {}
+
+// constant returns the result of the function table.
+func (s scene) constant() (table b.Slice[byte]) {
+	s.f.CallInto([]b.Result{&table}, s.table)
+	return table
+}
 
 // mistakes each stand on one line, which the error must name.
 var mistakes = []struct {
@@ -114,9 +123,9 @@ var mistakes = []struct {
 	{here(), "of other types", func(s scene) { s.f.Call(s.f.Self(), s.x) }},
 	{here(), "one at most", func(s scene) { s.f.CallInto([]b.Result{&s.x, &s.yes}, s.m.Extern("div")) }},
 	{here(), "results of the same types", func(s scene) { s.f.Return(s.x); s.f.Return(s.x, s.x) }},
-	{here(), "case 1 twice", func(s scene) { b.Switch(s.x, func(c *b.Cases[int]) { c.AnyOf([]int{1, 1}, nothing) }) }},
-	{here(), "two defaults", func(s scene) { b.Switch(s.x, func(c *b.Cases[int]) { c.Default(nothing); c.Default(nothing) }) }},
-	{here(), "list has ended", func(s scene) { b.Switch(s.x, func(c *b.Cases[int]) { c.Case(1, func() { c.Case(2, nil) }) }) }},
+	{here(), "case 1 twice", func(s scene) { b.Switch(s.x, func(c cases) { c.AnyOf([]int{1, 1}, nothing) }) }},
+	{here(), "two defaults", func(s scene) { b.Switch(s.x, func(c cases) { c.Default(nothing); c.Default(nothing) }) }},
+	{here(), "list has ended", func(s scene) { b.Switch(s.x, func(c cases) { c.Case(1, func() { c.Case(2, nil) }) }) }},
 	{here(), "has no field size", func(s scene) { b.Field[int](s.p, "size") }},
 	{here(), "has the type int32, not uint32", func(s scene) { b.Field[uint32](s.p, "count") }},
 	{here(), "behind an embedded", func(s scene) { b.Field[int](s.p, "depth") }},
@@ -128,10 +137,10 @@ var mistakes = []struct {
 	{here(), "use a Pointer", func(s scene) { s.f.Return(b.PointerParam[inner](s.f).Load()) }},
 	{here(), "cannot hold a *", func(s scene) { b.ConstSlice(s.f, []record{{}}) }},
 	{here(), "makes 32 bits of 64", func(s scene) { b.Bitcast[float32](s.x) }},
-	{here(), "may store to a string", func(s scene) { b.NewVarOf(s.text.From(s.x)).Get().Bytes().Set(s.x, s.text.At(s.x)) }},
+	{here(), "a string", func(s scene) { b.NewVarOf(s.text.From(s.x)).Get().Bytes().Set(s.x, s.text.At(s.x)) }},
 	{here(), "may store to a string", func(s scene) { s.f.Call(s.clear, b.LoadString(b.Field[string](s.p, "name"))) }},
-	{here(), "or a constant table", func(s scene) { b.Choose(s.yes, s.ints, b.ConstSlice(s.f, []int{1})).Set(s.x, s.x) }},
-	{here(), "or a constant table", func(s scene) { var t b.Slice[byte]; s.f.CallInto([]b.Result{&t}, s.table); s.f.Call(s.clear, t) }},
+	{here(), "constant table", func(s scene) { b.Choose(s.yes, s.ints, b.ConstSlice(s.f, []int{1})).Set(s.x, s.x) }},
+	{here(), "constant table", func(s scene) { s.f.Call(s.clear, s.constant()) }},
 	{here(), "vectors of 4 and 2 lanes", func(s scene) { s.four.Add(b.Splat(s.x, 2)) }},
 	{here(), "where a single value must", func(s scene) { s.ints.At(s.four) }},
 	{here(), "where a single value must", func(s scene) { s.ints.Set(s.x, s.four) }},

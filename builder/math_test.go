@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package builder_test
 
@@ -58,8 +58,8 @@ func exactOperations[T b.Float]() []floatOperation[T] {
 		}},
 		unary("Neg", value.Neg, func(x float64) float64 { return -x }),
 		unary("Abs", b.Abs[T], math.Abs), unary("Sqrt", b.Sqrt[T], math.Sqrt), unary("Floor", b.Floor[T], math.Floor),
-		unary("Ceil", b.Ceil[T], math.Ceil), unary("Trunc", b.Trunc[T], math.Trunc), unary("Round", b.Round[T], math.Round),
-		unary("RoundToEven", b.RoundToEven[T], math.RoundToEven),
+		unary("Ceil", b.Ceil[T], math.Ceil), unary("Trunc", b.Trunc[T], math.Trunc),
+		unary("Round", b.Round[T], math.Round), unary("RoundToEven", b.RoundToEven[T], math.RoundToEven),
 		unary("Convert", func(x value) value { return b.Convert[T](b.Convert[int16](x)) }, func(x float64) float64 {
 			return float64(int16(T(x)))
 		}),
@@ -108,7 +108,8 @@ func floatsAgree[T b.Float](t *testing.T, lanes int, operations []floatOperation
 				got, want := float64(out[i]), float64(T(op.want(float64(xs[i]), float64(ys[i]))))
 				isSame := math.Float64bits(got) == math.Float64bits(want) || math.IsNaN(got) && math.IsNaN(want)
 				if isNear := math.Abs(got/want-1) < tolerance; err != nil || !isSame && !isNear {
-					t.Fatalf("%s of %T %v and %v in %d lanes gives %v, %v, want %v", op.name, xs[i], xs[i], ys[i], lanes, got, err, want)
+					t.Fatalf("%s of %T %v and %v in %d lanes gives %v, %v, want %v",
+						op.name, xs[i], xs[i], ys[i], lanes, got, err, want)
 				}
 			}
 		}
@@ -137,7 +138,8 @@ func TestReassociateVectorizesMath(t *testing.T) {
 	x := floatSamples[float32]()
 	err := load[func([]float32) error](t, &m, weft.Options{})(x)
 	for i, operand := range floatSamples[float32]() {
-		if want := float32(math.Exp(float64(operand))); err != nil || math.Abs(float64(x[i]-want)) > 1e-6*float64(want) {
+		want := float32(math.Exp(float64(operand)))
+		if err != nil || math.Abs(float64(x[i]-want)) > 1e-6*float64(want) {
 			t.Errorf("Exp(%v) gives %v, %v", operand, x[i], err)
 		}
 	}

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package builder_test
 
@@ -37,13 +37,17 @@ func TestStructsHaveGosLayout(t *testing.T) {
 		current, n := b.NewVarOf(b.PointerParam[order](f)), b.Param[int](f)
 		f.While(func() b.Bool { return current.Get().IsNil().Not() }, func() {
 			o := current.Get()
-			sum := b.NewVar(b.Convert[int](b.Field[int32](o, "price").Load()).Add(b.LoadString(b.Field[string](o, "note")).Len()))
+			note := b.LoadString(b.Field[string](o, "note"))
+			sum := b.NewVar(b.Convert[int](b.Field[int32](o, "price").Load()).Add(note.Len()))
 			parts := b.LoadSlice(b.Field[[][]float32](o, "parts"))
 			f.For(b.Const(f, 0), parts.Len(), func(i b.Value[int]) {
 				part := b.LoadSlice(parts.Addr(i))
-				f.For(b.Const(f, 0), part.Len(), func(j b.Value[int]) { sum.Set(sum.Get().Add(b.Convert[int](part.At(j)))) })
+				f.For(b.Const(f, 0), part.Len(), func(j b.Value[int]) {
+					sum.Set(sum.Get().Add(b.Convert[int](part.At(j))))
+				})
 			})
-			b.Elements[uint16](b.Field[[3]uint16](o, "Sizes")).Set(n, b.Convert[uint16](b.Field[byte](o, "kind").Load()))
+			sizes := b.Elements[uint16](b.Field[[3]uint16](o, "Sizes"))
+			sizes.Set(n, b.Convert[uint16](b.Field[byte](o, "kind").Load()))
 			b.Field[b.Int128](o, "total").Store(b.Convert[b.Int128](sum.Get()))
 			isLive := b.Field[bool](o, "isLive")
 			b.StoreBool(isLive, b.LoadBool(isLive).Not())
@@ -146,7 +150,10 @@ func TestConstantTables(t *testing.T) {
 		factors  [2]float32
 		wide     b.Int128
 	}
-	units := []unit{{true, "metre", [2]float32{1, 2}, b.Int128{Hi: -2}}, {false, "", [2]float32{3, -4}, b.Int128{Hi: 8}}}
+	units := []unit{
+		{true, "metre", [2]float32{1, 2}, b.Int128{Hi: -2}},
+		{false, "", [2]float32{3, -4}, b.Int128{Hi: 8}},
+	}
 	squares := []int16{0, -1}
 	body := func(f *b.Func) {
 		i := b.Param[int](f)
@@ -158,8 +165,8 @@ func TestConstantTables(t *testing.T) {
 	for f := range compiled[func(int) (bool, string, float32, uint64, int64, int16, int, error)](t, body) {
 		for i, want := range units {
 			isMetric, name, factor, _, high, square, none, err := f(i)
-			rightUnit := isMetric == want.isMetric && name == want.name && factor == want.factors[i] && high == want.wide.Hi
-			if !rightUnit || square != squares[i] || none != 0 || err != nil {
+			rightUnit := isMetric == want.isMetric && name == want.name && factor == want.factors[i]
+			if !rightUnit || high != want.wide.Hi || square != squares[i] || none != 0 || err != nil {
 				t.Error(i, "gives", isMetric, strings.Clone(name), factor, high, square, none, err)
 			}
 		}

@@ -35,7 +35,8 @@ func (f *Func) usable(operands ...term) bool {
 		case x.f != f:
 			f.module.fail("an operand in %s belongs to %s", f.b.Name(), x.f.b.Name())
 		case !f.scopes[x.scope]:
-			f.module.fail("an operand in %s is used after the branch or loop that made it: keep it in a Var", f.b.Name())
+			f.module.fail("an operand in %s is used after the branch or loop that made it: keep it in a Var",
+				f.b.Name())
 		}
 	}
 	return f.module.err == nil
@@ -175,5 +176,7 @@ func Choose[O Operand](cond Bool, x, y O) (chosen O) {
 }
 
 func selection(cond, x, y term) term {
-	return lanewise(func(b *ir.Builder, args []ir.Value) ir.Value { return b.Select(args[0], args[1], args[2]) }, cond, x, y)
+	return lanewise(func(b *ir.Builder, args []ir.Value) ir.Value {
+		return b.Select(args[0], args[1], args[2])
+	}, cond, x, y)
 }

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package builder_test
 
@@ -82,7 +82,8 @@ func TestStringsOrderAndReslice(t *testing.T) {
 		s, one := b.StringParam(f), b.Const(f, 1)
 		x, y := s.To(one), b.NewVarOf(b.ConstString(f, "unused"))
 		y.Set(s.Slice(one, one.Add(one)))
-		f.Return(x.Lt(y.Get()), x.Le(y.Get()), x.Gt(y.Get()), x.Ge(y.Get()), s.From(one).Contains(x), s.At(one), s.Bytes().Len())
+		f.Return(x.Lt(y.Get()), x.Le(y.Get()), x.Gt(y.Get()), x.Ge(y.Get()),
+			s.From(one).Contains(x), s.At(one), s.Bytes().Len())
 	}
 	for f := range compiled[func(string) (lt, le, gt, ge, contains bool, second byte, n int, err error)](t, body) {
 		for _, s := range []string{"ab", "aa", "\xffa\xff"} {

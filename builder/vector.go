@@ -11,7 +11,8 @@ const MaxLanes = ir.MaxLanes
 
 // canHave reports whether f may go on to make a vector of some lanes.
 func (f *Func) canHave(lanes int) bool {
-	return f.usable() && f.require(lanes >= 1 && lanes <= MaxLanes, "a vector has %d lanes, not 1 to %d", lanes, MaxLanes)
+	isInRange := lanes >= 1 && lanes <= MaxLanes
+	return f.usable() && f.require(isInRange, "a vector has %d lanes, not 1 to %d", lanes, MaxLanes)
 }
 
 // asVector returns x if it is a vector, and else a vector of some lanes that is full of it.
@@ -89,7 +90,9 @@ func (x Value[T]) Lane(i Value[int]) Value[T] {
 	if !x.hasLane(i) {
 		return Value[T]{}
 	}
-	return Value[T]{x.across(func(b *ir.Builder, v ir.Value) ir.Value { return b.Make(ir.ExtractLane, typeOf[T](), v, i.v) })}
+	return Value[T]{x.across(func(b *ir.Builder, v ir.Value) ir.Value {
+		return b.Make(ir.ExtractLane, typeOf[T](), v, i.v)
+	})}
 }
 
 // WithLane returns x with y in lane i, which is checked as by [Value.Lane].

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package builder_test
 
@@ -64,13 +64,14 @@ func lanesMove[T b.Number](t *testing.T, lanes int) {
 				kept[n] = x[lane]
 			}
 			changed[i] = 7
-			want := slices.Concat([]T{sum, slices.Min(x), slices.Max(x), x[picks[0]], x[0], x[picks[2]], x[0]}, x, changed,
-				[]T{x[i], x[i], 4, 5, 6}, numbers, kept, doubled)
+			want := slices.Concat([]T{sum, slices.Min(x), slices.Max(x), x[picks[0]], x[0], x[picks[2]], x[0]},
+				x, changed, []T{x[i], x[i], 4, 5, 6}, numbers, kept, doubled)
 			got := make([]T, len(want))
 			if err := f(x, bits, i, got); err != nil || !slices.Equal(got, want) {
 				t.Fatalf("%T %v, %x and %d give %v\n got %v\nwant %v", x, x, bits, i, err, got, want)
 			}
-			for _, err := range []error{f(x, 0, lanes, got), f(x, 0, -1, got), f(x[1:], 0, 0, got), f(x, 0, 0, got[1:])} {
+			errs := []error{f(x, 0, lanes, got), f(x, 0, -1, got), f(x[1:], 0, 0, got), f(x, 0, 0, got[1:])}
+			for _, err := range errs {
 				if !errors.Is(err, b.ErrIndex) {
 					t.Fatalf("an index out of range gives %v", err)
 				}
@@ -94,7 +95,8 @@ func TestMasksAndBitwiseReductions(t *testing.T) {
 			mask := b.NewVarOf(x.Lt(b.Const[int16](f, 0)))
 			f.If(n.Ne(b.Const(f, 77)), func() { mask.Set(mask.Get().And(b.FirstLanes(n, lanes))) })
 			m := mask.Get()
-			next(f, b.SliceParam[int](f))(b.Convert[int](m.Bits()), m.Count(), m.First(), m.Any().Count(), m.All().Count(),
+			put := next(f, b.SliceParam[int](f))
+			put(b.Convert[int](m.Bits()), m.Count(), m.First(), m.Any().Count(), m.All().Count(),
 				b.Convert[int](b.ReduceAnd(x)), b.Convert[int](b.ReduceOr(x)), b.Convert[int](b.ReduceXor(x)))
 		}
 		r := rand.New(rand.NewPCG(10, uint64(lanes)))
@@ -108,7 +110,10 @@ func TestMasksAndBitwiseReductions(t *testing.T) {
 				}
 				bits &= 1<<max(0, n) - 1
 				set, got := setLanes(bits), make([]int, 8)
-				want := []int{int(bits), len(set), append(set, lanes)[0], oneIf(bits != 0), oneIf(len(set) == lanes), and, or, xor}
+				want := []int{
+					int(bits), len(set), append(set, lanes)[0], oneIf(bits != 0), oneIf(len(set) == lanes),
+					and, or, xor,
+				}
 				if err := f(&x[0], n, got); err != nil || !slices.Equal(got, want) {
 					t.Fatalf("%d and %d give %d, %v, want %d", x, n, got, err, want)
 				}
@@ -181,7 +186,8 @@ func masksGuardMemory[T b.Number](t *testing.T, lanes int) {
 				}
 				err := f(s[:length], i, &x[0], bits)
 				if errors.Is(err, b.ErrIndex) != fails || !slices.Equal(s, wantS) || !slices.Equal(x, wantX) {
-					t.Fatalf("%s at %d of %d under %x gives %v, %v, %v, want %v, %v", access.name, i, length, bits, s, x, err, wantS, wantX)
+					t.Fatalf("%s at %d of %d under %x gives %v, %v, %v, want %v, %v",
+						access.name, i, length, bits, s, x, err, wantS, wantX)
 				}
 			}
 		}

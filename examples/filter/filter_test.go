@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package main
 
@@ -63,12 +63,15 @@ func TestConditionsOnNullsAreNeitherTrueNorFalse(t *testing.T) {
 	data := generate(3000)
 	tax, quantity, returned := data.column("tax"), data.column("quantity"), data.column("returnflag")
 	taxBelow := func(i int, n int16) bool { return tax.isValid(i) && tax.int16s[i] < n }
+	quantityIn := func(i int, low, high int16) bool {
+		return quantity.isValid(i) && quantity.int16s[i] >= 100*low && quantity.int16s[i] <= 100*high
+	}
 	for where, holds := range map[string]func(i int) bool{
 		"1 < 2.5":                       func(int) bool { return true },
 		"!(tax >= 0.035)":               func(i int) bool { return taxBelow(i, 4) },
-		"tax < 0.02 || quantity == 7":   func(i int) bool { return taxBelow(i, 2) || quantity.isValid(i) && quantity.int16s[i] == 700 },
-		"!(tax > 0.01 && quantity > 9)": func(i int) bool { return taxBelow(i, 2) || quantity.isValid(i) && quantity.int16s[i] <= 900 },
-		"!(tax > 0 || -quantity > -9)":  func(i int) bool { return taxBelow(i, 1) && quantity.isValid(i) && quantity.int16s[i] >= 900 },
+		"tax < 0.02 || quantity == 7":   func(i int) bool { return taxBelow(i, 2) || quantityIn(i, 7, 7) },
+		"!(tax > 0.01 && quantity > 9)": func(i int) bool { return taxBelow(i, 2) || quantityIn(i, 0, 9) },
+		"!(tax > 0 || -quantity > -9)":  func(i int) bool { return taxBelow(i, 1) && quantityIn(i, 9, 50) },
 		"tax*quantity + 1 - tax != 1": func(i int) bool {
 			return tax.isValid(i) && quantity.isValid(i) && tax.int16s[i] != 0 && quantity.int16s[i] != 100
 		},
@@ -173,7 +176,8 @@ func TestSumsAreVectorized(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if loops, err := module.Explain(weft.Options{VectorWidth: 8}); err != nil || len(loops) != 1 || !loops[0].Vectorized {
+		loops, err := module.Explain(weft.Options{VectorWidth: 8})
+		if err != nil || len(loops) != 1 || !loops[0].Vectorized {
 			t.Errorf("the loops of %v are %+v: %v", q, loops, err)
 		}
 	}
@@ -206,7 +210,8 @@ func TestResultsArePrinted(t *testing.T) {
 	var out strings.Builder
 	e := example{query: query{where: "orderkey < 3", by: "linestatus, shipdate", aggregates: "avg(quantity), count()"}}
 	err := e.show(&out, generate(100))
-	if row := regexp.MustCompile(`\n +[FO] +199\d-\d\d-\d\d +\d+\.00 +1\n`); err != nil || !row.MatchString(out.String()) {
+	row := regexp.MustCompile(`\n +[FO] +199\d-\d\d-\d\d +\d+\.00 +1\n`)
+	if err != nil || !row.MatchString(out.String()) {
 		t.Errorf("%v\n%s", err, &out)
 	}
 }

@@ -43,10 +43,10 @@ func (p *plan) unpackKey(packed int64, k key) value {
 // slot is the words of one group.
 type slot struct {
 	f     *b.Func
-	words b.Slice[int64]
+	first b.Pointer[int64]
 }
 
-func (s slot) word(i int) b.Pointer[int64] { return s.words.Addr(b.Const(s.f, i)) }
+func (s slot) word(i int) b.Pointer[int64] { return s.first.Add(b.Const(s.f, i)) }
 
 func (s slot) isFree() b.Bool { return s.word(rowsWord).Load().Eq(b.Const[int64](s.f, 0)) }
 
@@ -62,21 +62,29 @@ type groups struct {
 
 func (p *plan) groupsParam(f *b.Func) groups {
 	words, slotWords := b.SliceParam[int64](f), b.Const(f, p.slotWords())
-	return groups{f, words, slotWords, words.Len().Div(slotWords)}
+	slots := words.Len().Div(slotWords).Max(b.Const(f, 1))
+	if !p.isHashed() {
+		slots = b.Const(f, 1<<p.keyBits)
+	}
+	return groups{f, words.To(slots.Mul(slotWords)), slotWords, slots}
 }
 
-func (g groups) at(i index) slot { return slot{g.f, g.words.From(i.Mul(g.slotWords)).To(g.slotWords)} }
+// at returns slot i, modulo their number. That is always in range, so it goes through a pointer and needs no check.
+func (g groups) at(i index) slot {
+	i = b.And(i, g.slots.Sub(b.Const(g.f, 1)))
+	return slot{g.f, g.words.Data().Add(i.Mul(g.slotWords))}
+}
 
 // find builds the search for the slot of some keys, or else for a free one, of which there must be one.
 // It starts at the top bits of a product with 2^64 over the golden ratio, and goes on slot by slot.
 func (g groups) find(packed integer) slot {
-	f, one := g.f, b.Const(g.f, 1)
+	f := g.f
 	hash := b.Convert[uint64](packed).Mul(b.Const[uint64](f, 0x9e3779b97f4a7c15))
 	i := b.NewVar(b.Convert[int](b.MulHigh(hash, b.Convert[uint64](g.slots))))
 	f.Loop(func() {
 		s := g.at(i.Get())
 		f.If(s.word(keyWord).Load().Eq(packed).OrElse(s.isFree), f.Break)
-		i.Set(b.And(i.Get().Add(one), g.slots.Sub(one)))
+		i.Set(i.Get().Add(b.Const(f, 1)))
 	})
 	return g.at(i.Get())
 }
@@ -87,7 +95,6 @@ func (p *plan) buildMove(f *b.Func) {
 	f.For(b.Const(f, 0), from.slots, func(i index) {
 		old := from.at(i)
 		f.If(old.isFree(), f.Continue)
-		whole := old.words.VectorAt(b.Const(f, 0), p.slotWords())
-		to.find(old.word(keyWord).Load()).words.SetVector(b.Const(f, 0), whole)
+		to.find(old.word(keyWord).Load()).first.Store(old.first.LoadVector(p.slotWords()))
 	})
 }

@@ -4,7 +4,7 @@
 // overflow. Without flags it runs TPC-H's Q1 and Q6, a hash group-by and a LIKE, each beside plain Go:
 //
 //	go run ./examples/filter
-//	go run ./examples/filter -where 'like(comment, "%bold%") && tax < 0.04' -by linestatus -select 'avg(quantity), count()'
+//	go run ./examples/filter -where 'like(comment, "%bold%")' -by linestatus -select 'avg(quantity), count()'
 //
 // query.go and expression.go check a query. row.go and like.go build the code for one row, group.go that of the hash
 // table, and scan.go the loop. program.go runs it.
@@ -26,7 +26,7 @@ import (
 
 func main() {
 	var own example
-	flag.StringVar(&own.where, "where", "", "a `condition` in Go's syntax, which may use date(day) and like(text, pattern)")
+	flag.StringVar(&own.where, "where", "", "a `condition` in Go's syntax, with date(day) and like(text, pattern)")
 	flag.StringVar(&own.by, "by", "", "the `columns` to group by")
 	flag.StringVar(&own.aggregates, "select", "count()", "a `list` of sum(x), avg(x) and count()")
 	rows := flag.Int("rows", 1<<20, "the length of the table")

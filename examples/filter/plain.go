@@ -93,7 +93,8 @@ func pricingSummary(t *table, lastDay int32) (result [][]value, err error) {
 		for state, g := range groups[flag] {
 			if g.rows > 0 {
 				result = append(result, []value{
-					keys[flag], keys[state], g.quantity.value(), g.price.value(), g.discounted.value(), g.charged.value(),
+					keys[flag], keys[state],
+					g.quantity.value(), g.price.value(), g.discounted.value(), g.charged.value(),
 					g.quantity.average(), g.price.average(), g.discount.average(), number(g.rows),
 				})
 			}

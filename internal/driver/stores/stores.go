@@ -40,7 +40,7 @@ type source struct {
 
 const given = -1
 
-// taint says which members of a struct may be derived from the pointers. Any other value is so as a whole, or not at all.
+// taint says which members of a struct may be derived from the pointers. Any other value is so as a whole, or not.
 type taint uint64
 
 const whole = ^taint(0)

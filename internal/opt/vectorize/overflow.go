@@ -267,7 +267,8 @@ func (r *relaxer) bound(s *checkedSum) bool {
 	switch {
 	case spareBits >= leastSpareBits:
 		r.rounds = append(r.rounds, s)
-		r.require(r.CmpInt(ir.NE, s.room(&r.Builder, r.index, s.start), 0)) // a search runs some iterations ahead of them
+		// There must be room at the start too, since a search runs some iterations ahead of the rounds.
+		r.require(r.CmpInt(ir.NE, s.room(&r.Builder, r.index, s.start), 0))
 		r.note("a checked sum, in rounds that it has room for")
 	case r.IsUint(r.total, ir.LowBits(r.index.Bits()-1)): // the loop has no count
 		return false
