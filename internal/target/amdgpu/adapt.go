@@ -59,7 +59,7 @@ func (t *Target) Adapt(f *ir.Func, _ bool) {
 	o.Start(f, t)
 	o.InlineAll()
 	gpu.MoveAllocas(f, gpu.Private)
-	gpu.Adapt(f)
+	gpu.Adapt(f, gpu.Generic)
 	f.Sweep()
 	a := adapter{Builder: ir.Builder{Func: f}, t: t}
 	a.packed = t.generation >= gfx90a && slices.ContainsFunc(f.Insts, func(in ir.Inst) bool {

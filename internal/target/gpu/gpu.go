@@ -36,6 +36,8 @@ const (
 
 	// Unchanging is global memory that nothing writes while the kernel runs. Only an ir.Access names it.
 	Unchanging = 255
+	// Parameter is where a kernel's parameters are, at addresses whose type is generic. The same goes for it.
+	Parameter = 254
 )
 
 // The ir.Machine operations of every GPU. The accesses have an ir.Access in Aux.
@@ -49,10 +51,11 @@ const (
 	FirstOwn
 )
 
-// Adapt prepares a function, whose pointers have their types, for the rules of this package.
-func Adapt(f *ir.Func) {
+// Adapt prepares a function, whose pointers have their types, for the rules of this package. byValue is the space that a
+// kernel reads its byval parameters in. If that is Parameter, it must do nothing else with their addresses.
+func Adapt(f *ir.Func, byValue int) {
 	f.Sweep()
-	inferSpaces(f)
+	inferSpaces(f, byValue)
 	for b := range ir.Block(len(f.Blocks)) {
 		// Going backward, each split moves only the instructions since the last one.
 		for i := len(f.Blocks[b].Insts) - 1; i >= 0; i-- {
@@ -104,7 +107,8 @@ func newCast(f *ir.Func, x ir.Value, space int, pos ir.Pos) ir.Value {
 
 // IsSpace reports whether both vendors have an address space.
 func IsSpace(space int) bool {
-	return space == Generic || space == Global || space >= Shared && space <= Private || space == Unchanging
+	isImplied := space == Unchanging || space == Parameter
+	return space == Generic || space == Global || space >= Shared && space <= Private || isImplied
 }
 
 // Holds reports whether t is a scalar that a register takes. A narrow one lies in the low bits.

@@ -11,16 +11,17 @@ const undecided = -1
 // inference finds the generic pointers that always lie in one space, and computes them again in that space.
 type inference struct {
 	*ir.Func
-	spaces []int      // by value
-	twins  []ir.Value // by value: the same address in its own space
-	open   []ir.Value // values whose twins lack their operands
+	byValue int        // the space of a kernel's byval parameters
+	spaces  []int      // by value
+	twins   []ir.Value // by value: the same address in its own space
+	open    []ir.Value // values whose twins lack their operands
 }
 
 // inferSpaces moves each plain access, and each comparison, to the space that its pointers are known to lie in.
-func inferSpaces(f *ir.Func) {
+func inferSpaces(f *ir.Func, byValue int) {
 	var cfg analysis.CFG
 	cfg.Compute(f)
-	n := inference{Func: f, spaces: make([]int, len(f.Insts)), twins: make([]ir.Value, len(f.Insts))}
+	n := inference{Func: f, byValue: byValue, spaces: make([]int, len(f.Insts)), twins: make([]ir.Value, len(f.Insts))}
 	for v := range ir.Value(len(f.Insts)) {
 		n.spaces[v] = n.origin(v)
 	}
@@ -79,6 +80,8 @@ func (n *inference) origin(v ir.Value) int {
 	case op == ir.Param && n.Sig.Conv == ir.ConvKernel && (own == Generic || own == Global):
 		// The host can name only global memory.
 		switch attrs := n.Sig.Params[n.At(v).Aux].Attrs; {
+		case attrs&ir.ByVal != 0 && own == Generic:
+			return n.byValue
 		case attrs&(ir.ByVal|ir.ByRef) != 0:
 			return own
 		case attrs&ir.NoAlias != 0 && attrs&ir.ReadOnly != 0:
@@ -142,6 +145,9 @@ func (n *inference) specialize(v ir.Value, i int, reads bool) uint8 {
 	space := n.spaces[address]
 	if space <= Generic {
 		return uint8(n.Type(address).AddrSpace())
+	}
+	if space == Parameter {
+		return Parameter
 	}
 	twin := n.twin(address, typedSpace(space))
 	n.SetArg(v, i, twin)

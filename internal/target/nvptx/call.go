@@ -192,6 +192,8 @@ func (t *Target) Enter(selection *mach.Selection) {
 	for i, v := range s.Params {
 		switch {
 		case !s.IsNeeded(v):
+		case s.Sig.Params[i].Attrs&ir.ByVal != 0 && s.Sig.Conv == ir.ConvKernel: // which is read in place
+			s.Emit(mach.Inst{Op: mov, Size: uint8(b64), Ref: ref, Imm: int64(places[i].number)}, s.Result(v).Def())
 		case s.Sig.Params[i].Attrs&ir.ByVal != 0:
 			local := s.TempIn(longs)
 			s.Emit(mach.Inst{Op: mov, Size: uint8(b64), Ref: ref, Imm: int64(places[i].number)}, local.Def())

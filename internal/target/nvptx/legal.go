@@ -14,38 +14,17 @@ const paramWord = gpu.FirstOwn
 // maxByValue is the most bytes that a kernel's parameters may have, and so the limit on any byval one.
 const maxByValue = 32764
 
-// Adapt leaves every Alloca a generic address, and gives a kernel its own copy of each byval parameter.
+// Adapt leaves every Alloca a generic address, and settles how a kernel reads its byval parameters.
 func (t *Target) Adapt(f *ir.Func, optimize bool) {
 	gpu.MoveAllocas(f, gpu.Generic)
+	f.Sweep()
 	if f.Sig.Conv == ir.ConvKernel && copyByValue(f) && optimize {
 		var o opt.Optimizer
 		o.Start(f, t)
 		o.PromoteSlots()
 		o.Simplify()
 	}
-	gpu.Adapt(f)
-}
-
-func copyByValue(f *ir.Func) (copied bool) {
-	source := f.Take(ir.Entry, nil)
-	b := ir.Builder{Func: f}
-	for i, old := range f.Params {
-		if f.Sig.Params[i].Attrs&ir.ByVal == 0 {
-			continue
-		}
-		b.Pos, copied = f.At(old).Pos, true
-		shape := shapeOf(f.Module, &f.Sig.Params[i], true, b.Pos)
-		f.Params[i] = f.New(*f.At(old))
-		slot := b.Alloca(f.Module.Ptr(gpu.Generic), shape.size, int(shape.align))
-		for offset, word := range shape.pieces(4) {
-			x := b.Emit(ir.Inst{Op: ir.Machine, Sub: paramWord, Type: word, Aux: offset}, f.Params[i])
-			b.Store(b.Offset(slot, int64(offset)), x, word.Bytes())
-		}
-		f.Replace(old, b.Cast(ir.AddrSpaceCast, f.Type(old), slot))
-	}
-	f.Insert(ir.Entry, len(f.Blocks[ir.Entry].Insts), source...)
-	f.Sweep()
-	return copied
+	gpu.Adapt(f, gpu.Parameter)
 }
 
 // Selects reports whether Select takes v as it is.

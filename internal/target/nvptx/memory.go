@@ -23,9 +23,15 @@ const (
 
 var spaceNames = [...]string{"", ".global", ".shared", ".const", ".local", ".param", ".global.nc"}
 
-func spaceOf(number int) space {
-	return map[int]space{gpu.Global: globalSpace, gpu.Shared: sharedSpace, gpu.Constant: constSpace, gpu.Private: localSpace, gpu.Unchanging: unchangingSpace}[number]
+var spaces = map[int]space{
+	gpu.Global: globalSpace, gpu.Shared: sharedSpace, gpu.Constant: constSpace, gpu.Private: localSpace,
+	gpu.Unchanging: unchangingSpace, gpu.Parameter: paramSpace,
 }
+
+func spaceOf(number int) space { return spaces[number] }
+
+// isUncontended reports whether no other thread can write a space, so that accesses there need no order.
+func (s space) isUncontended() bool { return s == constSpace || s == localSpace }
 
 // homeOf returns the space that a variable is defined in.
 func homeOf(g *ir.Global) space {
@@ -63,21 +69,22 @@ func (q qualifiers) String() string {
 
 var scopes = [...]qualifiers{ir.System: systemScope, ir.Device: deviceScope, ir.Workgroup: blockScope, ir.Wave: blockScope, ir.SingleThread: blockScope}
 
-// qualifiersOf returns those of an access. A sequentially consistent one also needs a fence before it.
+// qualifiersOf returns those of an access. NVIDIA's ABI for atomics puts a fence.sc before a sequentially consistent
+// one. That fence releases, so the access itself need only acquire what it reads.
 func qualifiersOf(in *ir.Inst) qualifiers {
 	access := in.Access()
 	home := spaceOf(int(access.Space))
 	q := qualify(home)
 	switch order := access.Ordering; {
-	case home == constSpace || home == localSpace:
+	case home.isUncontended():
 		return q
 	case order == ir.NotAtomic && in.Has(ir.Volatile):
 		return q | volatile
 	case order == ir.NotAtomic:
 		return q
-	case !order.Synchronizes():
+	case !order.Synchronizes() || order == ir.SeqCst && in.Op == ir.Store:
 		q |= relaxed
-	case order == ir.Acquire || in.Op == ir.Load:
+	case order == ir.Acquire || order == ir.SeqCst || in.Op == ir.Load:
 		q |= acquire
 	case order == ir.Release || in.Op == ir.Store:
 		q |= release
@@ -119,7 +126,7 @@ func (s selector) fence(access ir.Access) {
 
 func (s selector) access(v ir.Value) {
 	source, data := *s.At(v), s.Args(v)[1:]
-	if source.Access().Ordering == ir.SeqCst {
+	if source.Access().Ordering == ir.SeqCst && !spaceOf(int(source.Access().Space)).isUncontended() {
 		s.fence(source.Access())
 	}
 	if source.Op == ir.Load {
