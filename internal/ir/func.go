@@ -272,7 +272,13 @@ func (f *Func) Sweep() {
 	for len(stack) > 0 {
 		v := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		for _, arg := range f.ResolveArgs(v) {
+		args := f.Args(v)
+		for i, arg := range args {
+			if live[arg] { // and so is no copy
+				continue
+			}
+			arg = f.Resolve(arg)
+			args[i] = arg
 			if !live[arg] {
 				live[arg] = true
 				stack = append(stack, arg)

@@ -13,12 +13,14 @@ import (
 //   - A pass that changes edges as it goes from loop to loop takes loops that do not hold one another, and calls
 //     enterLoop on each.
 //   - aliases lasts for one pass, which computes it first and calls leaveAliases last.
+//   - work lasts for one pass too.
 //   - scev lasts for the work on one loop.
 type analyses struct {
 	cfg     analysis.CFG
 	loops   analysis.Loops
 	edition ir.Edition // of the function that cfg and loops describe, or 0
 	aliases analysis.Aliases
+	work    analysis.Work
 	scev    scev.Analysis
 }
 

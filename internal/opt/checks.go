@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ir/analysis"
 )
 
 // RemoveImpliedChecks takes away each bounds check, nil test and the like that the tests before it imply.
@@ -19,7 +18,6 @@ func (o *Optimizer) RemoveImpliedChecks() bool {
 		outcome bool
 	}
 	var decisions []decision
-	var prover analysis.Prover
 	for b := range ir.Block(len(o.Blocks)) {
 		if !o.endsInCheck(b) {
 			continue
@@ -27,7 +25,7 @@ func (o *Optimizer) RemoveImpliedChecks() bool {
 		if !o.isAnalyzed() {
 			o.analyze()
 		}
-		if outcome, known := prover.Decide(o.Func, &o.cfg, b); known {
+		if outcome, known := o.prover.Decide(o.Func, &o.cfg, b); known {
 			decisions = append(decisions, decision{o.Terminator(b), outcome})
 		}
 	}

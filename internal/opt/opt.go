@@ -25,6 +25,7 @@ type Optimizer struct {
 
 	analyses
 	cloner ir.Cloner
+	prover analysis.Prover
 	pricer region.Pricer
 	taken  []ir.Value // the instructions of the block that is being rebuilt
 	exits  []analysis.Exit

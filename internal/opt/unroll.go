@@ -18,6 +18,13 @@ const (
 	straightSize   = 160
 )
 
+// Unrolling gains a little of a loop's time, and so is worth its size only where that is much of the function's. Any
+// other loop is unrolled only fully, and only if it has very few iterations or stays within unrolledSize.
+const (
+	majorShare = 1.0 / 3
+	fewTrips   = 3
+)
+
 // countedLoop is a small loop of one block whose count is known when it starts.
 type countedLoop struct {
 	*analysis.Loop
@@ -37,9 +44,12 @@ func (o *Optimizer) UnrollFully(most uint64) bool {
 			return
 		}
 		// Straight code has no counting and no branch, and constants for its counters, so it is never slower.
-		trips := int(backedges) + 1
-		iteration, ok := o.priceIfCopiesFit(loop, trips, straightSize)
-		if ok && o.sizeOfCopies(iteration, trips) <= straightSize {
+		trips, size := int(backedges)+1, straightSize
+		if trips > fewTrips && o.work.Share(loop.Loop) < majorShare {
+			size = unrolledSize
+		}
+		iteration, ok := o.priceIfCopiesFit(loop, trips, size)
+		if ok && o.sizeOfCopies(iteration, trips) <= float64(size) {
 			o.peelAll(loop.Loop, int(backedges))
 		}
 	})
@@ -58,7 +68,7 @@ func (o *Optimizer) UnrollLoops() {
 		return
 	}
 	o.eachCountedLoop(func(loop countedLoop) {
-		if o.scev.MaxBackedges() < 2*unrolledCopies {
+		if o.scev.MaxBackedges() < 2*unrolledCopies || o.work.Share(loop.Loop) < majorShare {
 			return
 		}
 		if copies := o.bestCopies(loop); copies > 1 {
@@ -120,7 +130,7 @@ func (o *Optimizer) eachCountedLoop(transform func(countedLoop)) (changed bool) 
 		return false
 	}
 	o.analyze()
-	before := o.Edition()
+	before, isWeighed := o.Edition(), false
 	for i := range o.loops.All {
 		loop := &o.loops.All[i]
 		if len(loop.Blocks) != 1 || !o.isPlainLoop(loop) {
@@ -128,6 +138,10 @@ func (o *Optimizer) eachCountedLoop(transform func(countedLoop)) (changed bool) 
 		}
 		if o.bulkIn(loop) > maxPricedBulk || !o.canCopy(loop.Header) {
 			continue
+		}
+		if !isWeighed { // before any loop changes
+			o.work.Compute(o.Func, &o.cfg, &o.loops)
+			isWeighed = true
 		}
 		o.enterLoop(loop)
 		o.scev.Enter(o.Func, &o.loops, loop)

@@ -29,7 +29,35 @@ type Price struct {
 func (p *Pricer) AssumeWorkingSet(bytes int64) { p.estimator.WorkingSet = bytes }
 
 // Price compiles the scratch function, which that uses up. It reports false if the target refuses it.
+// The Loops of the result are shared, and must not be changed.
 func (p *Pricer) Price(target mach.Target, library *veclib.Library) (Price, bool) {
+	return p.PriceAfter(Passes{}, target, library)
+}
+
+// Passes is what is done to the scratch function before it is compiled.
+type Passes struct {
+	// Kind tells apart the ways in which a Pricer's users do that. For one kind, Run does the same to the same code.
+	Kind uint8
+	Run  func(*ir.Func) // nil, with Kind 0, for nothing
+}
+
+// PriceAfter is Price for what some passes make of the scratch function. It spares them too if the price is known.
+func (p *Pricer) PriceAfter(passes Passes, target mach.Target, library *veclib.Library) (Price, bool) {
+	o, known := p.memo.lookUp(p.Func, setting{
+		passes: passes.Kind, target: target, library: library,
+		workingSet: p.estimator.WorkingSet, stackAlign: p.StackAlign, options: p.Options,
+	})
+	if !known {
+		if passes.Run != nil {
+			passes.Run(p.Func)
+		}
+		o.price, o.ok = p.compile(target, library)
+		p.memo.record(o)
+	}
+	return o.price, o.ok
+}
+
+func (p *Pricer) compile(target mach.Target, library *veclib.Library) (Price, bool) {
 	p.cfg.Compute(p.Func)
 	p.loops.Compute(p.Func, &p.cfg)
 	trips := make([]int, len(p.loops.All))

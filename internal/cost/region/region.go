@@ -30,6 +30,7 @@ type Pricer struct {
 	estimator  estimate.Estimator
 	cfg        analysis.CFG
 	loops      analysis.Loops
+	memo       memo
 }
 
 var scratchSignature = ir.NewSignature(ir.Void)

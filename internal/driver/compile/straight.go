@@ -91,13 +91,14 @@ func (w *worker) pack() slp.Result {
 	if w.isTuner && len(versions) == 0 && len(o.Insts) < fewValues {
 		return slp.Result{}
 	}
-	opts := slp.Options{Analyze: o.Analyze, Library: w.Library, Force: w.ForceStraight, Explain: w.explain}
+	force := w.ForceStraight && !w.isTuner // a price must depend on the code alone
+	opts := slp.Options{Analyze: o.Analyze, Library: w.Library, Force: force, Explain: w.explain}
 	result := w.packer.Run(o.Func, w.target, opts)
 	for _, v := range versions {
 		wide, isPacked := result.Cycles[v.Header]
 		wide /= float64(v.Copies)
 		narrow, hasRival := result.Cycles[v.Source]
-		keeps := isPacked && (!hasRival || wide < beatsNarrow*narrow || w.ForceStraight)
+		keeps := isPacked && (!hasRival || wide < beatsNarrow*narrow || force)
 		if !keeps {
 			o.Abandon(v)
 		}

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -11,10 +13,11 @@ import (
 // the form x <= y + c, in which the sum is that of whole numbers. The IR's sums wrap, so x + c counts as such a sum
 // only once the range of x shows that it does not.
 type Prover struct {
-	f       *ir.Func
-	cfg     *CFG
-	fuel    int
-	assumed []assumption
+	f        *ir.Func
+	cfg      *CFG
+	fuel     int
+	assumed  []assumption
+	atBranch facts
 }
 
 // Bounds on the work for one question.
@@ -37,18 +40,17 @@ func (c fact) swapped() fact { return fact{c.pred.Swapped(), c.y, c.x} }
 // facts are those that hold at one point of the function.
 type facts []fact
 
-// Decide returns the outcome that the condition of b's CondBr always has, if it can show one. The CFG must be current.
+// Decide returns the outcome that is expected of b's CondBr, and whether it can show that it always has that.
+// The CFG must be current.
 func (p *Prover) Decide(f *ir.Func, cfg *CFG, b ir.Block) (outcome, known bool) {
-	*p = Prover{f: f, cfg: cfg, assumed: p.assumed[:0]}
+	*p = Prover{f: f, cfg: cfg, fuel: proverFuel, assumed: p.assumed[:0], atBranch: p.atBranch[:0]}
 	branch := f.Terminator(b)
-	at, likely := p.factsIn(b, nil), f.At(branch).Chance() >= ir.Certain/2
-	for _, outcome := range [...]bool{likely, !likely} {
-		p.fuel = proverFuel
-		if p.hasOutcome(at, f.Resolve(f.Arg(branch, 0)), outcome) {
-			return outcome, true
-		}
+	outcome = f.At(branch).Chance() >= ir.Certain/2
+	if f.At(branch).Chance() == 0 {
+		outcome = f.Op(f.Terminator(f.Succ(b, 0))) != ir.Unreachable
 	}
-	return false, false
+	p.atBranch = p.factsIn(b, p.atBranch)
+	return outcome, p.hasOutcome(slices.Clip(p.atBranch), f.Resolve(f.Arg(branch, 0)), outcome)
 }
 
 // spend reports false once the fuel has run out.

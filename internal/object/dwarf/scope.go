@@ -49,6 +49,9 @@ func (d *describer) scopeOf(node *debuginfo.Node, call *debuginfo.Location) *sco
 func (d *describer) findSpans() {
 	current := d.root
 	for i, in := range d.code {
+		if i > 0 && in.at == d.code[i-1].at {
+			continue
+		}
 		next := d.scopeOf(in.at.Scope, in.at.InlinedAt)
 		d.moveBetween(current, next, i)
 		current = next

@@ -165,15 +165,6 @@ func (r *part) price() price {
 	}
 	r.pricer.Finish()
 	r.pricer.Sweep()
-	p, known := r.memo.lookUp(r.pricer.Func)
-	if !known {
-		p = r.compile()
-		r.memo.record(p)
-	}
-	return p
-}
-
-func (r *part) compile() price {
 	whole, ok := r.pricer.Price(r.target, r.opts.Library)
 	width := float64(r.target.Info().Model.IssueWidth)
 	switch c := whole.Own; {

@@ -57,7 +57,6 @@ type Vectorizer struct {
 
 	graph  graph
 	pricer region.Pricer
-	memo   memo
 }
 
 // Limits that keep the time in step with the size of a function.
@@ -94,7 +93,6 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) Result {
 	z.first, z.fuel = ir.Value(len(f.Insts)), leastFuel+fuelPerValue*len(f.Insts)
 	z.edited, z.hasAliases, z.uses = false, false, z.uses[:0]
 	z.forgetSurveys()
-	z.memo.enter(f.Module, target, opts.Library)
 
 	// Inner loops and later blocks come first. What they gather from other blocks is then a seed there.
 	z.order = append(z.order[:0], z.cfg.Order...)

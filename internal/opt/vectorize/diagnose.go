@@ -58,7 +58,7 @@ func (z *Vectorizer) diagnose(loop *analysis.Loop, stop *obstacle, report *LoopR
 // maybeFromReloading are the obstacles that come of a pointer or a bound which is loaded anew in each iteration:
 // addresses then seem to depend on data, and the loop to be a search.
 var maybeFromReloading = []Reason{
-	DividesAfterExit, LoadsAfterExit, ReadsPastObject, CheckAlwaysFails, ShortSearch, TooManyChecks,
+	DividesAfterExit, LoadsAfterExit, ReadsPastObject, CheckAlwaysFails, ShortSearch, MinorSearch, TooManyChecks,
 	UpdatesOnePlace, IndirectConflict, UncheckableOverlap, InnerLoopAndExit,
 }
 

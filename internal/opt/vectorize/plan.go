@@ -118,6 +118,7 @@ func (z *Vectorizer) plan(loop *analysis.Loop, guesses []scev.Guess) (p *plan, s
 
 	p.guess(guesses)
 	p.countExits()
+	p.screenMinor()
 	p.flatten()
 	p.relaxOverflowTests()
 	p.findCells()

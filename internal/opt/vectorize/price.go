@@ -104,14 +104,24 @@ func (p *plan) priceLoop(lanes, parts int) price {
 // The body of its price is the whole loop, for some trips.
 func (p *plan) priceScalar(trips int, packs bool) price {
 	p.copyLoop(trips)
-	if p.opts.Tune != nil {
-		p.opts.Tune(p.pricer.Func, p.target, packs)
-	}
-	whole, ok := p.pricer.Price(p.target, p.opts.Library)
+	whole, ok := p.pricer.PriceAfter(p.tuning(packs), p.target, p.opts.Library)
 	if trips >= longTrips && len(whole.Loops) > 0 {
 		whole.Own = estimate.Cost{}
 	}
 	return price{Cost: whole.Total(p.model()), valid: ok, lanes: trips}
+}
+
+// tuning returns the passes that follow the vectorizer, with or without that of straight-line code.
+func (p *plan) tuning(packs bool) region.Passes {
+	const withoutPacks, withPacks = 1, 2
+	if p.opts.Tune == nil {
+		return region.Passes{}
+	}
+	passes := region.Passes{Kind: withoutPacks, Run: func(f *ir.Func) { p.opts.Tune(f, p.target, packs) }}
+	if packs {
+		passes.Kind = withPacks
+	}
+	return passes
 }
 
 // priceEntry compiles the checks of a layout, with the setup, and returns their cycles. Without checks or divisions

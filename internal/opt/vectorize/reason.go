@@ -20,6 +20,8 @@ const (
 	TooShortToPay
 	TooFewIterations
 	ShortSearch
+	MinorSearch
+	MinorShortLoop
 	InnerLoopsAreBetter
 	StraightCodeIsBetter
 	InsideVectorLoop

@@ -130,7 +130,7 @@ func (c *chooser) chooseWidth(forced int) (best option) {
 	if best.valid {
 		best = c.widen(best, most)
 	}
-	if best.valid && best.Width == first {
+	if best.valid && best.Width == first && !c.isMinor() {
 		best = c.narrow(best, max(least, narrowestVector/widestLane))
 	}
 	if c.canScale() && (forced <= 1 || c.hint.Scalable) {

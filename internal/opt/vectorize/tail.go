@@ -105,7 +105,7 @@ func (c *chooser) isMultipleOf(o option) bool {
 
 // masked returns an option of one part with the price that it has under a mask, if that could be worth it.
 func (c *chooser) masked(single option) option {
-	if !single.Scalable && !c.canMaskAll() {
+	if !single.Scalable && (!c.canMaskAll() || c.isMinor()) {
 		return option{}
 	}
 	single.price = c.priceStage(phase{single.Width, single.Scalable, []stage{{kind: masked, parts: 1}}}, single.variant)

@@ -35,6 +35,12 @@ const (
 	samples = 24
 )
 
+// What makes a loop minor, and a minor one short; see minor.go.
+const (
+	minorShare = 1.0 / 8
+	fewTrips   = 16
+)
+
 // The branches between the stages are not compiled with each candidate. A test holds these to the compiled code.
 const (
 	// stageCycles is about what it takes to find where a further stage ends, and to enter or skip it.

@@ -42,6 +42,7 @@ type Vectorizer struct {
 	cfg             analysis.CFG
 	loops           analysis.Loops
 	aliases         analysis.Aliases
+	work            analysis.Work
 	scev, innerScev scev.Analysis
 	users           [][]ir.Value // by Loop.Index: the instructions outside it that use its values
 	objects         []ir.Value   // by load or store of a loop: the object that it accesses
@@ -123,6 +124,7 @@ func (z *Vectorizer) analyze() {
 		return
 	}
 	z.aliases.Compute(z.f)
+	z.work.Compute(z.f, &z.cfg, &z.loops)
 	z.findUsers()
 	z.findObjects()
 	z.restated = ir.Resize(z.restated, len(z.f.Insts))

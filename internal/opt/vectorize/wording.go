@@ -25,6 +25,8 @@ var reasonWords = [numReasons]string{
 	TooShortToPay:        "it has too few iterations to repay the work around a vector loop",
 	TooFewIterations:     "it has too few iterations",
 	ShortSearch:          "it is a search of too few elements",
+	MinorSearch:          "it is a search, which is likely to be short, and a small part of its function",
+	MinorShortLoop:       "it has few iterations, and is a small part of its function",
 	InnerLoopsAreBetter:  "its inner loops are the better ones to vectorize",
 	StraightCodeIsBetter: "it is as fast with its body vectorized as straight-line code",
 	InsideVectorLoop:     "it runs in every lane of the loop around it",
