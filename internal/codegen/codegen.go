@@ -25,6 +25,9 @@ const (
 type Context struct {
 	// Watch, if it is not nil, sees the code at each stage.
 	Watch func(Stage, *mach.Func)
+	// KeepsBlocksApart leaves each instruction in its own block and the prologue at the entry, so that a price can be
+	// laid at the door of the IR that causes it.
+	KeepsBlocksApart bool
 
 	lowerer   lower.Lowerer
 	allocator regalloc.Allocator
@@ -40,7 +43,7 @@ func (c *Context) Compile(f *ir.Func, t mach.Target, opts lower.Options) *mach.F
 	c.reach(Selected)
 	c.allocator.Run(&c.out)
 	c.reach(Allocated)
-	c.placer.Run(&c.out, opts.Optimize)
+	c.placer.Run(&c.out, c.layoutEffort(opts))
 	t.Finish(&c.out)
 	if f.Sig != nil && f.Sig.Conv == ir.ConvGo {
 		layout.FallOffEnd(&c.out)
@@ -49,6 +52,16 @@ func (c *Context) Compile(f *ir.Func, t mach.Target, opts lower.Options) *mach.F
 	asm.Expand(&c.out)
 	c.reach(Finished)
 	return &c.out
+}
+
+func (c *Context) layoutEffort(opts lower.Options) layout.Effort {
+	switch {
+	case !opts.Optimize:
+		return layout.KeepOrder
+	case c.KeepsBlocksApart:
+		return layout.Reorder
+	}
+	return layout.Compact
 }
 
 func (c *Context) reach(stage Stage) {

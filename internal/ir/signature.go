@@ -75,6 +75,13 @@ const (
 	NoBranchCheck // nocf_check: a function needs no landing mark, or an indirect call does not ask for one
 	Sanitized     // a tool watches its accesses, so it may read no byte beyond an object
 	Naked         // it has no prologue and no epilogue, so it is only inline assembly
+	NoMerge       // its calls keep their own addresses, so that a backtrace tells them apart
+	// NonLeafFramePointer is KeepFramePointer if the function makes a call. With ReservesFramePointer, one that makes
+	// none must still leave that register alone.
+	NonLeafFramePointer
+	ReservesFramePointer
+
+	FramePointerAttrs = KeepFramePointer | NonLeafFramePointer | ReservesFramePointer
 )
 
 // Signature describes a function, or one call. It does not change once it is in use, so it may be shared.

@@ -20,6 +20,9 @@ type Frame struct {
 	// Scratch is a slot that holds nothing from one instruction to the next, if any needs it.
 	Scratch  Ref
 	HasCalls bool
+	// Prologue is the block that starts by making the frame. It is the entry unless the target is a PrologueDelayer. The
+	// blocks that have the frame follow it without a gap, and all others are Frameless.
+	Prologue ir.Block
 	// Dynamic says that the stack pointer moves after the prologue.
 	Dynamic bool
 	// Realigned says that a slot needs more alignment than the stack has on entry.
@@ -33,6 +36,21 @@ type Frame struct {
 	// SharedBytes is the memory of a kernel's workgroup, and Inputs the target's set of what its launch must provide.
 	SharedBytes int64
 	Inputs      uint32
+}
+
+// KeepsFramePointer reports whether the function's attributes ask for a frame pointer, once its calls are selected.
+func (f *Func) KeepsFramePointer() bool {
+	attrs := f.IR.Sig.Attrs
+	return attrs&ir.KeepFramePointer != 0 || attrs&ir.NonLeafFramePointer != 0 && f.Frame.HasCalls
+}
+
+// EndsFrameless reports whether Frameless blocks follow those that have the frame. Unwinders must then be told to
+// remember their state ahead of the prologue.
+func (f *Func) EndsFrameless() bool { return f.Blocks[f.Order[len(f.Order)-1]].Frameless }
+
+// FollowsFrame reports whether the block at a place in the order is the first of those, where they go back to it.
+func (f *Func) FollowsFrame(place int) bool {
+	return place > 0 && f.Blocks[f.Order[place]].Frameless && !f.Blocks[f.Order[place-1]].Frameless
 }
 
 // Slot is a piece of the frame.

@@ -49,6 +49,10 @@ type Block struct {
 	Align     uint8     // bytes; 0 for none
 	Label     uint32    // as in IR
 	Pad       *Pad      // set for a landing pad
+	// Frameless says that it runs before the prologue, or on a way that has none; see Frame.Prologue.
+	Frameless bool
+	// Continues says that its last instructions have been moved to its successor, which may so read its flags.
+	Continues bool
 }
 
 // Phi chooses a value by the edge that was taken. Args is in the order of Preds; 0 is an undefined value.

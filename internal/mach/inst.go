@@ -54,6 +54,7 @@ const (
 	Skips        // a jump that Finish made within a block, which no instruction may move across
 	Tuples       // an operand covers several registers
 	Assembles    // it stands for Assembled.Statements[Imm] until that is expanded
+	StaysApart   // it is not merged with an equal one, since its address tells a user where the program was
 )
 
 // RefKind says what a Ref names.

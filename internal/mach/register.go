@@ -52,6 +52,16 @@ func (s *RegSet) AddAll(other *RegSet) {
 	}
 }
 
+// Overlaps reports whether the set has a unit of another.
+func (s *RegSet) Overlaps(other *RegSet) bool {
+	for i, word := range other {
+		if s[i]&word != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Class is an index into Registers.Classes. 0 is no class.
 type Class uint8
 

@@ -20,6 +20,7 @@ type Selection struct {
 	// Optimize is false at -O0.
 	Optimize bool
 
+	index   int // of Root in its block
 	uses    []int32
 	regs    []VReg
 	epochs  []int32 // how many writes come before each instruction in its block
@@ -91,7 +92,7 @@ func (s *Selection) selectBlock(b ir.Block) {
 		v := insts[i]
 		if in := s.At(v); !s.done[v] && (s.regs[v] != 0 || in.HasEffect()) {
 			start := len(s.code)
-			s.Root, s.pos = v, in.Pos
+			s.Root, s.index, s.pos = v, i, in.Pos
 			s.selectInst(v)
 			slices.Reverse(s.code[start:])
 		}
@@ -123,9 +124,37 @@ func (s *Selection) selectInst(v ir.Value) {
 	case ir.Result:
 		s.Result(s.Arg(v, 0)) // asks for the tuple, whose code defines every result
 	case ir.Nop, ir.LifetimeStart, ir.LifetimeEnd:
+	case ir.Unreachable:
+		if !s.followsDeadEnd() {
+			s.Out.Target.Select(s, v)
+		}
 	default:
+		start := len(s.code)
 		s.Out.Target.Select(s, v)
+		if s.staysApart(v) && len(s.code) > start {
+			s.Last().Traits |= StaysApart
+		}
 	}
+}
+
+// followsDeadEnd reports whether the end of the block comes after a trap or a call that does not return, and so needs
+// no trap of its own.
+func (s *Selection) followsDeadEnd() bool {
+	if !s.Optimize || s.Out.Target.Info().NoOperatingSystem {
+		return false
+	}
+	before := s.BeforeRoot()
+	return s.Op(before) == ir.Trap || s.Op(before) == ir.Call && s.Signature(before).Attrs&ir.NoReturn != 0
+}
+
+func (s *Selection) staysApart(v ir.Value) bool {
+	switch s.Op(v) {
+	case ir.Trap, ir.DebugTrap:
+		return true
+	case ir.Call, ir.Invoke:
+		return s.Signature(v).Attrs&ir.NoMerge != 0
+	}
+	return false
 }
 
 // feedPhis asks for the values that b hands to its successors.
@@ -322,6 +351,14 @@ func (s *Selection) Emit(in Inst, operands ...Operand) *Inst {
 
 // Last returns the instruction that was emitted last.
 func (s *Selection) Last() *Inst { return s.code[len(s.code)-1] }
+
+// BeforeRoot returns the instruction right before Root in its block, or None.
+func (s *Selection) BeforeRoot() ir.Value {
+	if s.index == 0 {
+		return ir.None
+	}
+	return s.Blocks[s.Block].Insts[s.index-1]
+}
 
 // Uses returns how many operands in the function are v.
 func (s *Selection) Uses(v ir.Value) int { return int(s.uses[v]) }

@@ -20,7 +20,7 @@ func (c *Convention) TailCallOf(s *Selection, ret ir.Value) ir.Value {
 		return ir.None
 	}
 	sig, other := s.Signature(call), &s.calls.other
-	if sig.Conv != s.Sig.Conv || sig.Attrs&ir.ReturnsTwice != 0 || !c.returnsResultsOf(s, ret, call) {
+	if sig.Conv != s.Sig.Conv || sig.Attrs&(ir.ReturnsTwice|ir.NoMerge) != 0 || !c.returnsResultsOf(s, ret, call) {
 		return ir.None
 	}
 	if mine := structRetOf(s.Sig); mine >= 0 && c.ReturnsStructRet {

@@ -64,6 +64,13 @@ type GuardLoader interface {
 	LoadGuard(b *ir.Builder) ir.Value
 }
 
+// PrologueDelayer is a Target whose Finish can put the prologue in another block than the entry.
+type PrologueDelayer interface {
+	// FrameRegisters returns the units that code without the frame must not name: those that the prologue saves or
+	// overwrites, and the stack pointer. It reports false if the allocated function needs its prologue at the entry.
+	FrameRegisters(f *Func) (RegSet, bool)
+}
+
 // Linearizer is a Target whose threads are the lanes of one instruction stream.
 type Linearizer interface {
 	// Linearize turns the control flow of a thread into that of all lanes together. It takes and leaves legal IR.

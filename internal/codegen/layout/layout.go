@@ -1,6 +1,7 @@
 // Package layout puts the blocks of an allocated function in their final order, and turns the edges into jumps.
 //
-// Edges first skip the blocks that hold no code (thread.go). Then, from the most frequent down, each edge whose
+// Edges first skip the blocks that hold no code (thread.go). The prologue moves past early returns (shrinkwrap.go), and
+// blocks that end alike share their ends (tail.go). Then, from the most frequent down, each edge whose
 // ends are still free becomes a fall-through, which links blocks into chains (chain.go). A loop thus loses its
 // cheapest edge, and so is rotated. The chains are lined up so that a loop's hot blocks stay together and cold
 // blocks come last (order.go). Frequencies steer choices only: any order is correct.
@@ -18,6 +19,11 @@ type Placer struct {
 	links []link
 	order []ir.Block
 	stack []detour
+
+	isStale   bool // blocks have been added or dropped since the order and the predecessors were listed
+	frameless []ir.Block
+	endings   endings
+	locator   *ir.Locator // made on demand
 }
 
 // node is what is known of a block.
@@ -27,25 +33,58 @@ type node struct {
 	far        ir.Block // at either end of a chain: the other end
 	sibling    ir.Block // the next block that its loop lists
 	members    ir.Block // of a header: the first of its loop's own blocks that may be unplaced
+	added      ir.Block // a new block that is to follow it in the order
 	index      int32    // in the order
 	placed     bool
 }
 
-// Run changes f.Order, and sets the alignment of loops. Without optimize the blocks keep their order.
-func (p *Placer) Run(f *mach.Func, optimize bool) {
+// Effort is how much layout does.
+type Effort uint8
+
+// The efforts. Each includes those before it.
+const (
+	KeepOrder Effort = iota
+	Reorder          // each instruction stays in its block
+	Compact          // blocks may share their code, and run without the frame
+)
+
+// Run changes f.Order, and sets the alignment of loops.
+func (p *Placer) Run(f *mach.Func, effort Effort) {
 	if len(f.Order) == 1 {
 		return
 	}
-	p.f, p.nodes = f, ir.Resize(p.nodes, len(f.Blocks))
+	p.f, p.nodes, p.locator = f, ir.Resize(p.nodes, len(f.Blocks)), nil
 	for _, b := range f.Order {
-		p.nodes[b] = node{forward: b, next: ir.NoBlock, prev: ir.NoBlock, far: b, sibling: ir.NoBlock, members: ir.NoBlock}
+		p.nodes[b] = newNode(b)
 	}
 	p.thread()
-	if optimize {
+	p.relink()
+	// Where threads take turns on a branch, which code they share is part of its meaning.
+	if effort == Compact && !f.Target.Info().BranchesDiverge {
+		p.shrinkWrap()
+		p.relink()
+		p.mergeTails()
+		p.relink()
+	}
+	if effort != KeepOrder {
 		p.chain()
 		p.lineUp()
+		p.groupFramed()
 		p.alignLoops()
 	}
+}
+
+func newNode(b ir.Block) node {
+	const none = ir.NoBlock
+	return node{forward: b, next: none, prev: none, far: b, sibling: none, members: none, added: none}
+}
+
+// isEmpty reports whether a block only jumps.
+func isEmpty(block *mach.Block) bool { return len(block.Insts) == 1 && block.Insts[0].Op == mach.Jump }
+
+func endsInDirectJump(block *mach.Block) bool {
+	in := last(block)
+	return in != nil && (in.Op == mach.Jump || in.Traits&mach.Branches != 0)
 }
 
 // last returns the instruction that ends a block, or nil.

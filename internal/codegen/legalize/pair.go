@@ -118,11 +118,12 @@ func (l *Legalizer) pairArithmetic(op ir.Op, x, y ir.Value) ir.Value {
 func (l *Legalizer) pairMultiply(x, y ir.Value) ir.Value {
 	xLow, xHigh := l.halvesOf(x)
 	yLow, yHigh := l.halvesOf(y)
-	low := l.Apply(ir.Mul, xLow, yLow)
 	if l.isSignOf(xHigh, xLow) && l.isSignOf(yHigh, yLow) { // both were extended from a half
+		low := l.Apply(ir.Mul, xLow, yLow)
 		return l.joinHalves(low, l.Apply(ir.SMulHi, xLow, yLow))
 	}
 	cross := l.Apply(ir.Add, l.Apply(ir.Mul, xLow, yHigh), l.Apply(ir.Mul, xHigh, yLow))
+	low := l.Apply(ir.Mul, xLow, yLow) // right before the high half, since one instruction may give both
 	return l.joinHalves(low, l.Apply(ir.Add, l.Apply(ir.UMulHi, xLow, yLow), cross))
 }
 

@@ -10,8 +10,8 @@
 //   - a function that asks for a stack protector has it, and no transfer that must be inline can become a call;
 //   - math that may be approximated is arithmetic, unless there is a library for it.
 //
-// When optimizing it also merges stack slots whose lifetimes are disjoint, turns selects and compound
-// conditions into branches where that pays, and gives each call that could be a tail call its own return.
+// When optimizing it also merges stack slots whose lifetimes are disjoint, steps counters late, turns selects and
+// compound conditions into branches where that pays, and gives each call that could be a tail call its own return.
 package prepare
 
 import (
@@ -70,6 +70,9 @@ func (p *Preparer) Run(f *ir.Func, target mach.Target, optimize bool, library *v
 	p.shareSlots()
 	p.isolateLabels()
 	for _, b := range p.order {
+		if optimize && !target.Info().BranchesDiverge {
+			p.delaySteps(b)
+		}
 		p.prepareTerminator(b)
 	}
 	for _, b := range p.found.expansions {

@@ -12,12 +12,13 @@
 // Afterward, each edge gets the moves that turn the state at the end of one block into the state at the start of
 // the next. The same moves carry out the phis.
 //
-// Three things make up for the greed:
+// Four things make up for the greed:
 //
 //   - Hints. A backward pass tells each value where its users will want it, and whether it lives across calls.
 //     A value that gets its hint needs no move, which is how copies and phis are coalesced.
 //   - Loops are planned at their headers. Values that a loop has no room for leave their registers before it,
 //     and those that it uses are loaded before it.
+//   - An edge's few moves run ahead of its branch where the other way does not mind, which spares a jump (early.go).
 //   - Stores are placed last, when it is known how often each value is evicted.
 //
 // # The phases

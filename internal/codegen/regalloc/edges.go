@@ -16,6 +16,7 @@ import (
 // slot.storeAtDef decided. It leaves the copies in place, no phis, and the function's new Order.
 type resolver struct {
 	function
+	live   *liveness
 	slots  *slotTable
 	states states
 
@@ -31,10 +32,11 @@ type resolver struct {
 
 // edge is the parallel copy between two blocks. A move with neither to nor phi stores a value in its own slot.
 type edge struct {
-	from  ir.Block
-	succ  int32 // the index among the successors of from
-	to    ir.Block
-	moves span
+	from    ir.Block
+	succ    int32 // the index among the successors of from
+	to      ir.Block
+	moves   span
+	isEarly bool // see early.go
 }
 
 // What the scratch of a value says while the edges into a block that it is live into are collected.
@@ -44,7 +46,7 @@ const (
 )
 
 func (r *resolver) collect(fn *function, live *liveness, states states, slots *slotTable) {
-	r.function, r.slots, r.states = *fn, slots, states
+	r.function, r.live, r.slots, r.states = *fn, live, slots, states
 	r.edges, r.moves = r.edges[:0], r.moves[:0]
 	for _, b := range r.order {
 		preds := r.f.Blocks[b].Preds
@@ -134,10 +136,18 @@ func (r *resolver) collectPhi(def, argument mach.VReg, pos position, frequency f
 func (r *resolver) emit() {
 	r.out.reset(&r.function, r.slots, nil)
 	r.splitAfter = r.splitAfter[:0]
+	for i, e := range r.edges { // while no edge is split
+		r.edges[i].isEarly = r.mayRunEarly(e)
+	}
 	for _, e := range r.edges {
 		r.out.code, r.out.pos = r.out.code[:0], r.blocks[e.from].end
 		r.emitCopy(e)
 		if len(r.out.code) == 0 {
+			continue
+		}
+		if from := &r.blocks[e.from]; !from.hasEarlyMoves && e.isEarly {
+			from.hasEarlyMoves = true // those of the other edge might overwrite them
+			r.insertEarly(e)
 			continue
 		}
 		block := r.blockOn(e)

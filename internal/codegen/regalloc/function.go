@@ -127,6 +127,10 @@ type blockInfo struct {
 	entry, exit span    // of assignment.states; entry only if it has several predecessors
 	code        span    // of assignment.code
 	entryRate   float32 // of a header: how often the loop is entered
+
+	// From the resolver.
+
+	hasEarlyMoves bool
 }
 
 func (b *blockInfo) inOrder() bool { return b.start != 0 }

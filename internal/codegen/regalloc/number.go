@@ -43,6 +43,7 @@ func (n *numberer) run(fn *function) *numbering {
 	n.function, n.result = *fn, numbering{remoteUses: n.result.remoteUses[:0]}
 	n.findLoops()
 	n.orderBlocks()
+	n.weighSize()
 	n.describeValues()
 	for _, b := range n.order {
 		if block := &n.f.Blocks[b]; len(block.Phis) > 0 && len(block.Preds) == 1 {
@@ -77,6 +78,43 @@ func (n *numberer) findLoops() {
 			n.blocks[outer].size += n.blocks[b].size
 		}
 	}
+}
+
+// sizeWeight is the frequency that code counts as having however seldom it runs, since it takes room in the caches.
+// Without it, a function of many branches would spill around each of its calls rather than save one register.
+const sizeWeight = 0.3
+
+// weighSize raises the frequencies that are below the entry's. The blocks of a loop rise as much as the way into it,
+// so that what is rare within the loop stays so.
+func (n *numberer) weighSize() {
+	factor := float32(1) // of the outermost loop at hand
+	for _, b := range n.order {
+		info := &n.blocks[b]
+		switch {
+		case info.loop == ir.NoBlock:
+			info.frequency = withSizeWeight(info.frequency)
+			continue
+		case info.loop == b && info.parent == ir.NoBlock:
+			entries := n.entriesOf(b)
+			factor = withSizeWeight(entries) / entries
+		}
+		info.frequency = min(max(info.frequency*factor, sizeWeight), maxFrequency)
+	}
+}
+
+func withSizeWeight(frequency float32) float32 {
+	return max(frequency, sizeWeight+float32((1-sizeWeight)*frequency))
+}
+
+// entriesOf returns how often an outermost loop is entered, by the frequencies that the function came with.
+func (n *numberer) entriesOf(header ir.Block) float32 {
+	entries := float32(minFrequency)
+	for _, e := range n.f.Blocks[header].Preds {
+		if from := &n.f.Blocks[e.Block]; n.blocks[e.Block].index < n.blocks[header].index && from.Frequency > 0 {
+			entries += float32(from.Frequency * chance(from, int(e.Index)))
+		}
+	}
+	return min(entries, maxFrequency)
 }
 
 // isSeen reports whether findLoops has come to b.

@@ -13,7 +13,7 @@ import (
 var table = [ir.NumRequestKinds][]rule{
 	ir.KeywordAttribute: {
 		honoured(all, "alwaysinline", "builtin", "convergent", "nobuiltin", "noinline", "noredzone", "optnone",
-			"returns_twice", "strictfp", "uwtable"),
+			"nomerge", "returns_twice", "strictfp", "uwtable"),
 		// No pass takes an access or an offset as proof that a pointer is not null.
 		honoured(all, "null_pointer_is_valid"),
 		honoured(cpus, "ssp", "sspreq", "sspstrong"),
@@ -29,7 +29,7 @@ var table = [ir.NumRequestKinds][]rule{
 			"willreturn", "writeonly"),
 		// Hints, and limits on what weft never does.
 		harmless(all, "cold", "coro_elide_safe", "coro_only_destroy_when_complete", "hot", "inlinehint", "jumptable",
-			"minsize", "nomerge", "nonlazybind", "nooutline", "optdebug", "optforfuzzing", "optsize"),
+			"minsize", "nonlazybind", "nooutline", "optdebug", "optforfuzzing", "optsize"),
 		// These steer passes that clang has run before it writes IR, so the instrumentation is in the code.
 		harmless(all, "disable_sanitizer_instrumentation", "no_sanitize_address", "no_sanitize_hwaddress", "noprofile",
 			"nosanitize_bounds", "nosanitize_coverage", "sanitize_address_dyninit",

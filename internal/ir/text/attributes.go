@@ -167,6 +167,12 @@ func (p *parser) funcAttr(a *funcAttrs) bool {
 
 var protectorNames = [...]string{ir.ProtectBuffers: "ssp", ir.ProtectStrong: "sspstrong", ir.ProtectAlways: "sspreq"}
 
+// framePointerFlags has the values of "frame-pointer" that ask for something.
+var framePointerFlags = map[string]ir.FuncAttrs{
+	"all": ir.KeepFramePointer, "reserved": ir.ReservesFramePointer,
+	"non-leaf": ir.NonLeafFramePointer | ir.ReservesFramePointer, "non-leaf-no-reserve": ir.NonLeafFramePointer,
+}
+
 // funcAttrFlags has the keywords that a signature keeps.
 var funcAttrFlags = map[string]ir.FuncAttrs{
 	"alwaysinline": ir.AlwaysInline, "argmemonly": ir.ArgMemOnly, "cold": ir.Cold, "convergent": ir.Convergent,
@@ -174,7 +180,7 @@ var funcAttrFlags = map[string]ir.FuncAttrs{
 	"nocf_check": ir.NoBranchCheck, "noinline": ir.NoInline, "noredzone": ir.NoRedZone, "noreturn": ir.NoReturn,
 	"nounwind": ir.NoUnwind, "optnone": ir.OptNone, "optsize": ir.OptSize, "readnone": ir.NoRead | ir.NoWrite,
 	"readonly": ir.NoWrite, "returns_twice": ir.ReturnsTwice, "strictfp": ir.StrictFP, "willreturn": ir.WillReturn,
-	"writeonly": ir.NoRead, "naked": ir.Naked,
+	"writeonly": ir.NoRead, "naked": ir.Naked, "nomerge": ir.NoMerge,
 
 	"sanitize_address": ir.Sanitized, "sanitize_hwaddress": ir.Sanitized, "sanitize_memory": ir.Sanitized,
 	"sanitize_thread": ir.Sanitized,
@@ -198,9 +204,7 @@ func (p *parser) stringAttr(a *funcAttrs) {
 	case "target-features":
 		a.features = value
 	case "frame-pointer":
-		if value != "none" {
-			a.flags |= ir.KeepFramePointer
-		}
+		a.flags |= framePointerFlags[value]
 	default:
 		if len(a.options) >= maxOptions {
 			p.fail("more than %d string attributes", maxOptions)

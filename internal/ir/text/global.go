@@ -304,7 +304,7 @@ func (p *parser) functionHead(e *entity) {
 		p.funcAttrList(&attrs)
 	}
 	if attrs.flags&ir.Naked != 0 { // it has no frame, and its code means nothing in another function
-		attrs.flags, attrs.protector = attrs.flags&^(ir.KeepFramePointer|ir.AlwaysInline)|ir.NoInline, ir.NoProtector
+		attrs.flags, attrs.protector = attrs.flags&^(ir.FramePointerAttrs|ir.AlwaysInline)|ir.NoInline, ir.NoProtector
 	}
 	sig.Attrs, g.Align = attrs.flags, max(g.Align, min(attrs.align, MaxAlign))
 	g.Sig = p.sharedSignature()

@@ -256,7 +256,8 @@ func funcAttrText(attrs ir.FuncAttrs) string {
 	var list []string
 	for _, name := range [...]string{
 		"alwaysinline", "cold", "convergent", "inlinehint", "mustprogress", "naked", "nobuiltin", "nocf_check",
-		"noinline", "noredzone", "noreturn", "nounwind", "optnone", "optsize", "returns_twice", "strictfp", "willreturn",
+		"noinline", "nomerge", "noredzone", "noreturn", "nounwind", "optnone", "optsize", "returns_twice", "strictfp",
+		"willreturn",
 	} {
 		if attrs&funcAttrFlags[name] != 0 {
 			list = append(list, name)
@@ -266,5 +267,11 @@ func funcAttrText(attrs ir.FuncAttrs) string {
 		effects := when(attrs&ir.NoRead == 0, "read") + when(attrs&ir.NoWrite == 0, "write")
 		list = append(list, "memory("+when(attrs&ir.ArgMemOnly != 0, "argmem: ")+effects+when(effects == "", "none")+")")
 	}
-	return words(append(list, when(attrs&ir.KeepFramePointer != 0, `"frame-pointer"="all"`))...)
+	if attrs&ir.KeepFramePointer != 0 { // which covers the others
+		attrs = ir.KeepFramePointer
+	}
+	for value, flags := range framePointerFlags {
+		list = append(list, when(attrs&ir.FramePointerAttrs == flags, `"frame-pointer"="`+value+`"`))
+	}
+	return words(list...)
 }

@@ -114,8 +114,6 @@ exit:
 ;   eor r6, r5, r2
 ;   eor r7, lr, r3
 ;   orr r6, r6, r7
-;   cmp r6, #0
-;   beq .LBB0_2
-; .LBB0_3:
 ;   mov r1, r5
-;   b .LBB0_1
+;   cmp r6, #0
+;   bne .LBB0_1

@@ -76,7 +76,11 @@ func (m *Module) Describe(f *mach.Func, atom *object.Atom) *Function {
 }
 
 func (d *describer) listCode() {
-	d.blocks = make([]span, len(d.f.Blocks))
+	most := 0
+	for _, b := range d.f.Order {
+		most += len(d.f.Blocks[b].Insts)
+	}
+	d.blocks, d.code = make([]span, len(d.f.Blocks)), make([]instruction, 0, most)
 	for _, b := range d.f.Order {
 		d.blocks[b].from = len(d.code)
 		for _, in := range d.f.Blocks[b].Insts {
@@ -128,6 +132,9 @@ func (d *describer) locateAddedCode() (bodyStart int) {
 		if d.code[i].at == nil { // a whole block, which is in no line
 			before := d.code[i-1].at
 			d.code[i].at = &debuginfo.Location{Scope: before.Scope, InlinedAt: before.InlinedAt}
+			if d.code[i].Traits&(mach.Calls|mach.Loads|mach.Stores) != 0 { // it may be seen in a backtrace
+				d.code[i].at = &debuginfo.Location{Scope: function}
+			}
 		}
 	}
 	return bodyStart

@@ -42,7 +42,20 @@ func (t *Target) Finish(f *mach.Func) {
 	} else {
 		fr.layOut()
 	}
-	fr.Rewrite(fr.prologue, fr.expand, fr.epilogue, tidy)
+	fr.Rewrite(fixed.Steps{
+		Prologue: fr.prologue, Expand: fr.expand, Epilogue: fr.epilogue, Tidy: tidy,
+		Enter: fr.markEntry, Leave: fr.routeTailCall,
+	})
+}
+
+// FrameRegisters returns the registers that code without the frame must not name.
+func (t *Target) FrameRegisters(f *mach.Func) (mach.RegSet, bool) {
+	guarded := t.info.Registers.Saved
+	guarded.AddRange(v0+5, 3) // a tuple may reach into v8 from there
+	guarded.AddRange(fp, 2)
+	guarded.Add(sp)
+	p := protectionOf(f.IR)
+	return guarded, !usesSVE(nil, f.IR.Sig) && !(p.signs && p.signsLeaves)
 }
 
 func (fr *framer) keepVectors() {
@@ -73,7 +86,7 @@ func (fr *framer) layOut() {
 	}
 	fr.realigns = fr.align > stackAlign || fr.IR.RealignsStack()
 	fr.size, fr.scalable = fr.LayOut(fr.align, stackAlign)
-	keeps := fr.IR.Sig.Attrs&ir.KeepFramePointer != 0 || fr.t.darwin && frame.HasCalls
+	keeps := fr.KeepsFramePointer() || fr.t.darwin && frame.HasCalls
 	fr.pointer = keeps || frame.Reserved.Has(fp) || fr.hasUnknownSize()
 	if fr.pointer || frame.HasCalls {
 		fr.saved = append(fr.saved, [2]mach.Reg{fp, lr})

@@ -105,14 +105,20 @@ func (fr *framer) isSigned() bool {
 	return fr.signs && (fr.signsLeaves || savesReturnAddress)
 }
 
-// protectEntry adds the first instruction. Any function may be called indirectly, if only by a linker's stub, and
+// protectEntry starts the prologue. Any function may be called indirectly, if only by a linker's stub, and
 // an instruction that signs counts as a bti.
 func (fr *framer) protectEntry() {
 	switch {
 	case fr.isSigned():
 		fr.Frame.SecondKey = fr.secondKey
 		fr.changeSignature(PACIASP, PACIBSP)
-	case fr.marksTargets:
+	case fr.Frame.Prologue == ir.Entry:
+		fr.markEntry()
+	}
+}
+
+func (fr *framer) markEntry() {
+	if fr.marksTargets {
 		fr.addHint(BTIC)
 	}
 }
@@ -122,7 +128,12 @@ func (fr *framer) protectExit(exit *mach.Inst) {
 	if fr.isSigned() {
 		fr.changeSignature(AUTIASP, AUTIBSP)
 	}
-	// A function's entry takes a jump only through x16 or x17, and the epilogue needs those until it ends.
+	fr.routeTailCall(exit)
+}
+
+// routeTailCall moves the callee to x16. A function's entry takes a jump only through that or x17, and the epilogue
+// needs those until it ends.
+func (fr *framer) routeTailCall(exit *mach.Inst) {
 	if fr.marksTargets && exit.Op == BR {
 		callee := &exit.Operands[0]
 		fr.Keep(fr.t.Move(fr.Func, gpr, x16, callee.Reg))

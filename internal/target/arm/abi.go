@@ -46,7 +46,7 @@ func (t *Target) ReturnsInRegisters(results []ir.Slot) bool { return aapcs.Retur
 
 // Enter emits the code that defines the parameters.
 func (t *Target) Enter(s *mach.Selection) {
-	if s.Sig.Attrs&ir.KeepFramePointer != 0 || s.RealignsStack() {
+	if s.Out.KeepsFramePointer() || s.Sig.Attrs&ir.ReservesFramePointer != 0 || s.RealignsStack() {
 		s.Out.Frame.Reserved.Add(fp)
 	}
 	if t.Has(reservesR9) {

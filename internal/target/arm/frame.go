@@ -29,7 +29,20 @@ func (t *Target) Finish(f *mach.Func) {
 	fr.layOut()
 	f.Frame.Origin = fr.origin()
 	fr.keepTailCallees()
-	fr.Rewrite(fr.prologue, fr.expand, fr.epilogue, tidy)
+	fr.Rewrite(fixed.Steps{Prologue: fr.prologue, Expand: fr.expand, Epilogue: fr.epilogue, Tidy: tidy})
+}
+
+// FrameRegisters returns the registers that code without the frame must not name.
+func (t *Target) FrameRegisters(f *mach.Func) (mach.RegSet, bool) {
+	const widestTuple = 16 // which may reach into d8 from below
+	guarded := mach.SetOf(mach.Range(d8-widestTuple+2, widestTuple+14)...)
+	guarded.AddRange(r0+4, int(pc-r0)-4)
+	return guarded, !homesArguments(f)
+}
+
+// homesArguments reports whether the prologue must push the argument registers, as they are on entry.
+func homesArguments(f *mach.Func) bool {
+	return slices.ContainsFunc(f.Frame.Slots, func(s mach.Slot) bool { return s.Incoming && s.Offset < 0 })
 }
 
 func maskOf(r mach.Reg) int64 { return 1 << (r - r0) }
@@ -42,7 +55,7 @@ func (fr *framer) layOut() {
 	}
 	fr.realigns = fr.align > stackAlign || fr.IR.RealignsStack()
 	fr.size, _ = fr.LayOut(fr.align, stackAlign)
-	if slices.ContainsFunc(frame.Slots, func(s mach.Slot) bool { return s.Incoming && s.Offset < 0 }) {
+	if homesArguments(fr.Func) {
 		fr.homed = 16
 	}
 	fr.pointer = frame.Reserved.Has(fp)

@@ -78,31 +78,66 @@ func (r *Rewriter) OutgoingBytes() int64 {
 // Tidier merges neighbouring instructions of a finished block.
 type Tidier func(*mach.Func, []*mach.Inst) []*mach.Inst
 
-// Rewrite has expand add the code of each instruction, epilogue the code before each return or tail call, and tidy
-// improve each block.
-func (r *Rewriter) Rewrite(prologue func(), expand, epilogue func(*mach.Inst), tidy Tidier) {
+// Steps are what a target does to the blocks of a function.
+type Steps struct {
+	Prologue func()
+	Expand   func(*mach.Inst) // adds the code of an instruction
+	Epilogue func(*mach.Inst) // adds the code before a return or a tail call
+	Tidy     Tidier
+	// If they are set, Enter adds the code at the entry, and Leave stands in for Epilogue, where there is no frame.
+	Enter func()
+	Leave func(*mach.Inst)
+}
+
+// Rewrite gives each block its final code.
+func (r *Rewriter) Rewrite(steps Steps) {
 	r.code = r.Spare[:0]
-	prologue()
-	framed := len(r.code) > 0
+	if r.Frame.Prologue != ir.Entry && steps.Enter != nil {
+		steps.Enter()
+	}
+	framed := false
 	for i, id := range r.Order {
-		block := &r.Blocks[id]
-		for _, in := range block.Insts {
-			if r.pos = in.Pos; in.Traits&mach.Returns == 0 {
-				expand(in)
-				continue
-			}
-			resumes := framed && i < len(r.Order)-1
-			if r.pos = 0; resumes {
+		r.pos = 0
+		if id == r.Frame.Prologue {
+			if r.EndsFrameless() {
 				r.Add(mach.Inst{Op: mach.CFARemember})
 			}
-			epilogue(in)
-			if r.Keep(in); resumes {
-				r.Add(mach.Inst{Op: mach.CFARestore})
+			steps.Prologue()
+			framed = len(r.code) > 0
+		} else if r.FollowsFrame(i) {
+			r.Add(mach.Inst{Op: mach.CFARestore})
+		}
+		block := &r.Blocks[id]
+		for _, in := range block.Insts {
+			r.pos = in.Pos
+			switch {
+			case in.Traits&mach.Returns == 0:
+				steps.Expand(in)
+			case block.Frameless:
+				r.leave(in, steps.Leave, false)
+			default:
+				r.leave(in, steps.Epilogue, framed && i < len(r.Order)-1)
 			}
 		}
-		block.Insts, r.code = append(block.Insts[:0], tidy(r.Func, r.code)...), r.code[:0]
+		block.Insts, r.code = append(block.Insts[:0], steps.Tidy(r.Func, r.code)...), r.code[:0]
 	}
 	r.Spare = r.code
+}
+
+// leave adds a return or a tail call, after what epilogue adds if it is not nil. resumes says that code follows which
+// still has the frame.
+func (r *Rewriter) leave(exit *mach.Inst, epilogue func(*mach.Inst), resumes bool) {
+	r.pos = 0
+	if resumes {
+		r.Add(mach.Inst{Op: mach.CFARemember})
+	}
+	if epilogue != nil {
+		epilogue(exit)
+	}
+	r.Keep(exit)
+	if resumes {
+		r.Add(mach.Inst{Op: mach.CFARestore})
+	}
 }
 
 // UnitsInOrder yields the n parts of a tuple in an order in which moving one overwrites none that is yet to move.

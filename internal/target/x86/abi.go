@@ -39,7 +39,7 @@ func (t *Target) ReturnsInRegisters(results []ir.Slot) bool { return sysV.Return
 // Enter emits the code that defines the parameters.
 func (t *Target) Enter(selection *mach.Selection) {
 	s := selector{selection, t}
-	if s.Sig.Attrs&ir.KeepFramePointer != 0 {
+	if s.Out.KeepsFramePointer() || s.Sig.Attrs&ir.ReservesFramePointer != 0 {
 		s.reserveFramePointer()
 	}
 	if s.RealignsStack() {

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/mach"
@@ -207,10 +208,10 @@ func (s selector) selectMultiply(v ir.Value) {
 	}
 }
 
-// wideMultiply leaves the high half of x*y in high.
-func (s selector) wideMultiply(op mach.Opcode, high mach.VReg, x, y ir.Value) {
+// wideMultiply leaves the halves of x*y in low and high.
+func (s selector) wideMultiply(op mach.Opcode, low, high mach.VReg, x, y ir.Value) {
 	in := mach.Inst{Op: op, Size: wordSize(s.Type(x))}
-	s.emit(in, s.source(y), useIn(s.Reg(x), rax), defIn(s.TempIn(gpr), rax), defIn(high, rdx))
+	s.emit(in, s.source(y), useIn(s.Reg(x), rax), defIn(low, rax), defIn(high, rdx))
 }
 
 func (s selector) selectMultiplyHigh(v ir.Value) {
@@ -218,14 +219,25 @@ func (s selector) selectMultiplyHigh(v ir.Value) {
 	if s.Op(y) == ir.Const { // it can be made in the fixed register, which saves a copy
 		x, y = y, x
 	}
-	switch {
+	switch low := s.lowHalfOf(v); {
 	case s.Op(v) == ir.SMulHi:
-		s.wideMultiply(IMUL1, s.Result(v), x, y)
+		s.wideMultiply(IMUL1, low, s.Result(v), x, y)
 	case s.t.has(bmi2):
-		s.emit(mach.Inst{Op: MULX, Size: 8}, def(s.Result(v)), def(s.TempIn(gpr)), s.source(y), useIn(s.Reg(x), rdx))
+		s.emit(mach.Inst{Op: MULX, Size: 8}, def(s.Result(v)), def(low), s.source(y), useIn(s.Reg(x), rdx))
 	default:
-		s.wideMultiply(MUL1, s.Result(v), x, y)
+		s.wideMultiply(MUL1, low, s.Result(v), x, y)
 	}
+}
+
+// lowHalfOf returns the register for the low half of a product whose high half is v. If the instruction before computes
+// that, it need not.
+func (s selector) lowHalfOf(v ir.Value) mach.VReg {
+	before := s.BeforeRoot()
+	if s.Op(before) != ir.Mul || !s.IsNeeded(before) || !slices.Equal(s.Args(before), s.Args(v)) {
+		return s.TempIn(gpr)
+	}
+	s.Covered(before)
+	return s.Result(before)
 }
 
 // selectDivide extends the dividend into %rdx:%rax, where the remainder and the quotient then are.

@@ -12,6 +12,12 @@ import (
 // ASM stands for a statement of inline assembly until that is expanded.
 var ASM = scalar("asm", layNone, 0, setsFlags|unsampled, 0)
 
+// Finish makes these of an addition too, whose timing they then have.
+var (
+	INC = system("inc", layM, 0xFF|digit(0), arithmetic|updates)
+	DEC = system("dec", layM, 0xFF|digit(1), arithmetic|updates)
+)
+
 var (
 	layA  = layout{accumulatorField}
 	layOA = layout{opcodeField, accumulatorField}
@@ -101,8 +107,6 @@ func defineIntegers() {
 		system(name, layout{rmField, regField, countField}, m0F|0xA5+8*encoding(n), sized|setsFlags|updates)
 	}
 	system("test", layA, 0xA9, arithmetic|immSized)
-	system("inc", layM, 0xFF|digit(0), arithmetic|updates)
-	system("dec", layM, 0xFF|digit(1), arithmetic|updates)
 	system("not", layM, 0xF7|digit(2), anyWidth|updates|memOnly)
 	system("neg", layM, 0xF7|digit(3), arithmetic|updates|memOnly)
 	system("xadd", layMR, m0F|0xC1, arithmetic|regOnly)

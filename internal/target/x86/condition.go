@@ -50,7 +50,7 @@ func (s selector) compare(v ir.Value) uint8 {
 	case ir.USubOverflow, ir.SSubOverflow:
 		s.cmp(x, y, false)
 	case ir.UMulOverflow:
-		s.wideMultiply(MUL1, s.TempIn(gpr), x, y)
+		s.wideMultiply(MUL1, s.TempIn(gpr), s.TempIn(gpr), x, y)
 	case ir.SMulOverflow:
 		s.emit(mach.Inst{Op: IMUL, Size: wordSize(s.Type(x))}, def(s.TempIn(gpr)), use(s.Reg(x)), use(s.Reg(y)))
 	default:

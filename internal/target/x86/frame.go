@@ -54,14 +54,30 @@ func (t *Target) Finish(f *mach.Func) {
 		if fr.tracked && isIndirectTarget(f, id) {
 			fr.add(mach.Inst{Op: ENDBR64})
 		}
-		if i == 0 {
+		if id == f.Frame.Prologue {
+			if f.EndsFrameless() {
+				fr.add(mach.Inst{Op: mach.CFARemember})
+			}
 			fr.prologue()
+		} else if f.FollowsFrame(i) {
+			fr.add(mach.Inst{Op: mach.CFARestore})
 		}
 		block := &f.Blocks[id]
 		fr.rewrite(block, dirty != nil && dirty[id], i == len(f.Order)-1)
-		block.Insts = append(block.Insts[:0], tidyFlags(f, fr.code)...)
+		block.Insts = append(block.Insts[:0], tidyFlags(f, fr.code, flagsReadAfter(f, block))...)
 	}
 	f.Spare = fr.code
+}
+
+// FrameRegisters returns the registers that code without the frame must not name.
+func (t *Target) FrameRegisters(f *mach.Func) (mach.RegSet, bool) {
+	guarded := t.info.Registers.Saved
+	guarded.Add(rsp)
+	// A large frame is made with the help of %r11.
+	if slices.ContainsFunc(f.Frame.Slots, func(s mach.Slot) bool { return !s.Incoming }) {
+		guarded.Add(r11)
+	}
+	return guarded, true
 }
 
 func (fr *framer) layOut() {
@@ -273,7 +289,7 @@ func (fr *framer) rewrite(block *mach.Block, dirty, last bool) {
 		}
 		dirty = isDirtyAfter(fr.Func, in, dirty)
 		switch {
-		case in.Traits&mach.Returns != 0:
+		case in.Traits&mach.Returns != 0 && !block.Frameless:
 			fr.leave(in, last)
 		case in.Op == GROWSTACK:
 			fr.growStack(in.Operands[0].Reg)

@@ -118,6 +118,11 @@ func (m *model) find(op mach.Opcode, variant int) *mach.Timing {
 
 // Timing returns what an allocated instruction takes on the modelled CPU.
 func (t *Target) Timing(in *mach.Inst) mach.Timing {
+	if in.Op == INC || in.Op == DEC {
+		addition := *in
+		addition.Op = either(in.Form&inMemory != 0, ADD.memImm, ADD.imm)
+		return t.Timing(&addition)
+	}
 	r, variant := &rows[in.Op], variantOfInst(in)
 	if in.Op == VZEROUPPER || in.Op == ENDBR64 {
 		return mach.Timing{} // it belongs to a call or a return, which have their own price

@@ -26,12 +26,43 @@ func flagsReadBy(in *mach.Inst) flagUse {
 	return allFlags
 }
 
-// tidyFlags improves a block of allocated code by what is known of the flags, which no block passes to another.
+// flagsReadAfter returns how much of the flags a block hands on. Only one whose tail has been merged hands on any.
+func flagsReadAfter(f *mach.Func, block *mach.Block) flagUse {
+	const maxBlocks = 8
+	read := noFlags
+	for range maxBlocks {
+		if !block.Continues {
+			return read
+		}
+		block = &f.Blocks[block.Succs[0].Block]
+		for _, in := range block.Insts {
+			read = max(read, flagsReadBy(in))
+			if rows[in.Op].is(setsFlags) {
+				return read
+			}
+		}
+	}
+	return allFlags
+}
+
+// shortenStep makes an addition of 1 or -1 an inc or a dec, which is a byte shorter and leaves the carry as it is.
+func shortenStep(in *mach.Inst) {
+	switch {
+	case in.Op != ADD.imm && in.Op != ADD.memImm:
+	case in.Imm == 1:
+		in.Op, in.Imm = INC, 0
+	case in.Imm == -1:
+		in.Op, in.Imm = DEC, 0
+	}
+}
+
+// tidyFlags improves a block of allocated code by what is known of the flags, of which the next block reads some.
 //
 //	mov $0, r              =>   xor r, r       where the flags are dead
+//	add $1, r              =>   inc r          where the carry is
 //	and x, r;   test r, r  =>   and x, r       where they hold the outcome already
-func tidyFlags(f *mach.Func, code []*mach.Inst) []*mach.Inst {
-	live, dropped := noFlags, false
+func tidyFlags(f *mach.Func, code []*mach.Inst, live flagUse) []*mach.Inst {
+	dropped := false
 	for i, in := range slices.Backward(code) {
 		switch {
 		case in.Op == MOVI32 && in.Imm == 0 && live == noFlags:
@@ -42,6 +73,9 @@ func tidyFlags(f *mach.Func, code []*mach.Inst) []*mach.Inst {
 			code[i], dropped = nil, true
 			continue
 		case rows[in.Op].is(setsFlags):
+			if live != allFlags {
+				shortenStep(in)
+			}
 			live = noFlags
 		}
 		live = max(live, flagsReadBy(in))

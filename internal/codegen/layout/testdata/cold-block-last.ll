@@ -15,16 +15,19 @@ exit:
 
 ;; asm
 ; f:
-;   subq $8, %rsp
 ;   cmpl $9, %esi
-;   jg .LBB1_1
-; .LBB1_2:
+;   jg .LBB1_3
+; .LBB1_4:
 ;   movl $1, (%rdi)
-;   addq $8, %rsp
 ;   retq
+; .LBB1_3:
+;   subq $8, %rsp
 ; .LBB1_1:
 ;   movq %rdi, (%rsp)
 ;   callq report@PLT
 ;   movq (%rsp), %rdi
-;   jmp .LBB1_2
+; .LBB1_2:
+;   movl $1, (%rdi)
+;   addq $8, %rsp
+;   retq
 ;; has (?s)retq.*call

@@ -28,7 +28,7 @@ exit:
 ;   testl %ecx, %ecx
 ;   js .LBB0_2
 ; .LBB0_3:
-;   addq $1, %rax
+;   incq %rax
 ;   cmpq %rdx, %rax
 ;   jne .LBB0_1
 ; .LBB0_4:

@@ -22,7 +22,6 @@ define void @f() ssp {
 ;   retq
 ; .LBB1_1:
 ;   callq __stack_chk_fail@PLT
-;   ud2
 ;; has %fs:40
 
 ;; asm -mtriple=aarch64-linux-gnu | grep __stack_chk

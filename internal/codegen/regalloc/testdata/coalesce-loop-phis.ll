@@ -18,6 +18,6 @@ exit:
 ; .LBB0_1:
 ;   imulq %rdi, %rdi
 ;   xorq %rsi, %rdi
-;   addq $-1, %rsi
+;   decq %rsi
 ;   jne .LBB0_1
 ;; lacks mov

@@ -14,16 +14,19 @@ exit:
 
 ;; asm
 ; f:
-;   subq $8, %rsp
 ;   testb $1, %dil
-;   jne .LBB1_1
-; .LBB1_2:
+;   jne .LBB1_3
+; .LBB1_4:
 ;   mulss %xmm0, %xmm0
-;   addq $8, %rsp
 ;   retq
+; .LBB1_3:
+;   subq $8, %rsp
 ; .LBB1_1:
 ;   movsd %xmm0, (%rsp)
 ;   callq report@PLT
 ;   movsd (%rsp), %xmm0
-;   jmp .LBB1_2
+; .LBB1_2:
+;   mulss %xmm0, %xmm0
+;   addq $8, %rsp
+;   retq
 ;; has (?s)retq.*movs. %xmm0, \d*\(%rsp\).*call

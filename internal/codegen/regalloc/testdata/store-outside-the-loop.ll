@@ -22,7 +22,7 @@ exit:
 ;   movsd (%rsp), %xmm0
 ;   mulss (%r15,%rbx,4), %xmm0
 ;   callq use@PLT
-;   addq $1, %rbx
+;   incq %rbx
 ;   cmpq %r14, %rbx
 ;   jne .LBB1_1
 ;; has \(%rsp\), %xmm

@@ -26,8 +26,8 @@ exit:
 ;   ldr q0, [x12]
 ;   ldr q1, [x11]
 ;   st2 {v0.8h, v1.8h}, [x10], #32
-;   add x12, x12, #16
 ;   add x11, x11, #16
+;   add x12, x12, #16
 ;   cmp x12, x9
 ;   b.ne .LBB0_8
 ;; has st2

@@ -26,8 +26,8 @@ exit:
 ;   vld1.32 {d16, d17}, [r7]
 ;   vld1.32 {d18, d19}, [r6]
 ;   vst2.16 {d16, d17, d18, d19}, [r5]!
-;   add r7, r7, #16
 ;   add r6, r6, #16
+;   add r7, r7, #16
 ;   cmp r7, r4
 ;   bne .LBB0_8
 ;; has vst2
