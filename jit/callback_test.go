@@ -87,6 +87,34 @@ func TestCallbackTypes(t *testing.T) {
 	})
 }
 
+// These fit Go's registers, where those above do not on amd64.
+func TestCallbackTypesInRegisters(t *testing.T) {
+	type key struct{}
+	onEachStack(t, func(t *testing.T, s stack) {
+		describe := func(ctx context.Context, a int8, b float32, c bool, d []uint16) (string, bool, float32, int16, error) {
+			return fmt.Sprintln(ctx.Value(key{}), a, b, c, d, cap(d)), false, 0.25, -9, nil
+		}
+		code := build(t, func(m *builder.Module) {
+			callback := m.Callback("describe", describe)
+			m.Func("pass", func(f *builder.Func) {
+				s.choose(m, f)
+				var text builder.String
+				var flag builder.Bool
+				var float builder.Value[float32]
+				var small builder.Value[int16]
+				f.CallInto([]builder.Result{&text, &flag, &float, &small}, callback, builder.Const[int8](f, -3),
+					builder.Const[float32](f, 1.5), builder.ConstBool(f, true), builder.SliceParam[uint16](f))
+				f.Return(text, flag, float, builder.Convert[int](small))
+			})
+		})
+		pass := must(jit.Func[func(context.Context, []uint16) (string, bool, float32, int, error)](code, "pass"))
+		got := fmt.Sprint(pass(context.WithValue(t.Context(), key{}, "value"), []uint16{1, 2, 3}[:2]))
+		if want := fmt.Sprint("value -3 1.5 true [1 2] 2\n", false, 0.25, -9, nil); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
 // sumOf returns a function that adds what a callback makes of each number below its argument.
 func sumOf(t *testing.T, s stack, callback func(int) (int, error)) (*jit.Code, func(int) (int, error)) {
 	code := build(t, func(m *builder.Module) {

@@ -43,7 +43,17 @@ func trialSource() string {
 }
 
 // checkConvention makes sure that this release of Go passes values where Func expects them.
-var checkConvention = sync.OnceValue(func() error {
+func checkConvention() error {
+	convention.once.Do(func() { convention.err = tryConvention() })
+	return convention.err
+}
+
+var convention struct {
+	once sync.Once
+	err  error
+}
+
+func tryConvention() error {
 	m, err := weft.Parse("trial.ll", trialSource(), weft.Target{})
 	if err != nil {
 		return err
@@ -70,4 +80,4 @@ var checkConvention = sync.OnceValue(func() error {
 			runtime.Version())
 	}
 	return nil
-})
+}

@@ -64,6 +64,7 @@ func Compile(m *weft.Module, o Options) (*Code, error) {
 		sharing = load.OwnPages
 	}
 	whole := call.Source{Module: module, Errors: c.checks.Errors, Callbacks: c.checks.Callbacks, Symbols: o.Symbols}
+	whole.KnowsRegisters = len(whole.Callbacks) > 0 && checkConvention() == nil
 	c.loaded, err = call.Load(whole, opts, sharing)
 	if err != nil {
 		return nil, handle.Exported(err)

@@ -9,7 +9,7 @@ import (
 
 // Only Go's compiler can write a function of a type that is a type parameter, and package reflect takes a microsecond to
 // stand in for it. So a function value of any type has one piece of assembly for its code, the adapter. That stores Go's
-// argument registers in a frame, calls try, and loads the result registers from the frame:
+// argument registers in a frame, does as try, and loads the result registers from the frame:
 //
 //	[ integer registers | float registers | frame pointer, return address | stack arguments | stack results ]
 //
@@ -23,6 +23,12 @@ var goRegisters = map[string]registerCounts{"amd64": {9, 15}, "arm64": {16, 16}}
 
 // linkBytes lie between the adapter's registers and what its caller has on the stack.
 const linkBytes = 16
+
+// stackStart is the offset of the first stack argument.
+var stackStart = wordBytes*(goRegisters.integers+goRegisters.floats) + linkBytes
+
+// registers has room for those of any architecture.
+type registers [32]uint64
 
 // assigner gives values their places as Go's convention does.
 type assigner struct {
@@ -61,19 +67,20 @@ func LayoutOfFunc(t reflect.Type) (*Layout, error) {
 	}
 	return layouts.get(t, func() (*Layout, error) {
 		l := newLayout()
-		a := assigner{stackNext: wordBytes*(goRegisters.integers+goRegisters.floats) + linkBytes}
+		a := assigner{stackNext: stackStart}
 		for i := range t.NumIn() {
 			if err := l.addParam(t.In(i), i, a.assign); err != nil {
 				return nil, err
 			}
 		}
-		a = assigner{stackNext: alignUp(a.stackNext, wordBytes)}
+		l.paramBytes = alignUp(a.stackNext, wordBytes)
+		a = assigner{stackNext: l.paramBytes}
 		for i := range t.NumOut() {
 			if err := l.addResult(t.Out(i), i, i == t.NumOut()-1, a.assign); err != nil {
 				return nil, err
 			}
 		}
-		l.size = alignUp(a.stackNext, wordBytes)
+		l.resultBytes = alignUp(a.stackNext, wordBytes)
 		if n := len(l.pointerParams) + len(l.pointerResults); n > len(pins{}) {
 			return nil, fmt.Errorf("it has more than %d pointers, slices and strings: use jit.Bind", len(pins{})-2)
 		}
@@ -83,6 +90,9 @@ func LayoutOfFunc(t reflect.Type) (*Layout, error) {
 
 // Value returns the function value of a Function whose layout is LayoutOfFunc(F).
 func Value[F any](f *Function) F { return *(*F)(unsafe.Pointer(&f)) }
+
+// fitsRegisters reports whether a layout from LayoutOfFunc has nothing on the stack.
+func (l *Layout) fitsRegisters() bool { return l.resultBytes == stackStart }
 
 // pins has copies of the pointers in the adapter's frame, which the collector cannot see there.
 type pins [34]unsafe.Pointer
@@ -104,12 +114,21 @@ func (p *pins) add(first int, offsets []int, frame unsafe.Pointer) {
 //
 //go:nosplit
 //go:norace
-func finishUntyped(f *Function, frame unsafe.Pointer, c *call) *Function {
+func finishUntyped(f *Function, both unsafe.Pointer, c *call) *Function {
 	var pinned pins
-	pinned.add(0, f.layout.pointerParams, frame)
-	f.finish(c, frame, &pinned)
+	pinned.add(0, f.layout.pointerParams, both)
+	f.finish(c, frame{both, both}, &pinned)
 	runtime.KeepAlive(&pinned)
 	return f
 }
 
 var _ = finishUntyped // which the adapter calls
+
+// callUntyped calls a callback on some registers, and pins the pointers among its results before the collector can run.
+//
+//go:nosplit
+//go:norace
+func callUntyped(function unsafe.Pointer, l *Layout, r *registers, pinned *pins) {
+	callWithRegisters(function, r)
+	pinned.add(0, l.pointerResults, unsafe.Pointer(r))
+}

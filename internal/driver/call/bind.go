@@ -2,28 +2,29 @@ package call
 
 import (
 	"reflect"
+	"runtime"
+	"slices"
 	"unsafe"
 )
 
-// boundFrame is the frame of a function from Bind. Go's compiler knows its types, so nothing rests on registers.
-type boundFrame[P, R any] struct {
-	params  P
+// outcome is the results of a function from Bind. Go's compiler knows their types, so nothing rests on registers.
+type outcome[R any] struct {
 	results R
 	err     error
 }
 
 // LayoutOfBound returns the layout for Bind. A struct of parameters or of results stands for its fields.
 func LayoutOfBound[P, R any]() (*Layout, error) {
-	frame := reflect.TypeFor[boundFrame[P, R]]()
-	return layouts.get(frame, func() (*Layout, error) {
-		l := newLayout()
-		l.size = int(frame.Size())
-		for i, param := range fieldsOf(frame.Field(0)) {
+	type bound struct{ _ func(P) R } // which no other layout has for its key
+	return layouts.get(reflect.TypeFor[bound](), func() (*Layout, error) {
+		l, params, out := newLayout(), reflect.TypeFor[P](), reflect.TypeFor[outcome[R]]()
+		l.paramBytes, l.resultBytes = int(params.Size()), int(out.Size())
+		for i, param := range fieldsOf(params) {
 			if err := l.addParam(param.Type, i, at(param.Offset)); err != nil {
 				return nil, err
 			}
 		}
-		results := append(fieldsOf(frame.Field(1)), frame.Field(2))
+		results := append(fieldsOf(reflect.TypeFor[R]()), out.Field(1))
 		for i, result := range results {
 			if err := l.addResult(result.Type, i, i == len(results)-1, at(result.Offset)); err != nil {
 				return nil, err
@@ -33,16 +34,12 @@ func LayoutOfBound[P, R any]() (*Layout, error) {
 	})
 }
 
-// fieldsOf returns the fields of a field that is a struct, with their offsets in the whole, and any other as it is.
-func fieldsOf(outer reflect.StructField) (fields []reflect.StructField) {
-	if outer.Type.Kind() != reflect.Struct {
-		return append(fields, outer)
+// fieldsOf returns those of a struct. Any other type is one field.
+func fieldsOf(t reflect.Type) []reflect.StructField {
+	if t.Kind() != reflect.Struct {
+		return []reflect.StructField{{Type: t}}
 	}
-	for field := range outer.Type.Fields() {
-		field.Offset += outer.Offset
-		fields = append(fields, field)
-	}
-	return fields
+	return slices.Collect(t.Fields())
 }
 
 func at(offset uintptr) placer {
@@ -55,11 +52,12 @@ func at(offset uintptr) placer {
 //go:noinline
 func Bind[P, R any](f *Function) func(P) (R, error) {
 	return func(params P) (R, error) {
-		frame := boundFrame[P, R]{params: params}
-		c, isDone := try(f, unsafe.Pointer(&frame))
+		var out outcome[R]
+		c, isDone := try(f, unsafe.Pointer(&params), unsafe.Pointer(&out))
 		if !isDone {
-			f.finish(c, unsafe.Pointer(&frame), nil)
+			f.finish(c, frame{unsafe.Pointer(&params), unsafe.Pointer(&out)}, nil)
+			runtime.KeepAlive(&params)
 		}
-		return frame.results, frame.err
+		return out.results, out.err
 	}
 }

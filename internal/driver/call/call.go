@@ -7,7 +7,7 @@
 //     goroutine, or move its stack, between any two stretches.
 //   - Any other runs on the thread's stack as C would, where Go need not stop it. To pause, it calls back (thread.go).
 //
-// Either way Go hands over a frame: memory with the arguments, and room for the results, at the offsets of a Layout.
+// Either way Go hands over a frame: memory with the arguments, and memory for the results, at the offsets of a Layout.
 // A thunk, which is compiled for each layout, moves them to and from C's registers (thunk.go).
 //
 // The quick path, for a coroutine that ends without a pause, is the assembly routine try. It has Go's stable convention
@@ -20,7 +20,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -39,8 +38,8 @@ type call struct {
 	poll.State
 	// user is the address of the Module that is running, or 0. Whoever sets it owns all the rest.
 	user atomic.Uintptr
-	// frame is where the frame is now, which may change at each pause.
-	frame uintptr
+	// results is where those are to go, which may change at each pause.
+	results uintptr
 	// request and words are what the code asks for at a pause.
 	request poll.Request
 	words   unsafe.Pointer
@@ -52,13 +51,13 @@ type call struct {
 	pausedRegisters [20]uintptr // those that C's convention keeps, while it does not
 
 	stack       []byte
-	function    *Function
+	function    *Function // nil until Go takes over from try
 	context     context.Context
 	failure     error
-	kept        []reflect.Value // the results of callbacks that the code may point at
-	copied      []uint64        // the frame, for a call on the thread's stack
-	arguments   [3]uintptr      // of such a call
-	isAbandoned bool            // the panic that is under way only leaves such a call
+	kept        []unsafe.Pointer // from the results of callbacks
+	copied      []uint64         // the frame, for a call on the thread's stack
+	arguments   [4]uintptr       // of such a call
+	isAbandoned bool             // the panic that is under way only leaves such a call
 }
 
 // The requests beside those of the code.
@@ -96,18 +95,20 @@ func claim(m *Module) *call {
 
 // release makes a call ready for try, and gives it up.
 func (c *call) release(m *Module) {
-	clear(c.kept)
 	c.State, c.server, c.words, c.isAbandoned = poll.State{Fuel: poll.Budget}, 0, nil, false
-	c.function, c.context, c.failure, c.kept = nil, nil, nil, c.kept[:0]
+	c.function, c.context, c.failure, c.kept = nil, nil, nil, nil
 	if isSpare := c.user.Swap(0) == 0; isSpare {
 		m.spareCalls.Add(-1)
 		spare.Put(c)
 	}
 }
 
+// frame is the memory of a call's arguments and of its results, which may be the same.
+type frame struct{ params, results unsafe.Pointer }
+
 // finish does whatever try has left of a call, which is all of it if c is nil.
 // If the frame's pointers have no types, the caller has copied those of the arguments to the start of pinned.
-func (f *Function) finish(c *call, frame unsafe.Pointer, pinned *pins) {
+func (f *Function) finish(c *call, fr frame, pinned *pins) {
 	if c == nil {
 		c = claim(f.module)
 		c.request = notStarted
@@ -117,27 +118,27 @@ func (f *Function) finish(c *call, frame unsafe.Pointer, pinned *pins) {
 	c.function = f
 	c.makeStack()
 	if f.layout.context != nowhere {
-		c.context = *(*context.Context)(unsafe.Add(frame, f.layout.context))
+		c.context = *(*context.Context)(unsafe.Add(fr.params, f.layout.context))
 	}
 
 	switch {
 	case c.request != notStarted:
-		c.runCoroutine(frame)
+		c.runCoroutine(fr.results)
 	case f.module.IsClosed():
 		panic(ErrClosed)
 	case c.isCancelled():
 	case f.needsThread:
-		c.runOnThread(frame)
+		c.runOnThread(fr)
 	default:
 		c.Fuel = poll.Budget
-		start(c, f, frame)
-		c.runCoroutine(frame)
+		start(c, f, fr.params, fr.results)
+		c.runCoroutine(fr.results)
 	}
 	if c.failure != nil {
-		f.layout.fail(frame, c.failure)
+		f.layout.fail(fr.results, c.failure)
 	}
 	if pinned != nil { // before release lets go of what the results may point at
-		pinned.add(len(f.layout.pointerParams), f.layout.pointerResults, frame)
+		pinned.add(len(f.layout.pointerParams), f.layout.pointerResults, fr.results)
 	}
 }
 
@@ -157,7 +158,7 @@ func (c *call) serve(request poll.Request, words unsafe.Pointer) bool {
 	case poll.OutOfStack:
 		c.failure = ErrStack
 	default:
-		c.failure = c.function.module.callbacks[request].run(c, words)
+		c.failure = c.function.module.callbacks[request-poll.FirstCallback].run(c, words)
 	}
 	return c.failure == nil && !c.isCancelled()
 }

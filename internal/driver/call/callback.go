@@ -13,10 +13,12 @@ type callback struct {
 	function        reflect.Value
 	hasContext      bool
 	params, results []reflect.Type // but for a context and an error
-	returnsPointers bool
+	// layout and closure are set if it can be called without package reflect, which takes ten times as long.
+	layout  *Layout
+	closure unsafe.Pointer
 }
 
-func newCallback(function reflect.Value) *callback {
+func newCallback(function reflect.Value, knowsRegisters bool) *callback {
 	t := function.Type()
 	cb := &callback{function: function, params: slices.Collect(t.Ins()), results: slices.Collect(t.Outs())}
 	if t.NumIn() > 0 && t.In(0) == contextType {
@@ -25,20 +27,69 @@ func newCallback(function reflect.Value) *callback {
 	if last := t.NumOut() - 1; last >= 0 && t.Out(last) == errorType {
 		cb.results = cb.results[:last]
 	}
-	cb.returnsPointers = slices.ContainsFunc(cb.results, func(t reflect.Type) bool {
-		return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.String
-	})
+	if l, err := LayoutOfFunc(t); knowsRegisters && err == nil && l.fitsRegisters() {
+		variable := reflect.New(t)
+		variable.Elem().Set(function)
+		cb.layout, cb.closure = l, *(*unsafe.Pointer)(variable.UnsafePointer())
+	}
 	return cb
 }
 
 // run calls the function on some words, leaves its results in them, and returns its error.
 func (cb *callback) run(c *call, words unsafe.Pointer) error {
-	var space [8]reflect.Value
-	args := space[:0]
+	if cb.hasContext && c.context == nil {
+		c.context = context.Background()
+	}
+	if cb.layout != nil {
+		return cb.runWithRegisters(c, words)
+	}
+	return cb.runWithReflect(c, words)
+}
+
+// runWithRegisters need not pin the arguments, since the code may point only at what is alive.
+func (cb *callback) runWithRegisters(c *call, words unsafe.Pointer) error {
+	var r registers
+	var pinned pins
+	l := cb.layout
+	word := func(i int) *uint64 { return (*uint64)(unsafe.Add(words, i*wordBytes)) }
 	if cb.hasContext {
-		if c.context == nil {
-			c.context = context.Background()
+		copy(bytesAt(unsafe.Pointer(&r), l.context, interfaceBytes), bytesAt(unsafe.Pointer(&c.context), 0, interfaceBytes))
+	}
+	for i := range l.Params {
+		p := &l.Params[i]
+		r[p.offset/wordBytes] = *word(i)
+		if p.hasCapacity {
+			r[p.offset/wordBytes+1] = *word(i)
 		}
+	}
+	callUntyped(cb.closure, l, &r, &pinned)
+	pointers := pinned[:len(l.pointerResults)]
+	if l.HasError() {
+		last := len(pointers) - len(interfaceWords)
+		if err := *(*error)(unsafe.Pointer(&pointers[last])); err != nil {
+			return err
+		}
+		pointers = pointers[:last]
+	}
+	for i := range l.Results {
+		*word(i) = r[l.Results[i].offset/wordBytes]
+	}
+	for _, p := range pointers {
+		c.keep(p)
+	}
+	return nil
+}
+
+// keep holds on to what a callback has returned, until the call ends.
+func (c *call) keep(p unsafe.Pointer) {
+	if n := len(c.kept); p != nil && (n == 0 || c.kept[n-1] != p) {
+		c.kept = append(c.kept, p)
+	}
+}
+
+func (cb *callback) runWithReflect(c *call, words unsafe.Pointer) error {
+	var args []reflect.Value
+	if cb.hasContext {
 		args = append(args, reflect.ValueOf(&c.context).Elem())
 	}
 	next := 0
@@ -51,12 +102,9 @@ func (cb *callback) run(c *call, words unsafe.Pointer) error {
 	if last := len(cb.results); last < len(results) && !results[last].IsNil() {
 		return results[last].Interface().(error)
 	}
-	if cb.returnsPointers {
-		c.kept = append(c.kept, results...)
-	}
 	next = 0
 	for i, t := range cb.results {
-		write(unsafe.Add(words, next), results[i])
+		c.write(unsafe.Add(words, next), results[i])
 		next += bytesInWords(t)
 	}
 	return nil
@@ -72,7 +120,7 @@ func read(t reflect.Type, words unsafe.Pointer) reflect.Value {
 }
 
 // write stores numbers only, so that no write barrier takes the words' old contents for pointers.
-func write(words unsafe.Pointer, x reflect.Value) {
+func (c *call) write(words unsafe.Pointer, x reflect.Value) {
 	second := func() unsafe.Pointer { return unsafe.Add(words, wordBytes) }
 	switch kind := x.Kind(); {
 	case kind == reflect.Bool:
@@ -86,11 +134,13 @@ func write(words unsafe.Pointer, x reflect.Value) {
 	case kind == reflect.Float64:
 		*(*float64)(words) = x.Float()
 	case kind == reflect.Pointer:
+		c.keep(x.UnsafePointer())
 		*(*uintptr)(words) = x.Pointer()
 	case kind == reflect.Struct:
-		write(words, x.Field(0))
-		write(second(), x.Field(1))
+		c.write(words, x.Field(0))
+		c.write(second(), x.Field(1))
 	default:
+		c.keep(x.UnsafePointer())
 		*(*uintptr)(words), *(*int)(second()) = x.Pointer(), x.Len()
 	}
 }

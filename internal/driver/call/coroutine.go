@@ -25,9 +25,9 @@ func (c *call) makeStack() {
 
 // runCoroutine resumes a coroutine until it has finished or failed. One that fails is simply dropped.
 // Each call of serve is a point at which Go can stop the goroutine.
-func (c *call) runCoroutine(frame unsafe.Pointer) {
+func (c *call) runCoroutine(results unsafe.Pointer) {
 	for c.request != finished && c.serve(c.request, c.words) {
-		resume(c, frame)
+		resume(c, results)
 	}
 }
 
@@ -36,8 +36,8 @@ const (
 	fuelOffset  = unsafe.Offsetof(call{}.Fuel)
 	callWork    = poll.CallWork
 	recordBytes = poll.RecordBytes
-	tableLength = poll.TableLength
-	// The stack pointer picks a record by the bits above stackShift, which hashFactor mixes into its upper half.
+	// The stack pointer picks a record by the bits above stackShift, which hashFactor mixes into the top of 32.
 	stackShift = 11
 	hashFactor = 0x61c88647
+	hashShift  = 32 - poll.TableBits
 )

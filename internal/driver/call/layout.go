@@ -23,7 +23,7 @@ type Layout struct {
 
 	context, err                  int // the offsets of two interfaces
 	pointerParams, pointerResults []int
-	size                          int
+	paramBytes, resultBytes       int
 }
 
 // Place is a number, a pointer or a length in a frame.
@@ -34,13 +34,14 @@ type Place struct {
 	// Number counts, from 1, the parameter or the result in Go that it is part of.
 	Number int
 
-	offset     int
-	isRegister bool // it has a whole word
+	offset      int
+	isRegister  bool // it has a whole word
+	hasCapacity bool // it is the length of a slice, whose capacity follows and is unknown to the code
 }
 
-// words returns how many words a place stands for. A slice's capacity follows its length, and is unknown to the code.
+// words returns how many words a place stands for.
 func (p Place) words() int {
-	if p.Of.Kind() == reflect.Slice && p.Type == ir.I64 {
+	if p.hasCapacity {
 		return 2
 	}
 	return 1
@@ -60,7 +61,8 @@ func alignUp(n, align int) int { return ir.AlignUp(n, align) }
 func membersOf(t reflect.Type, number int) ([]Place, error) {
 	of := func(types ...ir.Type) (places []Place, err error) {
 		for i, member := range types {
-			places = append(places, Place{Type: member, Of: t, Number: number, offset: i * wordBytes})
+			hasCapacity := t.Kind() == reflect.Slice && i == 1
+			places = append(places, Place{Type: member, Of: t, Number: number, offset: i * wordBytes, hasCapacity: hasCapacity})
 		}
 		return places, nil
 	}
@@ -151,28 +153,30 @@ func (l *Layout) hasFloats() bool {
 	return slices.ContainsFunc(l.Params, isFloat) || slices.ContainsFunc(l.Results, isFloat)
 }
 
-// bytesOf returns a frame as bytes. Storing to those has no write barrier, which would read old words as pointers.
-func (l *Layout) bytesOf(frame unsafe.Pointer) []byte { return unsafe.Slice((*byte)(frame), l.size) }
+// bytesAt returns a part of a frame. Storing to bytes has no write barrier, which would take old words for pointers.
+func bytesAt(base unsafe.Pointer, offset, size int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(base, offset)), size)
+}
 
 const interfaceBytes = 2 * wordBytes
 
 // fail gives a call zeros and an error for its results. Without a place for the error, that is a panic.
-func (l *Layout) fail(frame unsafe.Pointer, err error) {
+func (l *Layout) fail(results unsafe.Pointer, err error) {
 	if !l.HasError() {
 		panic(err)
 	}
 	for _, p := range l.Results {
-		clear(l.bytesOf(frame)[p.offset:][:p.bytes()])
+		clear(bytesAt(results, p.offset, p.bytes()))
 	}
-	copy(l.bytesOf(frame)[l.err:], unsafe.Slice((*byte)(unsafe.Pointer(&err)), interfaceBytes))
+	copy(bytesAt(results, l.err, interfaceBytes), bytesAt(unsafe.Pointer(&err), 0, interfaceBytes))
 }
 
 func (l *Layout) copyResults(to, from unsafe.Pointer) {
 	for _, p := range l.Results {
-		copy(l.bytesOf(to)[p.offset:], l.bytesOf(from)[p.offset:][:p.bytes()])
+		copy(bytesAt(to, p.offset, p.bytes()), bytesAt(from, p.offset, p.bytes()))
 	}
 	if l.HasError() {
-		copy(l.bytesOf(to)[l.err:], l.bytesOf(from)[l.err:][:interfaceBytes])
+		copy(bytesAt(to, l.err, interfaceBytes), bytesAt(from, l.err, interfaceBytes))
 	}
 }
 

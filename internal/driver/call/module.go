@@ -20,8 +20,8 @@ type Module struct {
 	spareCalls atomic.Int64 // those that are running and are not in the table
 
 	Image     *load.Image
-	failures  []error // nil, and then the errors of the checked exits
-	callbacks map[poll.Request]*callback
+	failures  []error     // nil, and then the errors of the checked exits
+	callbacks []*callback // by the ID of its global
 }
 
 // Source is a module, and what ties it to Go.
@@ -31,6 +31,8 @@ type Source struct {
 	Errors []error
 	// Callbacks has the Go function for some of the functions that it declares.
 	Callbacks map[ir.GlobalID]reflect.Value
+	// KnowsRegisters says that this release of Go has the convention that adapter.go describes.
+	KnowsRegisters bool
 	// Symbols has addresses for others. The rest are the system's.
 	Symbols map[string]uintptr
 }
@@ -42,9 +44,12 @@ var ownSymbols = map[string]uintptr{poll.PauseSymbol: pauseAddress, poll.TableSy
 
 // Load compiles a module with polls, and loads it.
 func Load(source Source, opts compile.Options, sharing load.Sharing) (*Module, error) {
-	m := &Module{failures: append([]error{nil}, source.Errors...), callbacks: map[poll.Request]*callback{}}
+	m := &Module{failures: append([]error{nil}, source.Errors...)}
+	if len(source.Callbacks) > 0 {
+		m.callbacks = make([]*callback, len(source.Module.Globals))
+	}
 	for id, function := range source.Callbacks {
-		m.callbacks[poll.FirstCallback+poll.Request(id)] = newCallback(function)
+		m.callbacks[id] = newCallback(function, source.KnowsRegisters)
 	}
 	opts.Polls = poll.NewPlan(source.Module, func(g *ir.Global) bool { return source.Callbacks[g.ID].IsValid() })
 	if err := checkSymbols(source.Module, opts.Polls); err != nil {

@@ -6,80 +6,90 @@
 #define GO_BP (call_goRegisters+8)
 #define PAUSED(i) (call_pausedRegisters+8*i)
 
-// func try(f *Function, frame unsafe.Pointer) (c *call, isDone bool)
-TEXT ·try(SB), NOSPLIT, $24-25
-	NO_LOCAL_POINTERS
-	MOVQ   f+0(FP), SI
-	LEAQ   frame+8(FP), DI
+// attempt is try with its arguments in SI, DX and CX, and its results in DI and AX. When it has finished a function, it
+// has kept SI. It has no frame, so that a pause can return to its caller.
+TEXT attempt<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ   SP, DI
 	SHRQ   $const_stackShift, DI
 	IMUL3L $const_hashFactor, DI, DI
-	SHRL   $24, DI
-	ANDL   $(const_tableLength-1), DI
+	SHRL   $const_hashShift, DI
 	IMUL3L $const_recordBytes, DI, DI
 	LEAQ   ·table(SB), AX
 	ADDQ   AX, DI
-	MOVB   $0, isDone+24(FP)
 
 	// Close sets its flag and then looks for users, so either it sees this one or this one sees the flag.
-	MOVQ     Function_module(SI), CX
+	MOVQ     Function_module(SI), BX
 	XORL     AX, AX
 	LOCK
-	CMPXCHGQ CX, call_user(DI)
+	CMPXCHGQ BX, call_user(DI)
 	JNE      taken
-	MOVQ     DI, c+16(FP)
-	CMPL     Module_closed(CX), $0
+	CMPL     Module_closed(BX), AX
 	JNE      claimed
-	CMPB     Function_isQuick(SI), $0
+	CMPB     Function_isQuick(SI), AX
 	JEQ      claimed
 	SUBQ     $const_callWork, const_fuelOffset(DI)
 	JLT      claimed
-
-	MOVQ frame+8(FP), DX
-	MOVQ DI, 0(SP)
-	MOVQ SI, 8(SP)
-	MOVQ DX, 16(SP)
-	CALL ·start(SB)
-	MOVQ c+16(FP), DI
-	CMPQ call_request(DI), $const_finished
-	JNE  paused
-	MOVQ $0, call_user(DI)
-	MOVB $1, isDone+24(FP)
-
-paused:
-	RET
+	JMP      run<>(SB)
 
 claimed:
 	MOVQ $const_notStarted, call_request(DI)
 	RET
 
 taken:
-	MOVQ $0, c+16(FP)
+	XORL DI, DI
+	XORL AX, AX
 	RET
 
-// func start(c *call, f *Function, frame unsafe.Pointer)
-//
-// When the thunk returns, this returns to whoever has last started or resumed it. C's convention keeps BX.
-TEXT ·start(SB), NOSPLIT|NOFRAME, $0-24
-	MOVQ c+0(FP), DI
-	MOVQ f+8(FP), SI
-	MOVQ frame+16(FP), AX
-	MOVQ AX, call_frame(DI)
+// run calls the thunk of the function SI on the stack of the call DI, with parameters at DX and results at CX.
+// Then it returns to whoever has last started or resumed that call. C's convention keeps BX and R12.
+TEXT run<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ CX, call_results(DI)
 	MOVQ SP, GO_SP(DI)
 	MOVQ BP, GO_BP(DI)
 	MOVQ DI, BX
-	MOVQ Function_thunk(SI), AX
+	MOVQ SI, R12
 	MOVQ call_stackTop(DI), SP
+	MOVQ Function_thunk(SI), AX
 	CALL AX
-	MOVQ $const_finished, call_request(BX)
 	MOVQ GO_SP(BX), SP
 	MOVQ GO_BP(BX), BP
+	CMPQ call_function(BX), $0
+	JNE  belongsToGo
+	MOVQ $0, call_user(BX)
+	MOVQ R12, SI
+	MOVL $1, AX
 	RET
 
-// func resume(c *call, frame unsafe.Pointer)
+belongsToGo:
+	MOVQ $const_finished, call_request(BX)
+	RET
+
+// func try(f *Function, params, results unsafe.Pointer) (c *call, isDone bool)
+TEXT ·try(SB), NOSPLIT, $0-33
+	MOVQ f+0(FP), SI
+	MOVQ params+8(FP), DX
+	MOVQ results+16(FP), CX
+	CALL attempt<>(SB)
+	MOVB AX, isDone+32(FP)
+	XORL CX, CX
+	TESTL AX, AX
+	CMOVQNE CX, DI
+	MOVQ DI, c+24(FP)
+	RET
+
+// func start(c *call, f *Function, params, results unsafe.Pointer)
+TEXT ·start(SB), NOSPLIT|NOFRAME, $0-32
+	MOVQ c+0(FP), DI
+	MOVQ f+8(FP), SI
+	MOVQ params+16(FP), DX
+	MOVQ results+24(FP), CX
+	JMP  run<>(SB)
+
+// func resume(c *call, results unsafe.Pointer)
 TEXT ·resume(SB), NOSPLIT|NOFRAME, $0-16
 	MOVQ c+0(FP), DI
-	MOVQ frame+8(FP), AX
-	MOVQ AX, call_frame(DI)
+	MOVQ results+8(FP), AX
+	MOVQ AX, call_results(DI)
 	MOVQ SP, GO_SP(DI)
 	MOVQ BP, GO_BP(DI)
 	MOVQ PAUSED(0)(DI), SP
@@ -118,12 +128,13 @@ TEXT pause<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  R15, PAUSED(6)(STATE)
 	MOVQ  GO_SP(STATE), SP
 	MOVQ  GO_BP(STATE), BP
+	MOVQ  STATE, DI          // and AX is 0, as attempt returns them
 	RET
 
 onThread:
 	JMP AX
 
-// enterFromWindows(x, y, function) calls function(x, y), which has System V's convention. That keeps fewer registers.
+// enterFromWindows(x, y, z, f) calls f(x, y, z), which has System V's convention. That keeps fewer registers.
 TEXT enterFromWindows<>(SB), NOSPLIT|NOFRAME, $0
 	ADJSP  $184
 	MOVQ   SI, 0(SP)
@@ -140,7 +151,8 @@ TEXT enterFromWindows<>(SB), NOSPLIT|NOFRAME, $0
 	MOVUPS X15, 160(SP)
 	MOVQ   CX, DI
 	MOVQ   DX, SI
-	CALL   R8
+	MOVQ   R8, DX
+	CALL   R9
 	MOVQ   0(SP), SI
 	MOVQ   8(SP), DI
 	MOVUPS 16(SP), X6
@@ -156,81 +168,82 @@ TEXT enterFromWindows<>(SB), NOSPLIT|NOFRAME, $0
 	ADJSP  $-184
 	RET
 
-// The adapter's frame has the arguments of its calls, and then a word for each of Go's argument registers.
-#define INTEGER(i) (32+8*i)(SP)
-#define FLOAT(i) (32+8*9+8*i)(SP)
+// These move Go's argument registers to and from a word for each, at some address.
+#define STORE_INTEGERS(at, base) \
+	MOVQ AX, (at+0)(base); MOVQ BX, (at+8)(base); MOVQ CX, (at+16)(base); \
+	MOVQ DI, (at+24)(base); MOVQ SI, (at+32)(base); MOVQ R8, (at+40)(base); \
+	MOVQ R9, (at+48)(base); MOVQ R10, (at+56)(base); MOVQ R11, (at+64)(base)
+
+#define LOAD_INTEGERS(at, base) \
+	MOVQ (at+0)(base), AX; MOVQ (at+8)(base), BX; MOVQ (at+16)(base), CX; \
+	MOVQ (at+24)(base), DI; MOVQ (at+32)(base), SI; MOVQ (at+40)(base), R8; \
+	MOVQ (at+48)(base), R9; MOVQ (at+56)(base), R10; MOVQ (at+64)(base), R11
+
+#define STORE_FLOATS(at, base) \
+	MOVQ X0, (at+72)(base); MOVQ X1, (at+80)(base); MOVQ X2, (at+88)(base); \
+	MOVQ X3, (at+96)(base); MOVQ X4, (at+104)(base); MOVQ X5, (at+112)(base); \
+	MOVQ X6, (at+120)(base); MOVQ X7, (at+128)(base); MOVQ X8, (at+136)(base); \
+	MOVQ X9, (at+144)(base); MOVQ X10, (at+152)(base); MOVQ X11, (at+160)(base); \
+	MOVQ X12, (at+168)(base); MOVQ X13, (at+176)(base); MOVQ X14, (at+184)(base)
+
+#define LOAD_FLOATS(at, base) \
+	MOVQ (at+72)(base), X0; MOVQ (at+80)(base), X1; MOVQ (at+88)(base), X2; \
+	MOVQ (at+96)(base), X3; MOVQ (at+104)(base), X4; MOVQ (at+112)(base), X5; \
+	MOVQ (at+120)(base), X6; MOVQ (at+128)(base), X7; MOVQ (at+136)(base), X8; \
+	MOVQ (at+144)(base), X9; MOVQ (at+152)(base), X10; MOVQ (at+160)(base), X11; \
+	MOVQ (at+168)(base), X12; MOVQ (at+176)(base), X13; MOVQ (at+184)(base), X14
 
 // adapter is the code of a function value of any type, whose closure is a Function. See adapter.go.
+// Its frame has the arguments and the result of finishUntyped, and then the registers.
 TEXT adapter<>(SB), NOSPLIT|WRAPPER, $224-0
 	NO_LOCAL_POINTERS
-	MOVQ AX, INTEGER(0)
-	MOVQ BX, INTEGER(1)
-	MOVQ CX, INTEGER(2)
-	MOVQ DI, INTEGER(3)
-	MOVQ SI, INTEGER(4)
-	MOVQ R8, INTEGER(5)
-	MOVQ R9, INTEGER(6)
-	MOVQ R10, INTEGER(7)
-	MOVQ R11, INTEGER(8)
+	STORE_INTEGERS(32, SP)
 	CMPB Function_hasFloats(DX), $0
-	JEQ  run
-	MOVQ X0, FLOAT(0)
-	MOVQ X1, FLOAT(1)
-	MOVQ X2, FLOAT(2)
-	MOVQ X3, FLOAT(3)
-	MOVQ X4, FLOAT(4)
-	MOVQ X5, FLOAT(5)
-	MOVQ X6, FLOAT(6)
-	MOVQ X7, FLOAT(7)
-	MOVQ X8, FLOAT(8)
-	MOVQ X9, FLOAT(9)
-	MOVQ X10, FLOAT(10)
-	MOVQ X11, FLOAT(11)
-	MOVQ X12, FLOAT(12)
-	MOVQ X13, FLOAT(13)
-	MOVQ X14, FLOAT(14)
+	JEQ  call
+	STORE_FLOATS(32, SP)
 
-run:
-	LEAQ INTEGER(0), AX
-	MOVQ DX, 0(SP)
-	MOVQ AX, 8(SP)
-	CALL ·try(SB)
-	MOVQ 0(SP), DX
-	CMPB 24(SP), $0
-	JNE  done
-	CALL ·finishUntyped(SB) // whose arguments are those of try, and its first result
-	MOVQ 24(SP), DX
+call:
+	MOVQ  DX, SI
+	MOVQ  DX, 0(SP)
+	LEAQ  32(SP), DX
+	MOVQ  DX, CX
+	CALL  attempt<>(SB)
+	TESTL AX, AX
+	JEQ   slowly
 
 done:
-	CMPB Function_hasFloats(DX), $0
+	CMPB Function_hasFloats(SI), $0
 	JEQ  integers
-	MOVQ FLOAT(0), X0
-	MOVQ FLOAT(1), X1
-	MOVQ FLOAT(2), X2
-	MOVQ FLOAT(3), X3
-	MOVQ FLOAT(4), X4
-	MOVQ FLOAT(5), X5
-	MOVQ FLOAT(6), X6
-	MOVQ FLOAT(7), X7
-	MOVQ FLOAT(8), X8
-	MOVQ FLOAT(9), X9
-	MOVQ FLOAT(10), X10
-	MOVQ FLOAT(11), X11
-	MOVQ FLOAT(12), X12
-	MOVQ FLOAT(13), X13
-	MOVQ FLOAT(14), X14
+	LOAD_FLOATS(32, SP)
 
 integers:
-	MOVQ  INTEGER(0), AX
-	MOVQ  INTEGER(1), BX
-	MOVQ  INTEGER(2), CX
-	MOVQ  INTEGER(3), DI
-	MOVQ  INTEGER(4), SI
-	MOVQ  INTEGER(5), R8
-	MOVQ  INTEGER(6), R9
-	MOVQ  INTEGER(7), R10
-	MOVQ  INTEGER(8), R11
-	XORPS X15, X15         // which Go keeps zero; both C and finishUntyped leave the goroutine in R14
+	LOAD_INTEGERS(32, SP)
+	XORPS X15, X15 // which Go keeps zero; both C and finishUntyped leave the goroutine in R14
+	RET
+
+slowly:
+	LEAQ 32(SP), AX
+	MOVQ AX, 8(SP)
+	MOVQ DI, 16(SP)
+	CALL ·finishUntyped(SB)
+	MOVQ 24(SP), SI
+	JMP  done
+
+// func callWithRegisters(function unsafe.Pointer, r *registers)
+//
+// Its frame is the room that Go's convention gives a callee to keep its argument registers in.
+TEXT ·callWithRegisters(SB), WRAPPER, $256-16
+	NO_LOCAL_POINTERS
+	MOVQ  function+0(FP), DX
+	MOVQ  r+8(FP), R12
+	LOAD_INTEGERS(0, R12)
+	LOAD_FLOATS(0, R12)
+	XORPS X15, X15
+	MOVQ  (DX), R12
+	CALL  R12
+	MOVQ  r+8(FP), R12
+	STORE_INTEGERS(0, R12)
+	STORE_FLOATS(0, R12)
 	RET
 
 // func routines() (adapter, pause, enterFromWindows uintptr)

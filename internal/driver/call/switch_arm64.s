@@ -8,94 +8,102 @@
 #define GO_FP_AND_LR (call_goRegisters+8)
 #define PAUSED(i) (call_pausedRegisters+8*i)
 
-// func try(f *Function, frame unsafe.Pointer) (c *call, isDone bool)
-TEXT ·try(SB), NOSPLIT, $24-25
-	NO_LOCAL_POINTERS
-	MOVD f+0(FP), R1
+// attempt is try with its arguments in R1, R2 and R3, and its results in R0 and R4. When it has finished a function, it
+// has kept R1. It has no frame, so that a pause can return to its caller.
+TEXT attempt<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD RSP, R0
 	LSR  $const_stackShift, R0
-	MOVD $const_hashFactor, R2
-	MULW R2, R0
-	LSRW $24, R0
-	AND  $(const_tableLength-1), R0
-	MOVD $const_recordBytes, R2
-	MOVD $·table(SB), R3
-	MADD R2, R3, R0, R0
-	MOVB ZR, isDone+24(FP)
+	MOVD $const_hashFactor, R4
+	MULW R4, R0
+	LSRW $const_hashShift, R0
+	MOVD $const_recordBytes, R4
+	MOVD $·table(SB), R5
+	MADD R4, R5, R0, R0
 
 	// Close sets its flag and then looks for users, so either it sees this one or this one sees the flag.
-	MOVD Function_module(R1), R2
-	ADD  $call_user, R0, R3
+	MOVD Function_module(R1), R5
+	ADD  $call_user, R0, R6
 
 claim:
-	LDAXR (R3), R4
+	LDAXR (R6), R4
 	CBNZ  R4, taken
-	STLXR R2, (R3), R4
+	STLXR R5, (R6), R4
 	CBNZ  R4, claim
-	MOVD  R0, c+16(FP)
-	ADD   $Module_closed, R2
-	LDARW (R2), R4
-	CBNZ  R4, claimed
-	MOVBU Function_isQuick(R1), R4
-	CBZ   R4, claimed
-	MOVD  const_fuelOffset(R0), R4
-	SUBS  $const_callWork, R4
-	MOVD  R4, const_fuelOffset(R0)
+	ADD   $Module_closed, R5
+	LDARW (R5), R5
+	CBNZ  R5, claimed
+	MOVBU Function_isQuick(R1), R5
+	CBZ   R5, claimed
+	MOVD  const_fuelOffset(R0), R5
+	SUBS  $const_callWork, R5
+	MOVD  R5, const_fuelOffset(R0)
 	BLT   claimed
-
-	MOVD frame+8(FP), R2
-	STP  (R0, R1), 8(RSP)
-	MOVD R2, 24(RSP)
-	CALL ·start(SB)
-	MOVD c+16(FP), R0
-	MOVD call_request(R0), R4
-	CMP  $const_finished, R4
-	BNE  paused
-	ADD  $call_user, R0
-	STLR ZR, (R0)
-	MOVD $1, R4
-	MOVB R4, isDone+24(FP)
-
-paused:
-	RET
+	JMP   run<>(SB)
 
 claimed:
-	MOVD $const_notStarted, R4
-	MOVD R4, call_request(R0)
+	MOVD $const_notStarted, R5
+	MOVD R5, call_request(R0)
 	RET
 
 taken:
-	MOVD ZR, c+16(FP)
+	MOVD ZR, R0
+	MOVD ZR, R4
 	RET
 
-// func start(c *call, f *Function, frame unsafe.Pointer)
-//
-// When the thunk returns, this returns to whoever has last started or resumed it. C's convention keeps R19.
-TEXT ·start(SB), NOSPLIT|NOFRAME, $0-24
-	MOVD c+0(FP), R0
-	MOVD f+8(FP), R1
-	MOVD frame+16(FP), R2
-	MOVD R2, call_frame(R0)
-	MOVD RSP, R2
-	MOVD R2, GO_SP(R0)
+// run calls the thunk of the function R1 on the stack of the call R0, with parameters at R2 and results at R3.
+// Then it returns to whoever has last started or resumed that call. C's convention keeps R19 and R20.
+TEXT run<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD R3, call_results(R0)
+	MOVD RSP, R3
+	MOVD R3, GO_SP(R0)
 	STP  (R29, R30), GO_FP_AND_LR(R0)
 	MOVD R0, R19
-	MOVD call_stackTop(R0), R2
-	MOVD R2, RSP
-	MOVD Function_thunk(R1), R2
-	CALL (R2)
-	MOVD $const_finished, R2
-	MOVD R2, call_request(R19)
-	MOVD GO_SP(R19), R2
-	MOVD R2, RSP
+	MOVD R1, R20
+	MOVD call_stackTop(R0), R3
+	MOVD R3, RSP
+	MOVD Function_thunk(R1), R3
+	CALL (R3)
+	MOVD GO_SP(R19), R3
+	MOVD R3, RSP
 	LDP  GO_FP_AND_LR(R19), (R29, R30)
+	MOVD call_function(R19), R3
+	CBNZ R3, belongsToGo
+	ADD  $call_user, R19
+	STLR ZR, (R19)
+	MOVD R20, R1
+	MOVD $1, R4
 	RET
 
-// func resume(c *call, frame unsafe.Pointer)
+belongsToGo:
+	MOVD $const_finished, R3
+	MOVD R3, call_request(R19)
+	RET
+
+// func try(f *Function, params, results unsafe.Pointer) (c *call, isDone bool)
+TEXT ·try(SB), NOSPLIT, $0-33
+	MOVD f+0(FP), R1
+	MOVD params+8(FP), R2
+	MOVD results+16(FP), R3
+	CALL attempt<>(SB)
+	MOVB R4, isDone+32(FP)
+	CMP  $0, R4
+	CSEL EQ, R0, ZR, R0
+	MOVD R0, c+24(FP)
+	RET
+
+// func start(c *call, f *Function, params, results unsafe.Pointer)
+TEXT ·start(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD c+0(FP), R0
+	MOVD f+8(FP), R1
+	MOVD params+16(FP), R2
+	MOVD results+24(FP), R3
+	JMP  run<>(SB)
+
+// func resume(c *call, results unsafe.Pointer)
 TEXT ·resume(SB), NOSPLIT|NOFRAME, $0-16
 	MOVD  c+0(FP), R0
-	MOVD  frame+8(FP), R2
-	MOVD  R2, call_frame(R0)
+	MOVD  results+8(FP), R2
+	MOVD  R2, call_results(R0)
 	MOVD  RSP, R2
 	MOVD  R2, GO_SP(R0)
 	STP   (R29, R30), GO_FP_AND_LR(R0)
@@ -132,69 +140,83 @@ TEXT pause<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD  GO_SP(R0), R2
 	MOVD  R2, RSP
 	LDP   GO_FP_AND_LR(R0), (R29, R30)
+	MOVD  ZR, R4                       // with the call in R0, as attempt returns them
 	RET
 
 onThread:
 	JMP (R3)
 
-// The adapter's frame has its return address, the arguments of its calls, and then a word for each of Go's argument
-// registers.
-#define INTEGER(i) (40+8*i)(RSP)
-#define FLOAT(i) (40+8*16+8*i)(RSP)
+// These move Go's argument registers to and from a word for each, at some address.
+#define STORE_INTEGERS(at, base) \
+	STP (R0, R1), (at+0)(base); STP (R2, R3), (at+16)(base); \
+	STP (R4, R5), (at+32)(base); STP (R6, R7), (at+48)(base); \
+	STP (R8, R9), (at+64)(base); STP (R10, R11), (at+80)(base); \
+	STP (R12, R13), (at+96)(base); STP (R14, R15), (at+112)(base)
+
+#define LOAD_INTEGERS(at, base) \
+	LDP (at+0)(base), (R0, R1); LDP (at+16)(base), (R2, R3); \
+	LDP (at+32)(base), (R4, R5); LDP (at+48)(base), (R6, R7); \
+	LDP (at+64)(base), (R8, R9); LDP (at+80)(base), (R10, R11); \
+	LDP (at+96)(base), (R12, R13); LDP (at+112)(base), (R14, R15)
+
+#define STORE_FLOATS(at, base) \
+	FSTPD (F0, F1), (at+128)(base); FSTPD (F2, F3), (at+144)(base); \
+	FSTPD (F4, F5), (at+160)(base); FSTPD (F6, F7), (at+176)(base); \
+	FSTPD (F8, F9), (at+192)(base); FSTPD (F10, F11), (at+208)(base); \
+	FSTPD (F12, F13), (at+224)(base); FSTPD (F14, F15), (at+240)(base)
+
+#define LOAD_FLOATS(at, base) \
+	FLDPD (at+128)(base), (F0, F1); FLDPD (at+144)(base), (F2, F3); \
+	FLDPD (at+160)(base), (F4, F5); FLDPD (at+176)(base), (F6, F7); \
+	FLDPD (at+192)(base), (F8, F9); FLDPD (at+208)(base), (F10, F11); \
+	FLDPD (at+224)(base), (F12, F13); FLDPD (at+240)(base), (F14, F15)
 
 // adapter is the code of a function value of any type, whose closure is a Function. See adapter.go.
+// Its frame has its return address, the arguments and the result of finishUntyped, and then the registers.
 TEXT adapter<>(SB), NOSPLIT|WRAPPER, $288-0
 	NO_LOCAL_POINTERS
-	STP   (R0, R1), INTEGER(0)
-	STP   (R2, R3), INTEGER(2)
-	STP   (R4, R5), INTEGER(4)
-	STP   (R6, R7), INTEGER(6)
-	STP   (R8, R9), INTEGER(8)
-	STP   (R10, R11), INTEGER(10)
-	STP   (R12, R13), INTEGER(12)
-	STP   (R14, R15), INTEGER(14)
+	STORE_INTEGERS(40, RSP)
 	MOVBU Function_hasFloats(R26), R0
-	CBZ   R0, run
-	FSTPD (F0, F1), FLOAT(0)
-	FSTPD (F2, F3), FLOAT(2)
-	FSTPD (F4, F5), FLOAT(4)
-	FSTPD (F6, F7), FLOAT(6)
-	FSTPD (F8, F9), FLOAT(8)
-	FSTPD (F10, F11), FLOAT(10)
-	FSTPD (F12, F13), FLOAT(12)
-	FSTPD (F14, F15), FLOAT(14)
+	CBZ   R0, call
+	STORE_FLOATS(40, RSP)
 
-run:
-	ADD   $40, RSP, R0
-	STP   (R26, R0), 8(RSP)
-	CALL  ·try(SB)
-	MOVD  8(RSP), R26
-	MOVBU 32(RSP), R0
-	CBNZ  R0, done
-	CALL  ·finishUntyped(SB) // whose arguments are those of try, and its first result
-	MOVD  32(RSP), R26
+call:
+	MOVD R26, R1
+	ADD  $40, RSP, R2
+	MOVD R2, R3
+	STP  (R1, R2), 8(RSP)
+	CALL attempt<>(SB)
+	CBZ  R4, slowly
 
 done:
-	MOVBU Function_hasFloats(R26), R0
+	MOVBU Function_hasFloats(R1), R0
 	CBZ   R0, integers
-	FLDPD FLOAT(0), (F0, F1)
-	FLDPD FLOAT(2), (F2, F3)
-	FLDPD FLOAT(4), (F4, F5)
-	FLDPD FLOAT(6), (F6, F7)
-	FLDPD FLOAT(8), (F8, F9)
-	FLDPD FLOAT(10), (F10, F11)
-	FLDPD FLOAT(12), (F12, F13)
-	FLDPD FLOAT(14), (F14, F15)
+	LOAD_FLOATS(40, RSP)
 
 integers:
-	LDP INTEGER(0), (R0, R1)
-	LDP INTEGER(2), (R2, R3)
-	LDP INTEGER(4), (R4, R5)
-	LDP INTEGER(6), (R6, R7)
-	LDP INTEGER(8), (R8, R9)
-	LDP INTEGER(10), (R10, R11)
-	LDP INTEGER(12), (R12, R13)
-	LDP INTEGER(14), (R14, R15)
+	LOAD_INTEGERS(40, RSP)
+	RET
+
+slowly:
+	MOVD R0, 24(RSP)
+	CALL ·finishUntyped(SB)
+	MOVD 32(RSP), R1
+	JMP  done
+
+// func callWithRegisters(function unsafe.Pointer, r *registers)
+//
+// Its frame is the room that Go's convention gives a callee to keep its argument registers in.
+TEXT ·callWithRegisters(SB), WRAPPER, $256-16
+	NO_LOCAL_POINTERS
+	MOVD function+0(FP), R26
+	MOVD r+8(FP), R19
+	LOAD_INTEGERS(0, R19)
+	LOAD_FLOATS(0, R19)
+	MOVD (R26), R19
+	CALL (R19)
+	MOVD r+8(FP), R19
+	STORE_INTEGERS(0, R19)
+	STORE_FLOATS(0, R19)
 	RET
 
 // func routines() (adapter, pause, enterFromWindows uintptr)

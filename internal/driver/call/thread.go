@@ -58,13 +58,14 @@ func (c *call) budget() int64 {
 }
 
 // runOnThread calls the function as C. A callback may move the goroutine's stack, so the code gets a copy of the frame.
-func (c *call) runOnThread(frame unsafe.Pointer) {
+func (c *call) runOnThread(fr frame) {
 	f := c.function
 	routines, _ := threadSupport() // which Module.Function has seen succeed
-	c.copied = slices.Grow(c.copied[:0], f.layout.size/wordBytes+1)
-	copied := unsafe.Pointer(unsafe.SliceData(c.copied))
-	copy(f.layout.bytesOf(copied), f.layout.bytesOf(frame))
-	c.frame, c.server = uintptr(copied), routines.server
+	l := f.layout
+	c.copied = slices.Grow(c.copied[:0], max(l.paramBytes, l.resultBytes)/wordBytes+1)
+	copied := unsafe.Pointer(unsafe.SliceData(c.copied)) // the results take the place of the arguments
+	copy(bytesAt(copied, 0, l.paramBytes), bytesAt(fr.params, 0, l.paramBytes))
+	c.results, c.server = uintptr(copied), routines.server
 	c.Fuel = c.budget()
 
 	defer func() {
@@ -76,12 +77,12 @@ func (c *call) runOnThread(frame unsafe.Pointer) {
 	if runtime.GOOS == "windows" {
 		entry = enterFromWindowsAddress
 	}
-	c.arguments = [...]uintptr{uintptr(unsafe.Pointer(c)), uintptr(unsafe.Pointer(f)), routines.enter}
+	c.arguments = [...]uintptr{uintptr(unsafe.Pointer(c)), uintptr(unsafe.Pointer(f)), uintptr(copied), routines.enter}
 	if hadRoom := load.Call(entry, c.arguments[:]...) != 0; !hadRoom {
 		c.failure = ErrStack
 		return
 	}
-	f.layout.copyResults(frame, copied)
+	l.copyResults(fr.results, copied)
 }
 
 // serveOnThread serves a pause. It leaves code that must not go on by a panic, which takes C's frames off the thread's

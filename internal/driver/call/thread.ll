@@ -4,7 +4,7 @@
 %Function = type { ptr, ptr, i64, i64 } ; code, thunk, stack, frame
 
 ; It returns 0 if there is too little stack to start.
-define i64 @enter(ptr %state, ptr %function) {
+define i64 @enter(ptr %state, ptr %function, ptr %params) {
   %stack.at = getelementptr %Function, ptr %function, i64 0, i32 2
   %frame.at = getelementptr %Function, ptr %function, i64 0, i32 3
   %stack = load i64, ptr %stack.at
@@ -28,7 +28,7 @@ run:
   store i64 %room, ptr %room.at
   %thunk.at = getelementptr %Function, ptr %function, i64 0, i32 1
   %thunk = load ptr, ptr %thunk.at
-  call void %thunk(ptr %state, ptr %function)
+  call void %thunk(ptr %state, ptr %function, ptr %params)
   ret i64 1
 
 full:

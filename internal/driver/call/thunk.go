@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/internal/opt/poll"
 )
 
-// A thunk is the C function void(call, function). It loads the arguments from the call's frame, calls the function's
-// target, and stores the results. It names no target itself, so all functions of one type share it.
+// A thunk is the C function void(call, function, params). It loads the arguments, calls the function's target, and
+// stores the results. It names no target itself, so all functions of one type share it.
 
 // thunkKey is a layout, and what that leaves open of a signature.
 type thunkKey struct {
@@ -37,10 +37,10 @@ func thunkFor(l *Layout, sig *ir.Signature, fails bool) (uintptr, error) {
 	return thunks.get(key, func() (uintptr, error) {
 		const name = "weft.thunk"
 		m := new(ir.Module)
-		own := ir.NewSignature(ir.Void, pointer, pointer)
+		own := ir.NewSignature(ir.Void, pointer, pointer, pointer)
 		g := m.AddGlobal(&ir.Global{Name: name, Kind: ir.Function, Sig: own, Func: new(ir.Func)})
 		g.Func.Reset(ir.Header{Module: m, Sig: own, Global: g})
-		t := thunk{ir.Builder{Func: g.Func}, key, g.Func.Params[0], g.Func.Params[1]}
+		t := thunk{ir.Builder{Func: g.Func}, key, g.Func.Params[0], g.Func.Params[1], g.Func.Params[2]}
 		t.build(t.importSignature(sig))
 		image, err := loadOwn(m)
 		if err != nil {
@@ -63,7 +63,7 @@ const passingAttrs = ir.ZeroExt | ir.SignExt | ir.InReg | ir.StructRet | ir.Nest
 type thunk struct {
 	ir.Builder
 	thunkKey
-	call, function ir.Value
+	call, function, params ir.Value
 }
 
 // importSignature returns a signature of another module in the types of the thunk's.
@@ -90,10 +90,9 @@ func (t *thunk) pointerAt(base ir.Value, offset uintptr) ir.Value {
 }
 
 func (t *thunk) build(sig *ir.Signature) {
-	frame := t.pointerAt(t.call, unsafe.Offsetof(call{}.frame))
 	var args []ir.Value
 	for _, p := range t.layout.Params {
-		args = append(args, t.Load(p.Type, t.Offset(frame, int64(p.offset)), 1))
+		args = append(args, t.Load(p.Type, t.Offset(t.params, int64(p.offset)), 1))
 	}
 	status := ir.None
 	if t.fails {
@@ -106,21 +105,21 @@ func (t *thunk) build(sig *ir.Signature) {
 	}
 	result := t.Call(sig, t.pointerAt(t.function, unsafe.Offsetof(Function{}.target)), args...)
 
-	frame = t.pointerAt(t.call, unsafe.Offsetof(call{}.frame)) // which may have moved
+	results := t.pointerAt(t.call, unsafe.Offsetof(call{}.results)) // only now, since a pause may move them
 	for i, p := range t.layout.Results {
 		member := result
 		if t.returnsStruct {
 			member = t.Emit(ir.Inst{Op: ir.ExtractValue, Type: p.Type, Aux: uint64(i)}, result)
 		}
-		t.storeResult(frame, p, member)
+		t.storeResult(results, p, member)
 	}
 	if t.layout.HasError() {
-		t.storeError(t.Offset(frame, int64(t.layout.err)), status)
+		t.storeError(t.Offset(results, int64(t.layout.err)), status)
 	}
 	t.Return()
 }
 
-func (t *thunk) storeResult(frame ir.Value, p Place, x ir.Value) {
+func (t *thunk) storeResult(results ir.Value, p Place, x ir.Value) {
 	switch {
 	case p.isRegister && p.Type.Bits() < 64: // the adapter loads the whole word, which would wait for a narrower store
 		x = t.Cast(ir.ZExt, ir.I64, t.Bitcast(p.Type.AsInt(), x))
@@ -128,7 +127,7 @@ func (t *thunk) storeResult(frame ir.Value, p Place, x ir.Value) {
 		x = t.Cast(ir.ZExt, ir.I8, x)
 	}
 	for word := range p.words() {
-		t.Store(t.Offset(frame, int64(p.offset+word*wordBytes)), x, 1)
+		t.Store(t.Offset(results, int64(p.offset+word*wordBytes)), x, 1)
 	}
 }
 

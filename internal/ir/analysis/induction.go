@@ -53,16 +53,27 @@ func (p *Prover) rangeByDefinition(at facts, v ir.Value, depth int) valueRange {
 	return fullRange(p.f.Type(v).ElemBits())
 }
 
-// rangeOfPhi bounds a phi by induction. A range holds if each operand lies in it whenever the phi does.
+// rangeOfPhi bounds a phi. That holds wherever the phi is used, so it is worked out once for each question.
+func (p *Prover) rangeOfPhi(phi ir.Value) valueRange {
+	for _, known := range [...][]assumption{p.assumed, p.shown} {
+		for _, a := range known {
+			if a.phi == phi {
+				return a.valueRange
+			}
+		}
+	}
+	r := p.rangeByInduction(phi)
+	if len(p.assumed) == 0 {
+		p.shown = append(p.shown, assumption{phi, r})
+	}
+	return r
+}
+
+// rangeByInduction finds a range of a phi. One holds if each operand lies in it whenever the phi does.
 //
 //	for i := 0; i < n; i++      First, with nothing known of i: the start is 0, and i+1 is at most the greatest int.
 //	                            Then, supposing that 0 <= i: i+1 does not wrap, since i < n, so it is at least 0 too.
-func (p *Prover) rangeOfPhi(phi ir.Value) valueRange {
-	for _, a := range p.assumed {
-		if a.phi == phi {
-			return a.valueRange
-		}
-	}
+func (p *Prover) rangeByInduction(phi ir.Value) valueRange {
 	full := fullRange(p.f.Type(phi).ElemBits())
 	if len(p.f.Args(phi)) > maxPhiOperands || len(p.assumed) == maxChain {
 		return full

@@ -17,6 +17,7 @@ type Prover struct {
 	cfg      *CFG
 	fuel     int
 	assumed  []assumption
+	shown    []assumption // the ranges of phis that rest on no assumption
 	atBranch facts
 }
 
@@ -43,7 +44,7 @@ type facts []fact
 // Decide returns the outcome that is expected of b's CondBr, and whether it can show that it always has that.
 // The CFG must be current.
 func (p *Prover) Decide(f *ir.Func, cfg *CFG, b ir.Block) (outcome, known bool) {
-	*p = Prover{f: f, cfg: cfg, fuel: proverFuel, assumed: p.assumed[:0], atBranch: p.atBranch[:0]}
+	*p = Prover{f: f, cfg: cfg, fuel: proverFuel, assumed: p.assumed[:0], shown: p.shown[:0], atBranch: p.atBranch[:0]}
 	branch := f.Terminator(b)
 	outcome = f.At(branch).Chance() >= ir.Certain/2
 	if f.At(branch).Chance() == 0 {

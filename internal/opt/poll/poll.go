@@ -46,7 +46,8 @@ const (
 	// TableSymbol is an array of TableLength records of RecordBytes, each of which starts with a State.
 	TableSymbol = "weft.states"
 
-	TableLength = 256
+	TableBits   = 8
+	TableLength = 1 << TableBits
 	RecordBytes = 512
 )
 
@@ -84,7 +85,8 @@ type inserter struct {
 	fuel ir.Value
 }
 
-// Instrument changes the function that an optimizer works on. With optimize set, loops keep the fuel in a register.
+// Instrument changes the function that an optimizer works on, and leaves its copies and dead code to the back end.
+// With optimize set, loops keep the fuel in a register.
 func (p *Plan) Instrument(o *opt.Optimizer, optimize bool) {
 	f := o.Func
 	if f.Sig.Attrs&ir.Naked != 0 {
@@ -122,7 +124,6 @@ func (p *Plan) Instrument(o *opt.Optimizer, optimize bool) {
 	if optimize && len(prices.sites) > 0 {
 		o.PromoteSlots()
 	}
-	f.Sweep()
 }
 
 func (in *inserter) field(offset uintptr) ir.Value { return in.Offset(in.state, int64(offset)) }

@@ -108,20 +108,32 @@ func (p *pricer) shortRepeats(loop *analysis.Loop) (total int64, isShort bool) {
 	if !loop.Innermost || loop.Latch == ir.NoBlock || loop.Entering == ir.NoBlock {
 		return 0, false
 	}
-	var each int64
-	for _, b := range loop.Blocks {
-		each += p.workOfBlock(b)
-	}
 	if slices.ContainsFunc(p.Phis(loop.Header), func(phi ir.Value) bool { return p.At(phi).Has(ir.FewTrips) }) {
-		return remainderTrips * each, true
+		return remainderTrips * p.workOfLoop(loop), true
+	}
+	if !p.comparesWithConstant(loop.Latch) { // which spares most loops the analysis
+		return 0, false
 	}
 	var recurrences scev.Analysis
 	recurrences.Enter(p.Func, p.loops, loop)
-	backedges := recurrences.MaxBackedges()
+	backedges, each := recurrences.MaxBackedges(), p.workOfLoop(loop)
 	if backedges > mostShortWork || int64(backedges)*each > mostShortWork {
 		return 0, false
 	}
 	return int64(backedges) * each, true
+}
+
+func (p *pricer) comparesWithConstant(b ir.Block) bool {
+	branch := p.Terminator(b)
+	isConstant := func(v ir.Value) bool { return p.Op(v) == ir.Const }
+	return p.Op(branch) == ir.CondBr && slices.ContainsFunc(p.Args(p.Arg(branch, 0)), isConstant)
+}
+
+func (p *pricer) workOfLoop(loop *analysis.Loop) (total int64) {
+	for _, b := range loop.Blocks {
+		total += p.workOfBlock(b)
+	}
+	return total
 }
 
 func (p *pricer) workOfBlock(b ir.Block) (total int64) {

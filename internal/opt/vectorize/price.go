@@ -58,7 +58,7 @@ func (p *plan) priceStage(ph phase, v variant) price {
 		values = append(values, w.outside(c.start))
 	}
 	w.shape = ph.shape()
-	values = w.phase(ph, values, limit)
+	values = w.phase(ph, values, limit, false)
 	w.resume(values[0], values[1:])
 	return p.priceLoop(ph.lanes, ph.stages[0].parts)
 }

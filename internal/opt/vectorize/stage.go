@@ -127,13 +127,13 @@ func (w *widener) run(phases []phase, peel, total ir.Value) (i ir.Value, scalars
 			if n > 0 || w.p.runsByUnit() && len(phases) > 1 {
 				worthwhile = w.hasWork(ph.stages[len(ph.stages)-1], values[0], limit)
 			}
-			values = w.when(worthwhile, values, func() []ir.Value { return w.phase(ph, values, limit) })
+			values = w.when(worthwhile, values, func() []ir.Value { return w.phase(ph, values, limit, n > 0) })
 		}
 		return values
 	}
 	if w.p.isSearch {
 		w.shape = singleLane.shape()
-		values = w.phase(singleLane, values, peel)
+		values = w.phase(singleLane, values, peel, false)
 	}
 	stages := stagesTo(upTo)
 	if w.p.runsByUnit() {
@@ -162,8 +162,8 @@ func (w *widener) byUnit(values []ir.Value, total ir.Value, stages stagesTo) []i
 	return values
 }
 
-// phase takes and returns an iteration followed by the carried values.
-func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value) []ir.Value {
+// phase takes and returns an iteration followed by the carried values. With isTail set, a wider phase has run.
+func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value, isTail bool) []ir.Value {
 	i := values[0]
 	w.phaseState = phaseState{i, values[1:], ph.has(masked)}
 	state := w.open()
@@ -178,7 +178,7 @@ func (w *widener) phase(ph phase, values []ir.Value, limit ir.Value) []ir.Value 
 		}
 		isLessThanVectorLeft := n > 0 && ph.stages[n-1].parts == 1 && !w.p.readsGaps()
 		once := s.kind != whole && isLessThanVectorLeft
-		state = w.when(enter, state, func() []ir.Value { return w.stage(s, state, i, end, once, n > 0) })
+		state = w.when(enter, state, func() []ir.Value { return w.stage(s, state, i, end, once, isTail || n > 0) })
 		i = end
 	}
 	return append([]ir.Value{i}, w.close(state, i)...)
