@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/builder"
@@ -297,4 +298,21 @@ func TestPointersSurvivePauses(t *testing.T) {
 		}
 		group.Wait()
 	})
+}
+
+// The profiler may stop a thread at any instruction, also while one stack is being left for the other.
+func TestSwitchesUnderTheProfiler(t *testing.T) {
+	if err := pprof.StartCPUProfile(io.Discard); err != nil {
+		t.Skip("the test itself is being watched:", err)
+	}
+	defer pprof.StopCPUProfile()
+	_, sum := sumOf(t, stacks[0], func(i int) (int, error) { return i, nil })
+	for start := time.Now(); time.Since(start) < 600*time.Millisecond; {
+		for i := range 10000 {
+			n := 3 * (i % 8 / 7) // most calls end without a pause
+			if got, err := sum(n); got != n || err != nil {
+				t.Fatalf("got %d and %v", got, err)
+			}
+		}
+	}
 }

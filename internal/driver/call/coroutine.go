@@ -1,8 +1,11 @@
 package call
 
 import (
+	"runtime"
+	"sync"
 	"unsafe"
 
+	"github.com/weft/weft/internal/driver/load"
 	"github.com/weft/weft/internal/opt/poll"
 )
 
@@ -30,6 +33,30 @@ func (c *call) runCoroutine(results unsafe.Pointer) {
 		resume(c, results)
 	}
 }
+
+// addresses has those of the assembly routines that Go does not call. An architecture sets the ones that it has.
+type addresses struct{ adapter, run, wake, pause, enterFromWindows uintptr }
+
+var routines addresses // set in assembly
+
+// movedRoutines is done before any code is loaded.
+//
+// On Windows, Go's profiler looks a thread's goroutine up by its stack pointer, and crashes if there is none at an
+// instruction of the program's own. So whatever executes on a coroutine's stack must lie outside the program.
+var movedRoutines = sync.OnceValue(func() error {
+	if runtime.GOOS != "windows" {
+		return nil
+	}
+	const mostBytes = 256 // of each, whose end Go does not tell
+	for _, routine := range [...]*uintptr{&routines.run, &routines.wake, &routines.pause} {
+		moved, err := load.Code(unsafe.Slice(*(**byte)(unsafe.Pointer(routine)), mostBytes))
+		if err != nil {
+			return err
+		}
+		*routine = moved
+	}
+	return nil
+})
 
 // These are for the assembly.
 const (

@@ -37,13 +37,11 @@ type Source struct {
 	Symbols map[string]uintptr
 }
 
-var adapterAddress, pauseAddress, enterFromWindowsAddress = routines()
-
-// ownSymbols are those that the polls refer to.
-var ownSymbols = map[string]uintptr{poll.PauseSymbol: pauseAddress, poll.TableSymbol: uintptr(unsafe.Pointer(&table))}
-
 // Load compiles a module with polls, and loads it.
 func Load(source Source, opts compile.Options, sharing load.Sharing) (*Module, error) {
+	if err := movedRoutines(); err != nil {
+		return nil, err
+	}
 	m := &Module{failures: append([]error{nil}, source.Errors...)}
 	if len(source.Callbacks) > 0 {
 		m.callbacks = make([]*callback, len(source.Module.Globals))
@@ -61,8 +59,11 @@ func Load(source Source, opts compile.Options, sharing load.Sharing) (*Module, e
 }
 
 func (s Source) resolve(name string) uintptr {
-	if address, isOwn := ownSymbols[name]; isOwn {
-		return address
+	switch name {
+	case poll.PauseSymbol:
+		return routines.pause
+	case poll.TableSymbol:
+		return uintptr(unsafe.Pointer(&table))
 	}
 	if address, isGiven := s.Symbols[name]; isGiven {
 		return address
@@ -72,7 +73,7 @@ func (s Source) resolve(name string) uintptr {
 
 func checkSymbols(m *ir.Module, plan *poll.Plan) error {
 	for _, g := range m.Globals {
-		if _, isOwn := ownSymbols[g.Name]; isOwn {
+		if g.Name == poll.PauseSymbol || g.Name == poll.TableSymbol {
 			return m.Source.Errorf(g.Pos, "the name %q is reserved", g.Name)
 		}
 		// A call through a pointer has the convention of the module's own functions, which on Windows is not the system's.
@@ -141,7 +142,7 @@ func (m *Module) Function(g *ir.Global, l *Layout, fails bool) (*Function, error
 		return nil, err
 	}
 	f := &Function{
-		code: adapterAddress, thunk: thunk, target: m.Image.Lookup(g.Name), failures: &m.failures[0],
+		code: routines.adapter, thunk: thunk, target: m.Image.Lookup(g.Name), failures: &m.failures[0],
 		module: m, layout: l, hasFloats: l.hasFloats(),
 	}
 	if f.target == 0 {

@@ -24,6 +24,3 @@ func resume(c *call, results unsafe.Pointer)
 //
 //go:noescape
 func callWithRegisters(function unsafe.Pointer, r *registers)
-
-// routines returns the addresses of the assembly that is not called from Go.
-func routines() (adapter, pause, enterFromWindows uintptr)

@@ -6,8 +6,14 @@
 #define GO_BP (call_goRegisters+8)
 #define PAUSED(i) (call_pausedRegisters+8*i)
 
-// attempt is try with its arguments in SI, DX and CX, and its results in DI and AX. When it has finished a function, it
-// has kept SI. It has no frame, so that a pause can return to its caller.
+// Only run, wake and pause execute on a coroutine's stack. They refer to no symbol, and are reached only through the
+// variable routines, so they can be moved. See movedRoutines.
+#define JUMP_TO(routine) \
+	MOVQ ·routines+routine(SB), AX; \
+	JMP  AX
+
+// attempt is try with its arguments in SI, DX and CX, and its results in DI and AX.
+// It has no frame, so that a pause can return to its caller.
 TEXT attempt<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   SP, DI
 	SHRQ   $const_stackShift, DI
@@ -29,7 +35,7 @@ TEXT attempt<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ      claimed
 	SUBQ     $const_callWork, const_fuelOffset(DI)
 	JLT      claimed
-	JMP      run<>(SB)
+	JUMP_TO(addresses_run)
 
 claimed:
 	MOVQ $const_notStarted, call_request(DI)
@@ -41,27 +47,29 @@ taken:
 	RET
 
 // run calls the thunk of the function SI on the stack of the call DI, with parameters at DX and results at CX.
-// Then it returns to whoever has last started or resumed that call. C's convention keeps BX and R12.
+// Then it returns to whoever has last started or resumed that call. The code seldom needs to save R12 and R13, so unless
+// it has paused, the caller gets its stack pointer back without waiting for memory.
 TEXT run<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ CX, call_results(DI)
 	MOVQ SP, GO_SP(DI)
 	MOVQ BP, GO_BP(DI)
-	MOVQ DI, BX
-	MOVQ SI, R12
-	MOVQ call_stackTop(DI), SP
+	MOVQ DI, R12
+	MOVQ SP, R13
 	MOVQ Function_thunk(SI), AX
+	MOVQ call_stackTop(DI), SP
 	CALL AX
-	MOVQ GO_SP(BX), SP
-	MOVQ GO_BP(BX), BP
-	CMPQ call_function(BX), $0
+	CMPQ call_function(R12), $0
 	JNE  belongsToGo
-	MOVQ $0, call_user(BX)
-	MOVQ R12, SI
+	MOVQ R13, SP
+	MOVQ $0, call_user(R12)
+	XORL DI, DI
 	MOVL $1, AX
 	RET
 
 belongsToGo:
-	MOVQ $const_finished, call_request(BX)
+	MOVQ $const_finished, call_request(R12)
+	MOVQ GO_SP(R12), SP
+	MOVQ GO_BP(R12), BP
 	RET
 
 // func try(f *Function, params, results unsafe.Pointer) (c *call, isDone bool)
@@ -70,11 +78,8 @@ TEXT ·try(SB), NOSPLIT, $0-33
 	MOVQ params+8(FP), DX
 	MOVQ results+16(FP), CX
 	CALL attempt<>(SB)
-	MOVB AX, isDone+32(FP)
-	XORL CX, CX
-	TESTL AX, AX
-	CMOVQNE CX, DI
 	MOVQ DI, c+24(FP)
+	MOVB AX, isDone+32(FP)
 	RET
 
 // func start(c *call, f *Function, params, results unsafe.Pointer)
@@ -83,13 +88,17 @@ TEXT ·start(SB), NOSPLIT|NOFRAME, $0-32
 	MOVQ f+8(FP), SI
 	MOVQ params+16(FP), DX
 	MOVQ results+24(FP), CX
-	JMP  run<>(SB)
+	JUMP_TO(addresses_run)
 
 // func resume(c *call, results unsafe.Pointer)
 TEXT ·resume(SB), NOSPLIT|NOFRAME, $0-16
 	MOVQ c+0(FP), DI
 	MOVQ results+8(FP), AX
 	MOVQ AX, call_results(DI)
+	JUMP_TO(addresses_wake)
+
+// wake returns from the pause of the call DI.
+TEXT wake<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ SP, GO_SP(DI)
 	MOVQ BP, GO_BP(DI)
 	MOVQ PAUSED(0)(DI), SP
@@ -199,8 +208,7 @@ TEXT adapter<>(SB), NOSPLIT|WRAPPER, $224-0
 	NO_LOCAL_POINTERS
 	STORE_INTEGERS(32, SP)
 	CMPB Function_hasFloats(DX), $0
-	JEQ  call
-	STORE_FLOATS(32, SP)
+	JNE  storeFloats
 
 call:
 	MOVQ  DX, SI
@@ -210,16 +218,24 @@ call:
 	CALL  attempt<>(SB)
 	TESTL AX, AX
 	JEQ   slowly
+	MOVQ  0(SP), SI
 
 done:
 	CMPB Function_hasFloats(SI), $0
-	JEQ  integers
-	LOAD_FLOATS(32, SP)
+	JNE  loadFloats
 
 integers:
 	LOAD_INTEGERS(32, SP)
 	XORPS X15, X15 // which Go keeps zero; both C and finishUntyped leave the goroutine in R14
 	RET
+
+storeFloats:
+	STORE_FLOATS(32, SP)
+	JMP call
+
+loadFloats:
+	LOAD_FLOATS(32, SP)
+	JMP integers
 
 slowly:
 	LEAQ 32(SP), AX
@@ -246,12 +262,9 @@ TEXT ·callWithRegisters(SB), WRAPPER, $256-16
 	STORE_FLOATS(0, R12)
 	RET
 
-// func routines() (adapter, pause, enterFromWindows uintptr)
-TEXT ·routines(SB), NOSPLIT, $0-24
-	LEAQ adapter<>(SB), AX
-	MOVQ AX, adapter+0(FP)
-	LEAQ pause<>(SB), AX
-	MOVQ AX, pause+8(FP)
-	LEAQ enterFromWindows<>(SB), AX
-	MOVQ AX, enterFromWindows+16(FP)
-	RET
+DATA ·routines+addresses_adapter(SB)/8, $adapter<>(SB)
+DATA ·routines+addresses_run(SB)/8, $run<>(SB)
+DATA ·routines+addresses_wake(SB)/8, $wake<>(SB)
+DATA ·routines+addresses_pause(SB)/8, $pause<>(SB)
+DATA ·routines+addresses_enterFromWindows(SB)/8, $enterFromWindows<>(SB)
+GLOBL ·routines(SB), NOPTR, $addresses__size

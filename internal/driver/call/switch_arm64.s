@@ -8,8 +8,30 @@
 #define GO_FP_AND_LR (call_goRegisters+8)
 #define PAUSED(i) (call_pausedRegisters+8*i)
 
-// attempt is try with its arguments in R1, R2 and R3, and its results in R0 and R4. When it has finished a function, it
-// has kept R1. It has no frame, so that a pause can return to its caller.
+// CALL_THUNK calls that of the function R1 on the stack of the call R0, with parameters at R2 and results at R3.
+// Afterward R24 has the call, and R25 the stack pointer from before. The code seldom needs to save those, or R26.
+#define CALL_THUNK \
+	MOVD R3, call_results(R0); \
+	MOVD R0, R24; \
+	MOVD RSP, R25; \
+	MOVD R25, GO_SP(R0); \
+	STP  (R29, R30), GO_FP_AND_LR(R0); \
+	MOVD call_stackTop(R0), R3; \
+	MOVD R3, RSP; \
+	MOVD Function_thunk(R1), R3; \
+	CALL (R3)
+
+// REPORT_END returns to whoever has last started or resumed the call R24.
+#define REPORT_END \
+	MOVD $const_finished, R3; \
+	MOVD R3, call_request(R24); \
+	MOVD GO_SP(R24), R3; \
+	MOVD R3, RSP; \
+	LDP  GO_FP_AND_LR(R24), (R29, R30); \
+	RET
+
+// attempt is try with its arguments in R1, R2 and R3, and its results in R0 and R4.
+// It has no frame, so that a pause can return to its caller.
 TEXT attempt<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD RSP, R0
 	LSR  $const_stackShift, R0
@@ -38,7 +60,21 @@ claim:
 	SUBS  $const_callWork, R5
 	MOVD  R5, const_fuelOffset(R0)
 	BLT   claimed
-	JMP   run<>(SB)
+
+	MOVD R30, R26
+	CALL_THUNK
+	MOVD call_function(R24), R3
+	CBNZ R3, hasPaused
+	MOVD R25, RSP
+	MOVD R26, R30
+	ADD  $call_user, R24
+	STLR ZR, (R24)
+	MOVD ZR, R0
+	MOVD $1, R4
+	RET
+
+hasPaused:
+	REPORT_END
 
 claimed:
 	MOVD $const_notStarted, R5
@@ -50,35 +86,6 @@ taken:
 	MOVD ZR, R4
 	RET
 
-// run calls the thunk of the function R1 on the stack of the call R0, with parameters at R2 and results at R3.
-// Then it returns to whoever has last started or resumed that call. C's convention keeps R19 and R20.
-TEXT run<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD R3, call_results(R0)
-	MOVD RSP, R3
-	MOVD R3, GO_SP(R0)
-	STP  (R29, R30), GO_FP_AND_LR(R0)
-	MOVD R0, R19
-	MOVD R1, R20
-	MOVD call_stackTop(R0), R3
-	MOVD R3, RSP
-	MOVD Function_thunk(R1), R3
-	CALL (R3)
-	MOVD GO_SP(R19), R3
-	MOVD R3, RSP
-	LDP  GO_FP_AND_LR(R19), (R29, R30)
-	MOVD call_function(R19), R3
-	CBNZ R3, belongsToGo
-	ADD  $call_user, R19
-	STLR ZR, (R19)
-	MOVD R20, R1
-	MOVD $1, R4
-	RET
-
-belongsToGo:
-	MOVD $const_finished, R3
-	MOVD R3, call_request(R19)
-	RET
-
 // func try(f *Function, params, results unsafe.Pointer) (c *call, isDone bool)
 TEXT ·try(SB), NOSPLIT, $0-33
 	MOVD f+0(FP), R1
@@ -86,8 +93,6 @@ TEXT ·try(SB), NOSPLIT, $0-33
 	MOVD results+16(FP), R3
 	CALL attempt<>(SB)
 	MOVB R4, isDone+32(FP)
-	CMP  $0, R4
-	CSEL EQ, R0, ZR, R0
 	MOVD R0, c+24(FP)
 	RET
 
@@ -97,7 +102,8 @@ TEXT ·start(SB), NOSPLIT|NOFRAME, $0-32
 	MOVD f+8(FP), R1
 	MOVD params+16(FP), R2
 	MOVD results+24(FP), R3
-	JMP  run<>(SB)
+	CALL_THUNK
+	REPORT_END
 
 // func resume(c *call, results unsafe.Pointer)
 TEXT ·resume(SB), NOSPLIT|NOFRAME, $0-16
@@ -187,6 +193,7 @@ call:
 	STP  (R1, R2), 8(RSP)
 	CALL attempt<>(SB)
 	CBZ  R4, slowly
+	MOVD 8(RSP), R1
 
 done:
 	MOVBU Function_hasFloats(R1), R0
@@ -219,11 +226,6 @@ TEXT ·callWithRegisters(SB), WRAPPER, $256-16
 	STORE_FLOATS(0, R19)
 	RET
 
-// func routines() (adapter, pause, enterFromWindows uintptr)
-TEXT ·routines(SB), NOSPLIT, $0-24
-	MOVD $adapter<>(SB), R0
-	MOVD R0, adapter+0(FP)
-	MOVD $pause<>(SB), R0
-	MOVD R0, pause+8(FP)
-	MOVD ZR, enterFromWindows+16(FP)
-	RET
+DATA ·routines+addresses_adapter(SB)/8, $adapter<>(SB)
+DATA ·routines+addresses_pause(SB)/8, $pause<>(SB)
+GLOBL ·routines(SB), NOPTR, $addresses__size

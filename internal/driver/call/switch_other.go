@@ -6,8 +6,7 @@ import "unsafe"
 
 // No code can be loaded here, so nothing calls these.
 
-func try(_ *Function, _, _ unsafe.Pointer) (*call, bool)   { return nil, false }
-func start(_ *call, _ *Function, _, _ unsafe.Pointer)      {}
-func resume(*call, unsafe.Pointer)                         {}
-func callWithRegisters(unsafe.Pointer, *registers)         {}
-func routines() (adapter, pause, enterFromWindows uintptr) { return 0, 0, 0 }
+func try(_ *Function, _, _ unsafe.Pointer) (*call, bool) { return nil, false }
+func start(_ *call, _ *Function, _, _ unsafe.Pointer)    {}
+func resume(*call, unsafe.Pointer)                       {}
+func callWithRegisters(unsafe.Pointer, *registers)       {}

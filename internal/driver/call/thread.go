@@ -60,12 +60,12 @@ func (c *call) budget() int64 {
 // runOnThread calls the function as C. A callback may move the goroutine's stack, so the code gets a copy of the frame.
 func (c *call) runOnThread(fr frame) {
 	f := c.function
-	routines, _ := threadSupport() // which Module.Function has seen succeed
+	support, _ := threadSupport() // which Module.Function has seen succeed
 	l := f.layout
 	c.copied = slices.Grow(c.copied[:0], max(l.paramBytes, l.resultBytes)/wordBytes+1)
 	copied := unsafe.Pointer(unsafe.SliceData(c.copied)) // the results take the place of the arguments
 	copy(bytesAt(copied, 0, l.paramBytes), bytesAt(fr.params, 0, l.paramBytes))
-	c.results, c.server = uintptr(copied), routines.server
+	c.results, c.server = uintptr(copied), support.server
 	c.Fuel = c.budget()
 
 	defer func() {
@@ -73,11 +73,11 @@ func (c *call) runOnThread(fr frame) {
 			_ = recover()
 		}
 	}()
-	entry := routines.enter
+	entry := support.enter
 	if runtime.GOOS == "windows" {
-		entry = enterFromWindowsAddress
+		entry = routines.enterFromWindows
 	}
-	c.arguments = [...]uintptr{uintptr(unsafe.Pointer(c)), uintptr(unsafe.Pointer(f)), uintptr(copied), routines.enter}
+	c.arguments = [...]uintptr{uintptr(unsafe.Pointer(c)), uintptr(unsafe.Pointer(f)), uintptr(copied), support.enter}
 	if hadRoom := load.Call(entry, c.arguments[:]...) != 0; !hadRoom {
 		c.failure = ErrStack
 		return

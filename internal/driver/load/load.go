@@ -76,6 +76,15 @@ func Load(file *object.File, linker mach.Linker, resolve Resolver, sharing Shari
 	return l.Image, nil
 }
 
+// Code makes a copy of some instructions that refer to nothing, and returns its address. It stays for good.
+func Code(instructions []byte) (uintptr, error) {
+	s, err := allocate(extent{size: uint64(len(instructions))}, extent{}, SharedPages)
+	if err != nil {
+		return 0, err
+	}
+	return uintptr(startOf(s.fixed)), s.install(instructions)
+}
+
 func (l *loader) eachAtom(visit func(a *object.Atom) error) error {
 	for _, s := range l.sections {
 		for _, a := range s.Atoms {

@@ -14,6 +14,7 @@ const (
 	missWork      = 16   // more for an access whose address was loaded
 	leastWork     = 20   // of an iteration, which may miss the caches once whatever its addresses
 	libraryWork   = 1000 // of a call that leaves the module
+	transferWork  = 8000 // of a copy or a fill of unknown length, which is such a call
 	bytesPerWork  = 8    // that stream from memory
 	bitsPerVector = 256  // that one instruction works on
 )
@@ -153,7 +154,7 @@ func (p *pricer) workOf(v ir.Value) int64 {
 	case op == ir.Call || op == ir.Invoke:
 		return p.workOfCall(v)
 	case op.IsOneOf(ir.MemCopy, ir.MemMove, ir.MemSet) && p.Op(p.Arg(v, 2)) != ir.Const:
-		return Budget // its length may be any
+		return transferWork
 	case op == ir.Gather || op == ir.Scatter:
 		return missWork * int64(p.DataType(v).Lanes())
 	case op.IsLoadOrStore() && p.DataType(v).IsVector():
