@@ -92,7 +92,8 @@ func (in *inserter) passState(call, state ir.Value) {
 	if sig == nil {
 		return
 	}
-	if in.Op(state) == ir.Select { // it may be the stand-in in this frame
+	// The state may be a stand-in in this frame. An exposed callee ignores one, but any other needs it to last.
+	if g := in.Callee(call); in.Op(state) == ir.Select && g != nil && !in.exposed[g] {
 		in.At(call).Flags &^= ir.Tail
 	}
 	in.SetArgs(call, slices.Insert(slices.Clone(in.Args(call)), sig.Fixed, state)...)

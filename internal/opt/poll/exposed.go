@@ -47,13 +47,15 @@ func findExposed(m *ir.Module) map[*ir.Global]bool {
 	return exposed
 }
 
-// scanBody yields each global whose address a function uses other than to call it, and returns its inline assembly.
+// scanBody yields each global that a function uses other than in a plain call, and returns its inline assembly.
 func scanBody(f *ir.Func, yield func(*ir.Global)) (assembly []ir.AssemblyText) {
 	for v := range ir.Value(len(f.Insts)) {
 		args := f.Args(v)
 		switch f.Op(v) {
 		case ir.Call, ir.Invoke:
-			args = args[1:]
+			if !f.At(v).Has(ir.MustTail) { // whose callee may get a stand-in that is gone
+				args = args[1:]
+			}
 		case ir.Asm:
 			assembly = append(assembly, f.Assembly(v).Template)
 		}

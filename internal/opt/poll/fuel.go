@@ -24,6 +24,9 @@ func (in *inserter) poll(work ir.Value) {
 	in.Block = spent
 	in.pause(Refuel, in.Zero(in.pointer))
 	in.fetchFuel()
+	if in.Op(work) != ir.Const { // a strip, which may take as long as the new fuel lasts
+		in.charge(work)
+	}
 	in.Jump(next)
 	in.Block = next
 }

@@ -12,6 +12,7 @@ import (
 // The weights that package weight leaves out. With them a budget lasts under a millisecond even if the caches never help.
 const (
 	missWork      = 16   // more for an access whose address was loaded
+	chainWork     = 80   // and for a load that must wait for an earlier iteration's, as in a linked list
 	leastWork     = 20   // of an iteration, which may miss the caches once whatever its addresses
 	libraryWork   = 1000 // of a call that leaves the module
 	transferWork  = 8000 // of a copy or a fill of unknown length, which is such a call
@@ -42,15 +43,17 @@ type prices struct {
 type pricer struct {
 	*ir.Func
 	prices
-	cfg      *analysis.CFG
-	loops    *analysis.Loops
-	isLoaded []bool  // by value: it comes from memory
-	before   []int64 // by block: the most work from the entry to its start
-	after    []int64 // and to its end
+	cfg       *analysis.CFG
+	loops     *analysis.Loops
+	isLoaded  []bool  // by value: it comes from memory
+	isChained []bool  // by value: it comes from what an earlier iteration has loaded
+	before    []int64 // by block: the most work from the entry to its start
+	after     []int64 // and to its end
 }
 
 func priceFunction(f *ir.Func, cfg *analysis.CFG, loops *analysis.Loops) prices {
-	p := pricer{Func: f, cfg: cfg, loops: loops, isLoaded: make([]bool, len(f.Insts))}
+	p := pricer{Func: f, cfg: cfg, loops: loops}
+	p.findSources()
 	p.before, p.after = make([]int64, len(f.Blocks)), make([]int64, len(f.Blocks))
 	needsPoll := make([]bool, len(loops.All))
 	for _, b := range cfg.Order {
@@ -140,13 +143,39 @@ func (p *pricer) workOfLoop(loop *analysis.Loop) (total int64) {
 func (p *pricer) workOfBlock(b ir.Block) (total int64) {
 	for _, v := range p.Blocks[b].Insts {
 		total += p.workOf(v)
-		p.isLoaded[v] = p.At(v).Reads() || slices.ContainsFunc(p.Args(v), p.comesFromMemory)
 	}
 	return total
 }
 
-// comesFromMemory also knows a load that a phi uses, which stands later.
-func (p *pricer) comesFromMemory(v ir.Value) bool { return p.isLoaded[v] || p.Op(v) == ir.Load }
+// findSources marks the values that come from memory, and then those that do so in an earlier iteration.
+// What a condition only chooses between is not taken to come from it.
+func (p *pricer) findSources() {
+	p.isLoaded, p.isChained = make([]bool, len(p.Insts)), make([]bool, len(p.Insts))
+	spread := func(marks []bool, starts func(v ir.Value) bool) {
+		for _, b := range p.cfg.Order {
+			for _, v := range p.Blocks[b].Insts {
+				isMarked := starts(v) || slices.ContainsFunc(p.Args(v), func(arg ir.Value) bool { return marks[arg] })
+				marks[v] = isMarked && p.Type(v) != ir.I1
+			}
+		}
+	}
+	spread(p.isLoaded, func(v ir.Value) bool { return p.Op(v).IsAccess() })
+	spread(p.isChained, func(v ir.Value) bool {
+		b := p.At(v).Block
+		if p.Op(v) != ir.Phi || !p.loops.IsHeader(b) {
+			return false
+		}
+		// A counter that only starts from memory is no chain.
+		return slices.ContainsFunc(p.loops.Of(b).Latches, func(latch ir.Block) bool {
+			next := p.Incoming(v, latch)
+			return p.isLoaded[next] && !p.stepsByConstant(next)
+		})
+	})
+}
+
+func (p *pricer) stepsByConstant(v ir.Value) bool {
+	return p.Op(v).IsOneOf(ir.Add, ir.PtrAdd) && p.Op(p.Arg(v, 0)) == ir.Phi && p.Op(p.Arg(v, 1)) == ir.Const
+}
 
 func (p *pricer) workOf(v ir.Value) int64 {
 	plain := weight.Of(p.Func, v)
@@ -159,6 +188,8 @@ func (p *pricer) workOf(v ir.Value) int64 {
 		return missWork * int64(p.DataType(v).Lanes())
 	case op.IsLoadOrStore() && p.DataType(v).IsVector():
 		return plain + int64(p.DataType(v).Bytes()/bytesPerWork)
+	case op == ir.Load && p.isChained[p.Arg(v, 0)]:
+		return plain + chainWork
 	case op.IsAccess() && p.isLoaded[p.Arg(v, 0)]:
 		return plain + missWork
 	case op.IsDivision() || op == ir.Math: // these may go lane by lane, or word by word
