@@ -48,13 +48,18 @@ func (s selector) compare(v ir.Value) uint8 {
 	case ir.FCmp:
 		return s.compareFloats(v, foldLoads)
 	case ir.USubOverflow, ir.SSubOverflow:
-		s.cmp(x, y, false)
+		if s.testedArithmetic(v, ir.Sub) == ir.None {
+			s.cmp(x, y, false)
+		} else {
+			s.alu(&SUB, uint8(s.Type(x).Bytes()), s.resultOrTemp(v, ir.Sub), s.Reg(x), y)
+		}
 	case ir.UMulOverflow:
 		s.wideMultiply(MUL1, s.TempIn(gpr), s.TempIn(gpr), x, y)
 	case ir.SMulOverflow:
-		s.emit(mach.Inst{Op: IMUL, Size: wordSize(s.Type(x))}, def(s.TempIn(gpr)), use(s.Reg(x)), use(s.Reg(y)))
+		product := s.resultOrTemp(v, ir.Mul)
+		s.emit(mach.Inst{Op: IMUL, Size: wordSize(s.Type(x))}, def(product), use(s.Reg(x)), use(s.Reg(y)))
 	default:
-		s.alu(&ADD, uint8(s.Type(x).Bytes()), s.TempIn(gpr), s.Reg(x), y)
+		s.alu(&ADD, uint8(s.Type(x).Bytes()), s.resultOrTemp(v, ir.Add), s.Reg(x), y)
 	}
 	return either(in.Op.IsOneOf(ir.UAddOverflow, ir.USubOverflow), condB, condO)
 }
