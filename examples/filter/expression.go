@@ -17,7 +17,8 @@ type expression struct {
 	scale int
 	x, y  *expression
 
-	number int64 // of a constant, or of a column
+	number int64
+	column int
 	text   string
 }
 
@@ -41,7 +42,7 @@ func (t *table) convert(tree ast.Expr) (*expression, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("there is no column %s", tree.Name)
 		}
-		return &expression{op: opColumn, kind: t.columns[i].kind, scale: t.columns[i].scale, number: int64(i)}, nil
+		return &expression{op: opColumn, kind: t.columns[i].kind, scale: t.columns[i].scale, column: i}, nil
 	case *ast.CallExpr:
 		return t.call(tree)
 	case *ast.BinaryExpr:
@@ -124,11 +125,13 @@ func (t *table) binary(tree *ast.BinaryExpr) (*expression, error) {
 	return e, nil
 }
 
-// walk calls visit for an expression, which may be nil, and for all within it.
-func (e *expression) walk(visit func(*expression)) {
-	if e != nil {
-		visit(e)
-		e.x.walk(visit)
-		e.y.walk(visit)
+// columns returns the numbers of those that an expression reads. It may be nil.
+func (e *expression) columns() []int {
+	switch {
+	case e == nil:
+		return nil
+	case e.op == opColumn:
+		return []int{e.column}
 	}
+	return append(e.x.columns(), e.y.columns()...)
 }

@@ -118,11 +118,7 @@ func (p *plan) columns() (used []int) {
 		used = append(used, k.column)
 	}
 	for _, root := range append([]*expression{p.where}, p.terms...) {
-		root.walk(func(e *expression) {
-			if e.op == opColumn {
-				used = append(used, int(e.number))
-			}
-		})
+		used = append(used, root.columns()...)
 	}
 	slices.Sort(used)
 	return slices.Compact(used)

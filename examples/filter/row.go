@@ -62,24 +62,26 @@ type rowBuilder struct {
 	f       *b.Func
 	row     index
 	readers []reader // by column
-	cells   []cell
+	cells   map[int]cell
 
 	isComplete bool // the row is known to have no nulls
 }
 
-// readRow loads the cells of some columns.
-func readRow(f *b.Func, readers []reader, columns []int, row index, isComplete bool) *rowBuilder {
-	r := &rowBuilder{f, row, readers, make([]cell, len(readers)), isComplete}
+// read loads the cells of some columns, but for those that it has already.
+func (r *rowBuilder) read(columns []int) {
 	for _, i := range columns {
-		r.cells[i].isValid = b.ConstBool(f, true)
-		if !isComplete {
-			r.cells[i].isValid = bit(f, readers[i].valid, row)
+		if _, isRead := r.cells[i]; isRead {
+			continue
 		}
-		if readers[i].integer != nil {
-			r.cells[i].value = readers[i].integer(row)
+		c := cell{isValid: b.ConstBool(r.f, true)}
+		if !r.isComplete {
+			c.isValid = bit(r.f, r.readers[i].valid, r.row)
 		}
+		if r.readers[i].integer != nil {
+			c.value = r.readers[i].integer(r.row)
+		}
+		r.cells[i] = c
 	}
-	return r
 }
 
 // bit returns bit i of a bitmap. The vectorizer reads such bits as masks.
@@ -121,7 +123,7 @@ func (r *rowBuilder) number(e *expression) cell {
 	case opNumber:
 		return r.constant(e.number)
 	case opColumn:
-		return r.cells[e.number]
+		return r.cells[e.column]
 	case token.MUL:
 		return r.checked(e.op, r.number(e.x), r.number(e.y))
 	}
@@ -162,7 +164,7 @@ func (r *rowBuilder) hasText(e *expression) b.Bool {
 	if e.op == opText {
 		return b.ConstBool(r.f, true)
 	}
-	return r.cells[e.number].isValid
+	return r.cells[e.column].isValid
 }
 
 // text builds a text that is not null.
@@ -170,5 +172,5 @@ func (r *rowBuilder) text(e *expression) b.String {
 	if e.op == opText {
 		return b.ConstString(r.f, e.text)
 	}
-	return r.readers[e.number].text(r.row, r.cells[e.number])
+	return r.readers[e.column].text(r.row, r.cells[e.column])
 }

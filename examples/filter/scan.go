@@ -39,14 +39,21 @@ func (p *plan) buildScan(f *b.Func) {
 	f.Return(s.rows, s.room.Get())
 }
 
+func (s *scanBuilder) rowAt(row index, isComplete bool) *rowBuilder {
+	return &rowBuilder{s.f, row, s.readers, map[int]cell{}, isComplete}
+}
+
 // ifChosen builds some statements for a row that meets the query's condition.
-func (s *scanBuilder) ifChosen(row index, isComplete bool, then func(r *rowBuilder)) {
-	r := readRow(s.f, s.readers, s.columns(), row, isComplete)
+func (s *scanBuilder) ifChosen(r *rowBuilder, then func(r *rowBuilder)) {
 	isChosen := b.ConstBool(s.f, true)
 	if s.where != nil {
+		r.read(s.where.columns())
 		isChosen = r.is(s.where, true)
 	}
-	s.f.If(isChosen, func() { then(r) })
+	s.f.If(isChosen, func() {
+		r.read(s.columns())
+		then(r)
+	})
 }
 
 // oneGroup builds a plain loop with its totals in variables, and leaves the rest to the vectorizer.
@@ -58,7 +65,9 @@ func (s *scanBuilder) oneGroup() {
 		sums, counts = append(sums, b.NewVar(zero)), append(counts, b.NewVar(zero))
 	}
 	f.For(b.Const(f, 0), s.rows, func(row index) {
-		s.ifChosen(row, false, func(r *rowBuilder) {
+		r := s.rowAt(row, false)
+		r.read(s.columns()) // ahead of the condition, so that vectors need no masks to load them
+		s.ifChosen(r, func(r *rowBuilder) {
 			if slices.Contains(s.outputs, output{function: "count"}) { // else only rows less nulls is ever read
 				rows.Set(rows.Get().Add(one))
 			}
@@ -92,8 +101,8 @@ func (s *scanBuilder) manyGroups() {
 		for _, i := range s.columns() {
 			complete = b.And(complete, b.LoadUnaligned[uint64](s.readers[i].valid, b.Shr(start, b.Const(f, 3))))
 		}
-		eachBit(f, complete, func(i index) { s.ifChosen(start.Add(i), true, s.addRow) })
-		eachBit(f, b.Xor(all, complete), func(i index) { s.ifChosen(start.Add(i), false, s.addRow) })
+		eachBit(f, complete, func(i index) { s.ifChosen(s.rowAt(start.Add(i), true), s.addRow) })
+		eachBit(f, b.Xor(all, complete), func(i index) { s.ifChosen(s.rowAt(start.Add(i), false), s.addRow) })
 	})
 }
 
