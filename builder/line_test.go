@@ -63,12 +63,12 @@ func TestExplainNamesLoopsByTheirLines(t *testing.T) {
 }
 
 type record struct {
-	count int32
-	name  string
-	*inner
+	Count int32
+	Name  string
+	*Inner
 }
 
-type inner struct{ depth int }
+type Inner struct{ Depth int }
 
 // scene is what the mistakes are made with.
 type scene struct {
@@ -127,18 +127,18 @@ var mistakes = []struct {
 	{here(), "two defaults", func(s scene) { b.Switch(s.x, func(c cases) { c.Default(nothing); c.Default(nothing) }) }},
 	{here(), "list has ended", func(s scene) { b.Switch(s.x, func(c cases) { c.Case(1, func() { c.Case(2, nil) }) }) }},
 	{here(), "has no field size", func(s scene) { b.Field[int](s.p, "size") }},
-	{here(), "has the type int32, not uint32", func(s scene) { b.Field[uint32](s.p, "count") }},
-	{here(), "behind an embedded", func(s scene) { b.Field[int](s.p, "depth") }},
+	{here(), "has the type int32, not uint32", func(s scene) { b.Field[uint32](s.p, "Count") }},
+	{here(), "behind an embedded", func(s scene) { b.Field[int](s.p, "Depth") }},
 	{here(), "int is no struct", func(s scene) { b.Field[int](s.ints.Data(), "x") }},
 	{here(), "is no array of int", func(s scene) { b.Elements[int](s.p) }},
-	{here(), "use LoadString", func(s scene) { b.Field[string](s.p, "name").Load() }},
+	{here(), "use LoadString", func(s scene) { b.Field[string](s.p, "Name").Load() }},
 	{here(), "holds pointers", func(s scene) { s.p.Load() }},
-	{here(), "used as a number", func(s scene) { b.PointerParam[inner](s.f).Load().Neg() }},
-	{here(), "use a Pointer", func(s scene) { s.f.Return(b.PointerParam[inner](s.f).Load()) }},
+	{here(), "used as a number", func(s scene) { b.PointerParam[Inner](s.f).Load().Neg() }},
+	{here(), "use a Pointer", func(s scene) { s.f.Return(b.PointerParam[Inner](s.f).Load()) }},
 	{here(), "cannot hold a *", func(s scene) { b.ConstSlice(s.f, []record{{}}) }},
 	{here(), "makes 32 bits of 64", func(s scene) { b.Bitcast[float32](s.x) }},
 	{here(), "a string", func(s scene) { b.NewVarOf(s.text.From(s.x)).Get().Bytes().Set(s.x, s.text.At(s.x)) }},
-	{here(), "may store to a string", func(s scene) { s.f.Call(s.clear, b.LoadString(b.Field[string](s.p, "name"))) }},
+	{here(), "may store to a string", func(s scene) { s.f.Call(s.clear, b.LoadString(b.Field[string](s.p, "Name"))) }},
 	{here(), "constant table", func(s scene) { b.Choose(s.yes, s.ints, b.ConstSlice(s.f, []int{1})).Set(s.x, s.x) }},
 	{here(), "constant table", func(s scene) { s.f.Call(s.clear, s.constant()) }},
 	{here(), "vectors of 4 and 2 lanes", func(s scene) { s.four.Add(b.Splat(s.x, 2)) }},
