@@ -8,7 +8,7 @@ import (
 )
 
 // An x86_fp80 lives in a vector register. Each operation takes it through the scratch slot to the x87 stack and
-// back, so that stack is empty between operations.
+// back, so that stack is empty between operations. A value with one user is computed as a part of that.
 
 func selectsX87(op ir.Op, t, from ir.Type) bool {
 	switch op {
@@ -41,6 +41,25 @@ func inScratch(t ir.Type) ir.Type {
 	return t
 }
 
+// maxX87Depth bounds the operations inside one another, each of which may hold one of the stack's eight registers.
+const maxX87Depth = 4
+
+// computeX87 leaves the result of an operation on the stack, before any conversion to a narrower type.
+func (s selector) computeX87(v ir.Value, depth int) {
+	for _, x := range s.Args(v) {
+		in := s.At(x)
+		isOwnPart := in.Type == ir.FP80 && s.Folds(x, in.Op) && in.IsPure() && s.CanDelay(x) && s.isX87(x)
+		if isOwnPart && s.Optimize && depth < maxX87Depth {
+			s.computeX87(x, depth+1)
+		} else {
+			s.pushX87(x)
+		}
+	}
+	if op := x87Ops[s.Op(v)]; op != 0 {
+		s.Emit(mach.Inst{Op: op})
+	}
+}
+
 func (s selector) pushX87(v ir.Value) {
 	t, a := s.Type(v), s.scratch()
 	if s.FoldsLoad(v) {
@@ -53,12 +72,7 @@ func (s selector) pushX87(v ir.Value) {
 
 func (s selector) selectX87(v ir.Value) {
 	op, t, a := s.Op(v), s.Type(v), s.scratch()
-	for _, x := range s.Args(v) {
-		s.pushX87(x)
-	}
-	if x87Ops[op] != 0 {
-		s.Emit(mach.Inst{Op: x87Ops[op]})
-	}
+	s.computeX87(v, 0)
 	memory := func(op mach.Opcode, a address) { s.emit(mach.Inst{Op: op, Size: 4}, at(a)) }
 	if op == ir.FPToSI { // it rounds as the control word says, so that must say to truncate for a moment
 		usual, changed := s.TempIn(gpr), s.TempIn(gpr)
