@@ -44,6 +44,7 @@ func readModule(c *cli.Command, path string) (*ir.Module, compile.Options, error
 	if info, err := file.Stat(); err == nil && info.Size() > text.MaxFileSize {
 		return nil, opts, fmt.Errorf("%s is larger than the limit of %d bytes", name, text.MaxFileSize)
 	} else if err == nil {
+		prepareHeap(info.Size())
 		source.Grow(int(info.Size()))
 	}
 	if _, err := io.Copy(&source, io.LimitReader(file, text.MaxFileSize+1)); err != nil {
