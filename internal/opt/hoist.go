@@ -16,9 +16,10 @@ const (
 // hoister moves what is invariant out of one loop.
 type hoister struct {
 	*Optimizer
-	loop      *analysis.Loop
-	preheader ir.Block   // NoBlock until something is moved
-	accesses  []ir.Value // all that reads or writes memory in the loop
+	loop       *analysis.Loop
+	preheader  ir.Block   // NoBlock until something is moved
+	accesses   []ir.Value // all that reads or writes memory in the loop
+	hasAliases bool
 }
 
 // HoistInvariants computes invariants ahead of their loops, and keeps in a value a place in memory that each
@@ -36,7 +37,6 @@ func (o *Optimizer) HoistInvariants() {
 	if len(o.loops.All) == 0 {
 		return
 	}
-	o.aliases.Compute(o.Func)
 	h := hoister{Optimizer: o}
 	sunk := false
 	for height := 0; o.hasSmallLoopAt(height); height++ {
@@ -49,7 +49,9 @@ func (o *Optimizer) HoistInvariants() {
 			}
 		}
 	}
-	o.leaveAliases()
+	if h.hasAliases {
+		o.leaveAliases()
+	}
 	if sunk {
 		o.Sweep()
 		o.PromoteSlots()
@@ -73,6 +75,10 @@ func (h *hoister) improve(loop *analysis.Loop) (sunk bool) {
 	known := h.findAccesses()
 	if !known {
 		return false
+	}
+	if !h.hasAliases { // nothing has moved yet
+		h.aliases.Compute(h.Func)
+		h.hasAliases = true
 	}
 	h.hoistAll()
 	return loop.Innermost && h.sinkStores()

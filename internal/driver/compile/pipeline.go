@@ -196,7 +196,12 @@ func (w *worker) tileNests() {
 }
 
 func (w *worker) vectorize() {
-	w.reports = w.vectorizer.Run(&w.f, w.target, w.vectorOptions())
+	if cfg, _ := w.optimizer.Analyze(); !cfg.HasLoops() && !w.tiler.Changed() {
+		return
+	}
+	opts := w.vectorOptions()
+	opts.HasVersions = w.tiler.Changed()
+	w.reports = w.vectorizer.Run(&w.f, w.target, opts)
 	w.settleRerolled()
 	w.reports = w.tiler.Explain(w.reports)
 	if w.vectorizer.Changed() || w.tiler.Changed() || len(w.rerolled) > 0 {

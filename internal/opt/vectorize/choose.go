@@ -131,7 +131,7 @@ func (c *chooser) beatsScalar(perElement float64) bool {
 	case perElement > beatsScalar*c.leftover.perElement(): // they only make it faster
 		return false
 	case c.isMinor() && !mayBePacked && c.reuse == 0 && len(c.inners) == 0: // it would not be unrolled
-		return true
+		return minorGain*perElement <= c.leftover.perElement()
 	}
 	return perElement <= beatsScalar*(c.rivalPrice().perElement()-c.spared)
 }

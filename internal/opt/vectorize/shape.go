@@ -221,6 +221,9 @@ func (c *chooser) chooseInterleave(single option) option {
 func (c *chooser) mostParts(single option) int {
 	// Interleaving shares out the loop's own instructions, which count only in a small body, and hides latency.
 	parts := min(usualParts, int(roomy/single.MicroOps))
+	if c.isMinor() {
+		parts = 1
+	}
 	if single.Bound == estimate.ByLatency && (single.nested || c.partsAreIndependent()) {
 		unchained := single.Cost
 		unchained.Carried = 0

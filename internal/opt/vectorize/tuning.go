@@ -35,10 +35,12 @@ const (
 	samples = 24
 )
 
-// What makes a loop minor, and a minor one short; see minor.go.
+// What makes a loop minor, a minor one short, and its vectors worth their size; see minor.go.
 const (
 	minorShare = 1.0 / 8
 	fewTrips   = 16
+	// minorGain is how many times as fast vectors must make a minor loop.
+	minorGain = 1.5
 )
 
 // The branches between the stages are not compiled with each candidate. A test holds these to the compiled code.

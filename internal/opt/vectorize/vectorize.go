@@ -20,6 +20,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/codegen/veclib"
 	"github.com/weft/weft/internal/cost/region"
 	"github.com/weft/weft/internal/ir"
@@ -72,6 +74,8 @@ type Options struct {
 	Trips int
 	// WorkingSet is the bytes of data that loops are priced for. With 0 they fit the first cache.
 	WorkingSet int64
+	// HasVersions says that the function has a nest in two forms, of which one runs. No loop is then taken to be minor.
+	HasVersions bool
 	// Portable keeps the result defined by LLVM's rules, and not only on the target: nothing is read beyond an object.
 	Portable bool
 	// Verify has what is known of each loop computed anew and compared, before the loop is planned.
@@ -88,7 +92,9 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 		return nil
 	}
 	z.pricer.AssumeWorkingSet(opts.WorkingSet)
-	z.analyze()
+	if hasCandidates := z.analyze(); !hasCandidates {
+		return nil
+	}
 	var lastVectorized *analysis.Loop
 	for i := range z.loops.All {
 		loop := &z.loops.All[i]
@@ -117,17 +123,20 @@ func (z *Vectorizer) Run(f *ir.Func, target mach.Target, opts Options) (reports 
 	return reports
 }
 
-func (z *Vectorizer) analyze() {
+// analyze reports false, and stops early, if no loop is worth a closer look.
+func (z *Vectorizer) analyze() (hasCandidates bool) {
 	z.cfg.Compute(z.f)
 	z.loops.Compute(z.f, &z.cfg)
-	if len(z.loops.All) == 0 {
-		return
+	isCandidate := func(loop analysis.Loop) bool { return z.opts.Explain || z.screen(&loop) == nil }
+	if !slices.ContainsFunc(z.loops.All, isCandidate) {
+		return false
 	}
 	z.aliases.Compute(z.f)
 	z.work.Compute(z.f, &z.cfg, &z.loops)
 	z.findUsers()
 	z.findObjects()
 	z.restated = ir.Resize(z.restated, len(z.f.Insts))
+	return true
 }
 
 // Changed reports whether the last Run changed its function, which then needs the optimizer's clean-up.

@@ -129,21 +129,28 @@ func (sh *shuffle) only(filler byteIndex, keep func(i int, b byteIndex) bool) *s
 // normalize numbers the distinct sources in the order of their use, and drops those without one.
 func (l lowering) normalize(sh *shuffle) {
 	var used []ir.Value
+	source, first := -1, anyByte // the last byte's source, and the new index of that one's first byte
 	for i, b := range sh.bytes() {
 		if !b.hasSource() {
 			continue
 		}
-		x, offset := l.origin(sh.sources[b.source()], b.offset(), sh.size)
-		switch {
-		case l.Op(x) == ir.Undef:
-			sh.mask[i] = anyByte
-		case l.IsZero(x):
-			sh.mask[i] = zeroByte
-		default:
-			if !slices.Contains(used, x) {
-				used = append(used, x)
+		if b.source() != source {
+			source = b.source()
+			switch x, offset := l.origin(sh.sources[source], 0, sh.size); {
+			case l.Op(x) == ir.Undef:
+				first = anyByte
+			case l.IsZero(x):
+				first = zeroByte
+			default:
+				if !slices.Contains(used, x) {
+					used = append(used, x)
+				}
+				first = indexOf(slices.Index(used, x), offset)
 			}
-			sh.mask[i] = indexOf(slices.Index(used, x), offset)
+		}
+		sh.mask[i] = first
+		if first.hasSource() {
+			sh.mask[i] = first.plus(b.offset())
 		}
 	}
 	sh.sources = used

@@ -49,7 +49,7 @@ end:
 ;   it is a search, which is likely to be short, and a small part of its function
 ; @f, loop %short at line 14: scalar
 ;   it has few iterations, and is a small part of its function
-; @f, loop %long at line 21: vectorized 8 x 4
+; @f, loop %long at line 21: vectorized 8 x 1
 ; @f, loop %outer at line 30: scalar
 ; @f, loop %inner at line 33: scalar
 ;; has %search.*scalar\s+it is a search, which is likely to be short
