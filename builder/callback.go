@@ -17,8 +17,9 @@ import (
 // context.Context gets that of the call from Go. A last result of type error ends that call unless it is nil, as a
 // failed [Func.Check] does. A panic goes on in Go's caller.
 //
-// It runs on the caller's goroutine, and may call compiled code in turn. What it returns stays alive until the call from
-// Go ends. Only package jit can run it: in an object file it is a C function of that name, without context or error.
+// It runs on the caller's goroutine, and may call compiled code in turn. What it returns stays alive until the call
+// from Go ends. Only package jit can run it: in an object file it is a C function of that name, without context or
+// error.
 func (m *Module) Callback(name string, function any) Callee {
 	c, value := m.declare(name, typed), reflect.ValueOf(function)
 	if value.Kind() != reflect.Func || value.IsNil() || value.Type().IsVariadic() {

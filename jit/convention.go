@@ -10,7 +10,9 @@ import (
 )
 
 // trial has more integers and floats than Go has registers for, of several sizes, so that some lie on the stack.
-type trial = func(a, b, c, d, e, f, g, h, i pair, x, y int8, z string) (_ string, _, _ int8, _, _, _, _, _, _, _, _, _ pair)
+type trial = func(a, b, c, d, e, f, g, h, i pair, x, y int8, z string) (
+	_ string, _, _ int8, _, _, _, _, _, _, _, _, _ pair,
+)
 
 type pair struct {
 	count        int

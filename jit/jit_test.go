@@ -87,7 +87,7 @@ func Example() {
 	// 0 index out of range
 }
 
-// TestEveryKindOfArgument passes more than Go has registers for, to a coroutine and to the thread's stack.
+// TestEveryKindOfArgument passes more than Go has registers for, on each stack.
 func TestEveryKindOfArgument(t *testing.T) {
 	type many = func(a, b []int16, c int8, d float32, e, f []int16, g string, h bool, i uint16, j float64, k, l []int16, m *int16, n int32) float64
 	body := `  %s0 = fpext float %d to double

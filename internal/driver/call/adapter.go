@@ -7,14 +7,14 @@ import (
 	"unsafe"
 )
 
-// Only Go's compiler can write a function of a type that is a type parameter, and package reflect takes a microsecond to
-// stand in for it. So a function value of any type has one piece of assembly for its code, the adapter. That stores Go's
-// argument registers in a frame, does as try, and loads the result registers from the frame:
+// Only Go's compiler can write a function of a type that is a type parameter, and package reflect takes a microsecond
+// to stand in for it. So a function value of any type has one piece of assembly for its code, the adapter. That stores
+// Go's argument registers in a frame, does as try, and loads the result registers from the frame:
 //
 //	[ integer registers | float registers | frame pointer, return address | stack arguments | stack results ]
 //
-// Which value is in which register is Go's internal convention. It is documented, and has not changed since it came, but
-// it is not promised. So package jit tries it before it hands out any such function, and Bind does without it.
+// Which value is in which register is Go's internal convention. It is documented, and has not changed since it came,
+// but it is not promised. So package jit tries it before it hands out any such function, and Bind does without it.
 
 // registerCounts is how many of each kind carry arguments, and results.
 type registerCounts struct{ integers, floats int }

@@ -2,9 +2,9 @@
 //
 // The code has polls (package poll), and runs on one of two stacks:
 //
-//   - A function that stays within its module and has a small, bounded depth runs on a stack of its own, as a coroutine.
-//     To pause, it switches back to the goroutine, which serves its request and resumes it (coroutine.go). Go can stop the
-//     goroutine, or move its stack, between any two stretches.
+//   - A function that stays within its module and has a small, bounded depth runs on a stack of its own, as a
+//     coroutine. To pause, it switches back to the goroutine, which serves its request and resumes it (coroutine.go).
+//     Go can stop the goroutine, or move its stack, between any two stretches.
 //   - Any other runs on the thread's stack as C would, where Go need not stop it. To pause, it calls back (thread.go).
 //
 // Either way Go hands over a frame: memory with the arguments, and memory for the results, at the offsets of a Layout.

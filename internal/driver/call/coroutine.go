@@ -59,6 +59,8 @@ var movedRoutines = sync.OnceValue(func() error {
 })
 
 // These are for the assembly.
+//
+//nolint:unused // which the linter does not read
 const (
 	fuelOffset  = unsafe.Offsetof(call{}.Fuel)
 	callWork    = poll.CallWork

@@ -47,8 +47,8 @@ taken:
 	RET
 
 // run calls the thunk of the function SI on the stack of the call DI, with parameters at DX and results at CX.
-// Then it returns to whoever has last started or resumed that call. The code seldom needs to save R12 and R13, so unless
-// it has paused, the caller gets its stack pointer back without waiting for memory.
+// Then it returns to whoever has last started or resumed that call. The code seldom needs to save R12 and R13, so
+// unless it has paused, the caller gets its stack pointer back without waiting for memory.
 TEXT run<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ CX, call_results(DI)
 	MOVQ SP, GO_SP(DI)

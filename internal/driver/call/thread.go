@@ -45,7 +45,8 @@ var threadSupport = sync.OnceValues(func() (threadRoutines, error) {
 	return threadRoutines{image.Lookup("enter"), load.Callback(serveOnThread)}, nil
 })
 
-// budget returns the fuel for a stretch. On the thread's stack a pause is dearer, and is needed only to see a context end.
+// budget returns the fuel for a stretch. On the thread's stack a pause is dearer, and is needed only to see a context
+// end.
 func (c *call) budget() int64 {
 	const dearer = 8
 	switch {

@@ -1,8 +1,8 @@
 // Package load puts an object into this process's memory, ready to run.
 //
 // An image has a fixed part, which is its code and read-only data, and a writable part within reach of a relative
-// address. Symbols of other libraries are reached through a table of addresses and, for calls, a stub each. Small images
-// share mappings (arena.go), and no memory is ever both writable and executable.
+// address. Symbols of other libraries are reached through a table of addresses and, for calls, a stub each. Small
+// images share mappings (arena.go), and no memory is ever both writable and executable.
 package load
 
 import (

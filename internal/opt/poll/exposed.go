@@ -9,8 +9,8 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// A function is exposed if its address is taken, or assembly names it. C may then call it, as qsort does its comparison,
-// and leave anything at all in the register of the state.
+// A function is exposed if its address is taken, or assembly names it. C may then call it, as qsort does its
+// comparison, and leave anything at all in the register of the state.
 
 // IsExposed reports whether a function may be called in some other way than by its name in the IR.
 func (p *Plan) IsExposed(g *ir.Global) bool { return p.exposed[g] }

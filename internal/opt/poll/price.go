@@ -9,7 +9,8 @@ import (
 	"github.com/weft/weft/internal/ir/scev"
 )
 
-// The weights that package weight leaves out. With them a budget lasts under a millisecond even if the caches never help.
+// The weights that package weight leaves out. With them a budget lasts under a millisecond even if the caches never
+// help.
 const (
 	missWork      = 16   // more for an access whose address was loaded
 	chainWork     = 80   // and for a load that must wait for an earlier iteration's, as in a linked list

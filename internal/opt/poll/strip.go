@@ -7,7 +7,8 @@ import (
 	"github.com/weft/weft/internal/ir/analysis"
 )
 
-// counter is the test at the end of a loop: the loop goes on while next, which is phi + step, compares with end by pred.
+// counter is the test at the end of a loop: the loop goes on while next, which is phi + step, compares with end by
+// pred.
 type counter struct {
 	latch          ir.Block
 	phi, next, end ir.Value
@@ -58,7 +59,8 @@ func findCounter(f *ir.Func, loop *analysis.Loop, work int64) *counter {
 		return nil
 	}
 	test := f.Arg(branch, 0)
-	c := &counter{latch: loop.Latch, next: f.Arg(test, 0), end: f.Arg(test, 1), pred: f.At(test).Pred(), trips: Budget / work}
+	c := &counter{latch: loop.Latch, next: f.Arg(test, 0), end: f.Arg(test, 1), pred: f.At(test).Pred()}
+	c.trips = Budget / work
 	if f.Succ(loop.Latch, 0) != loop.Header {
 		c.pred = c.pred.Not()
 	}
