@@ -25,8 +25,8 @@ const (
 type Context struct {
 	// Watch, if it is not nil, sees the code at each stage.
 	Watch func(Stage, *mach.Func)
-	// KeepsBlocksApart leaves each instruction in its own block and the prologue at the entry, so that a price can be
-	// laid at the door of the IR that causes it.
+	// KeepsBlocksApart leaves each instruction in its own block and the prologue at the entry, so that each price
+	// belongs to the block of IR that causes it.
 	KeepsBlocksApart bool
 
 	lowerer   lower.Lowerer

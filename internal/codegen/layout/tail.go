@@ -71,8 +71,9 @@ func (p *Placer) enter(b ir.Block) {
 
 // findEnding returns the entry of a block that shares b's last instructions, or nil.
 func (p *Placer) findEnding(b ir.Block) *ending {
+	least := worthSharing(&p.f.Blocks[b])
 	return p.endings.find(p.hashEnding(b), func(other ir.Block) bool {
-		return p.leaveAlike(b, other) && p.commonLength(b, other) >= worthSharing(&p.f.Blocks[b]) && !p.areBothHot(b, other)
+		return p.leaveAlike(b, other) && p.commonLength(b, other) >= least && !p.areBothHot(b, other)
 	})
 }
 

@@ -73,8 +73,8 @@ func (r *resolver) spoilsOtherWay(e edge, moves []move) bool {
 	return false
 }
 
-// insertEarly puts the code of an edge ahead of its branch. If it can, it leaves the branch beside its comparison, since
-// processors run the two as one.
+// insertEarly puts the code of an edge ahead of its branch. If it can, it leaves the branch beside its comparison,
+// since processors run the two as one.
 func (r *resolver) insertEarly(e edge) {
 	from := &r.f.Blocks[e.from]
 	at := len(from.Insts) - 1

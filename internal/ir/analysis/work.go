@@ -2,8 +2,8 @@ package analysis
 
 import "github.com/weft/weft/internal/ir"
 
-// Work guesses how a function's time is shared among its loops, from their sizes and frequencies. It tells the loop that
-// a function is about from one among many, where larger code would gain little of the whole.
+// Work guesses how a function's time is shared among its loops, from their sizes and frequencies. It tells the
+// loop that a function is about from one among many, where larger code would gain little of the whole.
 type Work struct {
 	frequencies Frequencies
 	loops       []float32 // indexed by Loop.Index, with the loops inside

@@ -15,8 +15,8 @@ func (p *plan) isMinor() bool {
 	return !isAskedFor && !p.opts.HasVersions && p.work.Share(p.loop) < minorShare
 }
 
-// screenMinor stops at a minor loop that is short, or that is a search. Most of those are look-ups in short lists, which
-// end before they would reach their vector code.
+// screenMinor stops at a minor loop that is short, or that is a search. Most of those are look-ups in short lists,
+// which end before they would reach their vector code.
 func (p *plan) screenMinor() {
 	if !p.isMinor() {
 		return

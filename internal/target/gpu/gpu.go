@@ -51,8 +51,9 @@ const (
 	FirstOwn
 )
 
-// Adapt prepares a function, whose pointers have their types, for the rules of this package. byValue is the space that a
-// kernel reads its byval parameters in. If that is Parameter, it must do nothing else with their addresses.
+// Adapt prepares a function, whose pointers have their types, for the rules of this package.
+// byValue is the space that a kernel reads its byval parameters in. If that is Parameter, it must do nothing else with
+// their addresses.
 func Adapt(f *ir.Func, byValue int) {
 	f.Sweep()
 	inferSpaces(f, byValue)
