@@ -43,7 +43,7 @@ func (o *Optimizer) Analyze() (*analysis.CFG, *analysis.Loops) {
 	return &o.cfg, &o.loops
 }
 
-// CheckAnalyses, if Verify is set, recomputes what the next pass would take from the cache, and panics if it differs.
+// CheckAnalyses recomputes what the next pass would take from the cache if Verify is set, and panics if it differs.
 func (o *Optimizer) CheckAnalyses() {
 	if o.Verify && o.isAnalyzed() {
 		o.cfg.Check(o.Func)

@@ -114,7 +114,7 @@ func (p *Placer) areSame(x, y *mach.Inst) bool {
 		return false
 	case x.Disp != y.Disp || x.Imm != y.Imm || x.Clobbers != y.Clobbers:
 		return false
-	case x.Ref != y.Ref && !(namesOwnBlock(x) && namesOwnBlock(y)):
+	case x.Ref != y.Ref && (!namesOwnBlock(x) || !namesOwnBlock(y)):
 		return false
 	}
 	// What a target adds around a call or a return may depend on the width of what is passed.
