@@ -7,12 +7,12 @@ import (
 )
 
 func TestLibraryCycles(t *testing.T) {
-	measuredOn := &mach.Model{IssueWidth: int(library()["issue"][0])}
+	measuredOn := &mach.Model{IssueWidth: int(zen5Library()["issue"][0])}
 	for symbol, want := range map[string]float32{
-		"expf": library()["expf"][0], "_ZGVbN2v_log": library()["log"][1], "_ZGVdN8vv_powf": library()["powf"][2],
-		"_ZGVeN8v_sin": library()["sin"][3], "_ZGVsMxv_cosf": library()["cosf"][1],
-		"armpl_vsinq_f32": library()["sinf"][1], "armpl_svtanh_f64_x": library()["tanh"][1],
-		"_ZGVnN4vl4l4_sincosf": 1.5 * library()["sinf"][1],
+		"expf": zen5Library()["expf"][0], "_ZGVbN2v_log": zen5Library()["log"][1], "_ZGVdN8vv_powf": zen5Library()["powf"][2],
+		"_ZGVeN8v_sin": zen5Library()["sin"][3], "_ZGVsMxv_cosf": zen5Library()["cosf"][1],
+		"armpl_vsinq_f32": zen5Library()["sinf"][1], "armpl_svtanh_f64_x": zen5Library()["tanh"][1],
+		"_ZGVnN4vl4l4_sincosf": 1.5 * zen5Library()["sinf"][1],
 	} {
 		if got, known := LibraryCycles(symbol, measuredOn); !known || got != want || want == 0 {
 			t.Errorf("%s takes %g cycles, want %g", symbol, got, want)

@@ -1,5 +1,5 @@
 // Command genx86models writes the x86-64 timing tables into the folder models. It needs llvm-mca.
-// That of Zen 5 comes from the measurements in znver5.txt.
+// Those of Zen 3 and Zen 5 also come from the measurements in znver3.txt and znver5.txt.
 package main
 
 import (
@@ -18,7 +18,6 @@ var sampled = map[string][]string{
 	"haswell":        {"haswell", "nehalem"},
 	"skylake-avx512": {"skylake-avx512", "sapphirerapids", "nehalem"},
 	"sapphirerapids": {"sapphirerapids", "alderlake", "nehalem"},
-	"znver3":         {"znver3", "nehalem"},
 	"znver4":         {"znver4", "alderlake", "nehalem"},
 }
 
@@ -31,6 +30,9 @@ func main() {
 		if err := generate(model, cpus); err != nil {
 			log.Fatalf("%s: %v", model, err)
 		}
+	}
+	if err := generateZen3(); err != nil {
+		log.Fatalf("znver3: %v", err)
 	}
 	if err := generateZen5(); err != nil {
 		log.Fatalf("znver5: %v", err)

@@ -172,5 +172,10 @@ func stretch(timing *mach.Timing, computing int, throughput float64) {
 		return
 	}
 	first := &timing.Uses[0]
-	first.Cycles = float32(math.Round(100*throughput*float64(first.Ports.Len())) / 100)
+	first.Cycles = cyclesFor(throughput, first.Ports)
+}
+
+// cyclesFor returns the work on some units that takes them a reciprocal throughput.
+func cyclesFor(throughput float64, units mach.PortSet) float32 {
+	return float32(math.Round(100*throughput*float64(units.Len())) / 100)
 }

@@ -5,7 +5,7 @@
 //
 //	go run ./internal/tools/timex86 instructions [FILE]   each variant of each instruction; FILE gets every figure
 //	go run ./internal/tools/timex86 core                  issue, branches, stores and loads, and each cache
-//	go run ./internal/tools/timex86 library               the math library, as the lines of cpumodel/library.txt
+//	go run ./internal/tools/timex86 library               the math library, as a file of cpumodel/library
 package main
 
 import (
