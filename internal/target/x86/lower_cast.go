@@ -20,6 +20,10 @@ func isHighHalf(f *ir.Func, x ir.Value) bool {
 //	sext(x)   =>   (x0 x0 x1 x1 ...) >> bits
 func (l lowering) extend(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 	from := l.Type(x)
+	fillsTwoRegisters := l.t.has(avx2) && from.Bytes() == 32 && l.t.vectorBytes == 32 && t.Bytes() == 64
+	if op == ir.SExt && fillsTwoRegisters && analysis.SignBits(l.Func, x) == from.ElemBits() {
+		return l.doubleMaskLanes(x)
+	}
 	isOneUnpack := t.Bytes() == 16 && t == from.WithBits(2*from.ElemBits())
 	if l.t.has(sse41) && !isOneUnpack {
 		return ir.None
@@ -40,6 +44,25 @@ func (l lowering) extend(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 		return x
 	}
 	return l.ApplyInt(ir.AShr, x, int64(t.ElemBits()-from.ElemBits()))
+}
+
+// doubleMaskLanes widens a mask of 32 bytes to two registers. Only one instruction crosses between the blocks, where
+// extracting the high half and extending both would be three.
+//
+//	q0 q1 | q2 q3   =>   a = q0 q2 | q1 q3;   unpack the low halves of a's blocks with themselves, then the high halves
+func (l lowering) doubleMaskLanes(mask ir.Value) ir.Value {
+	t := l.Type(mask)
+	lanes, quarter := t.Lanes(), t.Lanes()/4
+	quadwords := l.Shuffle(l.Bitcast(ir.Vector(4, ir.I64), mask), ir.None, []int32{0, 2, 1, 3})
+	sorted := l.Bitcast(t, quadwords)
+	unpack := func(half int) ir.Value {
+		doubled := l.ShuffleBy(sorted, ir.None, lanes, func(i int) int {
+			block, place := i/(lanes/2), i%(lanes/2)
+			return (2*block+half)*quarter + place/2
+		})
+		return l.Bitcast(t.Halved().WithBits(2*t.ElemBits()), doubled)
+	}
+	return l.Concat(unpack(0), unpack(1))
 }
 
 // joinLanes returns lanes of twice the width, with these low and high halves.
