@@ -33,9 +33,9 @@ TEXT ·weftDotLoop1(SB), 0, $136-16
 avx2:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
 	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
-	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000168820f04fa83
-	QUAD $0x1c8d4c810c8d4c00; QUAD $0xe0e68349f28b4d86; QUAD $0xfcc500000158840f; QUAD $0xfcc5ffffff420d10
-	QUAD $0xfcc5ffffff3a1510; QUAD $0xfcc5ffffff321d10; QUAD $0x3345ffffff2a2510; QUAD $0x00000000801f0fff
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000166820f04fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xe0e68349f28b4d86; QUAD $0xffffff480d10fcc5; QUAD $0xff3e0d10fcc57174
+	QUAD $0xff361510fcc5ffff; QUAD $0xff2e1d10fcc5ffff; QUAD $0xff262510fcc5ffff; QUAD $0x001f0fff3345ffff
 	// .LBB0_15:
 	LONG $0x107c81c4; WORD $0xb92c // vmovups (%r9,%r15,4), %ymm5
 	LONG $0xb85582c4; WORD $0xbb24 // vfmadd231ps (%r11,%r15,4), %ymm5, %ymm4
@@ -56,7 +56,7 @@ avx2:
 	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
 	WORD $0xeb75 // jne .LBB0_19
 	QUAD $0xf0c501ca197de3c4; QUAD $0xc50ed170f9c5ca58; QUAD $0x20d173e9c5ca58f0; QUAD $0xc058f2c5ca58f2c5
-	QUAD $0x0ffce28349d42b4d; QUAD $0xd4034d0000009e84; QUAD $0xfffffe980d10f8c5; QUAD $0x0000000000841f0f
+	QUAD $0x0ffce28349d42b4d; QUAD $0xd4034d0000008f84; QUAD $0xfffffe980d10f8c5; QUAD $0x0000000000841f0f
 	// .LBB0_25:
 	LONG $0x107881c4; WORD $0xa114 // vmovups (%r9,%r12,4), %xmm2
 	LONG $0xb86982c4; WORD $0xa30c // vfmadd231ps (%r11,%r12,4), %xmm2, %xmm1
@@ -66,19 +66,19 @@ avx2:
 	QUAD $0x58f0c50ed170f9c5; QUAD $0xf2c520d173e9c5ca; QUAD $0x0349c058f2c5ca58; WORD $0x66c2; BYTE $0x90
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2173 // jae .LBB0_2
+	WORD $0x1f73 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x0c10fac5; BYTE $0x81 // vmovss (%rcx,%rax,4), %xmm1
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1773 // jae .LBB0_2
+	WORD $0x1573 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0xb971e2c4; WORD $0x8604 // vfmadd231ss (%rsi,%rax,4), %xmm1, %xmm0
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c28349 // addq $1, %r10
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc2 // incq %r10
 	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
-	WORD $0xda75 // jne .LBB0_3
+	WORD $0xdc75 // jne .LBB0_3
 	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
-	QUAD $0xb2ebd2334517eb77; QUAD $0xfffffdea0d10fcc5; QUAD $0xd48b4dffffff10e9; WORD $0x9beb
+	QUAD $0xb4ebd233450aeb77; LONG $0xebd48b4d; BYTE $0xaa
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -89,10 +89,10 @@ avx2:
 avx512:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
 	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
-	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000188820f06fa83
-	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xf16200000178840f; QUAD $0xffffff400d10487c
-	QUAD $0xff361510487cf162; QUAD $0x1d10487cf162ffff; QUAD $0x487cf162ffffff2c; QUAD $0x3345ffffff222510
-	QUAD $0x0000841f0f2e66ff; QUAD $0x0000441f0f000000
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000186820f06fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xff460d10487cf162; QUAD $0x00000089840fffff
+	QUAD $0xff360d10487cf162; QUAD $0x1510487cf162ffff; QUAD $0x487cf162ffffff2c; QUAD $0xf162ffffff221d10
+	QUAD $0xffffff182510487c; QUAD $0x0000441f0fff3345
 	// .LBB0_15:
 	LONG $0x487c9162; WORD $0x2c10; BYTE $0xb9 // vmovups (%r9,%r15,4), %zmm5
 	LONG $0x48559262; WORD $0x24b8; BYTE $0xbb // vfmadd231ps (%r11,%r15,4), %zmm5, %zmm4
@@ -119,19 +119,19 @@ avx512:
 	QUAD $0x58f2c5ca58f2c520; QUAD $0x00401f0fc20349c0
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2173 // jae .LBB0_2
+	WORD $0x1f73 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x0c10fac5; BYTE $0x81 // vmovss (%rcx,%rax,4), %xmm1
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1773 // jae .LBB0_2
+	WORD $0x1573 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0xb971e2c4; WORD $0x8604 // vfmadd231ss (%rsi,%rax,4), %xmm1, %xmm0
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c28349 // addq $1, %r10
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc2 // incq %r10
 	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
-	WORD $0xda75 // jne .LBB0_3
+	WORD $0xdc75 // jne .LBB0_3
 	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
-	QUAD $0xb2ebd2334514eb77; QUAD $0xfdc80d10487cf162; LONG $0x0ce9ffff; WORD $0xffff; BYTE $0xff
+	QUAD $0xb4ebd2334505eb77
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -153,9 +153,10 @@ TEXT ·weftNearestLoop2(SB), 0, $136-16
 avx2:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
 	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
-	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x0001a0820f04fa83
-	QUAD $0x1c8d4c810c8d4c00; QUAD $0xe0e68349f28b4d86; QUAD $0xfcc500000190840f; QUAD $0xfcc5ffffff420d10
-	QUAD $0xfcc5ffffff3a1510; QUAD $0xfcc5ffffff321d10; QUAD $0x3345ffffff2a2510; QUAD $0x00000000801f0fff
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x0001ae820f04fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xe0e68349f28b4d86; QUAD $0xffffff480d10fcc5; QUAD $0xfcc500000091840f
+	QUAD $0xfcc5ffffff3a0d10; QUAD $0xfcc5ffffff321510; QUAD $0xfcc5ffffff2a1d10; QUAD $0x3345ffffff222510
+	QUAD $0x0000841f0f2e66ff; QUAD $0x0000441f0f000000
 	// .LBB0_16:
 	LONG $0x107c81c4; WORD $0xbb2c // vmovups (%r11,%r15,4), %ymm5
 	LONG $0x5c5481c4; WORD $0xb92c // vsubps (%r9,%r15,4), %ymm5, %ymm5
@@ -181,7 +182,7 @@ avx2:
 	WORD $0x3b4d; BYTE $0xf4 // cmpq %r12, %r14
 	WORD $0xe675 // jne .LBB0_20
 	QUAD $0xf0c501ca197de3c4; QUAD $0xc50ed170f9c5ca58; QUAD $0x20d173e9c5ca58f0; QUAD $0xc058f2c5ca58f2c5
-	QUAD $0x0ffce28349d42b4d; QUAD $0xd4034d000000bd84; QUAD $0xfffffe7f0d10f8c5; QUAD $0x000000841f0f2e66
+	QUAD $0x0ffce28349d42b4d; QUAD $0xd4034d000000ae84; QUAD $0xfffffe6f0d10f8c5; QUAD $0x000000841f0f2e66
 	LONG $0x1f0f0000; WORD $0x0044; BYTE $0x00
 	// .LBB0_26:
 	LONG $0x107881c4; WORD $0xa314 // vmovups (%r11,%r12,4), %xmm2
@@ -194,21 +195,21 @@ avx2:
 	LONG $0x0f000000; WORD $0x001f
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2973 // jae .LBB0_2
+	WORD $0x2773 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x0c10fac5; BYTE $0x81 // vmovss (%rcx,%rax,4), %xmm1
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1f73 // jae .LBB0_2
+	WORD $0x1d73 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0x1410fac5; BYTE $0x86 // vmovss (%rsi,%rax,4), %xmm2
 	LONG $0xc95ceac5 // vsubss %xmm1, %xmm2, %xmm1
 	LONG $0xb971e2c4; BYTE $0xc1 // vfmadd231ss %xmm1, %xmm1, %xmm0
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c28349 // addq $1, %r10
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc2 // incq %r10
 	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
-	WORD $0xd275 // jne .LBB0_3
+	WORD $0xd475 // jne .LBB0_3
 	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
-	QUAD $0xaaebd2334517eb77; QUAD $0xfffffdb20d10fcc5; QUAD $0xd48b4dfffffeece9; WORD $0x88eb
+	QUAD $0xacebd233450aeb77; LONG $0xebd48b4d; BYTE $0x97
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -219,10 +220,10 @@ avx2:
 avx512:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x4710fac530478b4c; QUAD $0x48c82b4cca8b4c40
 	QUAD $0x00000000ba41c23b; QUAD $0x4cd08b4dca430f4d; QUAD $0x00bb41c03b49d02b; QUAD $0x4dd3430f4d000000
-	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x000190820f05fa83
-	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xf16200000180840f; QUAD $0xffffff400d10487c
-	QUAD $0xff361510487cf162; QUAD $0x1d10487cf162ffff; QUAD $0x487cf162ffffff2c; QUAD $0x3345ffffff222510
-	QUAD $0x0000841f0f2e66ff; QUAD $0x0000441f0f000000
+	QUAD $0x8149d1420f4dca3b; QUAD $0xffb9410001fffffa; QUAD $0x49d1430f4d0001ff; QUAD $0x00018e820f05fa83
+	QUAD $0x1c8d4c810c8d4c00; QUAD $0xc0e68349f28b4d86; QUAD $0xff460d10487cf162; QUAD $0x000000a1840fffff
+	QUAD $0xff360d10487cf162; QUAD $0x1510487cf162ffff; QUAD $0x487cf162ffffff2c; QUAD $0xf162ffffff221d10
+	QUAD $0xffffff182510487c; QUAD $0x0000441f0fff3345
 	// .LBB0_16:
 	LONG $0x487c9162; WORD $0x2c10; BYTE $0xbb // vmovups (%r11,%r15,4), %zmm5
 	LONG $0x48549162; WORD $0x2c5c; BYTE $0xb9 // vsubps (%r9,%r15,4), %zmm5, %zmm5
@@ -260,21 +261,21 @@ avx512:
 	QUAD $0xc5ca58f2c520d173; QUAD $0x1f0fc20349c058f2; WORD $0x0040
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2973 // jae .LBB0_2
+	WORD $0x2773 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x0c10fac5; BYTE $0x81 // vmovss (%rcx,%rax,4), %xmm1
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1f73 // jae .LBB0_2
+	WORD $0x1d73 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0x1410fac5; BYTE $0x86 // vmovss (%rsi,%rax,4), %xmm2
 	LONG $0xc95ceac5 // vsubss %xmm1, %xmm2, %xmm1
 	LONG $0xb971e2c4; BYTE $0xc1 // vfmadd231ss %xmm1, %xmm1, %xmm0
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c28349 // addq $1, %r10
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc2 // incq %r10
 	LONG $0x00fa8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r10
-	WORD $0xd275 // jne .LBB0_3
+	WORD $0xd475 // jne .LBB0_3
 	QUAD $0x4711fac508478948; QUAD $0x00020000fa814940; QUAD $0x4cffffffffc0c748; QUAD $0xf8c517894cd0440f
-	QUAD $0xaaebd2334514eb77; QUAD $0xfdc00d10487cf162; LONG $0x1ce9ffff; WORD $0xffff; BYTE $0xff
+	QUAD $0xacebd2334505eb77
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -294,9 +295,9 @@ TEXT ·weftDotInt8Loop1(SB), 0, $136-16
 avx2:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4430478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000020e820f08fb
-	QUAD $0x06348d4c01148d4c; QUAD $0x0f80e78349fb8b4d; QUAD $0x57f8c5000001fe84; QUAD $0x57e8c5c957f0c5c0
-	QUAD $0xe43345db57e0c5d2; QUAD $0x0000000000841f0f
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000020c820f08fb
+	QUAD $0x06348d4c01148d4c; QUAD $0xc580e78349fb8b4d; QUAD $0x0000e1840fc057f8; QUAD $0x57f0c5c057f8c500
+	QUAD $0x57e0c5d257e8c5c9; QUAD $0x00401f0fe43345db
 	// .LBB0_15:
 	LONG $0x207d82c4; WORD $0x1424 // vpmovsxbw (%r12,%r10), %ymm4
 	LONG $0x207d82c4; WORD $0x146c; BYTE $0x10 // vpmovsxbw 16(%r12,%r10), %ymm5
@@ -347,7 +348,7 @@ avx2:
 	WORD $0x3b4d; BYTE $0xfd // cmpq %r13, %r15
 	WORD $0xcd75 // jne .LBB0_19
 	QUAD $0xf9c501c1197de3c4; QUAD $0xc50ec870f9c5c1fe; QUAD $0x20d073f1c5c1fef9; QUAD $0x7e79c1c4c1fef9c5
-	QUAD $0x49dd2b4df90345c7; QUAD $0x0000ae840ff8e383; QUAD $0xc057f8c5dd034d00; QUAD $0x000000841f0f2e66
+	QUAD $0x49dd2b4df90345c7; QUAD $0x0000a3840ff8e383; QUAD $0xc057f8c5dd034d00; QUAD $0x000000841f0f2e66
 	WORD $0x0000; BYTE $0x90
 	// .LBB0_25:
 	LONG $0x207982c4; WORD $0x154c; BYTE $0x00 // vpmovsxbw (%r13,%r10), %xmm1
@@ -362,21 +363,21 @@ avx2:
 	QUAD $0xfef9c520d073f1c5; QUAD $0x0345c17e79c1c4c1; QUAD $0x90c30349cf8b4df9
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2773 // jae .LBB0_2
+	WORD $0x2573 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x14be0f44; BYTE $0x08 // movsbl (%rax,%rcx), %r10d
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1d73 // jae .LBB0_2
+	WORD $0x1b73 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0x34be0f44; BYTE $0x30 // movsbl (%rax,%rsi), %r14d
 	LONG $0xd6af0f45 // imull %r14d, %r10d
 	WORD $0x0345; BYTE $0xca // addl %r10d, %r9d
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c38349 // addq $1, %r11
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc3 // incq %r11
 	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
-	WORD $0xd475 // jne .LBB0_3
+	WORD $0xd675 // jne .LBB0_3
 	QUAD $0x404f894408478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
-	QUAD $0xc5adebdb334516eb; QUAD $0xfffffedee9c057f8; QUAD $0x98ebdd8b4dcf8b4d
+	QUAD $0x4dafebdb33450deb; LONG $0x8b4dcf8b; WORD $0xebdd; BYTE $0xa3
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -385,9 +386,9 @@ avx2:
 avx512:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4430478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000023e820f07fb
-	QUAD $0x06348d4c01148d4c; QUAD $0xff00e78149fb8b4d; QUAD $0x0000022b840fffff; QUAD $0xc957f0c5c057f8c5
-	QUAD $0xdb57e0c5d257e8c5; QUAD $0x0000441f0fe43345
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000023c820f07fb
+	QUAD $0x06348d4c01148d4c; QUAD $0xff00e78149fb8b4d; QUAD $0x840fc057f8c5ffff; QUAD $0xc057f8c500000114
+	QUAD $0xd257e8c5c957f0c5; QUAD $0x90e43345db57e0c5
 	// .LBB0_15:
 	LONG $0x487d9262; WORD $0x2420; BYTE $0x14 // vpmovsxbw (%r12,%r10), %zmm4
 	QUAD $0x01146c20487d9262 // vpmovsxbw 32(%r12,%r10), %zmm5
@@ -454,21 +455,21 @@ avx512:
 	BYTE $0x00
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2773 // jae .LBB0_2
+	WORD $0x2573 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x14be0f44; BYTE $0x08 // movsbl (%rax,%rcx), %r10d
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1d73 // jae .LBB0_2
+	WORD $0x1b73 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0x34be0f44; BYTE $0x30 // movsbl (%rax,%rsi), %r14d
 	LONG $0xd6af0f45 // imull %r14d, %r10d
 	WORD $0x0345; BYTE $0xca // addl %r10d, %r9d
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c38349 // addq $1, %r11
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc3 // incq %r11
 	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
-	WORD $0xd475 // jne .LBB0_3
+	WORD $0xd675 // jne .LBB0_3
 	QUAD $0x404f894408478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
-	QUAD $0xc5adebdb33450eeb; QUAD $0xfffffee4e9c057f8
+	LONG $0x334505eb; WORD $0xebdb; BYTE $0xaf
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -491,9 +492,9 @@ TEXT ·weftHammingLoop1(SB), 0, $136-16
 avx2:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x000001ed820f04fb
-	QUAD $0xc6348d4cc1148d4c; QUAD $0x0ff0e78349fb8b4d; QUAD $0x10fcc5000001dd84; QUAD $0x10fcc5ffffff4305
-	QUAD $0x57c8c5ffffff5b0d; QUAD $0x57e0c5d257e8c5f6; QUAD $0x57d0c5e457d8c5db; QUAD $0x00401f0fe43345ed
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x000001eb820f04fb
+	QUAD $0xc6348d4cc1148d4c; QUAD $0xc5f0e78349fb8b4d; QUAD $0x000102840fc057f8; QUAD $0xffff3f0510fcc500
+	QUAD $0xffff570d10fcc5ff; QUAD $0x57e8c5f657c8c5ff; QUAD $0x57d8c5db57e0c5d2; QUAD $0xe43345ed57d0c5e4
 	// .LBB0_15:
 	LONG $0x107c81c4; WORD $0xe23c // vmovups (%r10,%r12,8), %ymm7
 	LONG $0xef4581c4; WORD $0xe63c // vpxor (%r14,%r12,8), %ymm7, %ymm7
@@ -558,21 +559,21 @@ avx2:
 	QUAD $0x0000000000841f0f; LONG $0x00401f0f
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2673 // jae .LBB0_2
+	WORD $0x2473 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0xc1148b4c // movq (%rcx,%rax,8), %r10
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1d73 // jae .LBB0_2
+	WORD $0x1b73 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0xc614334c // xorq (%rsi,%rax,8), %r10
 	LONG $0xb80f4df3; BYTE $0xd2 // popcntq %r10, %r10
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c48349 // addq $1, %r12
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc4 // incq %r12
 	LONG $0x00fc8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r12
-	WORD $0xd575 // jne .LBB0_3
+	WORD $0xd775 // jne .LBB0_3
 	QUAD $0x404f894c08478948; QUAD $0x4800020000fc8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c527894ce044
-	QUAD $0xc5aeebe433450eeb; QUAD $0xffffff20e9c057f8
+	LONG $0x334505eb; WORD $0xebe4; BYTE $0xb0
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -585,9 +586,10 @@ avx2:
 avx512:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000024d820f08fb
-	QUAD $0xc6348d4cc1148d4c; QUAD $0x0fe0e78349fb8b4d; QUAD $0x7cf1620000023d84; QUAD $0x62ffffff01051048
-	QUAD $0xffff370d10487cf1; QUAD $0x57e8c5f657c8c5ff; QUAD $0x57d8c5db57e0c5d2; QUAD $0xe43345ed57d0c5e4
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000025b820f08fb
+	QUAD $0xc6348d4cc1148d4c; QUAD $0xc5e0e78349fb8b4d; QUAD $0x000158840fc057f8; QUAD $0xfd0510487cf16200
+	QUAD $0x10487cf162fffffe; QUAD $0x57c8c5ffffff330d; QUAD $0x57e0c5d257e8c5f6; QUAD $0x57d0c5e457d8c5db
+	QUAD $0x1f0f2e66e43345ed; QUAD $0x9066000000000084
 	// .LBB0_15:
 	LONG $0x487c9162; WORD $0x3c10; BYTE $0xe2 // vmovups (%r10,%r12,8), %zmm7
 	LONG $0x48c59162; WORD $0x3cef; BYTE $0xe6 // vpxorq (%r14,%r12,8), %zmm7, %zmm7
@@ -633,7 +635,7 @@ avx512:
 	WORD $0x3b4d; BYTE $0xe7 // cmpq %r15, %r12
 	LONG $0xfef1850f; WORD $0xffff // jne .LBB0_15
 	QUAD $0xf162c3d448d5f162; QUAD $0x48fdf162cad448dd; QUAD $0xe38349df2b4dc1d4; QUAD $0x6260741f248d4ff8
-	QUAD $0xfffda80d10487cf1; QUAD $0xde1510487cf162ff; LONG $0xc5fffffd; WORD $0x57e0; BYTE $0xdb
+	QUAD $0xfffd980d10487cf1; QUAD $0xce1510487cf162ff; LONG $0xc5fffffd; WORD $0x57e0; BYTE $0xdb
 	// .LBB0_19:
 	LONG $0x487c9162; WORD $0x2410; BYTE $0xfa // vmovups (%r10,%r15,8), %zmm4
 	LONG $0x48dd9162; WORD $0x24ef; BYTE $0xfe // vpxorq (%r14,%r15,8), %zmm4, %zmm4
@@ -652,21 +654,21 @@ avx512:
 	QUAD $0x0349ca034dc27ef9; QUAD $0x000000841f0f66c4; WORD $0x0000
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2673 // jae .LBB0_2
+	WORD $0x2473 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0xc1148b4c // movq (%rcx,%rax,8), %r10
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1d73 // jae .LBB0_2
+	WORD $0x1b73 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0xc614334c // xorq (%rsi,%rax,8), %r10
 	LONG $0xb80f4df3; BYTE $0xd2 // popcntq %r10, %r10
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c48349 // addq $1, %r12
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc4 // incq %r12
 	LONG $0x00fc8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r12
-	WORD $0xd575 // jne .LBB0_3
+	WORD $0xd775 // jne .LBB0_3
 	QUAD $0x404f894c08478948; QUAD $0x4800020000fc8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c527894ce044
-	QUAD $0xc5aeebe433450eeb; QUAD $0xffffff06e9c057f8
+	LONG $0x334505eb; WORD $0xebe4; BYTE $0xb0
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -675,9 +677,9 @@ avx512:
 vnni:
 	QUAD $0x104f8b4808478b48; QUAD $0x28778b4818578b48; QUAD $0x404f8b4c30478b4c; QUAD $0x3b48d02b4cd28b4c
 	QUAD $0x4d00000000bb41c2; QUAD $0x2b4cd88b4dd3430f; QUAD $0x0000be41c03b49d8; QUAD $0x3b4dde430f4d0000
-	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000018d820f05fb
-	QUAD $0xc6348d4cc1148d4c; QUAD $0x0fe0e78349fb8b4d; QUAD $0x57f8c50000017d84; QUAD $0x57e8c5c957f0c5c0
-	QUAD $0xe43345db57e0c5d2; QUAD $0x0000000000841f0f
+	QUAD $0xfb8149da420f4dd3; QUAD $0xffffba410001ffff; QUAD $0x8349da430f4d0001; QUAD $0x0000018b820f05fb
+	QUAD $0xc6348d4cc1148d4c; QUAD $0xc5e0e78349fb8b4d; QUAD $0x0000a0840fc057f8; QUAD $0x57f0c5c057f8c500
+	QUAD $0x57e0c5d257e8c5c9; QUAD $0x00401f0fe43345db
 	// .LBB0_15:
 	LONG $0x487c9162; WORD $0x2410; BYTE $0xe2 // vmovups (%r10,%r12,8), %zmm4
 	LONG $0x48dd9162; WORD $0x24ef; BYTE $0xe6 // vpxorq (%r14,%r12,8), %zmm4, %zmm4
@@ -720,21 +722,21 @@ vnni:
 	QUAD $0x0349ca034dc27ef9; QUAD $0x0000841f0f2e66c3; LONG $0x90000000
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2673 // jae .LBB0_2
+	WORD $0x2473 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0xc1148b4c // movq (%rcx,%rax,8), %r10
 	WORD $0x3b49; BYTE $0xc0 // cmpq %r8, %rax
-	WORD $0x1d73 // jae .LBB0_2
+	WORD $0x1b73 // jae .LBB0_2
 	// .LBB0_7:
 	LONG $0xc614334c // xorq (%rsi,%rax,8), %r10
 	LONG $0xb80f4df3; BYTE $0xd2 // popcntq %r10, %r10
 	WORD $0x034d; BYTE $0xca // addq %r10, %r9
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c38349 // addq $1, %r11
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc3 // incq %r11
 	LONG $0x00fb8149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r11
-	WORD $0xd575 // jne .LBB0_3
+	WORD $0xd775 // jne .LBB0_3
 	QUAD $0x404f894c08478948; QUAD $0x4800020000fb8149; QUAD $0x0f4cffffffffc0c7; QUAD $0x77f8c51f894cd844
-	QUAD $0xc5aeebdb33450eeb; QUAD $0xffffff1ee9c057f8
+	LONG $0x334505eb; WORD $0xebdb; BYTE $0xb0
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -757,25 +759,25 @@ TEXT ·weftIndexSpecialLoop1(SB), 0, $136-16
 	QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c; QUAD $0x5c5c5c5c5c5c5c5c
 avx2:
 	QUAD $0x104f8b4808478b48; QUAD $0x48f28b4818578b48; QUAD $0x00b841c23b48f02b; QUAD $0x48f0430f49000000
-	QUAD $0xb8410001fffffe81; QUAD $0xf0430f490001ffff; QUAD $0x01c3820f24fe8348; QUAD $0x334501048d4c0000
+	QUAD $0xb8410001fffffe81; QUAD $0xf0430f490001ffff; QUAD $0x01bf820f24fe8348; QUAD $0x334501048d4c0000
 	QUAD $0x0000841f0f2e66c9; QUAD $0x0000441f0f000000
 	// .LBB0_15:
 	LONG $0x14b60f47; BYTE $0x01 // movzbl (%r9,%r8), %r10d
 	LONG $0x20fa8041 // cmpb $32, %r10b
-	LONG $0x01a3820f; WORD $0x0000 // jb .LBB0_16
+	LONG $0x01af820f; WORD $0x0000 // jb .LBB0_34
 	// .LBB0_17:
 	LONG $0x22fa8041 // cmpb $34, %r10b
-	LONG $0x01f4840f; WORD $0x0000 // je .LBB0_18
+	LONG $0x01a5840f; WORD $0x0000 // je .LBB0_34
 	// .LBB0_19:
 	LONG $0x5cfa8041 // cmpb $92, %r10b
 	LONG $0xc3940f41 // sete %r11b
-	LONG $0x01eb840f; WORD $0x0000 // je .LBB0_20
+	LONG $0x0187840f; WORD $0x0000 // je .LBB0_20
 	// .LBB0_21:
-	LONG $0x01c18349 // addq $1, %r9
+	WORD $0xff49; BYTE $0xc1 // incq %r9
 	LONG $0x04f98349 // cmpq $4, %r9
-	WORD $0xcf75 // jne .LBB0_15
-	QUAD $0x80e18349fc4e8d4c; QUAD $0x00f1840f04518d4d; QUAD $0xfee50510fcc50000; QUAD $0xfefd0d10fcc5ffff
-	QUAD $0xff151510fcc5ffff; QUAD $0xff2d1d10fcc5ffff; QUAD $0x00000004b941ffff; LONG $0x00801f0f; WORD $0x0000; BYTE $0x00
+	WORD $0xd075 // jne .LBB0_15
+	QUAD $0x80e18349fc4e8d4c; QUAD $0x00f2840f04518d4d; QUAD $0xfee60510fcc50000; QUAD $0xfefe0d10fcc5ffff
+	QUAD $0xff161510fcc5ffff; QUAD $0xff2e1d10fcc5ffff; QUAD $0x00000004b941ffff; QUAD $0x0000000000841f0f
 	// .LBB0_25:
 	LONG $0x107c81c4; WORD $0x0124 // vmovups (%r9,%r8), %ymm4
 	LONG $0x107c81c4; WORD $0x016c; BYTE $0x20 // vmovups 32(%r9,%r8), %ymm5
@@ -794,7 +796,7 @@ avx2:
 	LONG $0xeb3d41c4; BYTE $0xc1 // vpor %ymm9, %ymm8, %ymm8
 	LONG $0xd77d41c4; BYTE $0xd8 // vpmovmskb %ymm8, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x015b850f; WORD $0x0000 // jne .LBB0_26
+	LONG $0x00f2850f; WORD $0x0000 // jne .LBB0_34
 	// .LBB0_27:
 	LONG $0xc2745dc5 // vpcmpeqb %ymm2, %ymm4, %ymm8
 	LONG $0xca7455c5 // vpcmpeqb %ymm2, %ymm5, %ymm9
@@ -805,7 +807,7 @@ avx2:
 	LONG $0xeb3d41c4; BYTE $0xc1 // vpor %ymm9, %ymm8, %ymm8
 	LONG $0xd77d41c4; BYTE $0xd8 // vpmovmskb %ymm8, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x0133850f; WORD $0x0000 // jne .LBB0_28
+	LONG $0x00c5850f; WORD $0x0000 // jne .LBB0_34
 	// .LBB0_29:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xeb74d5c5 // vpcmpeqb %ymm3, %ymm5, %ymm5
@@ -816,59 +818,58 @@ avx2:
 	LONG $0xeb3d41c4; BYTE $0xc1 // vpor %ymm9, %ymm8, %ymm8
 	LONG $0xd77d41c4; BYTE $0xd8 // vpmovmskb %ymm8, %r11d
 	WORD $0x8545; BYTE $0xdb // testl %r11d, %r11d
-	LONG $0x010d850f; WORD $0x0000 // jne .LBB0_30
+	LONG $0x00f4850f; WORD $0x0000 // jne .LBB0_30
 	// .LBB0_31:
 	LONG $0x80c18149; WORD $0x0000; BYTE $0x00 // addq $128, %r9
 	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
 	LONG $0xff3c850f; WORD $0xffff // jne .LBB0_25
-	QUAD $0x0fe0e68348f22b49; QUAD $0x0c8d4e0000012e84; QUAD $0xfffde30510fcc516; QUAD $0xfffdfb0d10fcc5ff
-	QUAD $0xfffe131510fcc5ff; QUAD $0xfffe2b1d10fcc5ff; BYTE $0xff
+	QUAD $0x4de0e68348f22b49; QUAD $0x160c8d4e7e74ca8b; QUAD $0xfffffde40510fcc5; QUAD $0xfffffdfc0d10fcc5
+	QUAD $0xfffffe141510fcc5; QUAD $0xfffffe2c1d10fcc5
 	// .LBB0_37:
 	LONG $0x107c81c4; WORD $0x0224 // vmovups (%r10,%r8), %ymm4
 	LONG $0xe9efddc5 // vpxor %ymm1, %ymm4, %ymm5
 	LONG $0xed64fdc5 // vpcmpgtb %ymm5, %ymm0, %ymm5
 	LONG $0xf5d7fdc5 // vpmovmskb %ymm5, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00fb850f; WORD $0x0000 // jne .LBB0_38
+	LONG $0x00d5850f; WORD $0x0000 // jne .LBB0_40
 	// .LBB0_39:
 	LONG $0xea74ddc5 // vpcmpeqb %ymm2, %ymm4, %ymm5
 	LONG $0xf5d7fdc5 // vpmovmskb %ymm5, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00f6850f; WORD $0x0000 // jne .LBB0_40
+	LONG $0x00c5850f; WORD $0x0000 // jne .LBB0_40
 	// .LBB0_41:
 	LONG $0xe374ddc5 // vpcmpeqb %ymm3, %ymm4, %ymm4
 	LONG $0xf4d7fdc5 // vpmovmskb %ymm4, %esi
 	WORD $0xf685 // testl %esi, %esi
-	LONG $0x00f1850f; WORD $0x0000 // jne .LBB0_42
+	LONG $0x00c0850f; WORD $0x0000 // jne .LBB0_42
 	// .LBB0_43:
 	LONG $0x20c28349 // addq $32, %r10
 	WORD $0x3b4d; BYTE $0xd1 // cmpq %r9, %r10
 	WORD $0xbd75 // jne .LBB0_37
-	QUAD $0xc93345000000c5e9; QUAD $0x0f2e66c103490eeb; QUAD $0x900000000000841f
+	QUAD $0x4122ebc9334515eb; QUAD $0x0ff302ce83f3b60f; QUAD $0x49ce034cf68bf6bc; QUAD $0x00841f0f2e66c103
+	QUAD $0x00441f0f00000000; BYTE $0x00
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2773 // jae .LBB0_2
+	WORD $0x2573 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x0834b60f // movzbl (%rax,%rcx), %esi
 	LONG $0x20fe8040 // cmpb $32, %sil
-	WORD $0x1d72 // jb .LBB0_2
+	WORD $0x1b72 // jb .LBB0_2
 	// .LBB0_7:
 	LONG $0x22fe8040 // cmpb $34, %sil
-	WORD $0x1774 // je .LBB0_2
+	WORD $0x1574 // je .LBB0_2
 	// .LBB0_8:
 	LONG $0x5cfe8040 // cmpb $92, %sil
-	WORD $0x1174 // je .LBB0_2
+	WORD $0x0f74 // je .LBB0_2
 	// .LBB0_9:
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c18349 // addq $1, %r9
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc1 // incq %r9
 	LONG $0x00f98149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r9
-	WORD $0xd475 // jne .LBB0_3
-	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0x000099e977f8c50f
-	QUAD $0x0f41aeebc1034900; QUAD $0xbc0ff302ce83f3b6; QUAD $0x0349ce034cf68bf6; QUAD $0x94ebc1034999ebc1
-	QUAD $0xd7fdc58febc10349; QUAD $0xe0c149c5d77dc5f4; QUAD $0xc6d77dc5f00b4920; QUAD $0x20e2c149d7d77dc5
-	QUAD $0xc0bc0f4df3c20b4d; QUAD $0xbc0f4cf340c08349; QUAD $0xd0440f4df68548d6; QUAD $0x51e9c10349ca034d
-	QUAD $0x0349ca8b4dffffff; QUAD $0x0349ffffff46e9c1; QUAD $0xffff3be9ca8b4dc2; QUAD $0xe9ca8b4dc20349ff
-	QUAD $0xf4d7fdc5ffffff30; QUAD $0x8d4df68bf6bc0ff3; QUAD $0xff1ae9c10349320c; WORD $0xffff
+	WORD $0xd675 // jne .LBB0_3
+	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0xfdc559eb77f8c50f
+	QUAD $0xc149c5d77dc5f4d7; QUAD $0xd77dc5f00b4920e0; QUAD $0xe2c149d7d77dc5c6; QUAD $0xbc0f4df3c20b4d20
+	QUAD $0x0f4cf340c08349c0; QUAD $0x440f4df68548d6bc; QUAD $0xffff6be9ca034dd0; QUAD $0xe9ca8b4dc20349ff
+	QUAD $0xf4d7fdc5ffffff72; QUAD $0x8d4df68bf6bc0ff3; LONG $0x4de9320c; WORD $0xffff; BYTE $0xff
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -887,20 +888,20 @@ avx512:
 	// .LBB0_15:
 	LONG $0x14b60f47; BYTE $0x01 // movzbl (%r9,%r8), %r10d
 	LONG $0x20fa8041 // cmpb $32, %r10b
-	LONG $0x01c2820f; WORD $0x0000 // jb .LBB0_16
+	LONG $0x01d2820f; WORD $0x0000 // jb .LBB0_34
 	// .LBB0_17:
 	LONG $0x22fa8041 // cmpb $34, %r10b
-	LONG $0x0214840f; WORD $0x0000 // je .LBB0_18
+	LONG $0x01c8840f; WORD $0x0000 // je .LBB0_34
 	// .LBB0_19:
 	LONG $0x5cfa8041 // cmpb $92, %r10b
 	LONG $0xc3940f41 // sete %r11b
-	LONG $0x020b840f; WORD $0x0000 // je .LBB0_20
+	LONG $0x01aa840f; WORD $0x0000 // je .LBB0_20
 	// .LBB0_21:
-	LONG $0x01c18349 // addq $1, %r9
+	WORD $0xff49; BYTE $0xc1 // incq %r9
 	LONG $0x04f98349 // cmpq $4, %r9
-	WORD $0xcf75 // jne .LBB0_15
-	QUAD $0x00e18149fc4e8d4c; QUAD $0x0f04518d4dffffff; QUAD $0x7cf162000000ec84; QUAD $0x62fffffea0051048
-	QUAD $0xfffed60d10487cf1; QUAD $0x0c1510487cf162ff; QUAD $0x000004b941ffffff; LONG $0x1f0f6600; WORD $0x0044; BYTE $0x00
+	WORD $0xd075 // jne .LBB0_15
+	QUAD $0x00e18149fc4e8d4c; QUAD $0x0f04518d4dffffff; QUAD $0x7cf162000000ed84; QUAD $0x62fffffea1051048
+	QUAD $0xfffed70d10487cf1; QUAD $0x0d1510487cf162ff; QUAD $0x000004b941ffffff; QUAD $0x00000000801f0f00
 	// .LBB0_25:
 	LONG $0x487c9162; WORD $0x1c10; BYTE $0x01 // vmovups (%r9,%r8), %zmm3
 	QUAD $0x01016410487c9162 // vmovups 64(%r9,%r8), %zmm4
@@ -913,7 +914,7 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x0187850f; WORD $0x0000 // jne .LBB0_26
+	LONG $0x0121850f; WORD $0x0000 // jne .LBB0_34
 	// .LBB0_27:
 	LONG $0x4865f362; WORD $0xc93f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm4, %k2
@@ -922,7 +923,7 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xcb // korq %k3, %k1, %k1
 	LONG $0x45ece1c4; BYTE $0xd4 // korq %k4, %k2, %k2
 	LONG $0x98f8e1c4; BYTE $0xca // kortestq %k2, %k1
-	LONG $0x015b850f; WORD $0x0000 // jne .LBB0_28
+	LONG $0x00f0850f; WORD $0x0000 // jne .LBB0_34
 	// .LBB0_29:
 	LONG $0x4865f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1
 	LONG $0x485df362; WORD $0xd23f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm4, %k2
@@ -931,13 +932,13 @@ avx512:
 	LONG $0x45f4e1c4; BYTE $0xeb // korq %k3, %k1, %k5
 	LONG $0x45ece1c4; BYTE $0xf4 // korq %k4, %k2, %k6
 	LONG $0x98f8e1c4; BYTE $0xee // kortestq %k6, %k5
-	LONG $0x012f850f; WORD $0x0000 // jne .LBB0_30
+	LONG $0x0116850f; WORD $0x0000 // jne .LBB0_30
 	// .LBB0_31:
 	LONG $0x00c18149; WORD $0x0001; BYTE $0x00 // addq $256, %r9
 	WORD $0x3b4d; BYTE $0xca // cmpq %r10, %r9
 	LONG $0xff3e850f; WORD $0xffff // jne .LBB0_25
-	QUAD $0x000177840ff23b49; QUAD $0xab0510487cf16200; QUAD $0x10487cf162fffffd; QUAD $0x7cf162fffffde10d
-	LONG $0x17151048; WORD $0xfffe; BYTE $0xff
+	QUAD $0x840ff23b49ca8b4d; QUAD $0x487cf162000000a3; QUAD $0xf162fffffda80510; QUAD $0xfffffdde0d10487c
+	QUAD $0xfe141510487cf162; WORD $0xffff
 	// .LBB0_37:
 	WORD $0x8b4c; BYTE $0xce // movq %rsi, %r9
 	WORD $0x2b4d; BYTE $0xca // subq %r10, %r9
@@ -950,45 +951,44 @@ avx512:
 	LONG $0xc97f9162; WORD $0x1c6f; BYTE $0x02 // vmovdqu8 (%r10,%r8), %zmm3 {%k1} {z}
 	LONG $0x4965f362; WORD $0xd03e; BYTE $0x01 // vpcmpub $1, %zmm0, %zmm3, %k2 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	LONG $0x0123850f; WORD $0x0000 // jne .LBB0_38
+	LONG $0x00f9850f; WORD $0x0000 // jne .LBB0_40
 	// .LBB0_39:
 	LONG $0x4965f362; WORD $0xd13f; BYTE $0x00 // vpcmpb $0, %zmm1, %zmm3, %k2 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xd2 // kortestq %k2, %k2
-	LONG $0x011c850f; WORD $0x0000 // jne .LBB0_40
+	LONG $0x00e7850f; WORD $0x0000 // jne .LBB0_40
 	// .LBB0_41:
 	LONG $0x4965f362; WORD $0xca3f; BYTE $0x00 // vpcmpb $0, %zmm2, %zmm3, %k1 {%k1}
 	LONG $0x98f8e1c4; BYTE $0xc9 // kortestq %k1, %k1
-	LONG $0x0115850f; WORD $0x0000 // jne .LBB0_42
+	LONG $0x00e0850f; WORD $0x0000 // jne .LBB0_42
 	// .LBB0_43:
 	LONG $0x40c28349 // addq $64, %r10
 	WORD $0x3b4c; BYTE $0xd6 // cmpq %rsi, %r10
 	WORD $0x9572 // jb .LBB0_37
-	QUAD $0x14ebc10349ce8b4c; QUAD $0xc103490febc93345; QUAD $0x000000841f0f2e66; LONG $0x90660000
+	QUAD $0xc9334515ebce8b4c; QUAD $0xce83f3b60f411feb; QUAD $0x4cf68bf6bc0ff302; QUAD $0x0f2e66c10349ce03
+	QUAD $0x660000000000841f; BYTE $0x90
 	// .LBB0_3:
 	WORD $0x3b48; BYTE $0xc2 // cmpq %rdx, %rax
-	WORD $0x2773 // jae .LBB0_2
+	WORD $0x2573 // jae .LBB0_2
 	// .LBB0_5:
 	LONG $0x0834b60f // movzbl (%rax,%rcx), %esi
 	LONG $0x20fe8040 // cmpb $32, %sil
-	WORD $0x1d72 // jb .LBB0_2
+	WORD $0x1b72 // jb .LBB0_2
 	// .LBB0_7:
 	LONG $0x22fe8040 // cmpb $34, %sil
-	WORD $0x1774 // je .LBB0_2
+	WORD $0x1574 // je .LBB0_2
 	// .LBB0_8:
 	LONG $0x5cfe8040 // cmpb $92, %sil
-	WORD $0x1174 // je .LBB0_2
+	WORD $0x0f74 // je .LBB0_2
 	// .LBB0_9:
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c18349 // addq $1, %r9
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc1 // incq %r9
 	LONG $0x00f98149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r9
-	WORD $0xd475 // jne .LBB0_3
-	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0x0000b9e977f8c50f
-	QUAD $0x0f41aeebc1034900; QUAD $0xbc0ff302ce83f3b6; QUAD $0x0349ce034cf68bf6; QUAD $0x94ebc1034999ebc1
-	QUAD $0xfbe1c48febc10349; QUAD $0xc4c293fb61c4f193; QUAD $0x93fb61c4d393fb61; QUAD $0x8349dbbc0f4df3dc
-	QUAD $0xc4d2bc0f4df340c3; QUAD $0xd3440f4ddb98f8e1; QUAD $0x4c00000080c28149; QUAD $0x0f4df3d80b4dde8b
-	QUAD $0x48f340c08349c0bc; QUAD $0xc998f8e1c4f6bc0f; QUAD $0x49db854df0440f49; QUAD $0x0349ce034cf2440f
-	QUAD $0x8b4dffffff2ee9c1; QUAD $0x0349ffffff0de9ca; QUAD $0xffff1be9ca8b4dc2; QUAD $0xe9ca8b4dc20349ff
-	QUAD $0x93fbe1c4ffffff10; QUAD $0x8d4df6bc0f48f3f1; QUAD $0xfefae9c10349320c; WORD $0xffff
+	WORD $0xd675 // jne .LBB0_3
+	QUAD $0x00f9814908478948; QUAD $0xffffc0c748000200; QUAD $0x894cc8440f4cffff; QUAD $0xe1c479eb77f8c50f
+	QUAD $0xc293fb61c4f193fb; QUAD $0xfb61c4d393fb61c4; QUAD $0x49dbbc0f4df3dc93; QUAD $0xd2bc0f4df340c383
+	QUAD $0x440f4ddb98f8e1c4; QUAD $0x00000080c28149d3; QUAD $0x4df3d80b4dde8b4c; QUAD $0xf340c08349c0bc0f
+	QUAD $0x98f8e1c4f6bc0f48; QUAD $0xdb854df0440f49c9; QUAD $0xffff4be9f2440f49; QUAD $0xe9ca8b4dc20349ff
+	QUAD $0x93fbe1c4ffffff52; QUAD $0x8d4df6bc0f48f3f1; LONG $0x30e9320c; WORD $0xffff; BYTE $0xff
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
 	RET
@@ -1054,8 +1054,8 @@ avx2:
 	LONG $0x80c68148; WORD $0x0000; BYTE $0x00 // addq $128, %rsi
 	WORD $0x3b49; BYTE $0xf2 // cmpq %r10, %rsi
 	LONG $0xff55850f; WORD $0xffff // jne .LBB0_17
-	QUAD $0x034dfb034de6034d; QUAD $0x48f22b49f08b49e7; QUAD $0x74321c8d4de0e683; QUAD $0xfffe340510fcc53e
-	QUAD $0xfffe4c0d10fcc5ff; BYTE $0xff
+	QUAD $0x034dfb034de6034d; QUAD $0x48f22b49f08b49e7; QUAD $0xc5321c8d4de0e683; QUAD $0xc5fffffe360510fc
+	QUAD $0x74fffffe4e0d10fc; BYTE $0x2e
 	// .LBB0_21:
 	LONG $0x107c81c4; WORD $0x0a14 // vmovups (%r10,%r9), %ymm2
 	LONG $0xd8daedc5 // vpminub %ymm0, %ymm2, %ymm3
@@ -1085,15 +1085,15 @@ avx2:
 	LONG $0x08c38349 // addq $8, %r11
 	WORD $0x3b4d; BYTE $0xd8 // cmpq %r8, %r11
 	WORD $0xcd75 // jne .LBB0_27
-	QUAD $0x0349f48b49e6034c; QUAD $0x3aebc033453febc0; QUAD $0x36e9e43345338948; QUAD $0x8b4df48b49ffffff
+	QUAD $0x0349f48b49e6034c; QUAD $0x38ebc033453debc0; QUAD $0x36e9e43345338948; QUAD $0x8b4df48b49ffffff
 	QUAD $0x841f0f2e66e3ebc3; LONG $0x00000000; BYTE $0x00
 	// .LBB0_7:
 	LONG $0x01568d4c // leaq 1(%rsi), %r10
 	LONG $0x39f98041 // cmpb $57, %r9b
 	LONG $0xf2460f49 // cmovbeq %r10, %rsi
 	// .LBB0_8:
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c08349 // addq $1, %r8
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc0 // incq %r8
 	LONG $0x00f88149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r8
 	WORD $0x1274 // je .LBB0_2
 	// .LBB0_3:
@@ -1102,8 +1102,8 @@ avx2:
 	// .LBB0_5:
 	LONG $0x0cb60f44; BYTE $0x08 // movzbl (%rax,%rcx), %r9d
 	LONG $0x30f98041 // cmpb $48, %r9b
-	WORD $0xd373 // jae .LBB0_7
-	QUAD $0x894808478948ddeb; QUAD $0x020000f881492877; QUAD $0xffffffffc0c74800; QUAD $0xc507894cc0440f4c
+	WORD $0xd573 // jae .LBB0_7
+	QUAD $0x894808478948dfeb; QUAD $0x020000f881492877; QUAD $0xffffffffc0c74800; QUAD $0xc507894cc0440f4c
 	WORD $0x77f8
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
@@ -1117,7 +1117,7 @@ avx2:
 avx512:
 	QUAD $0xe3834807245c8d48; QUAD $0x4f8b4808478b48f8; QUAD $0x778b4818578b4810; QUAD $0x48c02b4cc28b4c28
 	QUAD $0x00000000b941c23b; QUAD $0xfff88149c1430f4d; QUAD $0x01ffffb9410001ff; QUAD $0xf88349c1430f4d00
-	QUAD $0x4c0000015a820f03; QUAD $0x8149d08b4d010c8d; QUAD $0x4b840fffffff00e2; QUAD $0xf162338948000001
+	QUAD $0x4c00000156820f03; QUAD $0x8149d08b4d010c8d; QUAD $0x47840fffffff00e2; QUAD $0xf162338948000001
 	QUAD $0xffffff180510487c; QUAD $0xff4e0d10487cf162; QUAD $0xf63345db3345ffff; QUAD $0xf633e43345ff3345
 	// .LBB0_17:
 	LONG $0x487cb162; WORD $0x1410; BYTE $0x0e // vmovups (%rsi,%r9), %zmm2
@@ -1147,8 +1147,8 @@ avx512:
 	LONG $0x00c68148; WORD $0x0001; BYTE $0x00 // addq $256, %rsi
 	WORD $0x3b49; BYTE $0xf2 // cmpq %r10, %rsi
 	LONG $0xff65850f; WORD $0xffff // jne .LBB0_17
-	QUAD $0x034dfb034de6034d; QUAD $0x0084840fc23b4de7; QUAD $0x0510487cf1620000; QUAD $0x487cf162fffffe49
-	LONG $0xfe7f0d10; WORD $0xffff
+	QUAD $0x034dfb034de6034d; QUAD $0x520510487cf162e7; QUAD $0x10487cf162fffffe; QUAD $0xc23b4dfffffe880d
+	WORD $0x7074
 	// .LBB0_21:
 	WORD $0x8b49; BYTE $0xf0 // movq %r8, %rsi
 	WORD $0x2b49; BYTE $0xf2 // subq %r10, %rsi
@@ -1166,17 +1166,18 @@ avx512:
 	LONG $0xb80f48f3; BYTE $0xf6 // popcntq %rsi, %rsi
 	WORD $0x034c; BYTE $0xe6 // addq %rsi, %r12
 	LONG $0x40c28349 // addq $64, %r10
+	WORD $0x8b49; BYTE $0xf4 // movq %r12, %rsi
 	WORD $0x3b4d; BYTE $0xd0 // cmpq %r8, %r10
-	WORD $0xab72 // jb .LBB0_21
-	QUAD $0x0349330348f48b49; QUAD $0x37ebc033453cebc0; QUAD $0x73e9e43345338948; QUAD $0xe3ebf48b49ffffff
-	QUAD $0x000000841f0f2e66; WORD $0x0000
+	WORD $0xa872 // jb .LBB0_21
+	QUAD $0x3eebc00349330348; QUAD $0x33894839ebc03345; QUAD $0xffffff77e9e43345; QUAD $0x0f2e66e3ebf48b49
+	QUAD $0x0f0000000000841f; WORD $0x401f; BYTE $0x00
 	// .LBB0_7:
 	LONG $0x01568d4c // leaq 1(%rsi), %r10
 	LONG $0x39f98041 // cmpb $57, %r9b
 	LONG $0xf2460f49 // cmovbeq %r10, %rsi
 	// .LBB0_8:
-	LONG $0x01c08348 // addq $1, %rax
-	LONG $0x01c08349 // addq $1, %r8
+	WORD $0xff48; BYTE $0xc0 // incq %rax
+	WORD $0xff49; BYTE $0xc0 // incq %r8
 	LONG $0x00f88149; WORD $0x0200; BYTE $0x00 // cmpq $131072, %r8
 	WORD $0x1274 // je .LBB0_2
 	// .LBB0_3:
@@ -1185,8 +1186,8 @@ avx512:
 	// .LBB0_5:
 	LONG $0x0cb60f44; BYTE $0x08 // movzbl (%rax,%rcx), %r9d
 	LONG $0x30f98041 // cmpb $48, %r9b
-	WORD $0xd373 // jae .LBB0_7
-	QUAD $0x894808478948ddeb; QUAD $0x020000f881492877; QUAD $0xffffffffc0c74800; QUAD $0xc507894cc0440f4c
+	WORD $0xd573 // jae .LBB0_7
+	QUAD $0x894808478948dfeb; QUAD $0x020000f881492877; QUAD $0xffffffffc0c74800; QUAD $0xc507894cc0440f4c
 	WORD $0x77f8
 	MOVQ state+0(FP), DI
 	CMPQ (DI), $0; JLT more
