@@ -62,6 +62,9 @@ func (f *Func) CallInto(results []Result, callee Callee, args ...Operand) {
 	if !f.usable() {
 		return
 	}
+	if callee.isGo() {
+		f.makeEmptyNil(values, callee.params)
+	}
 	all, member := f.call(callee, site, values), 0
 	next := func(p part) ir.Value {
 		if len(site.results) == 1 {
@@ -94,12 +97,11 @@ func (c Callee) admit(site callSite) {
 
 func (c Callee) check(site callSite) {
 	// C has void pointers, so only the module's own functions and Go's have types of elements.
-	isGo := c.module.checks.Callbacks[c.global.ID].IsValid()
-	isOwn := c.global.Func != nil || len(c.earlyCalls) > 0 || isGo
+	isOwn := c.global.Func != nil || len(c.earlyCalls) > 0 || c.isGo()
 	serves := func(given, wanted part) bool {
 		sameElements := !isOwn || given.element == nil || wanted.element == nil ||
 			handle.CanPointAt(wanted.element, given.element)
-		unprotectsText := isGo && given.isText && !wanted.isText
+		unprotectsText := c.isGo() && given.isText && !wanted.isText
 		return given.Slot == wanted.Slot && sameElements && !unprotectsText
 	}
 	if !slices.EqualFunc(site.params, c.params, serves) || !slices.EqualFunc(c.results, site.results, serves) {

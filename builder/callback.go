@@ -15,7 +15,7 @@ import (
 //
 // Its parameters and results may be numbers, bools, pointers, slices and strings. A first parameter of type
 // context.Context gets that of the call from Go. A last result of type error ends that call unless it is nil, as a
-// failed [Func.Check] does. A panic goes on in Go's caller.
+// failed [Func.Check] does. A panic goes on in Go's caller. It gets an empty slice as nil.
 //
 // It runs on the caller's goroutine, and may call compiled code in turn. What it returns stays alive until the call
 // from Go ends. Only package jit can run it: in an object file it is a C function of that name, without context or
@@ -43,6 +43,8 @@ func (m *Module) Callback(name string, function any) Callee {
 	m.checks.Callbacks[c.global.ID] = value
 	return c
 }
+
+func (c Callee) isGo() bool { return c.module.checks.Callbacks[c.global.ID].IsValid() }
 
 // partsInGo returns what the parameters, or the results, of a callback are passed as.
 func (m *Module) partsInGo(name string, types []reflect.Type) (parts []part) {

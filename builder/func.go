@@ -70,11 +70,7 @@ func (f *Func) Return(results ...Operand) {
 		return
 	}
 	f.self.results, f.returned = parts, true
-	for i, p := range parts {
-		if p.hasLength { // an empty one may point past its array, where the collector would find another object
-			values[i] = f.b.Select(f.b.CmpInt(ir.EQ, values[i+1], 0), f.b.Zero(pointer), values[i])
-		}
-	}
+	f.makeEmptyNil(values, parts)
 	if len(values) > 1 {
 		all := f.b.Undef(f.module.resultSlots(parts)[0].Type)
 		for i, v := range values {
@@ -84,6 +80,16 @@ func (f *Func) Return(results ...Operand) {
 	}
 	f.b.Return(values...)
 	f.abandon()
+}
+
+// makeEmptyNil prepares the slices and strings among some values for Go. An empty one may point past its array, where
+// the collector would find another object, or a free one.
+func (f *Func) makeEmptyNil(values []ir.Value, parts []part) {
+	for i, p := range parts {
+		if p.hasLength {
+			values[i] = f.b.Select(f.b.CmpInt(ir.EQ, values[i+1], 0), f.b.Zero(pointer), values[i])
+		}
+	}
 }
 
 // Check leaves the function, and each that called it, unless a condition holds, in every lane if it is a mask.

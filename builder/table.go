@@ -29,7 +29,8 @@ func ConstSlice[T any](f *Func, values []T) Slice[T] {
 
 // ConstString returns a constant. Comparing with one, or searching for one, takes less code and time.
 //
-// Its bytes lie beside the code. So if a function returns it to Go, they are good only until the code is closed.
+// Its bytes lie beside the code. So if they reach Go, as a result or through a callback, they are good only until the
+// code is closed.
 func ConstString(f *Func, text string) String {
 	if !f.usable() {
 		return String{}

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/builder"
@@ -202,6 +203,23 @@ func TestCloseDuringACall(t *testing.T) {
 			t.Errorf("the next call gives %v", got)
 		}
 	})
+}
+
+// The end of an array may be the start of a free object, which the collector must not be shown.
+func TestCallbacksGetNoPointerPastTheEnd(t *testing.T) {
+	code := build(t, func(m *builder.Module) {
+		isNil := m.Callback("isNil", func(b []byte, s string) bool { return b == nil && unsafe.StringData(s) == nil })
+		m.Func("rest", func(f *builder.Func) {
+			all := builder.SliceParam[byte](f)
+			rest := all.From(all.Len())
+			var result builder.Bool
+			f.CallInto([]builder.Result{&result}, isNil, rest, builder.AsString(rest))
+			f.Return(result)
+		})
+	})
+	if !must(must(jit.Func[func([]byte) (bool, error)](code, "rest"))(make([]byte, 1024))) {
+		t.Error("an empty slice or string has an address")
+	}
 }
 
 func TestManyCallbacks(t *testing.T) {
