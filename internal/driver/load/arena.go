@@ -12,8 +12,8 @@ import (
 //
 //	[ fixed parts, executable ...       free ][ writable parts ...       free ]
 //
-// No address is used twice, so no processor or emulator can hold stale code for it. A page goes back to the system when
-// its last image is closed, and a chunk when its last page does.
+// No address is used twice while it is mapped, so no processor or emulator can hold stale code for it. A page goes back
+// to the system when its last image is closed, and a chunk when its last page does.
 
 // Sharing says how closely an image may lie to others.
 type Sharing uint8

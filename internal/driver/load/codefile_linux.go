@@ -15,7 +15,7 @@ type codeFile struct {
 	start int64
 }
 
-// sharedFile is nil where the system forbids executable files in memory.
+// sharedFile is nil where the system forbids executable files in memory, or cannot free a part of one.
 var sharedFile = sync.OnceValue(func() *os.File {
 	const name = "weft-code"
 	descriptor, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
@@ -24,7 +24,7 @@ var sharedFile = sync.OnceValue(func() *os.File {
 	}
 	file := os.NewFile(uintptr(descriptor), name)
 	trial, err := unix.Mmap(descriptor, 0, os.Getpagesize(), unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED)
-	if err != nil || unix.Munmap(trial) != nil {
+	if err != nil || unix.Munmap(trial) != nil || (&codeFile{file: file}).discard(0, os.Getpagesize()) != nil {
 		_ = file.Close()
 		return nil
 	}

@@ -11,7 +11,9 @@ import (
 
 var libraryNames = map[string][]string{
 	"linux": {
-		"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libmvec.so.1", "libatomic.so.1", "libsleefgnuabi.so.3", "libstdc++.so.6",
+		"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libmvec.so.1", "libatomic.so.1",
+		"libpthread.so.0", // which has the functions for threads before glibc 2.34
+		"libsleefgnuabi.so.3", "libstdc++.so.6",
 	},
 	"darwin": {"/usr/lib/libSystem.B.dylib", "/usr/lib/libc++.1.dylib"},
 	// The universal library leaves printf and its like to its headers, and the older one has them.
