@@ -49,6 +49,8 @@ type call struct {
 	stackTop        uintptr
 	goRegisters     [3]uintptr  // the goroutine's, while the coroutine runs
 	pausedRegisters [20]uintptr // those that C's convention keeps, while it does not
+	// Parsed IR may change how floats round. During a pause the thread has the usual mode, which Go and other calls need.
+	pausedMode, usualMode uint64
 
 	stack       []byte
 	function    *Function // nil until Go takes over from try

@@ -65,6 +65,8 @@ const (
 	fuelOffset  = unsafe.Offsetof(call{}.Fuel)
 	callWork    = poll.CallWork
 	recordBytes = poll.RecordBytes
+	// Only the builder makes callbacks, and its code leaves the mode of floats alone.
+	firstCallback = poll.FirstCallback
 	// The stack pointer picks a record by the bits above stackShift, which hashFactor mixes into the top of 32.
 	stackShift = 11
 	hashFactor = 0x61c88647

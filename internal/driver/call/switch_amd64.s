@@ -12,6 +12,15 @@
 	MOVQ ·routines+routine(SB), AX; \
 	JMP  AX
 
+// A mode is MXCSR, and then the x87's control word in the upper half. USUAL_MODE is that of a new process.
+#ifdef GOOS_windows
+#define USUAL_MODE 0x027f00001f80
+#else
+#define USUAL_MODE 0x037f00001f80
+#endif
+#define STORE_MODE(field, c) STMXCSR field(c); FSTCW (field+4)(c)
+#define LOAD_MODE(field, c) LDMXCSR field(c); FLDCW (field+4)(c)
+
 // attempt is try with its arguments in SI, DX and CX, and its results in DI and AX.
 // It has no frame, so that a pause can return to its caller.
 TEXT attempt<>(SB), NOSPLIT|NOFRAME, $0
@@ -108,6 +117,12 @@ TEXT wake<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ PAUSED(4)(DI), R13
 	MOVQ PAUSED(5)(DI), R14
 	MOVQ PAUSED(6)(DI), R15
+	CMPQ call_request(DI), $const_firstCallback
+	JCS  setMode
+	RET
+
+setMode:
+	LOAD_MODE(call_pausedMode, DI)
 	RET
 
 // The code calls pause as it does a library.
@@ -123,6 +138,14 @@ TEXT wake<>(SB), NOSPLIT|NOFRAME, $0
 
 // void pause(state, request, words)
 TEXT pause<>(SB), NOSPLIT|NOFRAME, $0
+	CMPQ REQUEST, $const_firstCallback
+	JCC  leave
+	STORE_MODE(call_pausedMode, STATE)
+	MOVQ $USUAL_MODE, AX
+	MOVQ AX, call_usualMode(STATE)
+	LOAD_MODE(call_usualMode, STATE)
+
+leave:
 	MOVQ  call_server(STATE), AX
 	TESTQ AX, AX
 	JNE   onThread
@@ -141,7 +164,18 @@ TEXT pause<>(SB), NOSPLIT|NOFRAME, $0
 	RET
 
 onThread:
-	JMP AX
+	CMPQ REQUEST, $const_firstCallback
+	JCS  keepMode
+	JMP  AX
+
+keepMode:
+	ADJSP $40           // which aligns the stack, and has the four words that a callee may use on Windows
+	MOVQ  STATE, 32(SP)
+	CALL  AX
+	MOVQ  32(SP), AX
+	LOAD_MODE(call_pausedMode, AX)
+	ADJSP $-40
+	RET
 
 // enterFromWindows(x, y, z, f) calls f(x, y, z), which has System V's convention. That keeps fewer registers.
 TEXT enterFromWindows<>(SB), NOSPLIT|NOFRAME, $0

@@ -124,10 +124,22 @@ TEXT ·resume(SB), NOSPLIT|NOFRAME, $0-16
 	FLDPD PAUSED(12)(R0), (F10, F11)
 	FLDPD PAUSED(14)(R0), (F12, F13)
 	FLDPD PAUSED(16)(R0), (F14, F15)
+	MOVD  call_pausedMode(R0), R2
+	CBNZ  R2, setMode
+	RET
+
+setMode:
+	MOVD R2, FPCR
 	RET
 
 // void pause(state, request, words)
 TEXT pause<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD FPCR, R4
+	MOVD R4, call_pausedMode(R0)
+	CBZ  R4, leave
+	MOVD ZR, FPCR                // the usual mode
+
+leave:
 	MOVD  call_server(R0), R3
 	CBNZ  R3, onThread
 	MOVD  R1, call_request(R0)
@@ -150,7 +162,15 @@ TEXT pause<>(SB), NOSPLIT|NOFRAME, $0
 	RET
 
 onThread:
-	JMP (R3)
+	CBNZ R4, keepMode
+	JMP  (R3)
+
+keepMode:
+	STP.W (R4, R30), -16(RSP)
+	CALL  (R3)
+	LDP.P 16(RSP), (R4, R30)
+	MOVD  R4, FPCR
+	RET
 
 // These move Go's argument registers to and from a word for each, at some address.
 #define STORE_INTEGERS(at, base) \
