@@ -33,6 +33,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/driver/handle"
+	"github.com/weft/weft/internal/driver/shadow"
 	"github.com/weft/weft/internal/driver/stores"
 	"github.com/weft/weft/internal/golang/goarith"
 	"github.com/weft/weft/internal/ir"
@@ -95,6 +96,7 @@ func (m *Module) start() {
 }
 
 // Extern declares a function of the C library, or one of jit.Options.Symbols. Its first call gives it its type.
+// It must not be variadic, as printf is.
 func (m *Module) Extern(name string) Callee { return m.declare(name, untyped) }
 
 // Declare names a function that [Module.Func] defines later, so that two functions can call each other.
@@ -155,5 +157,8 @@ func (m *Module) checkWhole() {
 		if store := stores.Through(g.Func, m.readOnly); store != ir.None {
 			m.failAt(g.Func.At(store).Pos, "%s may store to a string or a constant table", g.Name)
 		}
+	}
+	for _, g := range shadow.Math(&m.ir) {
+		m.failAt(g.Pos, "the module's math calls the C library's %s, so no Func may have that name", g.Name)
 	}
 }

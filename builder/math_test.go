@@ -3,8 +3,10 @@
 package builder_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft"
@@ -141,6 +143,17 @@ func TestReassociateVectorizesMath(t *testing.T) {
 		want := float32(math.Exp(float64(operand)))
 		if err != nil || math.Abs(float64(x[i]-want)) > 1e-6*float64(want) {
 			t.Errorf("Exp(%v) gives %v, %v", operand, x[i], err)
+		}
+	}
+}
+
+func TestAFunctionCannotHideTheLibrarysMath(t *testing.T) {
+	for name, isMistake := range map[string]bool{"sin": true, "sinf": true, "sincos": true, "cos": false, "floor": false} {
+		var m b.Module
+		m.Func(name, func(f *b.Func) { f.Return(b.Floor(b.Sin(b.Param[float64](f)))) })
+		_, err := m.Finish(weft.Target{})
+		if got := fmt.Sprint(err); strings.Contains(got, "math_test.go:") != isMistake {
+			t.Errorf("the name %s gives %s", name, got)
 		}
 	}
 }

@@ -308,6 +308,93 @@ define void @sort(ptr %p, i64 %n) {
 	}
 }
 
+// The back end calls the module's memset and log by name, and so without a state.
+func TestOwnLibraryFunctions(t *testing.T) {
+	code, err := jit.Compile(must(weft.Parse("own.ll", `
+define ptr @memset(ptr %p, i32 %c, i64 %n) {
+  br label %loop
+loop:
+  %i = phi i64 [0, %0], [%next, %loop]
+  %at = getelementptr i8, ptr %p, i64 %i
+  store volatile i8 7, ptr %at
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %end, label %loop
+end:
+  ret ptr %p
+}
+define double @log(double %x) {
+  br label %loop
+loop:
+  %count = phi double [0.0, %0], [%more, %loop]
+  %more = fadd double %count, 1.0
+  %done = fcmp ogt double %more, %x
+  br i1 %done, label %end, label %loop
+end:
+  ret double %count
+}
+define double @f(ptr %p, i64 %n) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 7, i64 %n, i1 false)
+  %x = uitofp i64 %n to double
+  %r = call double @llvm.log.f64(double %x)
+  ret double %r
+}`, weft.Target{})), jit.Options{})
+	if runtime.GOOS == "windows" {
+		if !strings.Contains(fmt.Sprint(err), "not supported on Windows") {
+			t.Errorf("got %v", err)
+		}
+		return
+	}
+	data := make([]byte, 1<<18)
+	got := must(jit.Func[func([]byte) float64](must(code, err), "f"))(data)
+	if got != 1<<18 || data[len(data)-1] != 7 {
+		t.Errorf("got %g and %d", got, data[len(data)-1])
+	}
+}
+
+// nearest is a context that notes whether floats round as usual whenever a call looks at it.
+type nearest struct {
+	context.Context
+	one    float64
+	looks  int
+	rounds bool // in some other way
+}
+
+func (c *nearest) Err() error {
+	c.looks++
+	c.rounds = c.rounds || c.one+0x1p-80 != c.one
+	return nil
+}
+
+func TestPausesKeepTheRoundingApart(t *testing.T) {
+	for _, call := range []string{"", "call i32 @rand()"} {
+		code := compileText(t, `declare i32 @rand()
+define void @upward(ptr %p, i64 %n) strictfp {
+  `+call+`
+  call void @llvm.set.rounding(i32 2)
+  br label %loop
+loop:
+  %i = phi i64 [0, %0], [%next, %loop]
+  %x = load volatile double, ptr %p
+  %y = call double @llvm.experimental.constrained.fadd.f64(double %x, double 0x3AF0000000000000,
+    metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+  store volatile double %y, ptr %p
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %end, label %loop
+end:
+  call void @llvm.set.rounding(i32 1)
+  ret void
+}`, jit.Options{})
+		const steps = 1 << 18
+		x, ctx := 1.0, &nearest{Context: t.Context(), one: 1}
+		err := must(jit.Func[func(context.Context, *float64, int) error](code, "upward"))(ctx, &x, steps)
+		if err != nil || x != 1+steps*0x1p-52 || ctx.looks < 3 || ctx.rounds {
+			t.Errorf("with %q: got %x and %v after %d looks; Go rounds upward: %t", call, x, err, ctx.looks, ctx.rounds)
+		}
+	}
+}
+
 func TestModulesKeepTheirOwnData(t *testing.T) {
 	module := must(weft.Parse("count.ll", `@count = global i64 10
 define i64 @next() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/internal/driver/compile"
 	"github.com/weft/weft/internal/driver/load"
+	"github.com/weft/weft/internal/driver/shadow"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/opt/poll"
 )
@@ -50,6 +51,9 @@ func Load(source Source, opts compile.Options, sharing load.Sharing) (*Module, e
 		m.callbacks[id] = newCallback(function, source.KnowsRegisters)
 	}
 	opts.Polls = poll.NewPlan(source.Module, func(g *ir.Global) bool { return source.Callbacks[g.ID].IsValid() })
+	if err := exposeShadows(source.Module, opts.Polls); err != nil {
+		return nil, err
+	}
 	if err := checkSymbols(source.Module, opts.Polls); err != nil {
 		return nil, err
 	}
@@ -69,6 +73,18 @@ func (s Source) resolve(name string) uintptr {
 		return address
 	}
 	return load.System(name)
+}
+
+// exposeShadows prepares the functions that the back end may call as a library's: without a state, and on Windows with
+// a convention that they do not have.
+func exposeShadows(m *ir.Module, plan *poll.Plan) error {
+	shadows := shadow.All(m)
+	if runtime.GOOS == "windows" && len(shadows) > 0 {
+		g := shadows[0]
+		return m.Source.Errorf(g.Pos, "defining @%s, whose name is a library's, is not supported on Windows", g.Name)
+	}
+	plan.Expose(shadows)
+	return nil
 }
 
 func checkSymbols(m *ir.Module, plan *poll.Plan) error {

@@ -15,6 +15,13 @@ import (
 // IsExposed reports whether a function may be called in some other way than by its name in the IR.
 func (p *Plan) IsExposed(g *ir.Global) bool { return p.exposed[g] }
 
+// Expose adds functions that are called in a way which the IR does not show. It must come before any Instrument.
+func (p *Plan) Expose(functions []*ir.Global) {
+	for _, g := range functions {
+		p.exposed[g] = true
+	}
+}
+
 func findExposed(m *ir.Module) map[*ir.Global]bool {
 	exposed := map[*ir.Global]bool{}
 	expose := func(g *ir.Global) {
