@@ -148,7 +148,8 @@ func TestReassociateVectorizesMath(t *testing.T) {
 }
 
 func TestAFunctionCannotHideTheLibrarysMath(t *testing.T) {
-	for name, isMistake := range map[string]bool{"sin": true, "sinf": true, "sincos": true, "cos": false, "floor": false} {
+	names := map[string]bool{"sin": true, "sinf": true, "sincos": true, "cos": false, "floor": false}
+	for name, isMistake := range names {
 		var m b.Module
 		m.Func(name, func(f *b.Func) { f.Return(b.Floor(b.Sin(b.Param[float64](f)))) })
 		_, err := m.Finish(weft.Target{})

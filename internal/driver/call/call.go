@@ -49,7 +49,7 @@ type call struct {
 	stackTop        uintptr
 	goRegisters     [3]uintptr  // the goroutine's, while the coroutine runs
 	pausedRegisters [20]uintptr // those that C's convention keeps, while it does not
-	// Parsed IR may change how floats round. During a pause the thread has the usual mode, which Go and other calls need.
+	// Parsed IR may change how floats round. During a pause the thread has the usual mode, which Go needs.
 	pausedMode, usualMode uint64
 
 	stack       []byte

@@ -28,7 +28,8 @@ func All(m *ir.Module) []*ir.Global {
 	found := Math(m)
 	for _, g := range m.Globals {
 		isTransfer := g.Name == "memcpy" || g.Name == "memmove" || g.Name == "memset"
-		isReserved := strings.HasPrefix(g.Name, "__") || strings.HasPrefix(g.Name, "_ZGV") // run-time and vector libraries
+		// The compiler's run-time library and those of vector math have such names.
+		isReserved := strings.HasPrefix(g.Name, "__") || strings.HasPrefix(g.Name, "_ZGV")
 		if g.Func != nil && (isTransfer || isReserved) {
 			found = append(found, g)
 		}
