@@ -59,7 +59,7 @@ func (b *bench) buildClock(dir string) (driver string, predictions map[string]pr
 		b.progress("pricing %s", filepath.Base(path))
 		for _, build := range [...][2]string{{"vector", "0"}, {"scalar", "1"}} {
 			stem := path + "." + build[0]
-			scalarIR(stem+".ll", flagsFor(path, source, build[0]))
+			scalarIR(stem+".ll", b.flagsFor(path, source, build[0]))
 			run(b.weft, "build", "-mcpu=native", "-force-vector-width="+build[1], "-o", stem+".o", stem+".ll")
 			objects = append(objects, stem+".o")
 		}

@@ -31,7 +31,7 @@ func (b *bench) loops(dir string) (overClang []ratio) {
 			fmt.Fprintf(&races, "  { %s }\n", statements("RACE", k[2], k[3]))
 		}
 		for _, compiler := range compilers {
-			objects = append(objects, b.compile(compiler, path+"."+compiler, flagsFor(path, source, compiler)))
+			objects = append(objects, b.compile(compiler, path+"."+compiler, b.flagsFor(path, source, compiler)))
 		}
 	}
 	driver := filepath.Join(dir, "driver")
@@ -48,17 +48,20 @@ func (b *bench) loops(dir string) (overClang []ratio) {
 			must(fmt.Sscan(line, &name, &weft, &clang, &gcc))
 			overClang, overGCC = append(overClang, ratio{name, clang / weft}), append(overGCC, ratio{name, gcc / weft})
 		}
-		worst := slices.MinFunc(overClang, byTimes)
-		fmt.Printf("%d C loops of %d elements: %.3g times as fast as clang -O3, %.3g as gcc -O3; "+
-			"the worst against clang is %s, at %.2f\n",
-			len(overClang), n, geomean(overClang), geomean(overGCC), worst.name, worst.times)
+		fmt.Printf("%d C loops of %d elements: %.3g times as fast as clang -O3, %.3g as gcc -O3; the worst against clang:",
+			len(overClang), n, geomean(overClang), geomean(overGCC))
+		const listed = 4
+		for _, worst := range slices.SortedFunc(slices.Values(overClang), byTimes)[:listed] {
+			fmt.Printf(" %s %.2f", worst.name, worst.times)
+		}
+		fmt.Println()
 	}
 	return overClang
 }
 
 // flagsFor returns the arguments that compile a source, with a prefix on the name of each kernel.
-func flagsFor(path, source, prefix string) []string {
-	flags := []string{"-march=native", path}
+func (b *bench) flagsFor(path, source, prefix string) []string {
+	flags := []string{"-march=" + b.cpu, path}
 	if strings.Contains(source, "// options: fast-math") {
 		flags = append(flags, "-ffast-math")
 	}
@@ -84,7 +87,7 @@ func (b *bench) compile(compiler, stem string, flags []string) (object string) {
 	switch object = stem + ".o"; compiler {
 	case "weft":
 		scalarIR(stem+".ll", flags)
-		run(b.weft, "build", "-mcpu=native", "-o", object, stem+".ll")
+		run(b.weft, "build", "-mcpu="+b.cpu, "-o", object, stem+".ll")
 	case "clang":
 		run(append([]string{llvm("clang"), "-O3", "-c", "-o", object}, flags...)...)
 	default:

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"flag"
 	"fmt"
@@ -21,6 +22,7 @@ var samples embed.FS
 // bench is one run.
 type bench struct {
 	scratch, weft string
+	cpu           string // that C is compiled for
 	start         time.Time
 }
 
@@ -71,6 +73,7 @@ func main() {
 	chart := flag.String("chart", "docs/speed.svg", "write the chart to this `file`")
 	onlyCosts := flag.Bool("costs", false, "only hold the predicted cycles against the clock, and list them")
 	onlyProduct := flag.Bool("product", false, "only race the matrix product")
+	onlyLoops := flag.String("loops", "", "only race the C loops, compiled for this `CPU`, which this machine must be able to run")
 	flag.Parse()
 	defer func() {
 		if r := recover(); r != nil {
@@ -82,7 +85,7 @@ func main() {
 			os.Exit(1)
 		}
 	}()
-	b := &bench{scratch: must(os.MkdirTemp("", "weft-bench")), start: time.Now()}
+	b := &bench{scratch: must(os.MkdirTemp("", "weft-bench")), cpu: cmp.Or(*onlyLoops, "native"), start: time.Now()}
 	defer func() { _ = os.RemoveAll(b.scratch) }()
 	b.weft = filepath.Join(b.scratch, "weft")
 	b.progress("building weft")
@@ -92,13 +95,18 @@ func main() {
 		return
 	}
 	loops := b.unpack("loops")
+	if *onlyLoops != "" {
+		b.loops(loops)
+		return
+	}
 	b.costs(loops, *onlyCosts)
 	if *onlyCosts {
 		return
 	}
 	overGo, overClang := b.goKernels(), b.loops(loops)
 	b.product()
-	b.compileTime()
+	b.libraries()
+	b.program()
 	panels := []panel{{"Go kernels, against the Go compiler", overGo}, {"C loops, against clang -O3", overClang}}
 	check(os.WriteFile(*chart, draw(panels), 0o666))
 	b.progress("wrote %s", *chart)
