@@ -55,7 +55,8 @@ func (t *Target) FrameRegisters(f *mach.Func) (mach.RegSet, bool) {
 	guarded.AddRange(fp, 2)
 	guarded.Add(sp)
 	p := protectionOf(f.IR)
-	return guarded, !usesSVE(nil, f.IR.Sig) && !(p.signs && p.signsLeaves)
+	signsOnEveryPath := p.signs && p.signsLeaves
+	return guarded, !usesSVE(nil, f.IR.Sig) && !signsOnEveryPath
 }
 
 func (fr *framer) keepVectors() {
