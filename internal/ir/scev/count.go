@@ -107,7 +107,29 @@ func (a *Analysis) ExitCount(exiting ir.Block) (Count, bool) {
 	if staysWhen == a.loop.Contains(f.Succ(exiting, 1)) {
 		return Count{}, false
 	}
+	if a.holdsOnlyAtFirst(f.Resolve(f.Arg(branch, 0)), staysWhen) {
+		return Count{Distance: Constant(ir.I32, 1), Divisor: Constant(ir.I32, 1), Exact: true}, true
+	}
 	return a.CountWhile(f.Arg(branch, 0), staysWhen)
+}
+
+// holdsOnlyAtFirst reports whether a flag has an outcome in the first iteration, and the other one after that.
+// LLVM leaves such a flag in place of the counter of a loop of two iterations.
+//
+//	%again = phi i1 [ true, %entry ], [ false, %loop ]
+func (a *Analysis) holdsOnlyAtFirst(flag ir.Value, outcome bool) bool {
+	f, header := a.f, a.loop.Header
+	if f.Op(flag) != ir.Phi || f.At(flag).Block != header {
+		return false
+	}
+	for i, from := range f.Blocks[header].Preds {
+		bit, isConstant := f.Uint(f.Resolve(f.Arg(flag, i)))
+		hasOutcome, isFirst := (bit != 0) == outcome, !a.loop.Contains(from.Block)
+		if !isConstant || hasOutcome != isFirst {
+			return false
+		}
+	}
+	return true
 }
 
 // CountWhile returns for how many iterations, from the first, the comparison cond has the given outcome.
