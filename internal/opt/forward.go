@@ -48,6 +48,9 @@ func (o *Optimizer) forwardIn(loop *analysis.Loop, reach int64) {
 			continue
 		}
 		distance := o.iterationsBetween(store, load)
+		if o.updatesVectorInPlace(loop, store, load) {
+			distance = 1
+		}
 		if distance <= 0 || distance > reach {
 			continue
 		}
@@ -63,14 +66,17 @@ func (o *Optimizer) onlyWriterOf(loop *analysis.Loop, load ir.Value) ir.Value {
 	read, store := analysis.Locate(o.Func, load), ir.None
 	for _, v := range o.Blocks[loop.Header].Insts {
 		in := o.At(v)
-		if !in.Writes() {
+		if !in.Writes() || in.Op == ir.Prefetch { // which only keeps its place among the stores
 			continue
 		}
 		if in.Op != ir.Store || in.Has(ir.Volatile) {
 			return ir.None
 		}
 		written := analysis.Locate(o.Func, v)
-		if o.aliases.Distinct(&read, &written) || o.areOtherFields(v, load) {
+		// MayAlias compares the addresses of one iteration, which says all only if neither moves.
+		bothStay := !loop.Defines(o.Func, o.Resolve(o.Arg(v, 0))) && !loop.Defines(o.Func, o.Resolve(o.Arg(load, 0)))
+		staysApart := bothStay && !o.aliases.MayAlias(&read, &written)
+		if staysApart || o.aliases.Distinct(&read, &written) || o.areOtherFields(v, load) {
 			continue
 		}
 		if store != ir.None || written.Object != read.Object || o.DataType(v) != o.Type(load) {
@@ -113,12 +119,27 @@ func (o *Optimizer) iterationsBetween(store, load ir.Value) int64 {
 	return gap / stride
 }
 
+// updatesVectorInPlace reports whether each iteration loads a vector from one fixed address, and then stores one there.
+// A scalar that is updated so is left for the vectorizers, which take it as a reduction.
+func (o *Optimizer) updatesVectorInPlace(loop *analysis.Loop, store, load ir.Value) bool {
+	address, insts := o.Resolve(o.Arg(load, 0)), o.Blocks[loop.Header].Insts
+	if !o.Type(load).IsVector() || o.Resolve(o.Arg(store, 0)) != address {
+		return false
+	}
+	_, step, isAffine := o.scev.Recurrence(address)
+	stride, isConstant := step.Int()
+	return isAffine && isConstant && stride == 0 && slices.Index(insts, load) < slices.Index(insts, store)
+}
+
 // forward replaces a load by a chain of phis, which start with what the first iterations would read. That lies between
 // the first iteration's load and its store, in one object, so it can be read even if the loop ends sooner.
 func (o *Optimizer) forward(loop *analysis.Loop, preheader ir.Block, store, load ir.Value, distance int64) {
 	start, step, _ := o.scev.Recurrence(o.Arg(load, 0))
 	in, value := *o.At(load), o.Arg(store, 1)
-	align := min(in.Align(), int(lowestBit(step.Const)))
+	align := in.Align()
+	if step.Const != 0 {
+		align = min(align, int(lowestBit(step.Const)))
+	}
 	o.Pos = in.Pos
 	b := o.folding(preheader)
 	for n := distance - 1; n >= 0; n-- {
