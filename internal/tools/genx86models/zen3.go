@@ -50,11 +50,9 @@ func corrected(listed *cpumodel.Table, figures map[measured.Key]measured.Figures
 	if !isMeasured {
 		return timing
 	}
-	// A form with memory computes as the one on registers does, after its load.
-	plainKey := measured.Key{Family: key.Family, Variant: key.Variant &^ memoryVariant}
-	plain, hasPlain := figures[plainKey]
-	if hasPlain && plain.Latency != measured.Unknown && (key == plainKey || own.Ops != 0) {
-		timing.Latency = max(int(plain.Latency), timing.Latency+int(plain.Latency)-family[plainKey.Variant].Latency)
+	plainKey := onRegisters(key)
+	if plain, hasPlain := figures[plainKey]; hasPlain && plain.Latency != measured.Unknown {
+		timing.Latency = measuredLatency(key, own, plain, timing.Latency, family[plainKey.Variant].Latency)
 	}
 
 	const tolerance = 1.2 // smaller differences are within the noise

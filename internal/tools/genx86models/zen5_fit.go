@@ -20,14 +20,13 @@ func (f *fitter) fit(in *mach.Inst) mach.Timing {
 	if !isMeasured {
 		return timing
 	}
-	// A form with memory computes as the one on registers does.
-	plainKey := measured.Key{Family: family, Variant: variant &^ memoryVariant}
+	plainKey := onRegisters(key)
 	plain, hasPlain := f.figures[plainKey]
 	if !hasPlain {
 		plain = own
 	}
-	if plain.Latency != measured.Unknown && (key == plainKey || own.Ops != 0) {
-		timing.Latency = max(int(plain.Latency), timing.Latency+int(plain.Latency)-f.inherited(plainKey).Latency)
+	if plain.Latency != measured.Unknown {
+		timing.Latency = measuredLatency(key, own, plain, timing.Latency, f.inherited(plainKey).Latency)
 	}
 
 	var work []mach.PortUse
