@@ -75,12 +75,11 @@ func newJob(command []string) (Job, error) {
 		}
 		rest = rest[used:]
 	}
-	if t.optimizes {
-		t.Options.Optimize = true
-		t.Options.Passes = compile.ScalarPasses | compile.TuningPasses
+	if t.Options.Optimize {
+		t.Options.Passes = compile.AllPasses
 	}
-	if t.optimizes && t.vectorizes {
-		t.Options.Passes |= compile.VectorPasses
+	if !t.vectorizes {
+		t.Options.Passes &^= compile.VectorPasses
 	}
 	// Unrolling is left to weft too, which does it after it has vectorized.
 	return Job{Command: append(t.frontEnd, "-fno-unroll-loops"), BackEnd: &t.BackEnd}, nil
@@ -89,8 +88,8 @@ func newJob(command []string) (Job, error) {
 // translation shares the options of one command between clang's front end and weft.
 type translation struct {
 	BackEnd
-	frontEnd              []string
-	optimizes, vectorizes bool
+	frontEnd   []string
+	vectorizes bool
 }
 
 // option takes the first of the arguments, with its value, and returns how many that were.
@@ -139,9 +138,9 @@ func (t *translation) option(args []string) (used int, err error) {
 	case "-fdata-sections":
 		t.Options.DataSections = true
 	case "-O0":
-		t.optimizes = false
+		t.Options.Optimize = false
 	default:
-		t.optimizes = t.optimizes || strings.HasPrefix(arg, "-O")
+		t.Options.Optimize = t.Options.Optimize || strings.HasPrefix(arg, "-O")
 	}
 	t.frontEnd = append(t.frontEnd, arg)
 	return 1, nil
